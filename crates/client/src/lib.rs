@@ -1,0 +1,1 @@
+//! A Paint War client with a checked mirror of the match.

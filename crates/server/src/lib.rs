@@ -1,0 +1,1 @@
+//! Paint War's HTTP and WebSocket server.

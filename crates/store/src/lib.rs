@@ -1,0 +1,1 @@
+//! Journals and results for Paint War, in SQLite or Valkey.

@@ -1,0 +1,34 @@
+use crate::{MAX_BASES, MAX_GRACE_TICKS, MAX_SIDE, MAX_TEAM, MAX_TICK, Rect, Team};
+
+/// Why a board, an edit or a saved state was refused. A refusal changes nothing.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each message is its variant's documentation")]
+pub enum Error {
+    #[error("a board of {width}×{height} is not allowed: each side is from 1 to {MAX_SIDE}")]
+    Size { width: u32, height: u32 },
+    #[error("the rectangle {0} is empty")]
+    EmptyRect(Rect),
+    #[error("the rectangle {rect} leaves the {width}×{height} board")]
+    OffBoard { rect: Rect, width: u32, height: u32 },
+    #[error("team {0} is not allowed: teams are numbered from 1 to {MAX_TEAM}")]
+    TeamNumber(Team),
+    #[error("team {0} has no base")]
+    NoBase(Team),
+    #[error("a board needs from 1 to {MAX_BASES} bases")]
+    BaseCount,
+    #[error("a base of team {team} overlaps a base of team {other} at x={x} y={y}")]
+    BasesOverlap { team: Team, other: Team, x: u32, y: u32 },
+    #[error("the grace period is at most {MAX_GRACE_TICKS} ticks")]
+    Grace,
+    #[error("the rectangles cover more than the limit of {limit} tiles in all")]
+    Area { limit: u64 },
+    #[error("edit {position}: {cause}")]
+    Edit { position: usize, cause: Box<Error> },
+    #[error("{0} is not a cell")]
+    Cell(u32),
+    #[error("no tick can run after tick {MAX_TICK}")]
+    OutOfTicks,
+    #[error("the saved territory is damaged: {0}")]
+    Saved(&'static str),
+}

@@ -1,0 +1,280 @@
+//! Step 2. Lost paint is taken away one run at a time, and new paint then floods what it joins.
+//!
+//! Between any two removals, a tile is marked connected exactly when paint joins it to a base. A lost run is settled
+//! by the cheapest of four means that can: the ring of tiles around it, a search from its sides in lockstep, a search
+//! by whole chunks, and, in a tick that has had too many long searches, one flood from all bases.
+
+use super::{
+    grid::{Grid, Span, TeamBits, Word, fill, for_each_span, lowest_bit, lowest_run, ones},
+    pieces::{Pieces, Terrain},
+};
+use crate::territory::Layout;
+
+/// Steps of a lockstep search before it goes by chunks. That costs about as much as relabelling a dozen chunks.
+const LOCKSTEP_STEPS: usize = if cfg!(test) { 6 } else { 1024 };
+
+struct Paint<const P: usize>(TeamBits<P>);
+
+impl<const P: usize> Terrain<P> for Paint<P> {
+    /// Whether there is a base.
+    type Finding = bool;
+
+    fn tiles(&self, word: &Word<P>) -> u64 {
+        word.paint_of(self.0)
+    }
+
+    fn inspect(&self, grid: &Grid<P>, span: Span, found: &mut bool) {
+        *found |= grid.words[span.at].base & span.tiles != 0;
+    }
+
+    fn merge(found: &mut bool, other: bool) -> bool {
+        *found |= other;
+        *found
+    }
+}
+
+/// One side of a lockstep search. Its queue keeps all that it has seen.
+#[derive(Default)]
+struct Front {
+    queue: Vec<Span>,
+    head: usize,
+    has_base: bool,
+}
+
+enum Race {
+    Met,
+    BothHaveBases,
+    /// This side has no base, and its front holds all of it.
+    RanOut(usize),
+    TooFar,
+}
+
+pub struct Connectivity {
+    fronts: [Front; 2],
+    pub pieces: Pieces<bool>,
+    sides: Vec<Span>,
+    /// The words that have had a tile cut in this tick.
+    pub cut_words: Vec<usize>,
+    /// Search steps taken in this tick, and the number at which one flood of the board is the better bargain.
+    work: usize,
+    work_limit: usize,
+}
+
+impl Connectivity {
+    pub fn new<const P: usize>(grid: &Grid<P>) -> Self {
+        Self {
+            fronts: Default::default(),
+            pieces: Pieces::new(grid),
+            sides: Vec::new(),
+            cut_words: Vec::new(),
+            work: 0,
+            work_limit: if cfg!(test) { 150 } else { 8 * grid.words.len() + 4 * LOCKSTEP_STEPS },
+        }
+    }
+
+    /// Takes away paint, and disconnects whatever hung on it. [`Self::finish_removals`] follows the last call.
+    #[inline]
+    pub fn remove<const P: usize>(&mut self, grid: &mut Grid<P>, at: usize, lost: u64) {
+        while self.work <= self.work_limit {
+            let word = &mut grid.words[at];
+            let connected = lost & word.connected;
+            if connected == 0 {
+                break;
+            }
+            let team = word.teams.first(connected);
+            let run = Span { at, tiles: lowest_run(connected & word.teams.matching(team)) };
+            word.painted &= !run.tiles;
+            word.connected &= !run.tiles;
+            self.pieces.invalidate(at);
+            if self.find_sides(grid, run, team) {
+                self.settle_sides(grid, team);
+            }
+        }
+        let word = &mut grid.words[at];
+        word.painted &= !lost;
+        word.connected &= !lost;
+        word.isolated &= !lost;
+        word.cut &= !lost;
+    }
+
+    pub fn finish_removals<const P: usize>(&mut self, layout: &Layout, grid: &mut Grid<P>) {
+        if std::mem::take(&mut self.work) <= self.work_limit {
+            return;
+        }
+        for (at, word) in grid.words.iter_mut().enumerate().filter(|(_, word)| word.connected != 0) {
+            word.cut |= std::mem::take(&mut word.connected);
+            grid.dirty.insert(at);
+            self.cut_words.push(at);
+        }
+        for base in &layout.bases {
+            let team = TeamBits::of(layout.position(base.team).unwrap_or(0));
+            for_each_span(base.rect, grid.stride, |span| connect(grid, span, team));
+        }
+    }
+
+    /// Lists the paint on each side of a lost run, unless the ring of tiles around it shows that they are all joined.
+    #[inline]
+    fn find_sides<const P: usize>(&mut self, grid: &Grid<P>, run: Span, team: TeamBits<P>) -> bool {
+        let column = |at: usize| [at - grid.stride, at, at + grid.stride].map(|at| grid.words[at].paint_of(team));
+        let rows = column(run.at);
+        let (above, below) = (rows[0] & run.tiles, rows[2] & run.tiles);
+
+        // Whether the tile past one end of the run is paint, and how many of the rows above and below it is joined to.
+        let flank = |end: u64, tile: Span| {
+            let [up, level, down] = if tile.at == run.at { rows } else { column(tile.at) }.map(|r| r & tile.tiles != 0);
+            (u8::from(level), u8::from(level & up & (above & end != 0)) + u8::from(level & down & (below & end != 0)))
+        };
+        let (first, last) = (lowest_bit(run.tiles), run.tiles & !(run.tiles >> 1));
+        let left = Span { at: run.at - usize::from(first == 1), tiles: first.rotate_right(1) };
+        let right = Span { at: run.at + usize::from(last == 1 << 63), tiles: last.rotate_left(1) };
+        let ((has_left, left_links), (has_right, right_links)) = (flank(first, left), flank(last, right));
+
+        let has_gaps = (above != lowest_run(above)) | (below != lowest_run(below));
+        let sides = u8::from(above != 0) + u8::from(below != 0) + has_left + has_right;
+        if !has_gaps & (sides <= left_links + right_links + 1) {
+            return false;
+        }
+        self.sides.clear();
+        for (at, tiles) in [(run.at - grid.stride, above), (run.at + grid.stride, below)] {
+            self.sides.extend(ones(tiles & !(tiles << 1)).map(|bit| Span { at, tiles: 1 << bit }));
+        }
+        self.sides.extend((has_left > left_links).then_some(left));
+        self.sides.extend((has_right > right_links).then_some(right));
+        true
+    }
+
+    /// Compares the sides in pairs. One of them has a base, so the last one standing needs no proof.
+    fn settle_sides<const P: usize>(&mut self, grid: &mut Grid<P>, team: TeamBits<P>) {
+        let (mut kept, mut kept_has_base) = (self.sides[0], false);
+        for position in 1..self.sides.len() {
+            let pair = [kept, self.sides[position]];
+            // A side may have gone with an earlier one that it was joined to.
+            let is_gone = pair.map(|side| grid.words[side.at].connected & side.tiles == 0);
+            if is_gone[0] {
+                (kept, kept_has_base) = (pair[1], false);
+            }
+            if is_gone[0] || is_gone[1] || self.work > self.work_limit {
+                continue;
+            }
+            let race = self.race(grid, team, pair, kept_has_base);
+            for (side, front) in self.fronts.iter().enumerate() {
+                front.queue.iter().for_each(|span| grid.words[span.at].seen[side] = 0);
+                self.work += front.queue.len();
+            }
+            let stranded = match race {
+                Race::Met | Race::BothHaveBases => None,
+                Race::RanOut(side) => {
+                    for span in &self.fronts[side].queue {
+                        disconnect(&mut grid.words[span.at], *span, &mut self.cut_words);
+                        grid.dirty.insert(span.at);
+                    }
+                    Some(side)
+                }
+                Race::TooFar => self.settle_by_chunks(grid, team, pair),
+            };
+            kept = pair[usize::from(stranded == Some(0))];
+            kept_has_base = self.fronts.iter().any(|front| front.has_base);
+        }
+    }
+
+    fn race<const P: usize>(&mut self, grid: &mut Grid<P>, team: TeamBits<P>, from: [Span; 2], based: bool) -> Race {
+        let mut met = false;
+        let (words, stride) = (&mut grid.words[..], grid.stride);
+        let mut reach = |front: &mut Front, side: usize, span: Span, met: &mut bool| {
+            let word = &mut words[span.at];
+            let open = word.paint_of(team) & !word.seen[side];
+            if span.tiles & open != 0 {
+                let tiles = fill(span.tiles, open);
+                word.seen[side] |= tiles;
+                *met |= tiles & word.seen[1 - side] != 0;
+                front.has_base |= tiles & word.base != 0;
+                front.queue.push(Span { at: span.at, tiles });
+            }
+        };
+        for (side, front) in self.fronts.iter_mut().enumerate() {
+            front.queue.clear();
+            (front.head, front.has_base) = (0, based && side == 0);
+            reach(front, side, from[side], &mut met);
+        }
+        for _ in 0..LOCKSTEP_STEPS {
+            if self.fronts.iter().all(|front| front.has_base) {
+                return Race::BothHaveBases;
+            }
+            for (side, front) in self.fronts.iter_mut().enumerate() {
+                if met {
+                    return Race::Met;
+                }
+                if !front.has_base {
+                    let Some(&span) = front.queue.get(front.head) else { return Race::RanOut(side) };
+                    front.head += 1;
+                    span.for_each_neighbour(stride, |next| reach(front, side, next, &mut met));
+                }
+            }
+        }
+        Race::TooFar
+    }
+
+    /// Disconnects the side of the pair that has no base, if there is one, and returns which it is.
+    fn settle_by_chunks<const P: usize>(
+        &mut self,
+        grid: &mut Grid<P>,
+        team: TeamBits<P>,
+        pair: [Span; 2],
+    ) -> Option<usize> {
+        let stranded = (0..2).rev().find(|&side| {
+            let front = &mut self.fronts[side];
+            self.pieces.forget_findings();
+            front.has_base = front.has_base || self.pieces.search(grid, &Paint(team), pair[side], &mut self.work);
+            !front.has_base
+        })?;
+        grid.flood(pair[stranded], |word, span| {
+            let tiles = fill(span.tiles, word.connected & word.teams.matching(team));
+            disconnect(word, Span { at: span.at, tiles }, &mut self.cut_words);
+            tiles
+        });
+        Some(stranded)
+    }
+}
+
+#[inline]
+fn disconnect<const P: usize>(word: &mut Word<P>, span: Span, cut_words: &mut Vec<usize>) {
+    if word.cut == 0 && span.tiles != 0 {
+        cut_words.push(span.at);
+    }
+    word.cut |= span.tiles;
+    word.connected &= !span.tiles;
+}
+
+/// Connects new paint that touches its team's connected paint, and everything that it joins.
+#[inline]
+pub fn join<const P: usize>(grid: &mut Grid<P>, at: usize, mut gained: u64) {
+    while gained != 0 {
+        let team = grid.words[at].teams.first(gained);
+        let tiles = gained & grid.words[at].teams.matching(team);
+        gained &= !tiles;
+        let live = |at: usize| grid.words[at].connected & grid.words[at].teams.matching(team);
+        let level = live(at);
+        let mut touching = level << 1 | level >> 1 | live(at - grid.stride) | live(at + grid.stride);
+        if tiles & (1 | 1 << 63) != 0 {
+            touching |= live(at - 1) >> 63 | live(at + 1) << 63;
+        }
+        if tiles & touching & !level != 0 {
+            connect(grid, Span { at, tiles: tiles & touching }, team);
+        }
+    }
+}
+
+fn connect<const P: usize>(grid: &mut Grid<P>, start: Span, team: TeamBits<P>) {
+    grid.flood(start, |word, span| {
+        let open = word.paint_of(team) & !word.connected;
+        if span.tiles & open == 0 {
+            return 0;
+        }
+        let tiles = fill(span.tiles, open);
+        word.connected |= tiles;
+        word.isolated &= !tiles;
+        word.changed |= tiles & !word.cut;
+        word.cut &= !tiles;
+        tiles
+    });
+}

@@ -1,0 +1,287 @@
+//! The board as bit masks: a word holds 64 tiles of one row, so a search takes a whole run in one step.
+
+use std::collections::VecDeque;
+
+use crate::{Cell, State, Team, territory::Layout};
+
+/// A team's position in the layout's list, one bit to a plane, spread over a whole word.
+#[derive(Clone, Copy)]
+pub struct TeamBits<const P: usize>([u64; P]);
+
+impl<const P: usize> TeamBits<P> {
+    #[inline]
+    pub fn of(position: u16) -> Self {
+        Self(std::array::from_fn(|plane| u64::from(position >> plane & 1).wrapping_neg()))
+    }
+}
+
+/// A team for each of 64 tiles, as `P` bit planes. It is meaningless on a tile that has none.
+#[derive(Clone, Copy)]
+pub struct Planes<const P: usize>([u64; P]);
+
+impl<const P: usize> Default for Planes<P> {
+    fn default() -> Self {
+        Self([0; P])
+    }
+}
+
+impl<const P: usize> Planes<P> {
+    #[inline]
+    pub fn matching(&self, team: TeamBits<P>) -> u64 {
+        !(0..P).fold(0, |differs, plane| differs | (self.0[plane] ^ team.0[plane]))
+    }
+
+    /// The team of the lowest of these tiles.
+    #[inline]
+    pub fn first(&self, tiles: u64) -> TeamBits<P> {
+        let bit = tiles.trailing_zeros() % 64;
+        TeamBits(self.0.map(|plane| (plane >> bit & 1).wrapping_neg()))
+    }
+
+    /// The position of the team of the lowest of these tiles.
+    #[inline]
+    pub fn first_position(&self, tiles: u64) -> u16 {
+        let bit = tiles.trailing_zeros() % 64;
+        (0..P).fold(0, |position, plane| position | ((self.0[plane] >> bit & 1) as u16) << plane)
+    }
+
+    #[inline]
+    pub fn set(&mut self, tiles: u64, team: TeamBits<P>) {
+        self.copy(tiles, &Self(team.0));
+    }
+
+    #[inline]
+    pub fn copy(&mut self, tiles: u64, from: &Self) {
+        for plane in 0..P {
+            self.0[plane] = self.0[plane] & !tiles | from.0[plane] & tiles;
+        }
+    }
+}
+
+/// 64 tiles of a row; bit 0 is the leftmost. A tile in none of the masks is a wall.
+/// What a search through paint reads comes first, in one cache line.
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(64))]
+pub struct Word<const P: usize> {
+    /// The owner of paint, or the encloser of floor.
+    pub teams: Planes<P>,
+    pub painted: u64,
+    pub base: u64,
+    /// Marks for the searches, which clear them when they finish.
+    pub seen: [u64; 2],
+    pub connected: u64,
+    pub isolated: u64,
+    /// Unpainted floor.
+    pub floor: u64,
+    pub enclosed: u64,
+    /// Holes and obstacles, which behave alike.
+    pub clearable: u64,
+    /// Paint that has lost its connection in this tick, and may yet regain it.
+    pub cut: u64,
+    /// Tiles whose cell this tick has changed.
+    pub changed: u64,
+    /// The tile index of bit 0.
+    pub origin: u32,
+    /// One more than the position of this word's intent in this tick, or 0.
+    pub intent: u32,
+}
+
+impl<const P: usize> Word<P> {
+    #[inline]
+    pub fn paint_of(&self, team: TeamBits<P>) -> u64 {
+        self.painted & self.teams.matching(team)
+    }
+
+    /// Splits painted tiles by team.
+    #[inline]
+    pub fn by_team(&self, mut tiles: u64, teams: &[Team], mut visit: impl FnMut(Team, u64)) {
+        while tiles != 0 {
+            let same = tiles & self.teams.matching(self.teams.first(tiles));
+            visit(teams[usize::from(self.teams.first_position(tiles))], same);
+            tiles &= !same;
+        }
+    }
+}
+
+/// Some tiles of one word.
+#[derive(Clone, Copy)]
+pub struct Span {
+    pub at: usize,
+    pub tiles: u64,
+}
+
+impl Span {
+    /// Visits what lies above and below, and past either end of the word if the span reaches it.
+    #[inline(always)]
+    pub fn for_each_neighbour(self, stride: usize, mut visit: impl FnMut(Span)) {
+        let Self { at, tiles } = self;
+        visit(Span { at: at - stride, tiles });
+        visit(Span { at: at + stride, tiles });
+        if tiles & 1 != 0 {
+            visit(Span { at: at - 1, tiles: 1 << 63 });
+        }
+        if tiles >> 63 != 0 {
+            visit(Span { at: at + 1, tiles: 1 });
+        }
+    }
+
+    /// Visits every tile next to the span, in its own word too.
+    #[inline(always)]
+    pub fn for_each_adjacent(self, stride: usize, mut visit: impl FnMut(Span)) {
+        visit(Span { at: self.at, tiles: self.tiles << 1 | self.tiles >> 1 });
+        self.for_each_neighbour(stride, visit);
+    }
+}
+
+/// Walls surround the board and end every row, so no search checks for an edge.
+pub struct Grid<const P: usize> {
+    pub words: Vec<Word<P>>,
+    /// Words to a row.
+    pub stride: usize,
+    pub dirty: WordSet,
+    queue: VecDeque<Span>,
+}
+
+impl<const P: usize> Grid<P> {
+    pub fn new(layout: &Layout, cells: &[Cell]) -> Self {
+        let stride = layout.width as usize / 64 + 1;
+        let words = vec![Word::default(); (layout.height as usize + 2) * stride + 2];
+        let mut grid = Self { dirty: WordSet::new(words.len()), words, stride, queue: VecDeque::new() };
+        for (y, row) in (0..).zip(cells.chunks(layout.width as usize)) {
+            for (x, cells) in (0..).step_by(64).zip(row.chunks(64)) {
+                let at = grid.word_at(x, y);
+                let word = &mut grid.words[at];
+                word.origin = y * layout.width + x;
+                let mut bit = 0;
+                for same in cells.chunk_by(PartialEq::eq) {
+                    let (cell, tiles) = (same[0], bits(bit, same.len() as u32));
+                    bit += same.len() as u32;
+                    let when = |condition| if condition { tiles } else { 0 };
+                    word.teams.set(tiles, TeamBits::of(layout.position(cell.team()).unwrap_or(0)));
+                    word.painted |= when(cell.is_painted());
+                    word.connected |= when(cell.state() == State::Connected);
+                    word.isolated |= when(cell.state() == State::Isolated);
+                    word.floor |= when(cell.is_bare_floor());
+                    word.enclosed |= when(cell.state() == State::Enclosed);
+                    word.clearable |= when(cell == Cell::DESTROYED || cell == Cell::OBSTACLE);
+                }
+            }
+        }
+        for base in &layout.bases {
+            for_each_span(base.rect, stride, |span| grid.words[span.at].base |= span.tiles);
+        }
+        grid
+    }
+
+    #[inline]
+    pub fn word_at(&self, x: u32, y: u32) -> usize {
+        word_at(x, y, self.stride)
+    }
+
+    /// Spreads from `start`. `take` is offered tiles, and returns the whole runs that it takes and will not take again.
+    #[inline]
+    pub fn flood(&mut self, start: Span, mut take: impl FnMut(&mut Word<P>, Span) -> u64) {
+        let Self { words, stride, dirty, queue } = self;
+        let mut offer = |span: Span, queue: &mut VecDeque<Span>| {
+            let tiles = take(&mut words[span.at], span);
+            if tiles != 0 {
+                dirty.insert(span.at);
+                queue.push_back(Span { at: span.at, tiles });
+            }
+        };
+        offer(start, queue);
+        while let Some(span) = queue.pop_front() {
+            span.for_each_neighbour(*stride, |next| offer(next, queue));
+        }
+    }
+}
+
+#[inline]
+pub fn word_at(x: u32, y: u32, stride: usize) -> usize {
+    (y as usize + 1) * stride + x as usize / 64 + 1
+}
+
+#[inline(always)]
+pub fn for_each_span(rect: crate::Rect, stride: usize, mut visit: impl FnMut(Span)) {
+    let (mut x, end) = (rect.x, rect.x + rect.w);
+    while x < end {
+        let len = (64 - x % 64).min(end - x);
+        let (top, tiles) = (word_at(x, rect.y, stride), bits(x % 64, len));
+        for row in 0..rect.h as usize {
+            visit(Span { at: top + row * stride, tiles });
+        }
+        x += len;
+    }
+}
+
+/// `len` bits from bit `first` on; `len` is from 1 to 64.
+#[inline]
+pub fn bits(first: u32, len: u32) -> u64 {
+    u64::MAX >> (64 - len) << first
+}
+
+#[inline]
+pub fn lowest_bit(tiles: u64) -> u64 {
+    tiles & tiles.wrapping_neg()
+}
+
+/// The lowest run of set bits.
+#[inline]
+pub fn lowest_run(tiles: u64) -> u64 {
+    tiles & !tiles.wrapping_add(lowest_bit(tiles))
+}
+
+/// The positions of the set bits, rising.
+#[inline]
+pub fn ones(mut tiles: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = (tiles != 0).then(|| tiles.trailing_zeros() as usize);
+        tiles &= tiles.wrapping_sub(1);
+        bit
+    })
+}
+
+/// The whole runs of `open` that `seeds` touch.
+#[inline(always)]
+pub fn fill(seeds: u64, open: u64) -> u64 {
+    let seeds = seeds & open;
+    // Upwards, an addition's carry runs to the end of each run.
+    let mut filled = (open.wrapping_add(seeds) ^ open) & open | seeds;
+    // Downwards there is no carry, so the reach doubles six times.
+    if filled >> 1 & open & !filled != 0 {
+        let mut open = open;
+        for shift in [1, 2, 4, 8, 16, 32] {
+            filled |= open & filled >> shift;
+            open &= open >> shift;
+        }
+    }
+    filled
+}
+
+/// A set of word positions that lists itself in order without a sort, and without a scan of the whole board.
+pub struct WordSet {
+    members: Vec<u64>,
+    /// A bit for each element of `members` that is not 0.
+    summary: Vec<u64>,
+}
+
+impl WordSet {
+    fn new(words: usize) -> Self {
+        Self { members: vec![0; words.div_ceil(64)], summary: vec![0; words.div_ceil(64 * 64)] }
+    }
+
+    #[inline]
+    pub fn insert(&mut self, at: usize) {
+        self.members[at / 64] |= 1 << (at % 64);
+        self.summary[at / (64 * 64)] |= 1 << (at / 64 % 64);
+    }
+
+    /// Moves the members to the end of `list`, rising.
+    pub fn drain_into(&mut self, list: &mut Vec<usize>) {
+        for (high, groups) in self.summary.iter_mut().enumerate() {
+            for group in ones(std::mem::take(groups)).map(|low| high * 64 + low) {
+                list.extend(ones(std::mem::take(&mut self.members[group])).map(|bit| group * 64 + bit));
+            }
+        }
+    }
+}

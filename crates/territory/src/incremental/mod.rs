@@ -1,0 +1,182 @@
+//! The engine whose cost follows what changed. Each step of a tick has a module; this one runs them in order.
+
+mod connectivity;
+mod enclosure;
+mod grid;
+mod intents;
+mod pieces;
+mod timers;
+
+use connectivity::Connectivity;
+use enclosure::Regions;
+use grid::{Grid, Word, lowest_bit, lowest_run};
+use intents::Intent;
+use timers::Timers;
+
+use crate::{
+    Cell, DeadlineRun, Edit, Enclosure, State, Team, Tick,
+    ledger::Ledger,
+    territory::{Layout, Stepper},
+};
+
+/// `P` is the number of bits that it takes to tell the teams apart.
+pub(crate) struct Incremental<const P: usize> {
+    width: u32,
+    grid: Grid<P>,
+    intents: Vec<Intent<P>>,
+    connectivity: Connectivity,
+    timers: Timers,
+    regions: Regions,
+    /// The words with enclosed tiles, when the next tick is to capture them.
+    to_capture: Vec<usize>,
+    changed_words: Vec<usize>,
+}
+
+impl<const P: usize> Incremental<P> {
+    pub fn new(layout: &Layout, cells: &[Cell], deadlines: &[DeadlineRun]) -> Self {
+        let grid = Grid::new(layout, cells);
+        let mut timers = Timers::new(grid.words.len(), cells.len());
+        deadlines.iter().for_each(|run| timers.load(run.index, run.len, run.tick));
+        let mut to_capture = Vec::new();
+        for (at, word) in grid.words.iter().enumerate() {
+            timers.find_earliest(at, word.origin, word.isolated);
+            if layout.enclosure == Enclosure::Capture && word.enclosed != 0 {
+                to_capture.push(at);
+            }
+        }
+        Self {
+            width: layout.width,
+            connectivity: Connectivity::new(&grid),
+            regions: Regions::new(&grid),
+            grid,
+            intents: Vec::new(),
+            timers,
+            to_capture,
+            changed_words: Vec::new(),
+        }
+    }
+
+    /// Steps 1 and 2. All losses come before any gain, so that no search passes through paint of unknown standing.
+    fn edit(&mut self, layout: &Layout, edits: &[Edit]) {
+        let Self { grid, intents, connectivity, .. } = self;
+        intents.clear();
+        intents::gather(layout, grid, edits, intents);
+        for at in self.to_capture.drain(..) {
+            intents::intent_for(&mut grid.words[at], at, intents);
+        }
+        for intent in intents.iter_mut() {
+            let word = &mut grid.words[intent.at];
+            word.intent = 0;
+            intent.decide(word, layout.enclosure == Enclosure::Capture);
+            let lost = intent.tiles() & word.painted;
+            connectivity.remove(grid, intent.at, lost);
+        }
+        connectivity.finish_removals(layout, grid);
+        for intent in intents.iter() {
+            let (word, tiles) = (&mut grid.words[intent.at], intent.tiles());
+            word.teams.copy(intent.paint, &intent.painters);
+            word.painted |= intent.paint;
+            word.floor = word.floor & !tiles | intent.erase | intent.clear;
+            word.clearable = word.clearable & !intent.clear | intent.destroy;
+            word.enclosed &= !tiles;
+            word.changed |= tiles;
+            grid.dirty.insert(intent.at);
+            connectivity::join(grid, intent.at, intent.paint);
+        }
+    }
+
+    /// Steps 3 and 4.
+    fn run_timers(&mut self, layout: &Layout, tick: Tick, ledger: &mut Ledger) {
+        for at in self.connectivity.cut_words.drain(..) {
+            let word = &mut self.grid.words[at];
+            let cut = std::mem::take(&mut word.cut);
+            if cut != 0 {
+                self.timers.start(at, word, cut, tick + layout.grace_ticks);
+                word.isolated |= cut;
+                word.changed |= cut;
+                word.by_team(cut, &layout.teams, |team, tiles| ledger.events(team).isolated += tiles.count_ones());
+            }
+        }
+        while let Some((at, due)) = self.timers.pop_due(&self.grid.words, tick) {
+            let word = &mut self.grid.words[at];
+            word.by_team(due, &layout.teams, |team, tiles| ledger.events(team).collapsed += tiles.count_ones());
+            word.painted &= !due;
+            word.isolated &= !due;
+            word.floor |= due;
+            word.changed |= due;
+            self.grid.dirty.insert(at);
+            self.connectivity.pieces.invalidate(at);
+        }
+    }
+
+    fn list_changed_words(&mut self) {
+        self.changed_words.clear();
+        self.grid.dirty.drain_into(&mut self.changed_words);
+    }
+}
+
+impl<const P: usize> Stepper for Incremental<P> {
+    fn step(&mut self, layout: &Layout, tick: Tick, edits: &[Edit], ledger: &mut Ledger) {
+        if edits.is_empty() && self.to_capture.is_empty() && !self.timers.any_due(tick) {
+            return;
+        }
+        self.edit(layout, edits);
+        self.intents.iter().for_each(|intent| self.connectivity.pieces.invalidate(intent.at));
+        self.run_timers(layout, tick, ledger);
+        self.list_changed_words();
+        if layout.enclosure != Enclosure::Off {
+            self.regions.update(&mut self.grid, &self.changed_words);
+            self.changed_words.iter().for_each(|&at| self.grid.dirty.insert(at));
+            self.list_changed_words();
+        }
+        for &at in &self.changed_words {
+            let word = &mut self.grid.words[at];
+            report(word, &layout.teams, ledger);
+            if layout.enclosure == Enclosure::Capture && word.enclosed != 0 {
+                self.to_capture.push(at);
+            }
+        }
+    }
+
+    fn deadline(&self, index: u32) -> Tick {
+        let (x, y) = (index % self.width, index / self.width);
+        self.timers.deadline(self.grid.word_at(x, y), x % 64, index)
+    }
+}
+
+/// Writes a word's changed tiles to the ledger, in runs that have one old cell and one new.
+#[inline]
+fn report<const P: usize>(word: &mut Word<P>, teams: &[Team], ledger: &mut Ledger) {
+    const STATES: [State; 6] =
+        [State::Neutral, State::Loose, State::Connected, State::Isolated, State::Enclosed, State::Destroyed];
+    let mut changed = std::mem::take(&mut word.changed);
+    // Each tile's position in `STATES`, as three planes. No tile ever turns into an obstacle or a wall.
+    let states = [
+        word.painted & !word.connected | word.clearable,
+        word.connected | word.isolated,
+        word.enclosed | word.clearable,
+    ];
+    let has_team = word.painted | word.enclosed;
+    while changed != 0 {
+        let (first, bit) = (lowest_bit(changed), changed.trailing_zeros());
+        let state = STATES[(0..3).fold(0, |state, plane| state | (states[plane] >> bit & 1) << plane) as usize];
+        let team = teams.get(usize::from(word.teams.first_position(first))).filter(|_| has_team & first != 0);
+        let index = word.origin + bit;
+        let mut len = 1;
+        if changed & first << 1 != 0 {
+            let same_state = states.iter().fold(changed, |same, &p| same & if p & first != 0 { p } else { !p });
+            let same = same_state & (word.teams.matching(word.teams.first(first)) | !has_team);
+            let old = &ledger.cells[index as usize..][..(lowest_run(same) >> bit).trailing_ones() as usize];
+            let is_uniform = old.iter().fold(true, |all, cell| all & (*cell == old[0]));
+            len = if is_uniform { old.len() } else { old.iter().take_while(|cell| **cell == old[0]).count() } as u32;
+        }
+        ledger.write(index, len, Cell::new(team.copied().unwrap_or(0), state));
+        changed &= !grid::bits(bit, len);
+    }
+}
+
+/// The engines are held equal twice: here, where the thresholds are so small that every kind of search runs on small
+/// boards, and as an integration test with the real ones.
+#[cfg(test)]
+#[path = "../../tests/engines.rs"]
+mod tests;

@@ -1,0 +1,162 @@
+//! The visible result, which both engines write through one door: cells, counts, checksum and a tick's changes.
+
+use crate::{Cell, Run, State, Team, runs, runs::weight};
+
+/// What one tick changed.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Changes {
+    /// The tiles that changed, with their new cells, in order of index.
+    pub runs: Vec<Run>,
+    /// The teams that anything happened to, in order of number.
+    pub teams: Vec<TeamChange>,
+}
+
+/// What one tick did to one team, in tiles.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TeamChange {
+    /// The team.
+    pub team: Team,
+    /// Its score after the tick.
+    pub score: u32,
+    /// The change in its score, which may be 0.
+    pub delta: i32,
+    /// Tiles that were cut off.
+    pub isolated: u32,
+    /// Isolated tiles that were joined again.
+    pub restored: u32,
+    /// Isolated tiles whose time ran out.
+    pub collapsed: u32,
+    /// Tiles that became its paint.
+    pub painted: u32,
+    /// Tiles that ceased to be its paint, collapsed ones included.
+    pub lost: u32,
+}
+
+/// How many tiles a team has in each state.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Counts {
+    /// Paint that is joined to a base.
+    pub connected: u32,
+    /// Paint whose timer runs.
+    pub isolated: u32,
+    /// Paint that was never connected.
+    pub loose: u32,
+    /// Floor that the team surrounds.
+    pub enclosed: u32,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Account {
+    tiles_by_state: [u32; 8],
+    /// Holds the last tick's score, and this tick's events so far.
+    change: TeamChange,
+}
+
+impl Account {
+    fn score(&self) -> u32 {
+        self.tiles_by_state[State::Connected as usize] + self.tiles_by_state[State::Enclosed as usize]
+    }
+}
+
+pub(crate) struct Ledger {
+    pub cells: Vec<Cell>,
+    pub checksum: u32,
+    pub changes: Changes,
+    /// By team number. Team 0 takes the tiles that have no team, which saves a branch.
+    accounts: Vec<Account>,
+    /// A bit for each team number that this tick has touched.
+    touched: Vec<u64>,
+}
+
+impl Ledger {
+    pub fn new(cells: Vec<Cell>, highest_team: Team) -> Self {
+        let mut accounts = vec![Account::default(); usize::from(highest_team) + 1];
+        let (mut checksum, mut neutral) = (0u32, cells.len() as u32);
+        for run in runs(&cells, 0) {
+            accounts[usize::from(run.cell.team())].tiles_by_state[run.cell.state() as usize] += run.len;
+            checksum = checksum.wrapping_add(run.checksum());
+            neutral -= run.len;
+        }
+        accounts[0].tiles_by_state[State::Neutral as usize] = neutral;
+        for account in &mut accounts {
+            account.change.score = account.score();
+        }
+        let touched = vec![0; accounts.len().div_ceil(64)];
+        Self { cells, checksum, changes: Changes::default(), accounts, touched }
+    }
+
+    pub fn counts(&self, team: Team) -> Counts {
+        let tiles = self.accounts.get(usize::from(team)).map_or([0; 8], |account| account.tiles_by_state);
+        Counts {
+            connected: tiles[State::Connected as usize],
+            isolated: tiles[State::Isolated as usize],
+            loose: tiles[State::Loose as usize],
+            enclosed: tiles[State::Enclosed as usize],
+        }
+    }
+
+    pub fn begin_tick(&mut self) {
+        self.changes.runs.clear();
+        self.changes.teams.clear();
+    }
+
+    /// Where an engine counts what the cells alone cannot show: a tile may be isolated and collapse in one tick.
+    #[inline]
+    pub fn events(&mut self, team: Team) -> &mut TeamChange {
+        &mut self.account(team).change
+    }
+
+    /// Changes tiles that all hold one cell to another. A tick's calls come in order of index, once for a tile.
+    #[inline]
+    pub fn write(&mut self, index: u32, len: u32, new: Cell) {
+        let run = Run { index, len, cell: new };
+        let tiles = &mut self.cells[run.range()];
+        let old = tiles[0];
+        match tiles {
+            [only] => *only = new,
+            _ => tiles.fill(new),
+        }
+        let difference = u32::from(new).wrapping_sub(old.into());
+        self.checksum = self.checksum.wrapping_add(weight(index, len).wrapping_mul(difference));
+
+        let same_owner = old.is_painted() & new.is_painted() & (old.team() == new.team());
+        let len_if = |condition: bool| len * u32::from(condition);
+        let from = self.account(old.team());
+        from.tiles_by_state[old.state() as usize] -= len;
+        from.change.lost += len_if(old.is_painted() & !same_owner);
+        let to = self.account(new.team());
+        to.tiles_by_state[new.state() as usize] += len;
+        to.change.painted += len_if(new.is_painted() & !same_owner);
+        to.change.restored += len_if(same_owner & (old.state() == State::Isolated));
+
+        match self.changes.runs.last_mut() {
+            Some(last) if last.index + last.len == index && last.cell == new => last.len += len,
+            _ => self.changes.runs.push(run),
+        }
+    }
+
+    pub fn end_tick(&mut self) {
+        for (group, bits) in self.touched.iter_mut().enumerate() {
+            while *bits != 0 {
+                let team = group * 64 + bits.trailing_zeros() as usize;
+                *bits &= *bits - 1;
+                let account = &mut self.accounts[team];
+                let score = account.score();
+                let events = std::mem::replace(&mut account.change, TeamChange { score, ..TeamChange::default() });
+                if team != 0 {
+                    let delta = score as i32 - events.score as i32;
+                    self.changes.teams.push(TeamChange { team: team as Team, score, delta, ..events });
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn account(&mut self, team: Team) -> &mut Account {
+        self.touched[usize::from(team / 64)] |= 1 << (team % 64);
+        &mut self.accounts[usize::from(team)]
+    }
+}
