@@ -1,0 +1,91 @@
+use paintwar_territory::{Edit, Team, Tick};
+use serde::{Deserialize, Serialize};
+
+use crate::{Direction, EndReason, Phase, PlayerId};
+
+/// Everything that can happen to a game between two ticks.
+// Journals store a variant by its position, so new ones go last.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Command {
+    /// Sets the direction that a player holds.
+    Move {
+        /// Who moves.
+        player: PlayerId,
+        /// `None` stops.
+        direction: Option<Direction>,
+        /// The sender's number for this input. Bots send none.
+        seq: Option<u64>,
+    },
+    /// Uses a skill in the next tick.
+    Cast {
+        /// Who uses it.
+        player: PlayerId,
+        /// Its position in the rules.
+        skill: u8,
+        /// The tile to aim at. The default is straight ahead, at full reach.
+        target: Option<(u32, u32)>,
+        /// The sender's number for this input. Bots send none.
+        seq: Option<u64>,
+    },
+    /// Adds a host's edits to the next tick.
+    Edit(Vec<Edit>),
+    /// Seats a player, whose id is the next from 1 up.
+    Join {
+        /// What others see.
+        name: String,
+        /// The default is a team with the fewest people, and then the fewest players.
+        team: Option<Team>,
+        /// Whether no person is behind it. A person takes a bot's seat if there is no other.
+        bot: bool,
+    },
+    /// Frees a seat.
+    Leave {
+        /// Who leaves.
+        player: PlayerId,
+    },
+    /// Says whether a person is at the controls. Either way, the avatar stops.
+    SetConnected {
+        /// Whose connection it is.
+        player: PlayerId,
+        /// Whether it is open.
+        connected: bool,
+    },
+    /// Shows when the lobby is expected to end. Only [`Command::Start`] ends it.
+    SetLobbyEnd(Option<Tick>),
+    /// Ends the lobby.
+    Start,
+    /// Ends the match without another tick.
+    End(EndReason),
+}
+
+/// Why a command was not taken. A refused command changes nothing.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each message is its variant's documentation")]
+pub enum Refusal {
+    #[error("that cannot be done while the match's phase is `{}`", .0.name())]
+    WrongPhase(Phase),
+    #[error("a hosted match has no players")]
+    Hosted,
+    #[error("only a hosted match takes edits")]
+    NotHosted,
+    #[error("there is no free seat")]
+    Full,
+    #[error("the match has no team {0}")]
+    UnknownTeam(Team),
+    #[error("the match has no player {0}")]
+    UnknownPlayer(PlayerId),
+    #[error("the match has no such skill")]
+    UnknownSkill,
+    #[error("the skill is not ready until tick {ready_at}")]
+    CoolingDown { ready_at: Tick },
+    #[error("the target is off the board or more than {reach} tiles away")]
+    OutOfReach { reach: u32 },
+    #[error("a player can use one skill a tick")]
+    AlreadyCasting,
+    #[error("a tick takes at most {limit} edits")]
+    TooManyEdits { limit: usize },
+    #[error(transparent)]
+    BadEdit(#[from] paintwar_territory::Error),
+}

@@ -1,0 +1,94 @@
+use paintwar_territory::{Team, Territory};
+use serde::{Deserialize, Serialize};
+
+/// Why a match ended.
+// Journals store a variant by its position, so new ones go last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum EndReason {
+    /// A team reached the winning score.
+    Score,
+    /// A team led when time ran out.
+    Time,
+    /// A team took the lead in overtime.
+    Overtime,
+    /// Overtime ran out with a tie for first.
+    Draw,
+    /// Its host or an admin ended it.
+    Stopped,
+    /// Its players or its host had gone.
+    Abandoned,
+    /// The server could not go on with it.
+    Failed,
+}
+
+impl EndReason {
+    /// The name that messages use.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Score => "score",
+            Self::Time => "time",
+            Self::Overtime => "overtime",
+            Self::Draw => "draw",
+            Self::Stopped => "stopped",
+            Self::Abandoned => "abandoned",
+            Self::Failed => "failed",
+        }
+    }
+}
+
+/// How a team stands, with its tile counts over the whole match.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Standing {
+    /// The team.
+    pub team: Team,
+    /// One more than the number of teams with a higher score.
+    #[serde(skip)]
+    pub rank: u32,
+    /// Its score.
+    #[serde(skip)]
+    pub score: u32,
+    /// Tiles that became its paint.
+    pub painted: u64,
+    /// Its tiles that were cut off.
+    pub isolated: u64,
+    /// Its isolated tiles that were joined again.
+    pub restored: u64,
+    /// Its isolated tiles whose time ran out.
+    pub collapsed: u64,
+    /// Tiles that ceased to be its paint, collapsed ones included.
+    pub lost: u64,
+}
+
+/// Adds a tick to the totals, which are in order of team.
+pub(crate) fn tally(totals: &mut [Standing], territory: &Territory) {
+    for change in &territory.changes().teams {
+        let Ok(position) = totals.binary_search_by_key(&change.team, |total| total.team) else { continue };
+        let total = &mut totals[position];
+        total.painted = total.painted.saturating_add(change.painted.into());
+        total.isolated = total.isolated.saturating_add(change.isolated.into());
+        total.restored = total.restored.saturating_add(change.restored.into());
+        total.collapsed = total.collapsed.saturating_add(change.collapsed.into());
+        total.lost = total.lost.saturating_add(change.lost.into());
+    }
+}
+
+pub(crate) fn rank(totals: &[Standing], territory: &Territory) -> Vec<Standing> {
+    let mut standings: Vec<_> =
+        totals.iter().map(|&total| Standing { score: territory.score(total.team), ..total }).collect();
+    standings.sort_by_key(|standing| std::cmp::Reverse(standing.score));
+    for position in 0..standings.len() {
+        let score = standings[position].score;
+        standings[position].rank = standings.partition_point(|other| other.score > score) as u32 + 1;
+    }
+    standings
+}
+
+/// The highest score, and the team that has it alone, if one does.
+pub(crate) fn lead(territory: &Territory) -> (u32, Option<Team>) {
+    let best = territory.teams().iter().map(|&team| territory.score(team)).max().unwrap_or(0);
+    let mut leaders = territory.teams().iter().copied().filter(|&team| territory.score(team) == best);
+    (best, leaders.next().filter(|_| leaders.next().is_none()))
+}

@@ -1,0 +1,317 @@
+mod apply;
+mod checkpoint;
+
+use paintwar_territory::{Board, Cell, Edit, Engine, Rect, Team, Territory, Tick, runs};
+use serde::{Deserialize, Serialize};
+
+use crate::{Direction, Effect, EndReason, Error, Player, PlayerId, Rules, Standing, ending, invalid};
+
+/// Where a match is in its life.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Phase {
+    /// Players gather. Ticks run, but nobody moves.
+    Lobby,
+    /// The match is on.
+    Playing,
+    /// First place was tied, and the first team to lead wins.
+    Overtime,
+    /// It is over.
+    Finished,
+}
+
+impl Phase {
+    /// The name that messages use.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Lobby => "lobby",
+            Self::Playing => "playing",
+            Self::Overtime => "overtime",
+            Self::Finished => "finished",
+        }
+    }
+
+    /// Whether players can act.
+    pub fn is_in_play(self) -> bool {
+        matches!(self, Self::Playing | Self::Overtime)
+    }
+}
+
+/// One use of a skill.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Cast {
+    /// Who used it.
+    pub player: PlayerId,
+    /// Its position in the rules.
+    pub skill: u8,
+    /// Where it was aimed, or where a dash began.
+    pub target: (u32, u32),
+    /// The way that the pattern was turned.
+    pub facing: Direction,
+    /// When the player can use it again.
+    pub ready_at: Tick,
+}
+
+/// What a tick did to the players, with the commands before it. [`Territory::changes`] has the tiles.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// Players who are new, or whose tile, facing, speed or `seq` changed, each with the tile that it had before.
+    pub moved: Vec<(PlayerId, (u32, u32))>,
+    /// Players who joined, dropped or came back.
+    pub roster: Vec<PlayerId>,
+    /// Players who gave up their seats.
+    pub left: Vec<PlayerId>,
+    /// The skills that were used.
+    pub casts: Vec<Cast>,
+}
+
+/// All of a game's logical state but its territory.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+struct State {
+    rules: Rules,
+    seed: u64,
+    phase: Phase,
+    phase_ends_at: Option<Tick>,
+    end_reason: Option<EndReason>,
+    /// In order of id.
+    players: Vec<Player>,
+    last_player: PlayerId,
+    /// In order of team.
+    totals: Vec<Standing>,
+    /// The next tick's edits so far.
+    edits: Vec<Edit>,
+}
+
+/// One match.
+pub struct Game {
+    state: State,
+    territory: Territory,
+    edit_area: u64,
+    /// What commands have done since the last tick, and what the last tick did.
+    next_outcome: Outcome,
+    outcome: Outcome,
+}
+
+impl Game {
+    /// A match with no avatars and no clock, which is in play from tick 0 and takes [`Command::Edit`](crate::Command).
+    pub fn hosted(board: &Board, tick_rate: u32, engine: Engine) -> Result<Self, Error> {
+        Self::new(Rules { tick_rate, ..Rules::default() }, board, 0, engine)
+    }
+
+    pub(crate) fn new(rules: Rules, board: &Board, seed: u64, engine: Engine) -> Result<Self, Error> {
+        let territory = Territory::new(board, engine)?;
+        rules.check(territory.teams().len())?;
+        let (best, goal) = (ending::lead(&territory).0, rules.winning_score);
+        if goal > 0 && best >= goal {
+            return invalid(format!("the map is won at tick 0: a team starts with {best} points, and {goal} win"));
+        }
+        let state = State {
+            phase: if rules.is_hosted() { Phase::Playing } else { Phase::Lobby },
+            rules,
+            seed,
+            phase_ends_at: None,
+            end_reason: None,
+            players: Vec::new(),
+            last_player: 0,
+            totals: territory.teams().iter().map(|&team| Standing { team, ..Standing::default() }).collect(),
+            edits: Vec::new(),
+        };
+        Ok(Self::assemble(state, territory))
+    }
+
+    fn assemble(state: State, territory: Territory) -> Self {
+        let edit_area = state.edits.iter().map(|edit| edit.rect.area()).sum();
+        Self { state, territory, edit_area, next_outcome: Outcome::default(), outcome: Outcome::default() }
+    }
+
+    /// Runs one tick, unless the match is finished.
+    pub fn step(&mut self) {
+        if self.state.phase == Phase::Finished {
+            return;
+        }
+        std::mem::swap(&mut self.outcome, &mut self.next_outcome);
+        let Outcome { moved, roster, left, casts } = &mut self.next_outcome;
+        (moved.clear(), roster.clear(), left.clear(), casts.clear());
+        self.move_players();
+        let clears_at = self.state.phase_ends_at.map(|end| end.saturating_sub(self.state.rules.obstacles_clear_ticks));
+        if self.state.phase == Phase::Playing
+            && self.state.rules.obstacles_clear_ticks > 0
+            && clears_at == Some(self.tick() + 1)
+        {
+            self.clear_obstacles();
+        }
+        // Commands and rules are checked against the territory's limits, so only its last tick can fail here.
+        if self.territory.step(&self.state.edits).is_err() {
+            return self.finish(EndReason::Failed);
+        }
+        self.state.edits.clear();
+        self.edit_area = 0;
+        ending::tally(&mut self.state.totals, &self.territory);
+        self.judge();
+    }
+
+    fn move_players(&mut self) {
+        let State { rules, players, edits, phase, .. } = &mut self.state;
+        let (territory, outcome) = (&self.territory, &mut self.outcome);
+        outcome.roster.sort_unstable();
+        outcome.roster.dedup();
+        outcome.roster.retain(|id| players.binary_search_by_key(id, |player| player.id).is_ok());
+        for player in players {
+            let shown = |player: &Player| (player.tile(), player.facing, player.speed, player.seq);
+            let (before, progress) = (shown(player), player.progress);
+            player.seq = player.next_seq;
+            if let Some((position, aim)) = player.casting.take() {
+                let skill = &rules.skills[usize::from(position)];
+                let ready_at = territory.tick() + 1 + skill.cooldown_ticks;
+                player.ready_at[usize::from(position)] = ready_at;
+                // A player who stands can turn and act in one tick.
+                if player.speed == 0 {
+                    player.facing = player.tapped.unwrap_or(player.facing);
+                }
+                let mut target = player.tile();
+                if skill.effect == Effect::Dash {
+                    player.dash(skill.reach, rules, territory, edits);
+                } else {
+                    let ahead = (0..=skill.reach).rev().map(|tiles| player.facing.from(player.tile(), tiles));
+                    target =
+                        aim.into_iter().chain(ahead).find(|&(x, y)| territory.cell(x, y).is_some()).unwrap_or(target);
+                    edits.extend(skill.tiles(target, player.facing).filter_map(|(x, y)| {
+                        Some(Edit { op: skill.effect.on(territory.cell(x, y)?, player.team)?, rect: Rect::tile(x, y) })
+                    }));
+                }
+                outcome.casts.push(Cast {
+                    player: player.id,
+                    skill: position,
+                    target,
+                    facing: player.facing,
+                    ready_at,
+                });
+            }
+            if phase.is_in_play() {
+                player.walk(rules, territory, edits);
+            }
+            // Clients work out progress from speed, so it is news only when it does not follow.
+            let is_news = shown(player) != before || player.progress != progress + player.speed;
+            if is_news || outcome.roster.binary_search(&player.id).is_ok() {
+                outcome.moved.push((player.id, before.0));
+            }
+        }
+    }
+
+    fn clear_obstacles(&mut self) {
+        for (y, row) in (0..).zip(self.territory.cells().chunks(self.territory.width() as usize)) {
+            let obstacles = runs(row, 0).filter(|run| run.cell == Cell::OBSTACLE);
+            self.state.edits.extend(obstacles.map(|run| Edit::clear(Rect::new(run.index, y, run.len, 1))));
+        }
+    }
+
+    fn judge(&mut self) {
+        let State { rules, phase, phase_ends_at, .. } = &self.state;
+        if !phase.is_in_play() || rules.is_hosted() {
+            return;
+        }
+        let (best, leader) = ending::lead(&self.territory);
+        let is_won = rules.winning_score > 0 && best >= rules.winning_score;
+        let is_due = phase_ends_at.is_some_and(|end| self.tick() >= end);
+        match (phase, leader) {
+            (Phase::Overtime, Some(_)) => self.finish(EndReason::Overtime),
+            (Phase::Overtime, None) if is_due => self.finish(EndReason::Draw),
+            (Phase::Playing, Some(_)) if is_won => self.finish(EndReason::Score),
+            (Phase::Playing, Some(_)) if is_due => self.finish(EndReason::Time),
+            (Phase::Playing, None) if (is_won || is_due) && rules.overtime_ticks == 0 => self.finish(EndReason::Draw),
+            (Phase::Playing, None) if is_won || is_due => {
+                self.state.phase_ends_at = Some(self.tick() + rules.overtime_ticks);
+                self.state.phase = Phase::Overtime;
+            }
+            _ => {}
+        }
+    }
+
+    fn finish(&mut self, reason: EndReason) {
+        (self.state.phase, self.state.phase_ends_at, self.state.end_reason) = (Phase::Finished, None, Some(reason));
+    }
+
+    /// The rules in force.
+    pub fn rules(&self) -> &Rules {
+        &self.state.rules
+    }
+
+    /// The seed that made the map, and that bots draw on.
+    pub fn seed(&self) -> u64 {
+        self.state.seed
+    }
+
+    /// The board.
+    #[inline]
+    pub fn territory(&self) -> &Territory {
+        &self.territory
+    }
+
+    /// The last tick that ran.
+    pub fn tick(&self) -> Tick {
+        self.territory.tick()
+    }
+
+    /// Where the match is in its life.
+    pub fn phase(&self) -> Phase {
+        self.state.phase
+    }
+
+    /// The tick at which the phase ends, if it has a clock.
+    pub fn phase_ends_at(&self) -> Option<Tick> {
+        self.state.phase_ends_at
+    }
+
+    /// The seated players, in order of id.
+    pub fn players(&self) -> &[Player] {
+        &self.state.players
+    }
+
+    /// A seated player.
+    pub fn player(&self, id: PlayerId) -> Option<&Player> {
+        self.position_of(id).map(|position| &self.state.players[position])
+    }
+
+    fn position_of(&self, id: PlayerId) -> Option<usize> {
+        self.state.players.binary_search_by_key(&id, |player| player.id).ok()
+    }
+
+    /// The number of seats.
+    pub fn capacity(&self) -> u32 {
+        self.state.rules.players_per_team * self.territory.teams().len() as u32
+    }
+
+    /// What the last tick did to the players.
+    pub fn outcome(&self) -> &Outcome {
+        &self.outcome
+    }
+
+    /// Why the match ended, once it has.
+    pub fn end_reason(&self) -> Option<EndReason> {
+        self.state.end_reason
+    }
+
+    /// The team that leads alone in a finished match. One that was abandoned or failed has no winner.
+    pub fn winner(&self) -> Option<Team> {
+        let was_decided = !matches!(self.state.end_reason?, EndReason::Abandoned | EndReason::Failed);
+        ending::lead(&self.territory).1.filter(|_| was_decided)
+    }
+
+    /// The teams, best first.
+    pub fn standings(&self) -> Vec<Standing> {
+        ending::rank(&self.state.totals, &self.territory)
+    }
+
+    /// A digest of the board, the phase and the avatars, which journals keep for each tick.
+    pub fn checksum(&self) -> u32 {
+        let fold = |sum: u32, part: u32| (sum.rotate_left(5) ^ part).wrapping_mul(0x9e37_79b1);
+        self.state.players.iter().fold(fold(self.territory.checksum(), self.state.phase as u32), |sum, player| {
+            let cooldowns = player.ready_at.iter().fold(0, |sum, &tick| fold(sum, tick));
+            let parts = [player.id, player.x << 16 | player.y, player.progress << 2 | player.facing as u32, cooldowns];
+            parts.into_iter().fold(sum, fold)
+        })
+    }
+}

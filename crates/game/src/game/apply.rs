@@ -1,0 +1,161 @@
+//! Commands: each is checked in full before it changes anything.
+
+use paintwar_territory::{Edit, Team};
+
+use super::{Game, Phase};
+use crate::{Command, Direction, Player, PlayerId, Refusal};
+
+/// The most edits that a host may gather for one tick: about ten request bodies of the default size.
+const MAX_EDITS: usize = 1 << 18;
+
+impl Game {
+    /// Takes a command, or says why not. Moves, skills and edits show in the next tick.
+    pub fn apply(&mut self, command: &Command) -> Result<(), Refusal> {
+        let phase = self.state.phase;
+        let require = |allowed: bool| if allowed { Ok(()) } else { Err(Refusal::WrongPhase(phase)) };
+        require(phase != Phase::Finished)?;
+        match *command {
+            Command::Move { player, direction, seq } => {
+                require(phase.is_in_play())?;
+                let player = self.player_mut(player)?;
+                player.hold(direction);
+                player.next_seq = seq.unwrap_or(player.next_seq);
+            }
+            Command::Cast { player, skill, target, seq } => {
+                require(phase.is_in_play())?;
+                self.check_cast(player, skill, target)?;
+                let player = self.player_mut(player)?;
+                player.casting = Some((skill, target));
+                player.next_seq = seq.unwrap_or(player.next_seq);
+            }
+            Command::Edit(ref edits) => {
+                self.edit_area += self.check_edits(edits)?;
+                self.state.edits.extend(edits);
+            }
+            Command::Join { ref name, team, bot } => {
+                let (team, displaced) = self.find_seat(team, bot)?;
+                displaced.into_iter().try_for_each(|bot| self.remove(bot))?;
+                self.seat(name, team, bot);
+            }
+            Command::Leave { player } => self.remove(player)?,
+            Command::SetConnected { player: id, connected } => {
+                let player = self.player_mut(id)?;
+                (player.connected, player.held, player.tapped) = (connected, None, None);
+                self.next_outcome.roster.push(id);
+            }
+            Command::SetLobbyEnd(tick) => {
+                require(phase == Phase::Lobby)?;
+                self.state.phase_ends_at = tick;
+            }
+            Command::Start => {
+                require(phase == Phase::Lobby)?;
+                let duration = self.state.rules.duration_ticks;
+                self.state.phase_ends_at = (duration > 0).then(|| self.tick() + duration);
+                self.state.phase = Phase::Playing;
+            }
+            Command::End(reason) => self.finish(reason),
+        }
+        Ok(())
+    }
+
+    /// Whether [`Command::Edit`] would take these, and if so the area that they cover.
+    pub fn check_edits(&self, edits: &[Edit]) -> Result<u64, Refusal> {
+        if !self.state.rules.is_hosted() {
+            return Err(Refusal::NotHosted);
+        }
+        self.territory.check(edits)?;
+        let (area, limit) = (edits.iter().map(|edit| edit.rect.area()).sum(), self.territory.edit_area_limit());
+        if self.edit_area + area > limit {
+            return Err(paintwar_territory::Error::Area { limit }.into());
+        }
+        if self.state.edits.len() + edits.len() > MAX_EDITS {
+            return Err(Refusal::TooManyEdits { limit: MAX_EDITS });
+        }
+        Ok(area)
+    }
+
+    fn check_cast(&self, id: PlayerId, position: u8, target: Option<(u32, u32)>) -> Result<(), Refusal> {
+        let player = self.player(id).ok_or(Refusal::UnknownPlayer(id))?;
+        let skill = self.state.rules.skills.get(usize::from(position)).ok_or(Refusal::UnknownSkill)?;
+        let ready_at = player.ready_at[usize::from(position)];
+        let in_reach = |(x, y): (u32, u32)| {
+            self.territory.cell(x, y).is_some() && x.abs_diff(player.x) + y.abs_diff(player.y) <= skill.reach
+        };
+        if player.casting.is_some() {
+            Err(Refusal::AlreadyCasting)
+        } else if self.tick() + 1 < ready_at {
+            Err(Refusal::CoolingDown { ready_at })
+        } else if !target.is_none_or(in_reach) {
+            Err(Refusal::OutOfReach { reach: skill.reach })
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The team to join, and the bot that has to make room there.
+    fn find_seat(&self, wanted: Option<Team>, bot: bool) -> Result<(Team, Option<PlayerId>), Refusal> {
+        let (rules, teams) = (&self.state.rules, self.territory.teams());
+        if rules.is_hosted() {
+            return Err(Refusal::Hosted);
+        }
+        if !bot && self.state.phase != Phase::Lobby && !rules.drop_in {
+            return Err(Refusal::WrongPhase(self.state.phase));
+        }
+        if let Some(team) = wanted.filter(|team| teams.binary_search(team).is_err()) {
+            return Err(Refusal::UnknownTeam(team));
+        }
+        let mut people_and_all = vec![(0, 0); teams.len()];
+        for player in &self.state.players {
+            let Ok(position) = teams.binary_search(&player.team) else { continue };
+            people_and_all[position].0 += u32::from(!player.bot);
+            people_and_all[position].1 += 1;
+        }
+        let has_room = |&((people, all), team): &((u32, u32), Team)| {
+            wanted.is_none_or(|wanted| wanted == team) && (if bot { all } else { people }) < rules.players_per_team
+        };
+        let open = people_and_all.into_iter().zip(teams.iter().copied()).filter(has_room);
+        let ((_, all), team) = open.min().filter(|_| self.state.last_player < PlayerId::MAX).ok_or(Refusal::Full)?;
+        let displaced = self.state.players.iter().rfind(|player| player.team == team && player.bot);
+        Ok((team, displaced.filter(|_| all >= rules.players_per_team).map(|bot| bot.id)))
+    }
+
+    fn seat(&mut self, name: &str, team: Team, bot: bool) {
+        let teammates = self.state.players.iter().filter(|player| player.team == team).count();
+        let bases: Vec<_> = self.territory.bases().iter().filter(|base| base.team == team).collect();
+        let home = bases[teammates % bases.len()].rect;
+        // Of a base's middle tiles, the one nearest the middle of the board, so that mirrored seats start alike.
+        let is_left = 2 * home.x + home.w <= self.territory.width();
+        let is_above = 2 * home.y + home.h <= self.territory.height();
+        self.state.last_player += 1;
+        self.state.players.push(Player {
+            id: self.state.last_player,
+            team,
+            name: name.into(),
+            bot,
+            connected: !bot,
+            x: home.x + (home.w - u32::from(!is_left)) / 2,
+            y: home.y + (home.h - u32::from(!is_above)) / 2,
+            facing: if is_above { Direction::Down } else { Direction::Up },
+            speed: 0,
+            progress: 0,
+            seq: 0,
+            ready_at: vec![0; self.state.rules.skills.len()],
+            held: None,
+            tapped: None,
+            next_seq: 0,
+            casting: None,
+        });
+        self.next_outcome.roster.push(self.state.last_player);
+    }
+
+    fn remove(&mut self, id: PlayerId) -> Result<(), Refusal> {
+        self.state.players.remove(self.position_of(id).ok_or(Refusal::UnknownPlayer(id))?);
+        self.next_outcome.left.push(id);
+        Ok(())
+    }
+
+    fn player_mut(&mut self, id: PlayerId) -> Result<&mut Player, Refusal> {
+        let position = self.position_of(id).ok_or(Refusal::UnknownPlayer(id))?;
+        Ok(&mut self.state.players[position])
+    }
+}

@@ -1,0 +1,174 @@
+//! The record of a match: a checkpoint, then every command and tick in order. Journals and replays both hold it.
+
+use paintwar_territory::{Engine, Tick};
+use serde::{Deserialize, Serialize};
+
+use crate::{Command, Error, Game, Phase, invalid};
+
+/// The version of the records' encoding.
+pub const FORMAT_VERSION: u16 = 1;
+
+// A variant is stored by its position, so new ones go last.
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Record<'a, C = Command> {
+    /// Ticks with no command between them, each of which ended with this checksum.
+    Ticks {
+        count: u8,
+        checksum: [u8; 4],
+    },
+    Command(C),
+    /// The state at the start of the match.
+    Start(&'a [u8]),
+    /// The state after some records were lost.
+    Gap(&'a [u8]),
+    /// A tick that was recorded before it ran.
+    Step,
+    /// The checksum of the game as it now stands.
+    Check([u8; 4]),
+}
+
+/// Gathers records in memory.
+#[derive(Default)]
+pub struct Recorder {
+    bytes: Vec<u8>,
+    /// Equal ticks that have not been written yet: how many, and their checksum.
+    ticks: (u8, u32),
+}
+
+impl Recorder {
+    /// Records the state that the match starts from, as [`Game::save`] gave it.
+    pub fn start(&mut self, checkpoint: &[u8]) {
+        self.write(Record::Start(checkpoint));
+    }
+
+    /// Records that something is missing here, and the state that follows.
+    pub fn gap(&mut self, checkpoint: &[u8]) {
+        self.write(Record::Gap(checkpoint));
+    }
+
+    /// Records a command that the game took.
+    pub fn command(&mut self, command: &Command) {
+        self.write(Record::Command(command));
+    }
+
+    /// Records the tick that has just run.
+    pub fn tick(&mut self, game: &Game) {
+        let checksum = game.checksum();
+        if self.ticks.0 == u8::MAX || self.ticks.1 != checksum {
+            self.write_ticks();
+        }
+        self.ticks = (self.ticks.0 + 1, checksum);
+    }
+
+    /// Records a tick that is yet to run. [`Recorder::check`] follows once it has.
+    pub fn step_ahead(&mut self) {
+        self.write(Record::Step);
+    }
+
+    /// Records the game's checksum.
+    pub fn check(&mut self, game: &Game) {
+        self.write(Record::Check(game.checksum().to_le_bytes()));
+    }
+
+    /// About how many bytes are waiting.
+    pub fn len(&self) -> usize {
+        self.bytes.len() + usize::from(self.ticks.0 > 0)
+    }
+
+    /// Whether nothing is waiting.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// Hands over what has been recorded. The pieces from successive calls can be joined end to end.
+    pub fn take(&mut self) -> Vec<u8> {
+        self.write_ticks();
+        std::mem::take(&mut self.bytes)
+    }
+
+    fn write(&mut self, record: Record<&Command>) {
+        self.write_ticks();
+        postcard::to_io(&record, &mut self.bytes).expect("plain data is written to memory");
+    }
+
+    fn write_ticks(&mut self) {
+        let count = std::mem::take(&mut self.ticks.0);
+        if count > 0 {
+            self.write(Record::Ticks { count, checksum: self.ticks.1.to_le_bytes() });
+        }
+    }
+}
+
+/// Applies records to a game, and holds it to their checksums.
+pub fn catch_up(game: &mut Game, records: &[u8], engine: Engine) -> Result<(), Error> {
+    let mut cursor = Cursor::default();
+    while cursor.advance(game, records, engine)?.is_some() {}
+    Ok(())
+}
+
+/// What a cursor has just passed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Passed {
+    Tick,
+    Gap,
+}
+
+/// A place in some records.
+#[derive(Default)]
+pub(crate) struct Cursor {
+    offset: usize,
+    /// What is left of a `Ticks` record.
+    ticks: (u8, [u8; 4]),
+}
+
+impl Cursor {
+    pub fn read<'a>(&mut self, records: &'a [u8]) -> Result<Option<Record<'a>>, Error> {
+        if self.offset == records.len() {
+            return Ok(None);
+        }
+        let (record, rest) = postcard::take_from_bytes(&records[self.offset..])
+            .or_else(|error| invalid(format!("the record at byte {} is damaged: {error}", self.offset)))?;
+        self.offset = records.len() - rest.len();
+        Ok(Some(record))
+    }
+
+    /// Applies records up to the next tick or gap. Returns `None` at the end.
+    pub fn advance(&mut self, game: &mut Game, records: &[u8], engine: Engine) -> Result<Option<Passed>, Error> {
+        while self.ticks.0 == 0 {
+            match self.read(records)? {
+                None => return Ok(None),
+                Some(Record::Ticks { count, checksum }) => self.ticks = (count, checksum),
+                Some(Record::Command(command)) => {
+                    game.apply(&command)
+                        .or_else(|why| diverged(game.tick() + 1, format!("a command is refused: {why}")))?;
+                }
+                Some(Record::Start(checkpoint) | Record::Gap(checkpoint)) => {
+                    *game = Game::restore(checkpoint, engine)?;
+                    return Ok(Some(Passed::Gap));
+                }
+                Some(Record::Step) => return step(game).map(|()| Some(Passed::Tick)),
+                Some(Record::Check(checksum)) => compare(game, checksum)?,
+            }
+        }
+        self.ticks.0 -= 1;
+        step(game)?;
+        compare(game, self.ticks.1).map(|()| Some(Passed::Tick))
+    }
+}
+
+fn step(game: &mut Game) -> Result<(), Error> {
+    if game.phase() == Phase::Finished {
+        return diverged(game.tick() + 1, "the match has already ended".into());
+    }
+    game.step();
+    Ok(())
+}
+
+fn compare(game: &Game, recorded: [u8; 4]) -> Result<(), Error> {
+    let (recorded, found) = (u32::from_le_bytes(recorded), game.checksum());
+    if recorded == found { Ok(()) } else { diverged(game.tick(), format!("its checksum is {found}, not {recorded}")) }
+}
+
+fn diverged(tick: Tick, cause: String) -> Result<(), Error> {
+    Err(Error::Diverged { tick, cause })
+}

@@ -1,0 +1,103 @@
+//! Paint War's rules: maps, avatars, skills and phases, on top of [`paintwar_territory`].
+//!
+//! Commands go in and one tick's outcome comes out. There is no I/O, no clock and no floating point in a tick, so
+//! the same commands always give the same match.
+//!
+//! ```
+//! use paintwar_game::{Command, Direction, Preset};
+//! use paintwar_territory::Engine;
+//!
+//! let preset = Preset::parse("duel", "map = { width = 40, height = 20, teams = 2 }")?;
+//! let mut game = preset.new_game(7, Engine::Incremental)?;
+//! game.apply(&Command::Join { name: "Ada".into(), team: None, bot: false })?;
+//! game.apply(&Command::Start)?;
+//! game.apply(&Command::Move { player: 1, direction: Some(Direction::Down), seq: Some(1) })?;
+//! for _ in 0..20 {
+//!     game.step();
+//! }
+//! assert!(game.territory().score(1) > game.territory().score(2));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod command;
+mod dice;
+mod ending;
+mod game;
+pub mod journal;
+mod map;
+mod player;
+mod preset;
+mod replay;
+mod rules;
+mod skill;
+
+pub use command::{Command, Refusal};
+pub use dice::Dice;
+pub use ending::{EndReason, Standing};
+pub use game::{Cast, Game, Outcome, Phase};
+pub use map::{Map, MapLayers};
+pub use player::{Direction, Player, PlayerId, TILE_PROGRESS};
+pub use preset::{BotLevel, Preset, PresetFile};
+pub use replay::{Playback, Replay};
+pub use rules::Rules;
+pub use skill::{Effect, Skill};
+
+/// The version of the rules that [`Game`] plays by. Journals and replays name the one that made them, so a change
+/// that alters any tick's result must raise it and keep the old behaviour for old records.
+pub const RULES_VERSION: u16 = 1;
+
+/// Why a preset, a map or a stored match cannot be used.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The input is wrong. The message names the cause and the place.
+    #[error("{0}")]
+    Invalid(String),
+    /// It was stored by a later release.
+    #[error("its {what} version is {found}, but this release reads up to {supported}")]
+    Newer {
+        /// `format` or `rules`.
+        what: &'static str,
+        /// The version that it names.
+        found: u16,
+        /// The latest that this release knows.
+        supported: u16,
+    },
+    /// Running a stored match again gave another result.
+    #[error("tick {tick} differs from the record: {cause}")]
+    Diverged {
+        /// The first tick that differs.
+        tick: paintwar_territory::Tick,
+        /// How it differs.
+        cause: String,
+    },
+}
+
+impl From<paintwar_territory::Error> for Error {
+    fn from(error: paintwar_territory::Error) -> Self {
+        Self::Invalid(error.to_string())
+    }
+}
+
+impl Error {
+    /// Says where an invalid input was.
+    fn at(self, place: impl std::fmt::Display) -> Self {
+        match self {
+            Self::Invalid(message) => Self::Invalid(format!("{place}: {message}")),
+            other => other,
+        }
+    }
+}
+
+fn invalid<T>(message: impl Into<String>) -> Result<T, Error> {
+    Err(Error::Invalid(message.into()))
+}
+
+/// Refuses a setting that is out of range, by its name.
+fn within<T: PartialOrd + std::fmt::Display>(key: &str, value: T, least: T, most: T) -> Result<T, Error> {
+    if least <= value && value <= most {
+        Ok(value)
+    } else {
+        invalid(format!("`{key}` is {value}, but must be from {least} to {most}"))
+    }
+}

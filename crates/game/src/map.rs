@@ -1,0 +1,88 @@
+mod generate;
+mod place;
+mod text;
+mod tiled;
+
+pub(crate) use generate::Recipe;
+use paintwar_territory::{Base, Board, Cell, Rect, runs};
+
+use crate::Error;
+
+/// Which tile layers of a Tiled map block. A group's name stands for every layer in it.
+#[derive(Clone, Debug, Default)]
+pub struct MapLayers {
+    /// Layers whose tiles are walls. With `None`, a map that has any tile layer is refused with a list of them.
+    pub walls: Option<Vec<String>>,
+    /// Layers whose tiles are obstacles.
+    pub obstacles: Vec<String>,
+}
+
+/// Walls, obstacles and bases.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Map {
+    width: u32,
+    height: u32,
+    terrain: Vec<Cell>,
+    bases: Vec<Base>,
+}
+
+impl Map {
+    /// Reads a plain text map, a Moving AI `.map` or a Tiled JSON map, telling them apart by their content.
+    pub fn parse(text: &str, layers: &MapLayers) -> Result<Self, Error> {
+        let text = text.trim_start_matches('\u{feff}');
+        let map = if text.trim_start().starts_with('{') { tiled::parse(text, layers)? } else { text::parse(text)? };
+        if !map.bases.is_empty() {
+            map.board()?;
+        }
+        Ok(map)
+    }
+
+    fn open(width: u32, height: u32) -> Result<Self, Error> {
+        let terrain = Board::new(width, height)?.cells().to_vec();
+        Ok(Self { width, height, terrain, bases: Vec::new() })
+    }
+
+    /// The number of columns.
+    pub fn width(&self) -> u32 {
+        self.width
+    }
+
+    /// The number of rows.
+    pub fn height(&self) -> u32 {
+        self.height
+    }
+
+    /// By tile index: neutral floor, a wall or an obstacle.
+    pub fn terrain(&self) -> &[Cell] {
+        &self.terrain
+    }
+
+    /// The bases. A map from a file may have none.
+    pub fn bases(&self) -> &[Base] {
+        &self.bases
+    }
+
+    /// The number of teams that have a base.
+    pub fn teams(&self) -> usize {
+        self.bases.iter().map(|base| base.team).collect::<std::collections::BTreeSet<_>>().len()
+    }
+
+    /// Lays the walls and obstacles on a board of the map's size.
+    pub fn lay_terrain(&self, board: &mut Board) -> Result<(), Error> {
+        for (y, row) in (0..).zip(self.terrain.chunks(self.width as usize)) {
+            for run in runs(row, 0) {
+                let rect = Rect::new(run.index, y, run.len, 1);
+                if run.cell == Cell::WALL { board.add_wall(rect)? } else { board.add_obstacle(rect)? }
+            }
+        }
+        Ok(())
+    }
+
+    /// The map as a starting board.
+    pub fn board(&self) -> Result<Board, Error> {
+        let mut board = Board::new(self.width, self.height)?;
+        self.lay_terrain(&mut board)?;
+        self.bases.iter().try_for_each(|base| board.add_base(base.team, base.rect))?;
+        Ok(board)
+    }
+}

@@ -1,0 +1,104 @@
+//! Maps that are drawn as text: the plain format, and Moving AI's.
+
+use paintwar_territory::{Base, Cell, MAX_BASES, Rect, Team};
+
+use super::Map;
+use crate::{Error, invalid};
+
+type Line<'a> = (usize, &'a str);
+
+pub fn parse(text: &str) -> Result<Map, Error> {
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let has_content = |(_, line): &Line| !line.trim().is_empty() && !line.trim_start().starts_with("//");
+    let lines: Vec<Line> = (1..).zip(text.lines()).filter(has_content).collect();
+    match lines.iter().take(8).position(|(_, line)| line.trim().eq_ignore_ascii_case("map")) {
+        Some(end) => moving_ai(&lines[..end], &lines[end + 1..]),
+        None => plain(&lines),
+    }
+}
+
+fn moving_ai(header: &[Line], rows: &[Line]) -> Result<Map, Error> {
+    let size = |key: &str| {
+        let stated = header.iter().find_map(|&(number, line)| {
+            let (name, value) = line.trim().split_once(char::is_whitespace)?;
+            name.eq_ignore_ascii_case(key).then_some((number, value.trim()))
+        });
+        let Some((number, value)) = stated else { return invalid(format!("the header has no `{key}` line")) };
+        value.parse::<usize>().or_else(|_| invalid(format!("line {number}: {value:?} is not a {key}")))
+    };
+    let (width, height) = (size("width")?, size("height")?);
+    if rows.len() != height {
+        return invalid(format!("the header says {height} rows, but there are {}", rows.len()));
+    }
+    read_rows(rows, width, "`.`, G or S for floor, or @, O, T or W for a wall", |symbol, _, _| {
+        match symbol.to_ascii_uppercase() {
+            '.' | 'G' | 'S' => Some(Cell::NEUTRAL),
+            '@' | 'O' | 'T' | 'W' => Some(Cell::WALL),
+            _ => None,
+        }
+    })
+}
+
+fn plain(rows: &[Line]) -> Result<Map, Error> {
+    let Some((_, first)) = rows.first() else { return invalid("there is no map") };
+    let mut bases: Vec<Base> = Vec::new();
+    let expected = "`.` for floor, # for a wall, + for an obstacle or 1 to 9 for a base (start a title line with //)";
+    let map = read_rows(rows, symbols(first).count(), expected, |symbol, x, y| match symbol {
+        '.' => Some(Cell::NEUTRAL),
+        '#' => Some(Cell::WALL),
+        '+' => Some(Cell::OBSTACLE),
+        '1'..='9' => {
+            let team = symbol as Team - '0' as Team;
+            let is_over_limit = bases.len() > MAX_BASES;
+            match bases.last_mut() {
+                Some(last) if last.team == team && last.rect.y == y && last.rect.x + last.rect.w == x => {
+                    last.rect.w += 1
+                }
+                _ if is_over_limit => {}
+                _ => bases.push(Base { team, rect: Rect::tile(x, y) }),
+            }
+            Some(Cell::NEUTRAL)
+        }
+        _ => None,
+    })?;
+    if bases.len() > MAX_BASES {
+        return Err(paintwar_territory::Error::BaseCount.into());
+    }
+    // Stack equal stretches of successive rows into rectangles.
+    bases.sort_by_key(|base| (base.team, base.rect.x, base.rect.w, base.rect.y));
+    bases.dedup_by(|next, base| {
+        let is_below = next.team == base.team && next.rect == Rect { y: base.rect.y + base.rect.h, h: 1, ..base.rect };
+        base.rect.h += u32::from(is_below);
+        is_below
+    });
+    Ok(Map { bases, ..map })
+}
+
+/// A row's symbols with their columns. Spaces between them are passed over.
+fn symbols(line: &str) -> impl Iterator<Item = (usize, char)> {
+    (1..).zip(line.chars()).filter(|(_, symbol)| !symbol.is_whitespace())
+}
+
+fn read_rows(
+    rows: &[Line],
+    width: usize,
+    expected: &str,
+    mut read: impl FnMut(char, u32, u32) -> Option<Cell>,
+) -> Result<Map, Error> {
+    // The terrain grows with the text, so a header cannot claim more memory than its file fills.
+    let mut terrain = Vec::new();
+    for (y, &(number, line)) in (0..).zip(rows) {
+        for (x, (column, symbol)) in (0..).zip(symbols(line)) {
+            let Some(cell) = read(symbol, x, y) else {
+                return invalid(format!("line {number}, column {column}: {symbol:?} is not a tile: use {expected}"));
+            };
+            terrain.push(cell);
+        }
+        let found = terrain.len() - y as usize * width;
+        if found != width {
+            return invalid(format!("line {number}: this row has {found} tiles, but the map is {width} wide"));
+        }
+    }
+    let side = |len: usize| len.try_into().unwrap_or(u32::MAX);
+    Ok(Map { terrain, ..Map::open(side(width), side(rows.len()))? })
+}

@@ -1,0 +1,201 @@
+mod schema;
+
+use std::{fmt, str::FromStr, sync::Arc};
+
+use paintwar_territory::{Enclosure, Engine, Tick};
+use schema::{Document, MapTable};
+use serde::{Deserialize, Serialize};
+use toml::{Table, Value};
+
+use crate::{Error, Game, Map, Rules, invalid, map::Recipe};
+
+/// How well a bot plays.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum BotLevel {
+    /// It expands.
+    Easy,
+    /// It repairs, finishes, denies, cuts and expands, in that order.
+    #[default]
+    Normal,
+    /// It also weighs gain against travel, guards its necks and aims at real cuts.
+    Hard,
+}
+
+impl fmt::Display for BotLevel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(["easy", "normal", "hard"][*self as usize])
+    }
+}
+
+impl FromStr for BotLevel {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        let known =
+            [Self::Easy, Self::Normal, Self::Hard].into_iter().find(|l| l.to_string().eq_ignore_ascii_case(name));
+        known.map_or_else(|| invalid(format!("{name:?} is not a bot level: use easy, normal or hard")), Ok)
+    }
+}
+
+/// One preset's TOML, which may name another preset to extend and a map file to read. The caller supplies both.
+#[derive(Clone, Debug)]
+pub struct PresetFile {
+    table: Table,
+    extends: Option<String>,
+    map_file: Option<String>,
+}
+
+impl PresetFile {
+    /// Reads the text. An unknown key or a value of the wrong type is refused with its line.
+    pub fn parse(text: &str) -> Result<Self, Error> {
+        let text = text.trim_start_matches('\u{feff}');
+        let describe = |error: toml::de::Error| Error::Invalid(error.to_string().trim_end().into());
+        let document: Document = toml::from_str(text).map_err(describe)?;
+        let table = toml::from_str(text).map_err(describe)?;
+        Ok(Self { table, extends: document.extends, map_file: document.map.file })
+    }
+
+    /// The name of the preset that this one changes.
+    pub fn extends(&self) -> Option<&str> {
+        self.extends.as_deref()
+    }
+
+    /// The map file that this file itself names.
+    pub fn map_file(&self) -> Option<&str> {
+        self.map_file.as_deref().filter(|path| !path.is_empty())
+    }
+
+    /// Fills in, key by key, whatever this file leaves out.
+    pub fn inherit(&mut self, parent: &Self) {
+        fn fill(child: &mut Table, parent: &Table) {
+            for (key, inherited) in parent {
+                if let (Value::Table(child), Value::Table(parent)) =
+                    (child.entry(key).or_insert_with(|| inherited.clone()), inherited)
+                {
+                    fill(child, parent);
+                }
+            }
+        }
+        fill(&mut self.table, &parent.table);
+    }
+}
+
+#[derive(Clone, Debug)]
+enum MapSource {
+    Generated(Recipe),
+    Fixed(Arc<Map>),
+}
+
+/// A game mode: rules, a map or a way to make one, and how its seats are filled.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Preset {
+    /// A line for menus.
+    pub description: String,
+    /// How long a public lobby waits after its first player.
+    pub lobby_ticks: Tick,
+    /// How well the bots play.
+    pub bot_level: BotLevel,
+    /// Bots fill each team up to this many players. With 0 there are none, not even for a player who has dropped.
+    pub bots_per_team: u32,
+    rules: Rules,
+    grace_ticks: Tick,
+    enclosure: Enclosure,
+    map: MapSource,
+}
+
+impl Preset {
+    /// A preset that extends no other and names no map file.
+    pub fn parse(name: &str, text: &str) -> Result<Self, Error> {
+        let file = PresetFile::parse(text)?;
+        if file.extends().is_some() {
+            return invalid("`extends` needs the other preset: use `PresetFile::inherit`");
+        }
+        Self::new(name, &file, None)
+    }
+
+    /// A preset from a file that has inherited all that it extends, with the text of its map file if it has one.
+    pub fn new(name: &str, file: &PresetFile, map_text: Option<&str>) -> Result<Self, Error> {
+        let is_plain = |symbol: char| symbol.is_ascii_alphanumeric() || matches!(symbol, '_' | '-');
+        if !(1..=32).contains(&name.len()) || !name.chars().all(is_plain) {
+            return invalid(format!("{name:?} cannot name a preset: use 1 to 32 letters, digits, `_` or `-`"));
+        }
+        let document: Document = file.table.clone().try_into().or_else(|error| invalid(error.to_string()))?;
+        let rules = document.rules(name)?;
+        let preset = Self {
+            lobby_ticks: document.ticks("match.lobby_seconds", document.flow.lobby_seconds)?,
+            grace_ticks: document.ticks("territory.grace_seconds", document.territory.grace_seconds)?,
+            enclosure: document.territory.enclosure,
+            bot_level: document.bots.level,
+            bots_per_team: document.bots.per_team.unwrap_or(u32::MAX).min(rules.players_per_team),
+            map: map_source(&document.map, map_text)?,
+            description: document.description,
+            rules,
+        };
+        preset.new_game(0, Engine::Reference)?;
+        Ok(preset)
+    }
+
+    /// The same preset on another map. One without bases gets as many as this preset has teams.
+    pub fn with_map(&self, mut map: Map) -> Result<Self, Error> {
+        let own = self.map(0);
+        map.place_bases(own.teams() as u32, own.bases().first().map_or(1, |base| base.rect.w))?;
+        let preset = Self { map: MapSource::Fixed(Arc::new(map)), ..self.clone() };
+        preset.new_game(0, Engine::Reference)?;
+        Ok(preset)
+    }
+
+    /// What players ask for it by.
+    pub fn name(&self) -> &str {
+        self.rules.preset.as_deref().unwrap_or_default()
+    }
+
+    /// The rules of its matches.
+    pub fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    /// The width and height of its maps.
+    pub fn size(&self) -> (u32, u32) {
+        match &self.map {
+            MapSource::Generated(recipe) => (recipe.width, recipe.height),
+            MapSource::Fixed(map) => (map.width(), map.height()),
+        }
+    }
+
+    /// The number of teams.
+    pub fn teams(&self) -> u32 {
+        match &self.map {
+            MapSource::Generated(recipe) => recipe.teams,
+            MapSource::Fixed(map) => map.teams() as u32,
+        }
+    }
+
+    /// The map of the match with this seed.
+    pub fn map(&self, seed: u64) -> Arc<Map> {
+        match &self.map {
+            MapSource::Generated(recipe) => Arc::new(recipe.generate(seed)),
+            MapSource::Fixed(map) => map.clone(),
+        }
+    }
+
+    /// A match in its lobby.
+    pub fn new_game(&self, seed: u64, engine: Engine) -> Result<Game, Error> {
+        let mut board = self.map(seed).board()?;
+        board.set_grace_ticks(self.grace_ticks)?;
+        board.set_enclosure(self.enclosure);
+        Game::new(self.rules.clone(), &board, seed, engine)
+    }
+}
+
+fn map_source(table: &MapTable, map_text: Option<&str>) -> Result<MapSource, Error> {
+    let Some(path) = table.file.as_deref().filter(|path| !path.is_empty()) else {
+        return Ok(MapSource::Generated(table.recipe().checked()?));
+    };
+    let Some(text) = map_text else { return invalid(format!("the map file {path} was not supplied")) };
+    let mut map = Map::parse(text, &table.layers()).map_err(|error| error.at(path))?;
+    map.place_bases(table.teams, table.base_size).map_err(|error| error.at(path))?;
+    Ok(MapSource::Fixed(Arc::new(map)))
+}

@@ -1,0 +1,193 @@
+//! A preset as its designer writes it, in seconds and tiles a second, and its conversion to ticks and integers.
+
+use std::collections::BTreeMap;
+
+use paintwar_territory::{Enclosure, Tick};
+use serde::Deserialize;
+
+use crate::{
+    BotLevel, Effect, Error, MapLayers, Rules, Skill, TILE_PROGRESS, invalid,
+    map::Recipe,
+    rules::{MAX_PLAYERS, MAX_TICK_RATE},
+    skill::parse_pattern,
+    within,
+};
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Document {
+    pub extends: Option<String>,
+    pub description: String,
+    #[serde(rename = "match")]
+    pub flow: MatchTable,
+    pub territory: TerritoryTable,
+    movement: MovementTable,
+    pub map: MapTable,
+    pub bots: BotsTable,
+    skills: BTreeMap<String, SkillTable>,
+}
+
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct MatchTable {
+    tick_rate: u32,
+    players_per_team: u32,
+    drop_in: bool,
+    pub lobby_seconds: f64,
+    duration_seconds: f64,
+    overtime_seconds: f64,
+    obstacles_clear_seconds: f64,
+    winning_score: u32,
+}
+
+impl Default for MatchTable {
+    fn default() -> Self {
+        Self {
+            tick_rate: 20,
+            players_per_team: 1,
+            drop_in: false,
+            lobby_seconds: 5.0,
+            duration_seconds: 150.0,
+            overtime_seconds: 15.0,
+            obstacles_clear_seconds: 0.0,
+            winning_score: 0,
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct TerritoryTable {
+    pub grace_seconds: f64,
+    pub enclosure: Enclosure,
+}
+
+impl Default for TerritoryTable {
+    fn default() -> Self {
+        Self { grace_seconds: 3.0, enclosure: Enclosure::Off }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct MovementTable {
+    tiles_per_second: f64,
+    own_paint_factor: f64,
+    enemy_paint_factor: f64,
+    takes_enemy_paint: bool,
+}
+
+impl Default for MovementTable {
+    fn default() -> Self {
+        Self { tiles_per_second: 7.0, own_paint_factor: 1.0, enemy_paint_factor: 1.0, takes_enemy_paint: true }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct MapTable {
+    pub file: Option<String>,
+    wall_layers: Option<Vec<String>>,
+    obstacle_layers: Vec<String>,
+    width: u32,
+    height: u32,
+    pub teams: u32,
+    pub base_size: u32,
+    obstacles: u32,
+    walls: u32,
+    open_centre: u32,
+}
+
+impl Default for MapTable {
+    fn default() -> Self {
+        let (file, wall_layers, obstacle_layers) = Default::default();
+        let (width, height, teams, base_size) = (50, 50, 4, 5);
+        Self {
+            file,
+            wall_layers,
+            obstacle_layers,
+            width,
+            height,
+            teams,
+            base_size,
+            obstacles: 0,
+            walls: 0,
+            open_centre: 0,
+        }
+    }
+}
+
+impl MapTable {
+    pub fn recipe(&self) -> Recipe {
+        let Self { width, height, teams, base_size, obstacles, walls, open_centre, .. } = *self;
+        Recipe { width, height, teams, base_size, obstacles, walls, open_centre }
+    }
+
+    pub fn layers(&self) -> MapLayers {
+        MapLayers { walls: self.wall_layers.clone(), obstacles: self.obstacle_layers.clone() }
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct BotsTable {
+    pub level: BotLevel,
+    pub per_team: Option<u32>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct SkillTable {
+    enabled: Option<bool>,
+    effect: Effect,
+    pattern: String,
+    reach: u32,
+    cooldown_seconds: Option<f64>,
+}
+
+impl Document {
+    pub fn ticks(&self, key: &str, seconds: f64) -> Result<Tick, Error> {
+        Ok((within(key, seconds, 0.0, 86_400.0)? * f64::from(self.flow.tick_rate)).round() as Tick)
+    }
+
+    pub fn rules(&self, name: &str) -> Result<Rules, Error> {
+        let (flow, movement) = (&self.flow, &self.movement);
+        let tick_rate = within("match.tick_rate", flow.tick_rate, 1, MAX_TICK_RATE)?;
+        let per_tick = f64::from(TILE_PROGRESS) / f64::from(tick_rate);
+        let speed = within("movement.tiles_per_second", movement.tiles_per_second, 0.5, 2.0 * f64::from(tick_rate))?;
+        let speed_at =
+            |key, factor| Ok::<_, Error>((within(key, factor, 0.25, 4.0)? * speed * per_tick).round() as u32);
+        let duration = within("match.duration_seconds", flow.duration_seconds, 1.0, 86_400.0)?;
+        let duration_ticks = self.ticks("match.duration_seconds", duration)?;
+        let clear_ticks = self.ticks("match.obstacles_clear_seconds", flow.obstacles_clear_seconds)?;
+        let enabled = self.skills.iter().filter(|(_, table)| table.enabled != Some(false));
+        let skill = |(name, table): (&String, _)| self.skill(name, table).map_err(|e| e.at(format!("skills.{name}")));
+        Ok(Rules {
+            preset: Some(name.into()),
+            tick_rate,
+            players_per_team: within("match.players_per_team", flow.players_per_team, 1, MAX_PLAYERS)?,
+            drop_in: flow.drop_in,
+            duration_ticks,
+            overtime_ticks: self.ticks("match.overtime_seconds", flow.overtime_seconds)?,
+            // In a match that is shorter than that, they clear in its first tick.
+            obstacles_clear_ticks: clear_ticks.min(duration_ticks - 1),
+            winning_score: flow.winning_score,
+            speed: speed_at("", 1.0)?,
+            own_paint_speed: speed_at("movement.own_paint_factor", movement.own_paint_factor)?,
+            enemy_paint_speed: speed_at("movement.enemy_paint_factor", movement.enemy_paint_factor)?,
+            walking_takes_enemy_paint: movement.takes_enemy_paint,
+            skills: enabled.map(skill).collect::<Result<_, _>>()?,
+        })
+    }
+
+    fn skill(&self, name: &str, table: &SkillTable) -> Result<Skill, Error> {
+        let Some(cooldown) = table.cooldown_seconds else { return invalid("it needs `cooldown_seconds`") };
+        Ok(Skill {
+            name: name.into(),
+            effect: table.effect,
+            pattern: parse_pattern(&table.pattern)?,
+            reach: table.reach,
+            cooldown_ticks: self.ticks("cooldown_seconds", cooldown)?.max(1),
+        })
+    }
+}
