@@ -1,0 +1,207 @@
+//! Messages from a client.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Edit, Rect, is_default,
+    lenient::{optional, text, whole},
+};
+
+/// A message from a client. The first on a connection is `join`, `watch`, `resume` or `host`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(tag = "type", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ClientMessage {
+    /// Takes a seat.
+    Join(Join),
+    /// Follows a live match, or plays a finished one back.
+    Watch(Watch),
+    /// Returns to a seat.
+    Resume(Resume),
+    /// Follows a hosted match as its host, who may send `edit`.
+    Host(Host),
+    /// Sets the direction that the player holds.
+    Move(Move),
+    /// Uses a skill.
+    Cast(Cast),
+    /// Starts a private match. Only the player who has been in it longest may.
+    Start,
+    /// Gives up the seat at once, and closes the connection.
+    Leave,
+    /// Adds a host's edits to the next tick of a realtime clock.
+    Edit {
+        /// One bad edit refuses them all.
+        edits: Vec<Edit>,
+    },
+    /// Moves the viewport.
+    View(Rect),
+    /// Stops ticks until `sync`. `end` still comes.
+    Pause,
+    /// Asks for a fresh snapshot, and ends a pause.
+    Sync,
+    /// Asks for a `pong`.
+    Ping {
+        /// Any number, to be sent back.
+        #[serde(default, deserialize_with = "whole")]
+        id: u64,
+    },
+    /// Changes the speed or the place of a finished match that is being watched.
+    Playback(Playback),
+    /// A type that this release does not know.
+    #[serde(other, skip_serializing)]
+    #[cfg_attr(feature = "schema", schemars(skip))]
+    Unknown,
+}
+
+/// Takes a seat. It names one of `preset`, `match` and `code`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default)]
+pub struct Join {
+    /// Joins an open lobby of this preset, or makes one.
+    #[serde(deserialize_with = "text", skip_serializing_if = "is_default")]
+    pub preset: Option<String>,
+    /// With `preset`, makes a private match. The `welcome` has its code.
+    #[serde(skip_serializing_if = "is_default")]
+    pub private: bool,
+    /// Joins this public match.
+    #[serde(rename = "match", deserialize_with = "text", skip_serializing_if = "is_default")]
+    pub match_id: Option<String>,
+    /// Joins the private match that has this code.
+    #[serde(deserialize_with = "text", skip_serializing_if = "is_default")]
+    pub code: Option<String>,
+    /// What others see.
+    #[serde(deserialize_with = "text", skip_serializing_if = "is_default")]
+    pub name: Option<String>,
+    /// The team to play on. With 0 the server picks one.
+    #[serde(deserialize_with = "whole", skip_serializing_if = "is_default")]
+    pub team: u16,
+    /// A token from the game's backend, where the server asks for one.
+    #[serde(deserialize_with = "text", skip_serializing_if = "is_default")]
+    pub jwt: Option<String>,
+    /// The part of the board to be sent. The default is all of it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub view: Option<Rect>,
+}
+
+/// How much of a match a watcher is sent.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Feed {
+    /// Everything.
+    #[default]
+    Full,
+    /// Scores, events and the phase.
+    Scores,
+}
+
+/// Follows a match. It names `match` or `code`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default)]
+pub struct Watch {
+    /// A match that is not private.
+    #[serde(rename = "match", deserialize_with = "text", skip_serializing_if = "is_default")]
+    pub match_id: Option<String>,
+    /// A private match's code.
+    #[serde(deserialize_with = "text", skip_serializing_if = "is_default")]
+    pub code: Option<String>,
+    /// How much to send.
+    pub feed: Feed,
+    /// On the `scores` feed, the most messages a second. With 0 every tick is sent.
+    #[serde(deserialize_with = "whole", skip_serializing_if = "is_default")]
+    pub rate: u32,
+    /// A token from the game's backend, where the server asks for one.
+    #[serde(deserialize_with = "text", skip_serializing_if = "is_default")]
+    pub jwt: Option<String>,
+    /// On the `full` feed, the part of the board to be sent.
+    #[serde(skip_serializing_if = "is_default")]
+    pub view: Option<Rect>,
+}
+
+/// Returns to a seat.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Resume {
+    /// From the seat's `welcome`.
+    pub token: String,
+    /// The part of the board to be sent.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub view: Option<Rect>,
+}
+
+/// Follows a hosted match as its host.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Host {
+    /// The match's `host_token`.
+    pub token: String,
+    /// How much to send.
+    #[serde(default)]
+    pub feed: Feed,
+    /// On the `full` feed, the part of the board to be sent.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub view: Option<Rect>,
+}
+
+/// A way to walk or face.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Dir {
+    /// Towards row 0.
+    Up,
+    /// Away from row 0.
+    Down,
+    /// Towards column 0.
+    Left,
+    /// Away from column 0.
+    Right,
+    /// Stand still. Nobody faces this way.
+    #[default]
+    Stop,
+}
+
+/// Sets the direction that the player holds until the next `move`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Move {
+    /// The direction.
+    pub dir: Dir,
+    /// The sender's number for this input, which shows in `players` once a tick has taken it.
+    #[serde(default, deserialize_with = "optional", skip_serializing_if = "is_default")]
+    pub seq: Option<u64>,
+}
+
+/// Uses a skill in the next tick.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Cast {
+    /// A name from the `welcome`.
+    pub skill: String,
+    /// With `y`, the tile to aim at. The default is straight ahead, at full reach.
+    #[serde(default, deserialize_with = "optional", skip_serializing_if = "is_default")]
+    pub x: Option<u32>,
+    /// The target's row.
+    #[serde(default, deserialize_with = "optional", skip_serializing_if = "is_default")]
+    pub y: Option<u32>,
+    /// As in `move`.
+    #[serde(default, deserialize_with = "optional", skip_serializing_if = "is_default")]
+    pub seq: Option<u64>,
+}
+
+/// Steers the playback of a finished match.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default)]
+pub struct Playback {
+    /// A multiple of real time, up to 32. With 0 it stands still.
+    #[serde(skip_serializing_if = "is_default")]
+    pub speed: Option<f64>,
+    /// The tick to go to. A snapshot follows.
+    #[serde(deserialize_with = "optional", skip_serializing_if = "is_default")]
+    pub tick: Option<u32>,
+}

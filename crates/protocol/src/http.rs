@@ -1,0 +1,213 @@
+//! The bodies of the HTTP API. Requests refuse unknown keys, and an error is an [`ErrorMessage`](crate::ErrorMessage).
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Board, Edit, Phase, Score, Standing, is_default,
+    lenient::{optional, text},
+};
+
+/// What makes a match's ticks run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Clock {
+    /// The server's own time.
+    #[default]
+    Realtime,
+    /// The host's `step` requests.
+    Manual,
+}
+
+/// Asks for a match. It has `preset` for an ordinary match or `board` for a hosted one.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct CreateMatch {
+    /// The preset of an ordinary match.
+    #[serde(deserialize_with = "text", skip_serializing_if = "is_default")]
+    pub preset: Option<String>,
+    /// With `preset`: the seed of its map and bots, in decimal. The default is random.
+    #[serde(deserialize_with = "text", skip_serializing_if = "is_default")]
+    pub seed: Option<String>,
+    /// The starting board of a hosted match.
+    #[serde(skip_serializing_if = "is_default")]
+    pub board: Option<Board>,
+    /// With `board`: what runs its ticks.
+    pub clock: Clock,
+    /// With `board`: ticks a second, from 1 to 120. The default is 20.
+    #[serde(deserialize_with = "optional", skip_serializing_if = "is_default")]
+    pub tick_rate: Option<u32>,
+    /// Whether it takes a code to join or watch.
+    pub private: bool,
+    /// Makes a retry harmless: a request with a key that has been used gets the same match again.
+    #[serde(deserialize_with = "text", skip_serializing_if = "is_default")]
+    pub key: Option<String>,
+}
+
+/// A match that has been made.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct CreatedMatch {
+    /// Its id.
+    pub id: String,
+    /// For a hosted match, the token that opens its routes and the `host` message.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub host_token: Option<String>,
+    /// For a private match, its code.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub code: Option<String>,
+}
+
+/// Asks for one tick of a manual clock.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub struct Step {
+    /// One bad edit refuses them all.
+    pub edits: Vec<Edit>,
+    /// Makes a retry harmless: the tick that this step is to be. If that is the last one run, it is answered again.
+    #[serde(deserialize_with = "optional", skip_serializing_if = "is_default")]
+    pub tick: Option<u32>,
+}
+
+/// A tick that has run and is durable.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Stepped {
+    /// Its number.
+    pub tick: u32,
+}
+
+/// What a list says of a live match.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct MatchSummary {
+    /// Its id.
+    pub id: String,
+    /// Its preset. A hosted match has none.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub preset: Option<String>,
+    /// What runs its ticks.
+    pub clock: Clock,
+    /// Whether it takes a code.
+    pub private: bool,
+    /// Where it is in its life.
+    pub phase: Phase,
+    /// Columns.
+    pub width: u32,
+    /// Rows.
+    pub height: u32,
+    /// Seats in all.
+    pub seats: u32,
+    /// Seats that people hold.
+    pub people: u32,
+}
+
+impl MatchSummary {
+    /// Whether anyone may list and read it: it is ordinary, and not private.
+    pub fn is_public(&self) -> bool {
+        self.preset.is_some() && !self.private
+    }
+}
+
+/// Someone who has had a seat.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Participant {
+    /// The player's id in the match.
+    pub id: u32,
+    /// Its team.
+    pub team: u16,
+    /// Its name.
+    pub name: String,
+    /// Whether no person was behind it.
+    pub bot: bool,
+    /// Whether it gave up its seat before the end.
+    pub left: bool,
+    /// The `sub` of the JWT that it joined with. Only the admin is shown it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub subject: Option<String>,
+}
+
+/// A match, live or finished.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct MatchInfo {
+    /// What a list says of it.
+    #[serde(flatten)]
+    pub summary: MatchSummary,
+    /// The last tick that ran.
+    pub tick: u32,
+    /// The checksum of its board.
+    pub checksum: u32,
+    /// Every team's score.
+    pub scores: Vec<Score>,
+    /// The teams, best first.
+    pub standings: Vec<Standing>,
+    /// Its bots, and every person who has had a seat in play.
+    pub players: Vec<Participant>,
+    /// Why it ended, once it has.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub reason: Option<String>,
+    /// The team that won, if one did.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub winner: Option<u16>,
+    /// When it ended, in seconds since 1970.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub finished_at: Option<u64>,
+}
+
+/// A page of live matches, in order of id.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct MatchPage {
+    /// The matches.
+    pub matches: Vec<MatchSummary>,
+    /// The `after` of the next page, if there may be one.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub next: Option<String>,
+}
+
+/// A page of results, in the order that they were stored.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct ResultPage {
+    /// The finished matches.
+    pub results: Vec<MatchInfo>,
+    /// The `after` to poll with next.
+    pub next: String,
+}
+
+/// A game mode that the server offers.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct PresetSummary {
+    /// What `join` calls it.
+    pub name: String,
+    /// A line for menus.
+    pub description: String,
+    /// Columns.
+    pub width: u32,
+    /// Rows.
+    pub height: u32,
+    /// Teams.
+    pub teams: u32,
+    /// Seats on each team.
+    pub players_per_team: u32,
+    /// Ticks a second.
+    pub tick_rate: u32,
+    /// The length of play.
+    pub duration_ticks: u32,
+    /// The score that wins at once, or 0 for none.
+    pub winning_score: u32,
+}
+
+/// The game modes that the server offers.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct PresetList {
+    /// In order of name.
+    pub presets: Vec<PresetSummary>,
+}

@@ -1,0 +1,60 @@
+//! Readers for what game engines really send: Godot writes 3 as `3.0`, and Unity writes an unset string as `""`.
+
+use std::fmt;
+
+use serde::de::{Deserialize, Deserializer, Error, Unexpected, Visitor};
+
+use crate::MAX_INTEGER;
+
+struct Whole(u64);
+
+impl<'de> Deserialize<'de> for Whole {
+    fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
+        reader.deserialize_any(Whole(0))
+    }
+}
+
+impl Visitor<'_> for Whole {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a whole number from 0 to 2^53")
+    }
+
+    fn visit_u64<E: Error>(self, number: u64) -> Result<Self, E> {
+        if number <= MAX_INTEGER {
+            Ok(Self(number))
+        } else {
+            Err(E::invalid_value(Unexpected::Unsigned(number), &self))
+        }
+    }
+
+    fn visit_i64<E: Error>(self, number: i64) -> Result<Self, E> {
+        let unsigned = u64::try_from(number).map_err(|_| E::invalid_value(Unexpected::Signed(number), &self))?;
+        self.visit_u64(unsigned)
+    }
+
+    fn visit_f64<E: Error>(self, number: f64) -> Result<Self, E> {
+        if number.fract() == 0.0 && (0.0..=MAX_INTEGER as f64).contains(&number) {
+            Ok(Self(number as u64))
+        } else {
+            Err(E::invalid_value(Unexpected::Float(number), &self))
+        }
+    }
+}
+
+fn narrow<T: TryFrom<u64>, E: Error>(Whole(number): Whole) -> Result<T, E> {
+    T::try_from(number).map_err(|_| E::custom(format_args!("{number} is too large")))
+}
+
+pub fn whole<'de, D: Deserializer<'de>, T: TryFrom<u64>>(reader: D) -> Result<T, D::Error> {
+    narrow(Whole::deserialize(reader)?)
+}
+
+pub fn optional<'de, D: Deserializer<'de>, T: TryFrom<u64>>(reader: D) -> Result<Option<T>, D::Error> {
+    Option::deserialize(reader)?.map(narrow).transpose()
+}
+
+pub fn text<'de, D: Deserializer<'de>>(reader: D) -> Result<Option<String>, D::Error> {
+    Ok(Option::<String>::deserialize(reader)?.filter(|text| !text.is_empty()))
+}

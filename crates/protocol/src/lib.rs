@@ -1,0 +1,63 @@
+//! Paint War's wire types: WebSocket messages, HTTP bodies, and their JSON and MessagePack encodings.
+//!
+//! The structs here gain fields and the enums gain variants. Build a struct with `..Default::default()`, and give
+//! each `match` a catch-all arm.
+
+mod board;
+mod client;
+mod encode;
+pub mod http;
+mod lenient;
+mod server;
+
+pub use board::{Base, Board, Edit, Enclosure, Op, Rect};
+pub use client::{Cast, ClientMessage, Dir, Feed, Host, Join, Move, Playback, Resume, Watch};
+pub use encode::{DecodeError, Format, Fragment};
+pub use server::{
+    CastEvent, Cooldown, End, ErrorMessage, Event, EventKind, Phase, Player, Pong, Redirect, RosterEntry, Rules, Runs,
+    Score, ServerMessage, Skill, Standing, Update, Welcome,
+};
+
+/// The most bytes in a message from the server. A longer one is sent in parts.
+pub const MAX_MESSAGE_BYTES: usize = 16_384;
+/// The largest integer in any message: the last that every JSON reader holds exactly.
+pub const MAX_INTEGER: u64 = 1 << 53;
+/// The WebSocket subprotocol that selects MessagePack.
+pub const MSGPACK_SUBPROTOCOL: &str = "paintwar.msgpack";
+/// The side of the squares that a view is rounded out to.
+pub const CHUNK_SIDE: u32 = 32;
+
+/// The codes that the server closes a WebSocket with.
+pub mod close {
+    /// The match has ended, or the player has left it.
+    pub const DONE: u16 = 1000;
+    /// The server is stopping, or has passed the match on.
+    pub const MOVING: u16 = 4000;
+    /// The server or the match has no room, or cannot serve the request just now.
+    pub const BUSY: u16 = 4001;
+    /// The client was silent for too long, or took nothing that was sent.
+    pub const TIMED_OUT: u16 = 4002;
+    /// The client sent too many messages.
+    pub const TOO_FAST: u16 = 4003;
+    /// A message was malformed, too long or of an unknown type.
+    pub const BAD_MESSAGE: u16 = 4500;
+    /// A token or a code was wrong.
+    pub const UNAUTHORIZED: u16 = 4501;
+    /// There is no such match or preset.
+    pub const NOT_FOUND: u16 = 4502;
+    /// A newer connection has taken the seat.
+    pub const REPLACED: u16 = 4503;
+    /// An admin has removed the player.
+    pub const REMOVED: u16 = 4504;
+    /// The request does not fit the match.
+    pub const REFUSED: u16 = 4505;
+
+    /// Whether a client should connect again after this code. 1006 is a connection that broke without one.
+    pub fn should_reconnect(code: u16) -> bool {
+        code != DONE && code < BAD_MESSAGE
+    }
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
