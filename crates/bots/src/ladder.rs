@@ -1,0 +1,85 @@
+//! What comes before expanding: repair a cut, finish, deny a rival who is about to win, cut the leader.
+
+use paintwar_game::{BotLevel, Effect, TILE_PROGRESS};
+use paintwar_territory::{Team, Tick};
+
+use crate::{
+    Tools,
+    pilot::{Goal, Plan, Situation},
+    routes::{Place, distance, place_of},
+};
+
+/// The most tiles that the search for one repair visits.
+const REPAIR_TILES: u32 = 1500;
+
+pub fn most_pressing(now: &Situation, current: Goal, tools: &mut Tools) -> Option<Plan> {
+    if let Some(plan) = repair(now, tools) {
+        return Some(plan);
+    }
+    if is_near_winning(now, now.player.team) || current == Goal::Fence {
+        return None;
+    }
+    let rivals = || now.territory.teams().iter().copied().filter(|&team| team != now.player.team);
+    let best = rivals().map(|team| now.territory.score(team)).max()?;
+    // A cut is worth a walk when it takes this many tiles for each step.
+    let price = |team: Team| match now.level {
+        _ if is_near_winning(now, team) => Some(1),
+        BotLevel::Hard => Some(if now.territory.score(team) == best { 4 } else { 8 }),
+        _ => (now.territory.score(team) == best).then_some(2),
+    };
+    let reach = cutting_reach(now)?;
+    let necks = rivals().filter_map(|team| Some((tools.analyser.necks(team), price(team)?)));
+    let (_, neck) = necks
+        .flat_map(|(necks, price)| necks.iter().take(24).map(move |neck| (neck, price)))
+        .filter_map(|(neck, price)| {
+            let place = place_of(now.territory, neck.index);
+            let steps = distance(place, now.from).saturating_sub(reach);
+            let gain = neck.behind.checked_sub(price * (steps + 3))?;
+            (steps <= 24 && now.is_enemy(now.cell(place)) && now.cell(place).scores()).then_some((gain, place))
+        })
+        .max_by_key(|(gain, _)| *gain)?;
+    Some(Plan { goal: Goal::Cut(reach), waypoints: vec![neck] })
+}
+
+fn is_near_winning(now: &Situation, team: Team) -> bool {
+    let goal = u64::from(now.game.rules().winning_score);
+    goal > 0 && 10 * u64::from(now.territory.score(team)) >= 9 * goal
+}
+
+/// How near it has to get to take a tile away, if it has the means to within a second.
+fn cutting_reach(now: &Situation) -> Option<u32> {
+    let rules = now.game.rules();
+    let soon = now.game.tick() + rules.tick_rate;
+    let ready = rules.skills.iter().zip(&now.player.ready_at).filter(|(_, ready_at)| **ready_at <= soon);
+    let cutting = ready.filter(|(skill, _)| matches!(skill.effect, Effect::Hit | Effect::Paint | Effect::Destroy));
+    if rules.walking_takes_enemy_paint { Some(0) } else { cutting.map(|(skill, _)| skill.reach).max() }
+}
+
+fn repair(now: &Situation, tools: &mut Tools) -> Option<Plan> {
+    let team = now.player.team;
+    let at = |index: u32| place_of(now.territory, index);
+    let isolated = tools.analyser.isolated(now.territory, team).take(256);
+    let (nearest, deadline) = isolated.min_by_key(|&(index, _)| distance(at(index), now.from))?;
+    let ticks_for = |steps: u32| -> Tick { steps * TILE_PROGRESS / now.game.rules().speed };
+    let gap = distance(at(nearest), now.from);
+    // Whoever on the team is nearest goes.
+    let mut team_mates = now.game.players().iter().filter(|other| other.team == team && other.id != now.player.id);
+    if team_mates.any(|other| !other.connected && distance(other.tile(), at(nearest)) + 4 < gap)
+        || now.game.tick() + ticks_for(gap) / 2 > deadline
+    {
+        return None;
+    }
+    let steps_through = |tiles: &[u32]| {
+        let ends: Option<(Place, Place)> = tiles.first().zip(tiles.last()).map(|(&a, &b)| (at(a), at(b)));
+        ends.map_or(0, |(a, b)| distance(now.from, a).min(distance(now.from, b)) + tiles.len() as u32)
+    };
+    tools.routes.budget = tools.routes.budget.saturating_sub(REPAIR_TILES / 4);
+    let (can_paint, time) = (|cell| now.can_claim(cell), |tiles: &[u32]| ticks_for(steps_through(tiles)));
+    let repair = tools.analyser.cheapest_repair(now.territory, nearest, REPAIR_TILES, can_paint, time)?;
+    let least = if now.level == BotLevel::Hard { steps_through(&repair.tiles) } else { 3 };
+    let mut waypoints: Vec<Place> = repair.tiles.iter().map(|&index| at(index)).collect();
+    if distance(now.from, *waypoints.first()?) < distance(now.from, *waypoints.last()?) {
+        waypoints.reverse();
+    }
+    (repair.saves >= least).then_some(Plan { goal: Goal::Repair(repair.saves), waypoints })
+}

@@ -1,0 +1,91 @@
+//! Bots for Paint War. They read a game and return the commands that a player could send.
+//!
+//! Their choices follow from the match's seed and what has happened in it, and from nothing else.
+
+mod aim;
+mod expand;
+mod fence;
+mod ladder;
+mod pilot;
+mod routes;
+
+use std::collections::BTreeMap;
+
+use paintwar_game::{BotLevel, Command, Game, PlayerId};
+use paintwar_territory::{Team, analysis::Analyser};
+use pilot::Pilot;
+use routes::Routes;
+
+/// Tiles that all the bots of a match may search in one tick. A bot that finds it spent plans in the next.
+const SEARCH_TILES_A_TICK: u32 = 40_000;
+
+const NAMES: [&str; 12] =
+    ["Ochre", "Indigo", "Sienna", "Cobalt", "Umber", "Madder", "Viridian", "Saffron", "Sepia", "Cerise", "Teal", "Jet"];
+
+/// Seats bots until every team has `per_team` players, and hands each command that was applied to `record`.
+pub fn fill_seats(game: &mut Game, per_team: u32, mut record: impl FnMut(&Command)) {
+    for team in game.territory().teams().to_vec() {
+        let seated = game.players().iter().filter(|player| player.team == team).count() as u32;
+        for _ in seated..per_team {
+            let number = game.players().last().map_or(0, |player| player.id as usize);
+            let join =
+                Command::Join { name: format!("{} bot", NAMES[number % NAMES.len()]), team: Some(team), bot: true };
+            if game.apply(&join).is_ok() {
+                record(&join);
+            }
+        }
+    }
+}
+
+/// Plays every seat of one match that has no person at its controls.
+pub struct Bots {
+    level: BotLevel,
+    team_levels: BTreeMap<Team, BotLevel>,
+    pilots: BTreeMap<PlayerId, Pilot>,
+    /// Made when the first bot plays, so that a match of people pays nothing.
+    tools: Option<Tools>,
+    commands: Vec<Command>,
+}
+
+/// What the bots of a match share.
+struct Tools {
+    analyser: Analyser,
+    routes: Routes,
+}
+
+impl Bots {
+    /// Bots that play at this level.
+    pub fn new(level: BotLevel) -> Self {
+        Self { level, team_levels: BTreeMap::new(), pilots: BTreeMap::new(), tools: None, commands: Vec::new() }
+    }
+
+    /// Gives one team's bots another level.
+    pub fn set_team_level(&mut self, team: Team, level: BotLevel) {
+        self.team_levels.insert(team, level);
+    }
+
+    /// The bots' commands for the next tick. Call it once before every step.
+    pub fn commands(&mut self, game: &Game) -> &[Command] {
+        self.commands.clear();
+        self.pilots.retain(|&id, _| game.player(id).is_some_and(|player| !player.connected));
+        if !game.phase().is_in_play() || game.players().iter().all(|player| player.connected) {
+            self.tools = None;
+            return &self.commands;
+        }
+        let territory = game.territory();
+        let tools = self
+            .tools
+            .get_or_insert_with(|| Tools { analyser: Analyser::new(territory), routes: Routes::new(territory) });
+        // A small board is surveyed twice a second, and a large one as often as a few thousand tiles a tick allow.
+        tools.analyser.update(territory, (territory.cells().len() as u32 / 12).min(16_384));
+        tools.routes.budget = SEARCH_TILES_A_TICK;
+        // The first turn at the budget goes round.
+        let (later, first) = game.players().split_at(game.tick() as usize * 17 % game.players().len());
+        for player in first.iter().chain(later).filter(|player| !player.connected) {
+            let level = self.team_levels.get(&player.team).copied().unwrap_or(self.level);
+            let pilot = self.pilots.entry(player.id).or_insert_with(|| Pilot::new(level, game.seed(), player.id));
+            pilot.play(game, player, tools, &mut self.commands);
+        }
+        &self.commands
+    }
+}

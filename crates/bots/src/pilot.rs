@@ -1,0 +1,201 @@
+//! One bot: it keeps a plan, follows it a tile at a time, and makes a new one when that runs out.
+
+use paintwar_game::{BotLevel, Command, Dice, Direction, Game, Player, PlayerId};
+use paintwar_territory::{Cell, Enclosure, State, Territory, Tick};
+
+use crate::{
+    Tools, aim, expand, fence, ladder,
+    routes::{Place, distance},
+};
+
+/// How often a bot looks up from its plan for something more pressing.
+const REVIEW_TICKS: Tick = 6;
+/// How long a bot with nothing to do waits before it looks again.
+const IDLE_TICKS: Tick = 5;
+/// The most tiles that one route may search.
+const ROUTE_TILES: u32 = 12_000;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Goal {
+    Expand,
+    Fence,
+    /// It would save this many tiles.
+    Repair(u32),
+    /// Get within this many steps of a rival's neck.
+    Cut(u32),
+}
+
+pub struct Plan {
+    pub goal: Goal,
+    /// The tiles to pass through, last first.
+    pub waypoints: Vec<Place>,
+}
+
+/// What a bot decides from.
+pub struct Situation<'a> {
+    pub game: &'a Game,
+    pub territory: &'a Territory,
+    pub player: &'a Player,
+    pub level: BotLevel,
+    /// The tile at which it can next turn.
+    pub from: Place,
+}
+
+impl Situation<'_> {
+    #[inline]
+    pub fn cell(&self, (x, y): Place) -> Cell {
+        self.territory.cell(x, y).unwrap_or(Cell::WALL)
+    }
+
+    #[inline]
+    pub fn is_mine(&self, place: Place) -> bool {
+        self.cell(place) == Cell::new(self.player.team, State::Connected)
+    }
+
+    #[inline]
+    pub fn is_enemy(&self, cell: Cell) -> bool {
+        cell.owner().is_some_and(|owner| owner != self.player.team)
+    }
+
+    #[inline]
+    pub fn touches_mine(&self, place: Place) -> bool {
+        Direction::ALL.iter().any(|direction| self.is_mine(direction.from(place, 1)))
+    }
+
+    /// Whether walking onto such a tile paints it.
+    #[inline]
+    pub fn can_claim(&self, cell: Cell) -> bool {
+        cell.is_bare_floor() || self.game.rules().walking_takes_enemy_paint && self.is_enemy(cell)
+    }
+
+    pub fn is_base(&self, (x, y): Place) -> bool {
+        self.territory.bases().iter().any(|base| base.rect.contains(x, y))
+    }
+}
+
+pub struct Pilot {
+    level: BotLevel,
+    dice: Dice,
+    plan: Plan,
+    /// The way to the next waypoint, last step first.
+    path: Vec<Place>,
+    /// The tile for which it has chosen its next turn.
+    steered_for: Option<Place>,
+    review_at: Tick,
+    wait_until: Tick,
+}
+
+impl Pilot {
+    pub fn new(level: BotLevel, seed: u64, id: PlayerId) -> Self {
+        let dice = Dice::new(seed.wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(id.into()));
+        let plan = Plan { goal: Goal::Expand, waypoints: Vec::new() };
+        Self { level, dice, plan, path: Vec::new(), steered_for: None, review_at: 0, wait_until: 0 }
+    }
+
+    pub fn play(&mut self, game: &Game, player: &Player, tools: &mut Tools, commands: &mut Vec<Command>) {
+        let (territory, from) = (game.territory(), player.next_tile());
+        let has_turned = player.speed > 0 && self.steered_for == Some(from);
+        if has_turned || game.tick() < self.wait_until {
+            return;
+        }
+        let now = Situation { game, territory, player, level: self.level, from };
+        self.steered_for = Some(from);
+        let direction = self.steer(&now, tools);
+        if direction.is_none() {
+            self.wait_until = game.tick() + 1 + self.dice.below(IDLE_TICKS);
+        }
+        if direction != player.held {
+            commands.push(Command::Move { player: player.id, direction, seq: None });
+        }
+        commands.extend(aim::choose(&now, &self.plan, &self.path, tools, &mut self.dice));
+    }
+
+    fn steer(&mut self, now: &Situation, tools: &mut Tools) -> Option<Direction> {
+        // An easy bot stops to think now and then.
+        if self.level == BotLevel::Easy && self.dice.below(16) == 0 {
+            return None;
+        }
+        // A dash may have skipped a few steps.
+        if let Some(skipped) = self.path.iter().rev().take(8).position(|&place| place == now.from) {
+            self.path.truncate(self.path.len() - skipped - 1);
+        }
+        let is_broken = |&next: &Place| distance(next, now.from) != 1 || now.cell(next).is_blocked();
+        let is_taken = |&end: &Place| {
+            self.plan.goal == Goal::Expand && now.is_enemy(now.cell(end)) && !now.can_claim(now.cell(end))
+        };
+        if self.path.last().is_some_and(is_broken) || self.path.first().is_some_and(is_taken) {
+            self.path.clear();
+        }
+        if tools.routes.budget > 0 {
+            self.review(now, tools);
+            self.find_path(now, tools);
+        }
+        Direction::ALL.into_iter().find(|direction| self.path.last() == Some(&direction.from(now.from, 1)))
+    }
+
+    fn review(&mut self, now: &Situation, tools: &mut Tools) {
+        if self.level == BotLevel::Easy || now.game.tick() < self.review_at {
+            return;
+        }
+        self.review_at = now.game.tick() + REVIEW_TICKS;
+        let was_urgent = matches!(self.plan.goal, Goal::Repair(_) | Goal::Cut(_));
+        let calm = || was_urgent.then_some(Plan { goal: Goal::Expand, waypoints: Vec::new() });
+        if let Some(plan) = ladder::most_pressing(now, self.plan.goal, tools).or_else(calm) {
+            let is_same = plan.waypoints.last().is_some() && plan.waypoints.last() == self.plan.waypoints.last();
+            if !is_same {
+                self.path.clear();
+            }
+            self.plan = plan;
+        }
+    }
+
+    fn find_path(&mut self, now: &Situation, tools: &mut Tools) {
+        if !self.path.is_empty() {
+            return;
+        }
+        // A random order breaks ties, so that no corner of the board suits the bots better than another.
+        let mut order = Direction::ALL;
+        self.dice.shuffle(&mut order);
+        if self.follow_waypoints(now, tools, order) {
+            return;
+        }
+        if now.territory.enclosure() != Enclosure::Off
+            && let Some(waypoints) = fence::plan(now, &mut self.dice)
+        {
+            self.plan = Plan { goal: Goal::Fence, waypoints };
+            if self.follow_waypoints(now, tools, order) {
+                return;
+            }
+        }
+        self.plan.goal = Goal::Expand;
+        if let Some(target) = expand::nearby(now, tools, order) {
+            tools.routes.trace(now.territory, target, &mut self.path);
+        } else if let Some(target) = expand::far_away(now, &mut self.dice) {
+            self.plan.waypoints.push(target);
+            self.follow_waypoints(now, tools, order);
+        }
+    }
+
+    /// Finds the way to the next waypoint that is still ahead and can be reached.
+    fn follow_waypoints(&mut self, now: &Situation, tools: &mut Tools, order: [Direction; 4]) -> bool {
+        while let Some(&goal) = self.plan.waypoints.last() {
+            let slack = match self.plan.goal {
+                Goal::Cut(reach) => reach,
+                _ => u32::from(now.cell(goal).is_blocked()),
+            };
+            if distance(now.from, goal) > slack {
+                let limit = (64 * distance(now.from, goal)).clamp(1000, ROUTE_TILES);
+                let Some(end) = tools.routes.seek(now.territory, (now.from, goal), slack, order, limit) else { break };
+                tools.routes.trace(now.territory, end, &mut self.path);
+                return true;
+            }
+            self.plan.waypoints.pop();
+            // A fence is closed as soon as it is back on its own land.
+            if self.plan.goal == Goal::Fence && self.plan.waypoints.len() == 1 && now.is_mine(now.from) {
+                break;
+            }
+        }
+        self.plan.waypoints.clear();
+        false
+    }
+}

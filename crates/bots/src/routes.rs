@@ -1,0 +1,129 @@
+//! Finding the way on foot.
+
+use std::{cmp::Reverse, collections::BinaryHeap};
+
+use paintwar_game::Direction;
+use paintwar_territory::Territory;
+
+pub type Place = (u32, u32);
+
+pub fn distance(a: Place, b: Place) -> u32 {
+    a.0.abs_diff(b.0) + a.1.abs_diff(b.1)
+}
+
+pub fn place_of(territory: &Territory, index: u32) -> Place {
+    (index % territory.width(), index / territory.width())
+}
+
+pub fn index_of(territory: &Territory, (x, y): Place) -> u32 {
+    y * territory.width() + x
+}
+
+pub fn opposite(direction: Direction) -> Direction {
+    [Direction::Down, Direction::Up, Direction::Right, Direction::Left][direction as usize]
+}
+
+pub struct Routes {
+    /// Tiles that may still be searched in this tick.
+    pub budget: u32,
+    /// By tile: the number of the search that reached it, and in the low two bits the direction it came in.
+    marks: Vec<u32>,
+    search: u32,
+    start: Place,
+    queue: Vec<(Place, u32)>,
+    frontier: BinaryHeap<Reverse<(u32, u32)>>,
+}
+
+impl Routes {
+    pub fn new(territory: &Territory) -> Self {
+        let (queue, frontier) = Default::default();
+        Self { budget: 0, marks: vec![0; territory.cells().len()], search: 0, start: (0, 0), queue, frontier }
+    }
+
+    fn begin(&mut self, territory: &Territory, start: Place) {
+        if self.search == u32::MAX >> 2 {
+            self.marks.fill(0);
+            self.search = 0;
+        }
+        self.search += 1;
+        self.start = start;
+        self.marks[index_of(territory, start) as usize] = self.search << 2;
+        self.queue.clear();
+        self.queue.push((start, 0));
+    }
+
+    #[inline]
+    fn enter(&mut self, territory: &Territory, from: Place, direction: Direction) -> Option<Place> {
+        let place = direction.from(from, 1);
+        territory.cell(place.0, place.1).filter(|cell| !cell.is_blocked())?;
+        let mark = &mut self.marks[index_of(territory, place) as usize];
+        (*mark >> 2 != self.search).then(|| {
+            *mark = self.search << 2 | direction as u32;
+            place
+        })
+    }
+
+    /// Visits up to `limit` tiles with their distance, nearest first, for as long as `visit` returns true.
+    pub fn explore(
+        &mut self,
+        territory: &Territory,
+        start: Place,
+        order: [Direction; 4],
+        limit: u32,
+        mut visit: impl FnMut(Place, u32) -> bool,
+    ) {
+        self.begin(territory, start);
+        let mut head = 0;
+        while let Some(&(place, steps)) = self.queue.get(head).filter(|_| head < limit as usize) {
+            head += 1;
+            if !visit(place, steps) {
+                break;
+            }
+            for direction in order {
+                if let Some(next) = self.enter(territory, place, direction) {
+                    self.queue.push((next, steps + 1));
+                }
+            }
+        }
+        self.budget = self.budget.saturating_sub(head as u32);
+    }
+
+    /// Heads for `goal`, and returns the first tile that it finds within `slack` steps of it.
+    pub fn seek(
+        &mut self,
+        territory: &Territory,
+        (start, goal): (Place, Place),
+        slack: u32,
+        order: [Direction; 4],
+        limit: u32,
+    ) -> Option<Place> {
+        self.begin(territory, start);
+        self.frontier.clear();
+        self.frontier.push(Reverse((0, 0)));
+        for _ in 0..limit {
+            let (place, steps) = self.queue[self.frontier.pop()?.0.1 as usize];
+            self.budget = self.budget.saturating_sub(2);
+            if distance(place, goal) <= slack {
+                return Some(place);
+            }
+            for direction in order {
+                if let Some(next) = self.enter(territory, place, direction) {
+                    // Weighing what is left double gives routes that are nearly shortest for far less searching.
+                    self.frontier.push(Reverse((steps + 2 * distance(next, goal), self.queue.len() as u32)));
+                    self.queue.push((next, steps + 1));
+                }
+            }
+        }
+        None
+    }
+
+    /// The way to a tile that the last search reached, last step first.
+    pub fn trace(&self, territory: &Territory, mut place: Place, path: &mut Vec<Place>) {
+        path.clear();
+        while place != self.start {
+            path.push(place);
+            let came = Direction::ALL[self.marks[index_of(territory, place) as usize] as usize & 3];
+            place = opposite(came).from(place, 1);
+        }
+    }
+}
