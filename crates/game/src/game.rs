@@ -1,7 +1,7 @@
 mod apply;
 mod checkpoint;
 
-use paintwar_territory::{Board, Cell, Edit, Engine, Rect, Team, Territory, Tick, runs};
+use paintwar_territory::{Board, Cell, Edit, Engine, Rect, Team, Territory, Tick};
 use serde::{Deserialize, Serialize};
 
 use crate::{Direction, Effect, EndReason, Error, Player, PlayerId, Rules, Standing, ending, invalid};
@@ -141,7 +141,8 @@ impl Game {
             && self.state.rules.obstacles_clear_ticks > 0
             && clears_at == Some(self.tick() + 1)
         {
-            self.clear_obstacles();
+            let obstacles = crate::row_rects(self.territory.cells(), self.territory.width(), Cell::OBSTACLE);
+            self.state.edits.extend(obstacles.map(Edit::clear));
         }
         // Commands and rules are checked against the territory's limits, so only its last tick can fail here.
         if self.territory.step(&self.state.edits).is_err() {
@@ -198,13 +199,6 @@ impl Game {
             if is_news || outcome.roster.binary_search(&player.id).is_ok() {
                 outcome.moved.push((player.id, before.0));
             }
-        }
-    }
-
-    fn clear_obstacles(&mut self) {
-        for (y, row) in (0..).zip(self.territory.cells().chunks(self.territory.width() as usize)) {
-            let obstacles = runs(row, 0).filter(|run| run.cell == Cell::OBSTACLE);
-            self.state.edits.extend(obstacles.map(|run| Edit::clear(Rect::new(run.index, y, run.len, 1))));
         }
     }
 

@@ -36,6 +36,7 @@ pub use dice::Dice;
 pub use ending::{EndReason, Standing};
 pub use game::{Cast, Game, Outcome, Phase};
 pub use map::{Map, MapLayers};
+use paintwar_territory::{Cell, Rect, runs};
 pub use player::{Direction, Player, PlayerId, TILE_PROGRESS};
 pub use preset::{BotLevel, Preset, PresetFile};
 pub use replay::{Playback, Replay};
@@ -87,6 +88,13 @@ impl Error {
             other => other,
         }
     }
+}
+
+/// The stretches of one cell in each row of a board.
+fn row_rects(cells: &[Cell], width: u32, cell: Cell) -> impl Iterator<Item = Rect> {
+    (0..).zip(cells.chunks(width as usize)).flat_map(move |(y, row)| {
+        runs(row, 0).filter(move |run| run.cell == cell).map(move |run| Rect::new(run.index, y, run.len, 1))
+    })
 }
 
 fn invalid<T>(message: impl Into<String>) -> Result<T, Error> {

@@ -4,7 +4,7 @@ mod text;
 mod tiled;
 
 pub(crate) use generate::Recipe;
-use paintwar_territory::{Base, Board, Cell, Rect, runs};
+use paintwar_territory::{Base, Board, Cell, Rect};
 
 use crate::Error;
 
@@ -67,21 +67,16 @@ impl Map {
         self.bases.iter().map(|base| base.team).collect::<std::collections::BTreeSet<_>>().len()
     }
 
-    /// Lays the walls and obstacles on a board of the map's size.
-    pub fn lay_terrain(&self, board: &mut Board) -> Result<(), Error> {
-        for (y, row) in (0..).zip(self.terrain.chunks(self.width as usize)) {
-            for run in runs(row, 0) {
-                let rect = Rect::new(run.index, y, run.len, 1);
-                if run.cell == Cell::WALL { board.add_wall(rect)? } else { board.add_obstacle(rect)? }
-            }
-        }
-        Ok(())
+    /// Rectangles that cover exactly the tiles of one kind, such as [`Cell::WALL`].
+    pub fn rects_of(&self, cell: Cell) -> impl Iterator<Item = Rect> {
+        crate::row_rects(&self.terrain, self.width, cell)
     }
 
     /// The map as a starting board.
     pub fn board(&self) -> Result<Board, Error> {
         let mut board = Board::new(self.width, self.height)?;
-        self.lay_terrain(&mut board)?;
+        self.rects_of(Cell::OBSTACLE).try_for_each(|rect| board.add_obstacle(rect))?;
+        self.rects_of(Cell::WALL).try_for_each(|rect| board.add_wall(rect))?;
         self.bases.iter().try_for_each(|base| board.add_base(base.team, base.rect))?;
         Ok(board)
     }

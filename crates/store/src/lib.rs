@@ -1,1 +1,192 @@
-//! Journals and results for Paint War, in SQLite or Valkey.
+//! Where journals and results are kept: SQLite for one node, Valkey for a cluster, or memory.
+//!
+//! A store does not look inside what it keeps. A match is some metadata, numbered segments of its journal, its latest
+//! checkpoint, and in the end its result.
+
+mod memory;
+mod sqlite;
+mod valkey;
+
+use futures_util::future::BoxFuture;
+pub use memory::Memory;
+pub use sqlite::Sqlite;
+pub use valkey::{Beat, NodeStatus, Valkey};
+
+/// The version of the stores' layout, and of the metadata, segments and checkpoints in them.
+pub const FORMAT_VERSION: u16 = 1;
+
+/// Why a store did not do what was asked.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    /// It may work later. A write that failed this way may or may not have been kept.
+    #[error("{0}")]
+    Unavailable(String),
+    /// The store cannot be opened as it was asked to be.
+    #[error("{0}")]
+    Refused(String),
+    /// A new match's id is taken.
+    #[error("the match already exists")]
+    Exists,
+    /// The match has a later epoch, or a result: the writer is no longer its owner.
+    #[error("the match has another owner")]
+    Fenced,
+    /// The store has lost the end of the journal, or all of it.
+    #[error("the store has only {segments} segments of the journal")]
+    Behind {
+        /// The number of the segment that it needs next.
+        segments: u32,
+    },
+    /// A cursor is not one that the store gave out.
+    #[error("that is not a cursor of this store")]
+    BadCursor,
+}
+
+/// A store's answer.
+pub type Answer<'a, T> = BoxFuture<'a, Result<T, Error>>;
+
+/// One atomic addition to a match.
+#[derive(Clone, Debug, Default)]
+pub struct Write {
+    /// The match.
+    pub id: String,
+    /// The writer's claim to it. A new match has epoch 1.
+    pub epoch: u64,
+    /// Rises with every attempt in an epoch, so that one that was given up on cannot land on top of a later one.
+    pub serial: u64,
+    /// Whether this makes the match.
+    pub is_new: bool,
+    /// Whether someone is waiting for the answer, so that it should not wait for a batch to fill.
+    pub is_urgent: bool,
+    /// The segment's number, from 0. It replaces a segment of that number that an earlier attempt left.
+    pub number: u32,
+    /// The segment.
+    pub segment: Vec<u8>,
+    /// The state at the end of this segment.
+    pub checkpoint: Option<Vec<u8>>,
+    /// New metadata.
+    pub meta: Option<Vec<u8>>,
+    /// How other nodes are to find the match.
+    pub listing: Option<Listing>,
+    /// The result, which finishes the match, and its time in seconds since 1970.
+    pub result: Option<(String, u64)>,
+}
+
+/// What a cluster's indexes hold of a live match.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Listing {
+    /// Its entry in a list of matches.
+    pub summary: String,
+    /// Whether anyone may see that entry.
+    pub is_public: bool,
+    /// Its preset.
+    pub preset: String,
+    /// The seats that quick join may fill.
+    pub open_seats: u32,
+}
+
+/// What a new owner needs to go on with a match.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Claimed {
+    /// The epoch to write with.
+    pub epoch: u64,
+    /// The latest metadata.
+    pub meta: Vec<u8>,
+    /// The latest checkpoint.
+    pub checkpoint: Vec<u8>,
+    /// The segments since that checkpoint. There are fewer than there should be if some have been lost.
+    pub tail: Vec<Vec<u8>>,
+    /// The number of the first of them.
+    pub tail_from: u32,
+    /// The number of the next segment to write.
+    pub segments: u32,
+}
+
+/// What a store knows of a match.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Found {
+    /// It is this node's to run.
+    Here,
+    /// The node at this URL runs it.
+    Elsewhere(String),
+    /// It is between owners.
+    Moving,
+    /// It is over.
+    Finished {
+        /// Its last metadata.
+        meta: Vec<u8>,
+        /// Its result.
+        result: String,
+    },
+    /// It could not be loaded, and is kept as it was.
+    SetAside,
+}
+
+/// What the server asks of any store.
+pub trait Store: Send + Sync {
+    /// Answers once the write is durable.
+    fn write(&self, write: Write) -> Answer<'static, ()>;
+
+    /// Up to `limit` unfinished matches that have no running owner, and are now this node's to [claim](Store::claim).
+    fn orphans(&self, limit: usize) -> Answer<'_, Vec<String>>;
+
+    /// Raises the epoch of an unfinished match that is this node's, and loads it.
+    fn claim(&self, id: &str) -> Answer<'_, Option<Claimed>>;
+
+    /// Lets another node have a match that this one has stopped running.
+    fn release(&self, _id: &str, _epoch: u64) -> Answer<'_, ()> {
+        Box::pin(async { Ok(()) })
+    }
+
+    /// Keeps a match that cannot be loaded from being tried again. Nothing of it is deleted.
+    fn set_aside(&self, id: &str, reason: &str) -> Answer<'_, ()>;
+
+    /// Looks a match up.
+    fn find(&self, id: &str) -> Answer<'_, Option<Found>>;
+
+    /// All of a match's segments. There are none once its replay has expired.
+    fn segments(&self, id: &str) -> Answer<'_, Vec<Vec<u8>>>;
+
+    /// The results stored after a cursor, oldest first, each with its own cursor. The empty cursor is the start.
+    fn results(&self, after: &str, limit: usize) -> Answer<'_, Vec<(String, String)>>;
+
+    /// Deletes some of the journals and results of matches that finished before these times. A journal goes with its
+    /// result at the latest. Returns whether there may be more to delete.
+    fn expire(&self, journals_before: u64, results_before: u64) -> Answer<'_, bool>;
+
+    /// Whether segments and checkpoints are kept at all.
+    fn keeps_journals(&self) -> bool {
+        true
+    }
+}
+
+/// How many matches one call of [`Store::expire`] deals with, so that it never holds up writes for long.
+const EXPIRY_BATCH: usize = 32;
+
+/// Where a stored match stands.
+#[derive(Clone, Copy, Default)]
+struct Head {
+    epoch: u64,
+    serial: u64,
+    segments: u32,
+    is_finished: bool,
+}
+
+impl Write {
+    /// Whether to carry the write out, or to pass over it as one that is already there. `store.lua` has these rules too.
+    fn is_needed(&self, head: Option<Head>) -> Result<bool, Error> {
+        let segments = match head {
+            Some(_) if self.is_new => return Err(Error::Exists),
+            Some(head) if head.epoch > self.epoch => return Err(Error::Fenced),
+            Some(head) if head.is_finished && head.epoch == self.epoch && self.result.is_some() => return Ok(false),
+            Some(head) if head.is_finished => return Err(Error::Fenced),
+            Some(head) if head.epoch == self.epoch && head.serial >= self.serial => return Ok(false),
+            Some(head) if head.epoch == self.epoch => head.segments,
+            _ => 0,
+        };
+        if self.number > segments { Err(Error::Behind { segments }) } else { Ok(true) }
+    }
+}
+
+fn numeric_cursor(cursor: &str) -> Result<i64, Error> {
+    if cursor.is_empty() { Ok(0) } else { cursor.parse().map_err(|_| Error::BadCursor) }
+}
