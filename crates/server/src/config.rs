@@ -1,0 +1,298 @@
+//! The server's settings. `config/server.toml` describes each one, and a test keeps its defaults true.
+
+use std::{
+    fmt,
+    net::{IpAddr, SocketAddr},
+    path::{Path, PathBuf},
+};
+
+use ipnet::IpNet;
+use paintwar_territory::Engine;
+use serde::{Deserialize, Serialize};
+use toml::{Table, Value};
+
+use crate::Error;
+
+/// Text that must never reach a log.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Secret(pub String);
+
+impl fmt::Debug for Secret {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("<secret>")
+    }
+}
+
+/// An address, or a range such as `10.0.0.0/8`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Network(pub(crate) IpNet);
+
+impl TryFrom<String> for Network {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let network = text.parse().or_else(|_| text.parse::<IpAddr>().map(IpNet::from));
+        network.map(Self).map_err(|_| format!("{text:?} is not an address, or a range such as 10.0.0.0/8"))
+    }
+}
+
+/// How logs are written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum LogFormat {
+    /// For people.
+    Text,
+    /// One object a line.
+    Json,
+}
+
+/// Declares each setting once: its name, type and default, and for a number its range.
+macro_rules! settings {
+    ($($key:ident: $kind:ty = $default:expr $(, in $range:expr)?;)*) => {
+        /// Every setting, under the name that it has in the file.
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[serde(default, deny_unknown_fields)]
+        #[expect(missing_docs, reason = "the annotated config file is their documentation")]
+        pub struct Config {
+            $(pub $key: $kind,)*
+        }
+
+        impl Default for Config {
+            fn default() -> Self {
+                Self { $($key: $default,)* }
+            }
+        }
+
+        const KEYS: &[&str] = &[$(stringify!($key),)*];
+
+        impl Config {
+            fn check_ranges(&self) -> Result<(), String> {
+                $($(if !$range.contains(&self.$key) {
+                    return Err(format!("it is {}, but must be from {} to {}", self.$key, $range.start(), $range.end()));
+                })?)*
+                Ok(())
+            }
+        }
+    };
+}
+
+const DAY: u32 = 86_400;
+
+settings! {
+    listen: SocketAddr = SocketAddr::from(([127, 0, 0, 1], 7878));
+    data_dir: PathBuf = "paintwar-data".into();
+    in_memory: bool = false;
+    presets_dir: Option<PathBuf> = None;
+    engine: Engine = Engine::Incremental;
+    page: bool = true;
+    demo: bool = false;
+    log_format: LogFormat = LogFormat::Text;
+    log_level: String = "info".into();
+
+    admin_token: Option<Secret> = None;
+    jwt_secret: Option<Secret> = None;
+    jwt_public_key_file: Option<PathBuf> = None;
+    jwt_audience: Option<String> = None;
+    tls_certificate_file: Option<PathBuf> = None;
+    tls_key_file: Option<PathBuf> = None;
+    allowed_origins: Vec<String> = Vec::new();
+    trusted_proxies: Vec<Network> = Vec::new();
+    unlimited_addresses: Vec<Network> = ["127.0.0.0/8", "::1"].iter().flat_map(|&net| String::from(net).try_into()).collect();
+
+    max_connections: u32 = 20_000, in 1..=10_000_000;
+    max_connections_per_address: u32 = 256, in 1..=10_000_000;
+    max_attempts_per_minute: u32 = 120, in 1..=1_000_000;
+    max_messages_per_second: u32 = 200, in 1..=1_000_000;
+    max_frame_bytes: u32 = 65_536, in 1024..=1 << 24;
+    max_body_bytes: u32 = 2 << 20, in 1024..=1 << 28;
+    max_queue_bytes: u32 = 262_144, in 1024..=1 << 28;
+    max_matches: u32 = 5000, in 1..=1_000_000;
+    max_tiles: u64 = 1 << 27, in 1..=1 << 40;
+    max_name_chars: u32 = 32, in 1..=256;
+
+    header_seconds: u32 = 10, in 1..=DAY;
+    first_message_seconds: u32 = 10, in 1..=DAY;
+    silence_seconds: u32 = 30, in 1..=DAY;
+    seat_hold_seconds: u32 = 60, in 0..=DAY;
+    lobby_hold_seconds: u32 = 3, in 0..=DAY;
+    idle_match_seconds: u32 = 600, in 1..=365 * DAY;
+    drain_seconds: u32 = 180, in 0..=DAY;
+    result_retention_hours: u32 = 720, in 1..=1_000_000;
+    replay_retention_hours: u32 = 168, in 0..=1_000_000;
+
+    cluster: Option<Secret> = None;
+    cluster_prefix: String = "paintwar".into();
+    public_url: Option<String> = None;
+    lease_seconds: u32 = 3, in 1..=600;
+    partition_seconds: u32 = 30, in 0..=DAY;
+}
+
+/// Builds a [`Config`] from the defaults and then from each source in turn, later over earlier.
+#[derive(Default)]
+pub struct ConfigBuilder(Table);
+
+impl ConfigBuilder {
+    /// Takes the text of a TOML file. Paths in it are relative to the file.
+    pub fn file(&mut self, path: &Path, text: &str) -> Result<(), Error> {
+        let text = text.trim_start_matches('\u{feff}');
+        // TOML's own errors quote the line, which may hold a secret.
+        let place = |offset: usize| format!("{}, line {}", path.display(), text[..offset].matches('\n').count() + 1);
+        let entries: std::collections::BTreeMap<toml::Spanned<String>, Value> =
+            toml::from_str(text).map_err(|error| {
+                Error::Config(format!("{}: {}", place(error.span().map_or(0, |span| span.start)), error.message()))
+            })?;
+        for (key, mut value) in entries {
+            if let (Value::String(text), true) =
+                (&mut value, key.get_ref().ends_with("_dir") || key.get_ref().ends_with("_file"))
+            {
+                *text = path.with_file_name("").join(&text).to_string_lossy().into();
+            }
+            self.put(&place(key.span().start), key.get_ref(), [value])?;
+        }
+        Ok(())
+    }
+
+    /// Takes every `PAINTWAR_*` variable, but for those that Kubernetes makes for a service of that name.
+    pub fn environment(&mut self, variables: impl Iterator<Item = (String, String)>) -> Result<(), Error> {
+        for (name, value) in variables {
+            let is_injected = name.contains("_SERVICE_") || name.contains("_TCP") || value.starts_with("tcp://");
+            if let Some(key) = name.strip_prefix("PAINTWAR_").filter(|_| !is_injected) {
+                self.set(&name, &key.to_lowercase(), &value)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes one setting as text. A list is separated by commas. `place` names where it came from.
+    pub fn set(&mut self, place: &str, key: &str, text: &str) -> Result<(), Error> {
+        let items = text.split(',').map(str::trim).filter(|item| !item.is_empty());
+        let (plain, list) = (Value::from(text), Value::Array(items.map(Value::from).collect()));
+        let is_list = Table::try_from(Config::default()).is_ok_and(|table| table.get(key).is_some_and(Value::is_array));
+        self.put(place, key, text.parse().into_iter().chain([if is_list { list } else { plain }]))
+    }
+
+    /// Keeps the first reading of a value that fits its setting.
+    fn put(&mut self, place: &str, key: &str, readings: impl IntoIterator<Item = Value>) -> Result<(), Error> {
+        if !KEYS.contains(&key) {
+            return Err(Error::Config(format!(
+                "{place}: there is no setting `{key}`; `paintwar serve --print-config` lists them"
+            )));
+        }
+        let mut problem = String::new();
+        for value in readings {
+            let alone = Table::from_iter([(key.to_owned(), value.clone())]).try_into::<Config>();
+            match alone.map(|config| config.check_ranges()) {
+                Ok(Ok(())) => {
+                    self.0.insert(key.into(), value);
+                    return Ok(());
+                }
+                Ok(Err(out_of_range)) => {
+                    problem = out_of_range;
+                    break;
+                }
+                Err(_) if ["admin_token", "jwt_secret", "cluster"].contains(&key) => problem = "it must be text".into(),
+                Err(error) => problem = error.message().into(),
+            }
+        }
+        Err(Error::Config(format!("{place}: `{key}`: {problem}")))
+    }
+
+    /// The settings, once they are known to make sense together.
+    pub fn build(self) -> Result<Config, Error> {
+        let config: Config = self.0.try_into().map_err(|error| Error::Config(error.message().into()))?;
+        let is_short = |secret: &Option<Secret>, least| secret.as_ref().is_some_and(|secret| secret.0.len() < least);
+        let has_jwt_key = config.jwt_secret.is_some() || config.jwt_public_key_file.is_some();
+        let is_bad_url = |url: &String| {
+            let parsed = url.parse::<hyper::Uri>().ok().filter(|url| url.host().is_some() && url.query().is_none());
+            !parsed.is_some_and(|url| matches!(url.scheme_str(), Some("ws" | "wss")))
+        };
+        let is_bad_origin =
+            |origin: &String| origin.split_once("://").is_none_or(|(_, host)| host.is_empty() || host.contains('/'));
+        let in_cluster = config.cluster.is_some();
+        let faults = [
+            (is_short(&config.admin_token, 16), "`admin_token` needs at least 16 characters"),
+            (is_short(&config.jwt_secret, 32), "`jwt_secret` needs at least 32 characters"),
+            (
+                config.jwt_secret.is_some() && config.jwt_public_key_file.is_some(),
+                "set `jwt_secret` or `jwt_public_key_file`, not both",
+            ),
+            (has_jwt_key != config.jwt_audience.is_some(), "`jwt_audience` and a JWT key go together"),
+            (
+                config.tls_certificate_file.is_some() != config.tls_key_file.is_some(),
+                "`tls_certificate_file` and `tls_key_file` go together",
+            ),
+            (
+                config.allowed_origins.iter().any(is_bad_origin),
+                "`allowed_origins` are like https://game.example, with no path",
+            ),
+            (config.log_level.parse::<tracing::Level>().is_err(), "`log_level` is error, warn, info, debug or trace"),
+            (
+                config.public_url.as_ref().is_some_and(is_bad_url),
+                "`public_url` is like ws://HOST:PORT or wss://HOST/PATH",
+            ),
+            (in_cluster && config.in_memory, "`cluster` and `in_memory` cannot both be set"),
+            (in_cluster && config.admin_token.is_none(), "a cluster needs one `admin_token` for all of its nodes"),
+            (in_cluster && config.public_url.is_none(), "a cluster node needs its own `public_url`"),
+        ];
+        faults
+            .iter()
+            .find(|(is_fault, _)| *is_fault)
+            .map_or(Ok(config), |(_, fault)| Err(Error::Config((*fault).into())))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn refusal(build: impl FnOnce(&mut ConfigBuilder) -> Result<(), Error>) -> String {
+        let mut builder = ConfigBuilder::default();
+        build(&mut builder).and_then(|()| builder.build()).unwrap_err().to_string()
+    }
+
+    #[test]
+    fn later_sources_win() {
+        let mut builder = ConfigBuilder::default();
+        let file = "\u{feff}max_matches = 1\r\nmax_tiles = 2\r\nmax_name_chars = 3\r\npresets_dir = 'modes'";
+        builder.file(Path::new("etc/p.toml"), file).unwrap();
+        let variables = [
+            ("PAINTWAR_MAX_TILES", "20"),
+            ("PAINTWAR_MAX_NAME_CHARS", "30"),
+            ("PAINTWAR_TRUSTED_PROXIES", "10.0.0.0/8, ::1"),
+            ("PAINTWAR_ADMIN_TOKEN", "1234567890123456"),
+            ("PAINTWAR_PORT", "tcp://10.0.0.1:7878"),
+        ];
+        builder.environment(variables.iter().map(|&(name, value)| (name.into(), value.into()))).unwrap();
+        builder.set("--set", "max_name_chars", "40").unwrap();
+        let config = builder.build().unwrap();
+        assert_eq!((config.max_matches, config.max_tiles, config.max_name_chars), (1, 20, 40));
+        assert_eq!(config.presets_dir.unwrap(), Path::new("etc/modes"));
+        assert_eq!((config.trusted_proxies.len(), config.admin_token.unwrap().0.len()), (2, 16));
+    }
+
+    #[test]
+    fn a_refusal_names_the_setting_and_its_place_but_no_secret() {
+        let file = |text: &'static str| refusal(|builder| builder.file(Path::new("p.toml"), text));
+        assert!(file("page = true\nmax_matchs = 3").starts_with("p.toml, line 2: there is no setting `max_matchs`"));
+        assert_eq!(
+            file("\n\nmax_matches = 0"),
+            "p.toml, line 3: `max_matches`: it is 0, but must be from 1 to 1000000"
+        );
+        assert!(!file("admin_token = hunter2hunter2").contains("hunter2"));
+        assert!(!file("admin_token = 123456789").contains("12345"));
+        let variable = refusal(|builder| builder.environment([("PAINTWAR_PAGE".into(), "maybe".into())].into_iter()));
+        assert!(variable.starts_with("PAINTWAR_PAGE: `page`: "), "{variable}");
+        assert!(refusal(|builder| builder.set("--cluster", "cluster", "redis://h")).contains("admin_token"));
+    }
+
+    #[test]
+    fn the_annotated_file_has_every_setting_at_its_default() {
+        let text = include_str!("../../../config/server.toml");
+        assert_eq!(toml::from_str::<Config>(text).unwrap(), Config::default());
+        for key in KEYS {
+            assert!(text.contains(&format!("\n{key} = ")) || text.contains(&format!("\n# {key} = ")), "{key}");
+        }
+    }
+}

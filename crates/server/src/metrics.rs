@@ -1,0 +1,68 @@
+//! Prometheus metrics. The only label is a refusal's code, which comes from a fixed list.
+
+use prometheus_client::{
+    metrics::{counter::Counter, family::Family, gauge::Gauge, histogram::Histogram},
+    registry::Registry,
+};
+
+use crate::refusal::Code;
+
+macro_rules! metrics {
+    ($($name:ident: $kind:ty = $new:expr, $help:literal;)*) => {
+        pub struct Metrics {
+            registry: Registry,
+            $(pub $name: $kind,)*
+        }
+
+        impl Metrics {
+            pub fn new() -> Self {
+                let mut metrics = Self { registry: Registry::with_prefix("paintwar"), $($name: $new,)* };
+                $(metrics.registry.register(stringify!($name), $help, metrics.$name.clone());)*
+                // A series that exists from the start can be alerted on.
+                Code::ALL.iter().for_each(|code| drop(metrics.refusals.get_or_create(&[("code", code.facts().0)])));
+                metrics
+            }
+        }
+    };
+}
+
+fn seconds() -> Histogram {
+    Histogram::new([1e-5, 5e-5, 1e-4, 5e-4, 0.001, 0.002, 0.003, 0.004, 0.005, 0.0075, 0.01, 0.025, 0.05, 0.25, 1.0])
+}
+
+metrics! {
+    tick_seconds: Histogram = seconds(), "Time to run a tick and queue its messages";
+    tick_lateness_seconds: Histogram = seconds(), "How long after its deadline a tick began";
+    ticks_skipped: Counter = Counter::default(), "Deadlines that were given up on";
+    matches: Gauge = Gauge::default(), "Matches and playbacks on this node";
+    tiles: Gauge = Gauge::default(), "Tiles over all of them";
+    matches_finished: Counter = Counter::default(), "Results that were stored";
+    matches_recovered: Counter = Counter::default(), "Matches that were loaded from the store";
+    matches_set_aside: Counter = Counter::default(), "Matches that could not be loaded";
+    matches_fenced: Counter = Counter::default(), "Matches that another node had taken";
+    match_panics: Counter = Counter::default(), "Matches that ended with a panic";
+    connections: Gauge = Gauge::default(), "Open TCP connections";
+    tasks: Gauge = Gauge::default(), "Live tasks";
+    frames_sent: Counter = Counter::default(), "WebSocket messages sent";
+    sent_bytes: Counter = Counter::default(), "Their payload";
+    frames_received: Counter = Counter::default(), "WebSocket frames received";
+    received_bytes: Counter = Counter::default(), "Their payload";
+    resyncs: Counter = Counter::default(), "Times that a client fell behind and skipped to a snapshot";
+    refusals: Family<[(&'static str, &'static str); 1], Counter> = Family::default(), "Refusals, by code";
+    store_writes: Counter = Counter::default(), "Journal writes that were tried";
+    store_bytes: Counter = Counter::default(), "The segments and checkpoints in them";
+    store_failures: Counter = Counter::default(), "Journal writes and lease renewals that failed";
+    journal_gaps: Counter = Counter::default(), "Times that part of a journal was lost";
+}
+
+impl Metrics {
+    pub fn refused(&self, code: Code) {
+        self.refusals.get_or_create(&[("code", code.facts().0)]).inc();
+    }
+
+    pub fn render(&self) -> String {
+        let mut text = String::new();
+        prometheus_client::encoding::text::encode(&mut text, &self.registry).expect("text is written to memory");
+        text
+    }
+}

@@ -1,0 +1,6 @@
+//! Sockets: accepting them, limiting them, and running a WebSocket.
+
+pub mod gate;
+pub mod listener;
+pub mod session;
+pub mod tls;

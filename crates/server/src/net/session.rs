@@ -1,0 +1,265 @@
+//! One WebSocket, from its first message to its close.
+
+use std::{
+    future::poll_fn,
+    net::IpAddr,
+    pin::Pin,
+    sync::Arc,
+    task::{Context, Poll},
+    time::Duration,
+};
+
+use axum::extract::ws::{CloseFrame, Message, WebSocket};
+use futures_util::{SinkExt, StreamExt};
+use paintwar_protocol::{ClientMessage, Format, ServerMessage, close};
+use tokio::time::{Instant, Sleep, sleep, timeout};
+
+use super::gate::Allowance;
+use crate::{
+    http::App,
+    hub::Entrance,
+    outbox::{Batch, Closing, Next, Outbox},
+    refusal::{Code, Refusal},
+    room::{Handle, Peer, Request},
+};
+
+/// How long a close may take. Waiting for the client's own close keeps a reset from overtaking what was just sent.
+const CLOSE_PATIENCE: Duration = Duration::from_secs(2);
+/// Heartbeats are at most this far apart, which is well inside the 60 s after which proxies drop a quiet socket.
+const MAX_HEARTBEAT: Duration = Duration::from_secs(10);
+
+pub struct Session {
+    app: Arc<App>,
+    socket: WebSocket,
+    peer: Peer,
+    allowance: Allowance,
+    heartbeat: Pin<Box<Sleep>>,
+    heard_at: Instant,
+    owes_ping: bool,
+    /// Whether a frame has been given to the socket and is not yet written, and since when it has been stuck.
+    is_flushing: bool,
+    stuck_since: Option<Instant>,
+}
+
+/// How a session ends. `None` is a connection that has gone by itself.
+type Parting = Option<Closing>;
+
+fn refused(code: Code, message: impl ToString) -> Parting {
+    Some(Closing::Refused(code.because(message)))
+}
+
+impl Session {
+    pub fn new(app: Arc<App>, socket: WebSocket) -> Self {
+        let format = if socket.protocol().is_some_and(|name| name == paintwar_protocol::MSGPACK_SUBPROTOCOL) {
+            Format::MessagePack
+        } else {
+            Format::Json
+        };
+        let outbox = Outbox::new(format, app.hub.config.max_queue_bytes);
+        Self {
+            peer: Peer { id: app.hub.next_connection(), outbox },
+            allowance: Allowance::full(),
+            heartbeat: Box::pin(sleep(heartbeat_interval(&app))),
+            heard_at: Instant::now(),
+            owes_ping: false,
+            is_flushing: false,
+            stuck_since: None,
+            app,
+            socket,
+        }
+    }
+
+    /// The futures for the start and the end are boxed, so that a connection does not carry them all its life.
+    pub async fn run(&mut self, address: IpAddr, refusal: Option<Refusal>) {
+        let _open = self.app.stopping.subscribe();
+        let parting = match Box::pin(self.enter(address, refusal)).await {
+            Ok(room) => {
+                let parting = self.relay(&room).await;
+                room.tell(Request::Detach(self.peer.id)).await;
+                parting
+            }
+            Err(parting) => parting,
+        };
+        let _ = Box::pin(timeout(CLOSE_PATIENCE, self.part(parting))).await;
+    }
+
+    async fn enter(&mut self, address: IpAddr, refusal: Option<Refusal>) -> Result<Handle, Parting> {
+        let app = self.app.clone();
+        let (mut stopping, seconds) = (app.stopping.subscribe(), app.hub.config.first_message_seconds);
+        // Even a client that is to be refused is heard first, since some cannot read until they have sent.
+        let first = tokio::select! {
+            first = poll_fn(|cx| self.poll_message(cx)) => first?,
+            () = sleep(Duration::from_secs(seconds.into())) => {
+                return Err(refused(Code::RequestTimeout, format!("no first message came within {seconds} s")));
+            }
+            _ = stopping.wait_for(|is_stopping| *is_stopping) => return Err(Some(Closing::Refused(Refusal::stopping()))),
+        };
+        let entering = async {
+            refusal.map_or(Ok(()), Err)?;
+            // Wrong guesses and new private matches draw on the address's allowance.
+            let makes_a_match = matches!(&first, Ok(ClientMessage::Join(join)) if join.private);
+            app.gate.attempt(address, f64::from(u8::from(makes_a_match)))?;
+            let entrance = async { app.hub.enter(first?, &self.peer).await }.await;
+            if entrance.as_ref().is_err_and(|refusal| !close::should_reconnect(refusal.code.facts().2)) {
+                let _ = app.gate.attempt(address, 1.0);
+            }
+            entrance
+        };
+        match entering.await.map_err(|refusal| Some(Closing::Refused(refusal)))? {
+            Entrance::Admitted(room) => Ok(room),
+            Entrance::Redirected(redirect) => {
+                self.send(ServerMessage::Redirect(redirect)).await.map_err(|_| None)?;
+                let frame = CloseFrame { code: close::MOVING, reason: "redirect".into() };
+                let _ = timeout(CLOSE_PATIENCE, self.socket.send(Message::Close(Some(frame)))).await;
+                Err(None)
+            }
+        }
+    }
+
+    async fn relay(&mut self, room: &Handle) -> Parting {
+        loop {
+            match poll_fn(|cx| self.poll_message(cx)).await {
+                Ok(Ok(message)) => room.tell(Request::Message(self.peer.id, Box::new(message))).await,
+                Ok(Err(refusal)) => {
+                    self.app.hub.metrics.refused(refusal.code);
+                    self.peer.outbox.reply(ServerMessage::Error(refusal.to_wire(None)));
+                }
+                Err(parting) => return parting,
+            }
+        }
+    }
+
+    /// Writes what is waiting and keeps the heartbeat, until a message comes or the session is over.
+    fn poll_message(&mut self, cx: &mut Context<'_>) -> Poll<Result<Result<ClientMessage, Refusal>, Parting>> {
+        self.check_pulse(cx)?;
+        self.write(cx)?;
+        loop {
+            let frame = match std::task::ready!(self.socket.poll_next_unpin(cx)) {
+                Some(Ok(Message::Close(_))) | None => return Poll::Ready(Err(None)),
+                Some(Ok(frame)) => frame,
+                Some(Err(error)) => return Poll::Ready(Err(self.explain(error))),
+            };
+            let (hub, now) = (&self.app.hub, Instant::now());
+            let rate = f64::from(hub.config.max_messages_per_second);
+            self.heard_at = now;
+            hub.metrics.frames_received.inc();
+            if !self.allowance.take(1.0, rate, 2.0 * rate, now) {
+                return Poll::Ready(Err(refused(Code::TooFast, format!("the limit is {rate} messages a second"))));
+            }
+            let (format, bytes) = match &frame {
+                Message::Text(text) => (Format::Json, text.as_bytes()),
+                // Godot sends JSON in binary frames unless it is told otherwise.
+                Message::Binary(bytes) => (self.peer.outbox.format, &bytes[..]),
+                _ => continue,
+            };
+            hub.metrics.received_bytes.inc_by(bytes.len() as u64);
+            return Poll::Ready(Ok(format.decode(bytes).map_err(|error| Code::BadRequest.because(error))));
+        }
+    }
+
+    fn explain(&self, error: axum::Error) -> Parting {
+        use tokio_tungstenite::tungstenite::Error;
+        match error.into_inner().downcast_ref() {
+            Some(Error::Capacity(_)) => {
+                refused(Code::TooLarge, format!("a message is at most {} bytes", self.app.hub.config.max_frame_bytes))
+            }
+            Some(Error::Utf8(_)) => refused(Code::BadRequest, "a text frame is not UTF-8"),
+            _ => None,
+        }
+    }
+
+    fn check_pulse(&mut self, cx: &mut Context<'_>) -> Result<(), Parting> {
+        while self.heartbeat.as_mut().poll(cx).is_ready() {
+            let (now, seconds) = (Instant::now(), self.app.hub.config.silence_seconds);
+            // If this process was itself stopped, the silence is not the client's.
+            if now - self.heartbeat.deadline() > Duration::from_secs(1) {
+                (self.heard_at, self.stuck_since) = (now, None);
+            }
+            // The last pong may have come a whole heartbeat before the silence began.
+            let patience = Duration::from_secs(seconds.into()) + heartbeat_interval(&self.app);
+            if self.stuck_since.is_some_and(|since| (now - since).as_secs() >= seconds.into()) {
+                return Err(refused(Code::TooSlow, format!("the client took nothing for {seconds} s")));
+            }
+            if now - self.heard_at > patience {
+                return Err(refused(Code::Silent, format!("nothing came from the client for {seconds} s")));
+            }
+            self.owes_ping = true;
+            self.heartbeat.as_mut().reset(now + heartbeat_interval(&self.app));
+        }
+        Ok(())
+    }
+
+    /// Gives the socket one frame at a time, so that any backlog stays in the outbox, where it can be dropped.
+    fn write(&mut self, cx: &mut Context<'_>) -> Result<(), Parting> {
+        loop {
+            if self.is_flushing {
+                if self.socket.poll_flush_unpin(cx).map_err(|_| None)?.is_pending() {
+                    self.stuck_since.get_or_insert_with(Instant::now);
+                    return self
+                        .peer
+                        .outbox
+                        .poll_refusal(cx)
+                        .map_or(Ok(()), |refusal| Err(Some(Closing::Refused(refusal))));
+                }
+                (self.is_flushing, self.stuck_since) = (false, None);
+            }
+            let frame = if std::mem::take(&mut self.owes_ping) {
+                Message::Ping(Default::default())
+            } else {
+                match self.peer.outbox.poll_next(cx) {
+                    Poll::Pending => return Ok(()),
+                    Poll::Ready(Next::Close(closing)) => return Err(Some(closing)),
+                    Poll::Ready(Next::Frame(frame)) => frame,
+                }
+            };
+            let bytes = match &frame {
+                Message::Text(text) => text.len(),
+                Message::Binary(bytes) => bytes.len(),
+                _ => 0,
+            };
+            self.app.hub.metrics.frames_sent.inc_by((bytes > 0).into());
+            self.app.hub.metrics.sent_bytes.inc_by(bytes as u64);
+            self.socket.start_send_unpin(frame).map_err(|_| None)?;
+            self.is_flushing = true;
+        }
+    }
+
+    async fn send(&mut self, message: ServerMessage) -> Result<(), axum::Error> {
+        for frame in Batch::of(self.peer.outbox.format, message).frames() {
+            self.socket.send(frame.clone()).await?;
+        }
+        Ok(())
+    }
+
+    async fn part(&mut self, parting: Parting) -> Result<(), axum::Error> {
+        let close = match parting {
+            None => None,
+            Some(Closing::Done) => Some((close::DONE, "")),
+            Some(Closing::Refused(refusal)) => {
+                self.app.hub.metrics.refused(refusal.code);
+                self.send(ServerMessage::Error(refusal.to_wire(None))).await?;
+                // The reason repeats the code, for clients that lose a message sent just before a close.
+                let (name, _, code) = refusal.code.facts();
+                Some((code, name))
+            }
+        };
+        if let Some((code, reason)) = close {
+            self.socket.send(Message::Close(Some(CloseFrame { code, reason: reason.into() }))).await?;
+        }
+        // A client that floods is not worth reading to the end, but its last words are still waited out.
+        for _ in 0..1000 {
+            match self.socket.next().await {
+                Some(Ok(Message::Close(_))) => return self.socket.flush().await,
+                Some(Ok(_)) => {}
+                _ if close.is_none() => return Ok(()),
+                _ => break,
+            }
+        }
+        sleep(CLOSE_PATIENCE / 8).await;
+        Ok(())
+    }
+}
+
+fn heartbeat_interval(app: &App) -> Duration {
+    (Duration::from_secs(app.hub.config.silence_seconds.into()) / 3).min(MAX_HEARTBEAT)
+}

@@ -1,0 +1,52 @@
+//! When ticks are due. Deadlines are counted from a fixed start, so lateness never adds up to drift.
+
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+/// Ticks that are missed by less than this are run at once, to catch up. After a longer stall they are given up,
+/// and match time simply runs later: a burst would decide timers that no player had a chance to answer.
+const CATCH_UP: Duration = Duration::from_millis(250);
+
+pub struct Schedule {
+    start: Instant,
+    rate: u32,
+    next: u64,
+}
+
+impl Schedule {
+    pub fn new(rate: u32) -> Self {
+        Self { start: Instant::now(), rate, next: 1 }
+    }
+
+    pub fn deadline(&self) -> Instant {
+        let rate = u64::from(self.rate);
+        self.start + Duration::new(self.next / rate, (self.next % rate * 1_000_000_000 / rate) as u32)
+    }
+
+    /// Takes the deadline that has come. Returns how late it is, and how many more were given up.
+    pub fn take(&mut self, now: Instant) -> (Duration, u64) {
+        let lateness = now.saturating_duration_since(self.deadline());
+        let skipped = if lateness > CATCH_UP { lateness.as_millis() as u64 * u64::from(self.rate) / 1000 } else { 0 };
+        self.next += 1 + skipped;
+        (lateness, skipped)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn late_ticks_do_not_drift_and_a_stall_does_not_burst() {
+        let mut schedule = Schedule::new(30);
+        let start = schedule.start;
+        for _ in 0..2999 {
+            assert_eq!(schedule.take(schedule.deadline() + Duration::from_millis(7)), (Duration::from_millis(7), 0));
+        }
+        assert_eq!(schedule.deadline(), start + Duration::from_secs(100));
+        let after_stall = start + Duration::from_secs(110);
+        assert_eq!(schedule.take(after_stall).1, 300);
+        assert!(schedule.deadline() > after_stall);
+    }
+}
