@@ -1,0 +1,311 @@
+use std::collections::BTreeMap;
+
+use paintwar_protocol::{Dir, Phase, Player, Rect, RosterEntry, ServerMessage, Update, Welcome};
+use paintwar_territory::{self as territory, Cell, Run, State};
+
+use crate::Event;
+
+/// What a client knows of a match, built from the server's messages alone. It does no I/O.
+#[derive(Default)]
+pub struct Mirror {
+    welcome: Welcome,
+    tick: u32,
+    phase: Phase,
+    phase_ends_at: Option<u32>,
+    scores: BTreeMap<u16, u32>,
+    roster: BTreeMap<u32, RosterEntry>,
+    /// Each with the tick at which it was listed.
+    players: BTreeMap<u32, (Player, u32)>,
+    ready_at: BTreeMap<u32, BTreeMap<String, u32>>,
+    tiles: Tiles,
+    /// False until a snapshot, and again after a mismatch. Ticks are passed over meanwhile.
+    is_synced: bool,
+    /// The epoch of the last snapshot.
+    epoch: u64,
+    /// The parts so far of a message that is split.
+    partial: Option<ServerMessage>,
+}
+
+/// The tiles of a rectangle: the viewport, the whole board, or nothing on the scores feed.
+#[derive(Default)]
+struct Tiles {
+    area: Rect,
+    board_width: u32,
+    cells: Vec<Cell>,
+    deadlines: Vec<u32>,
+    checksum: u32,
+}
+
+impl Tiles {
+    fn new(area: Rect, board_width: u32) -> Self {
+        let size = area.w as usize * area.h as usize;
+        Self { area, board_width, cells: vec![Cell::NEUTRAL; size], deadlines: vec![0; size], checksum: 0 }
+    }
+
+    fn position(&self, x: u32, y: u32) -> Option<usize> {
+        let Rect { x: left, y: top, w, .. } = self.area;
+        territory::Rect::from(self.area).contains(x, y).then(|| ((y - top) * w + x - left) as usize)
+    }
+
+    fn range(&self, index: u32, len: u32) -> Result<std::ops::Range<usize>, String> {
+        let at = |index: u32| self.position(index % self.board_width.max(1), index / self.board_width.max(1));
+        let ends = at(index).zip(len.checked_sub(1).and_then(|more| at(index.checked_add(more)?)));
+        let range = ends.map(|(first, last)| first..last + 1).filter(|range| range.len() == len as usize);
+        range.ok_or_else(|| format!("the run of {len} tiles at {index} is out of view"))
+    }
+
+    fn write(&mut self, run: Run, deadline: u32) -> Result<(), String> {
+        let range = self.range(run.index, run.len)?;
+        let old = territory::checksum(&self.cells[range.clone()], run.index);
+        self.checksum = self.checksum.wrapping_sub(old).wrapping_add(run.checksum());
+        self.cells[range.clone()].fill(run.cell);
+        if run.cell.state() == State::Isolated {
+            self.deadlines[range].fill(deadline);
+        }
+        Ok(())
+    }
+
+    /// Keeps what the old area and the new one share.
+    fn moved_to(&self, area: Rect) -> Self {
+        let mut moved = Self::new(area, self.board_width);
+        let (left, right) = (area.x.max(self.area.x), (area.x + area.w).min(self.area.x + self.area.w));
+        for y in area.y..area.y + area.h {
+            if let (Some(from), Some(to)) = (self.position(left, y), moved.position(left, y)) {
+                let (from, len) = (from.., (right - left) as usize);
+                moved.cells[to..][..len].copy_from_slice(&self.cells[from.clone()][..len]);
+                moved.deadlines[to..][..len].copy_from_slice(&self.deadlines[from][..len]);
+                let row = territory::checksum(&moved.cells[to..][..len], y * self.board_width + left);
+                moved.checksum = moved.checksum.wrapping_add(row);
+            }
+        }
+        moved
+    }
+}
+
+impl Mirror {
+    /// Takes in a message or a part of one. Returns an event when there is a whole message to report.
+    pub fn apply(&mut self, message: ServerMessage) -> Option<Event> {
+        let (outcome, event) = match self.join_parts(message)? {
+            ServerMessage::Welcome(welcome) => {
+                (self.welcome, self.is_synced) = (welcome, false);
+                return Some(Event::Welcome);
+            }
+            ServerMessage::Snapshot(update) => {
+                let has_reloaded = std::mem::replace(&mut self.epoch, self.welcome.epoch) != self.welcome.epoch;
+                let rewound = has_reloaded && update.tick < self.tick;
+                (self.take_snapshot(&update), Event::Snapshot { rewound })
+            }
+            ServerMessage::Tick(update) if self.is_synced => (self.take_tick(&update), Event::Tick(update.into())),
+            ServerMessage::View(update) if self.is_synced => (self.take_view(&update), Event::View),
+            ServerMessage::End(end) => {
+                (self.tick, self.phase) = (end.tick, Phase::Finished);
+                self.scores.extend(end.scores.iter().map(|score| (score.team, score.score)));
+                return Some(Event::End(end));
+            }
+            ServerMessage::Error(error) => return Some(Event::Refused(error)),
+            ServerMessage::Pong(pong) => return Some(Event::Pong(pong)),
+            _ => return None,
+        };
+        self.is_synced = outcome.is_ok();
+        Some(outcome.map_or_else(|cause| Event::Desync(format!("tick {}: {cause}", self.tick)), |()| event))
+    }
+
+    fn join_parts(&mut self, message: ServerMessage) -> Option<ServerMessage> {
+        use ServerMessage::{End, Snapshot, Tick, View, Welcome};
+        let (part, more) = match &message {
+            Welcome(welcome) => (welcome.part, welcome.more),
+            Snapshot(update) | Tick(update) | View(update) => (update.part, update.more),
+            End(end) => (end.part, end.more),
+            _ => return Some(message),
+        };
+        let mut whole = self.partial.take().filter(|_| part > 0);
+        match (&mut whole, message) {
+            (Some(Welcome(whole)), Welcome(next)) => {
+                whole.bases.extend(next.bases);
+                whole.skills.extend(next.skills);
+                whole.more = more;
+            }
+            (Some(Snapshot(whole) | Tick(whole) | View(whole)), Snapshot(next) | Tick(next) | View(next)) => {
+                whole.scores.extend(next.scores);
+                whole.events.extend(next.events);
+                whole.roster.extend(next.roster);
+                whole.left.extend(next.left);
+                whole.tiles.0.extend(next.tiles.0);
+                whole.deadlines.0.extend(next.deadlines.0);
+                whole.players.extend(next.players);
+                whole.casts.extend(next.casts);
+                whole.cooldowns.extend(next.cooldowns);
+                whole.more = more;
+            }
+            (Some(End(whole)), End(next)) => {
+                whole.scores.extend(next.scores);
+                whole.standings.extend(next.standings);
+                whole.more = more;
+            }
+            (_, first) => whole = Some(first),
+        }
+        self.partial = whole.take_if(|_| more);
+        whole
+    }
+
+    fn checked_area(&self, area: Rect) -> Result<Rect, String> {
+        let fits = |start: u32, len: u32, side: u32| len <= side.min(territory::MAX_SIDE).saturating_sub(start);
+        let is_on_board = fits(area.x, area.w, self.welcome.width) && fits(area.y, area.h, self.welcome.height);
+        if is_on_board { Ok(area) } else { Err("the view leaves the board".into()) }
+    }
+
+    fn take_snapshot(&mut self, update: &Update) -> Result<(), String> {
+        let board = Rect { x: 0, y: 0, w: self.welcome.width, h: self.welcome.height };
+        let area = update.checksum.map_or(Rect::default(), |_| update.view.unwrap_or(board));
+        self.tiles = Tiles::new(self.checked_area(area)?, self.welcome.width);
+        (self.scores, self.roster, self.players, self.ready_at) = Default::default();
+        self.take_lists(update)
+    }
+
+    fn take_tick(&mut self, update: &Update) -> Result<(), String> {
+        for score in &update.scores {
+            let before = self.score(score.team);
+            if i64::from(before) + i64::from(score.delta) != i64::from(score.score) {
+                return Err(format!("team {} went from {before} to {} by {}", score.team, score.score, score.delta));
+            }
+        }
+        self.take_lists(update)
+    }
+
+    fn take_view(&mut self, update: &Update) -> Result<(), String> {
+        self.tiles = self.tiles.moved_to(self.checked_area(update.view.unwrap_or_default())?);
+        self.players.retain(|_, (player, _)| self.tiles.position(player.x, player.y).is_some());
+        self.take_lists(update)
+    }
+
+    fn take_lists(&mut self, update: &Update) -> Result<(), String> {
+        self.tick = update.tick;
+        if let Some(phase) = update.phase {
+            (self.phase, self.phase_ends_at) = (phase, update.phase_ends_at);
+        }
+        self.scores.extend(update.scores.iter().map(|score| (score.team, score.score)));
+        self.roster.extend(update.roster.iter().map(|entry| (entry.id, entry.clone())));
+        for player in &update.players {
+            match self.tiles.position(player.x, player.y) {
+                Some(_) => self.players.insert(player.id, (*player, update.tick)),
+                None => self.players.remove(&player.id),
+            };
+        }
+        let casts = update.casts.iter().map(|cast| (cast.player, &cast.skill, cast.ready_at));
+        for (player, skill, tick) in casts.chain(update.cooldowns.iter().map(|c| (c.player, &c.skill, c.ready_at))) {
+            self.ready_at.entry(player).or_default().insert(skill.clone(), tick);
+        }
+        for id in &update.left {
+            (_, _, _) = (self.roster.remove(id), self.players.remove(id), self.ready_at.remove(id));
+        }
+        for &[index, len, cell] in update.tiles.triples() {
+            let cell = Cell::try_from(cell).map_err(|error| error.to_string())?;
+            self.tiles.write(Run { index, len, cell }, update.tick.saturating_add(self.welcome.grace_ticks))?;
+        }
+        for &[index, len, tick] in update.deadlines.triples() {
+            let range = self.tiles.range(index, len)?;
+            self.tiles.deadlines[range].fill(tick);
+        }
+        match update.checksum {
+            Some(sent) if sent != self.tiles.checksum => {
+                Err(format!("the checksum is {}, not {sent}", self.tiles.checksum))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The match, its rules and this client's seat.
+    pub fn welcome(&self) -> &Welcome {
+        &self.welcome
+    }
+
+    /// Whether it holds a snapshot and every tick since.
+    pub fn is_synced(&self) -> bool {
+        self.is_synced
+    }
+
+    /// The last tick that it has heard of.
+    pub fn tick(&self) -> u32 {
+        self.tick
+    }
+
+    /// Where the match is in its life.
+    pub fn phase(&self) -> Phase {
+        self.phase
+    }
+
+    /// The tick at which the phase ends, if it has a clock.
+    pub fn phase_ends_at(&self) -> Option<u32> {
+        self.phase_ends_at
+    }
+
+    /// A team's score.
+    pub fn score(&self, team: u16) -> u32 {
+        self.scores.get(&team).copied().unwrap_or(0)
+    }
+
+    /// Every team's score.
+    pub fn scores(&self) -> &BTreeMap<u16, u32> {
+        &self.scores
+    }
+
+    /// Who is in the match, by id.
+    pub fn roster(&self) -> &BTreeMap<u32, RosterEntry> {
+        &self.roster
+    }
+
+    /// The players in view, as each was last listed.
+    pub fn players(&self) -> impl Iterator<Item = &Player> {
+        self.players.values().map(|(player, _)| player)
+    }
+
+    /// This client's own player, if it has one in view.
+    pub fn me(&self) -> Option<&Player> {
+        self.players.get(&self.welcome.player?).map(|(player, _)| player)
+    }
+
+    /// Where to draw a player, in tiles, at a time that may lie between ticks.
+    pub fn position(&self, player: u32, tick: f64) -> Option<(f64, f64)> {
+        let (player, listed) = self.players.get(&player)?;
+        let progress = f64::from(player.progress) + f64::from(player.speed) * (tick - f64::from(*listed));
+        let (x, y, ahead) = (f64::from(player.x), f64::from(player.y), (progress / 1000.0).clamp(0.0, 1.0));
+        Some(match player.facing {
+            Dir::Up => (x, y - ahead),
+            Dir::Down => (x, y + ahead),
+            Dir::Left => (x - ahead, y),
+            Dir::Right => (x + ahead, y),
+            Dir::Stop => (x, y),
+        })
+    }
+
+    /// The first tick in which a player in view can use a skill.
+    pub fn ready_at(&self, player: u32, skill: &str) -> u32 {
+        self.ready_at.get(&player).and_then(|skills| skills.get(skill)).copied().unwrap_or(0)
+    }
+
+    /// The rectangle whose tiles it holds.
+    pub fn view(&self) -> Rect {
+        self.tiles.area
+    }
+
+    /// The tiles of [`Mirror::view`], row by row.
+    pub fn cells(&self) -> &[Cell] {
+        &self.tiles.cells
+    }
+
+    /// A tile, if it is in view.
+    pub fn cell(&self, x: u32, y: u32) -> Option<Cell> {
+        self.tiles.position(x, y).map(|position| self.tiles.cells[position])
+    }
+
+    /// The tick in which a tile collapses, if it is in view and isolated.
+    pub fn deadline(&self, x: u32, y: u32) -> Option<u32> {
+        let position = self.tiles.position(x, y)?;
+        (self.tiles.cells[position].state() == State::Isolated).then(|| self.tiles.deadlines[position])
+    }
+
+    /// The checksum of the tiles in view.
+    pub fn checksum(&self) -> u32 {
+        self.tiles.checksum
+    }
+}

@@ -1,0 +1,106 @@
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+};
+
+use paintwar_game::{Map, MapLayers, Preset};
+use paintwar_server::ConfigBuilder;
+use paintwar_territory::{Cell, Engine, Territory};
+
+use crate::{
+    failure::{Failure, Outcome, in_file},
+    files::{self, read_text},
+    picture::Picture,
+    presets,
+    scenario::Scenario,
+};
+
+const PICTURE_PIXELS: u32 = 1024;
+
+/// Validate a server config, a preset, a map or a scenario, and draw its board
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  paintwar check config/presets/classic.toml --png classic.png\n  paintwar check level.tmj --wall-layer Walls"
+)]
+pub struct Arguments {
+    /// The file; its kind is told from its content
+    file: PathBuf,
+    /// Draw the starting board to this file
+    #[arg(long, value_name = "FILE")]
+    png: Option<PathBuf>,
+    /// The seed of a generated map
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// For a map: the preset, by name or path, whose rules and number of teams it is checked with
+    #[arg(long, default_value = "classic")]
+    preset: String,
+    /// For a Tiled map: a layer or group whose tiles are walls; may be repeated
+    #[arg(long, value_name = "NAME")]
+    wall_layer: Vec<String>,
+    /// For a Tiled map: a layer or group whose tiles are obstacles; may be repeated
+    #[arg(long, value_name = "NAME")]
+    obstacle_layer: Vec<String>,
+}
+
+pub fn run(arguments: Arguments, out: &mut impl Write) -> Outcome {
+    let (path, text) = (&arguments.file, read_text(&arguments.file)?);
+    let is = |kind: &str| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(kind));
+    if is("toml") && !is_preset(&text) {
+        return check_config(&arguments, &text, out);
+    }
+    if is("toml") {
+        let preset = presets::from_file(path)?;
+        let rules = preset.rules();
+        let skills: Vec<_> = rules.skills.iter().map(|skill| skill.name.as_str()).collect();
+        let (seats, seconds) = (rules.players_per_team, rules.duration_ticks / rules.tick_rate);
+        let kind = format!("preset: {seats} to a team, {seconds} s, skills [{}]", skills.join(", "));
+        return show_preset(&arguments, &kind, &preset, out);
+    }
+    let is_tiled = text.contains("\"tilewidth\"") || text.contains("\"layers\"");
+    if (is("json") || text.trim_start().starts_with('{')) && !is_tiled {
+        let Scenario { territory, ticks } = Scenario::parse(path, &text, Engine::Reference)?;
+        return show(&arguments, &format!("scenario: {} ticks", ticks.len()), &territory, out);
+    }
+    let walls = Some(arguments.wall_layer.clone()).filter(|names| !names.is_empty());
+    let map =
+        Map::parse(&text, &MapLayers { walls, obstacles: arguments.obstacle_layer.clone() }).map_err(in_file(path))?;
+    let kind = if map.bases().is_empty() { "map: bases placed for it" } else { "map: its own bases" };
+    show_preset(&arguments, kind, &presets::one(&arguments.preset)?.with_map(map).map_err(in_file(path))?, out)
+}
+
+/// A server config has no tables, and neither of a preset's two top-level keys.
+fn is_preset(text: &str) -> bool {
+    let keys = text.lines().map(|line| line.trim_start().split([' ', '\t', '=', '.']).next().unwrap_or_default());
+    let is_a_presets = |key: &str| {
+        ["extends", "description", "match", "territory", "movement", "map", "bots", "skills"].contains(&key)
+    };
+    keys.into_iter().any(|key| key.starts_with('[') || is_a_presets(key))
+}
+
+fn check_config(arguments: &Arguments, text: &str, out: &mut impl Write) -> Outcome {
+    if arguments.png.is_some() {
+        return Err(Failure::Input("a server config has no board to draw".into()));
+    }
+    let mut builder = ConfigBuilder::default();
+    builder.file(&arguments.file, text)?;
+    // As the server would see it: a secret that the file needs may come from a variable.
+    builder.environment(super::serve::variables())?;
+    let config = builder.build().map_err(in_file(&arguments.file))?;
+    let presets = presets::all(config.presets_dir.as_deref())?;
+    let names: Vec<_> = presets.iter().map(Preset::name).collect();
+    Ok(writeln!(out, "{} is a valid server config, with presets {}", arguments.file.display(), names.join(", "))?)
+}
+
+fn show_preset(arguments: &Arguments, kind: &str, preset: &Preset, out: &mut impl Write) -> Outcome {
+    let game = preset.new_game(arguments.seed, Engine::Reference).map_err(in_file(&arguments.file))?;
+    show(arguments, kind, game.territory(), out)
+}
+
+fn show(arguments: &Arguments, kind: &str, territory: &Territory, out: &mut impl Write) -> Outcome {
+    let count = |kind: Cell| territory.cells().iter().filter(|&&cell| cell == kind).count();
+    let (width, height, teams) = (territory.width(), territory.height(), territory.teams().len());
+    writeln!(out, "{} is a valid {kind}", arguments.file.display())?;
+    writeln!(out, "{width}×{height}, {teams} teams, {} walls, {} obstacles", count(Cell::WALL), count(Cell::OBSTACLE))?;
+    let draw = |path: &Path| files::write(path, &Picture::of(territory, &[], PICTURE_PIXELS).png());
+    arguments.png.as_deref().map_or(Ok(()), draw)
+}

@@ -1,0 +1,151 @@
+use std::{collections::BTreeSet, fmt, time::Duration};
+
+use paintwar_game::{BotLevel, Preset};
+use paintwar_territory::Team;
+use serde::Serialize;
+
+use super::Played;
+
+#[derive(Serialize)]
+pub struct Summary {
+    preset: String,
+    matches: usize,
+    draws: usize,
+    seats: Vec<Seat>,
+    levels: Vec<Level>,
+    length_seconds: Lengths,
+    /// Matches in which a team lost paint.
+    contested: usize,
+    cuts: Happening,
+    repairs: Happening,
+    collapses: Happening,
+    /// On one core.
+    times_real_time: f64,
+    bots_us_per_tick: f64,
+}
+
+#[derive(Serialize)]
+struct Seat {
+    team: Team,
+    bot: BotLevel,
+    #[serde(flatten)]
+    wins: Wins,
+}
+
+#[derive(Serialize)]
+struct Level {
+    bot: BotLevel,
+    seats: usize,
+    #[serde(flatten)]
+    wins: Wins,
+}
+
+/// Wins, their share of all matches, and that share's 95% Wilson interval.
+#[derive(Serialize)]
+struct Wins {
+    wins: usize,
+    rate: f64,
+    low: f64,
+    high: f64,
+}
+
+#[derive(Serialize)]
+struct Lengths {
+    p10: f64,
+    median: f64,
+    p90: f64,
+    clock: f64,
+}
+
+#[derive(Serialize)]
+struct Happening {
+    per_match: f64,
+    /// Those that had at least one.
+    matches: usize,
+}
+
+impl Wins {
+    fn new(wins: usize, matches: usize) -> Self {
+        const Z: f64 = 1.96;
+        let (n, rate) = (matches as f64, wins as f64 / matches as f64);
+        let (centre, spread) = (rate + Z * Z / (2.0 * n), Z * (rate * (1.0 - rate) / n + Z * Z / (4.0 * n * n)).sqrt());
+        let [low, high] = [centre - spread, centre + spread].map(|bound| (bound / (1.0 + Z * Z / n)).clamp(0.0, 1.0));
+        Self { wins, rate, low, high }
+    }
+}
+
+impl Summary {
+    pub(super) fn new(preset: &Preset, seats: &[(Team, BotLevel)], mut played: Vec<Played>) -> Self {
+        played.sort_by_key(|one| one.ticks);
+        let matches = played.len();
+        let count = |holds: &dyn Fn(&Played) -> bool| played.iter().filter(|one| holds(one)).count();
+        let seconds = |ticks: u32| f64::from(ticks) / f64::from(preset.rules().tick_rate);
+        let [p10, median, p90] = [1, 5, 9].map(|tenths| seconds(played[matches * tenths / 10].ticks));
+        let [cuts, repairs, collapses] = std::array::from_fn(|kind| Happening {
+            per_match: played.iter().map(|one| f64::from(one.events[kind])).sum::<f64>() / matches as f64,
+            matches: count(&|one| one.events[kind] > 0),
+        });
+        let seat = |&(team, bot): &(Team, BotLevel)| Seat {
+            team,
+            bot,
+            wins: Wins::new(count(&|one| one.winner == Some(team)), matches),
+        };
+        let seats: Vec<Seat> = seats.iter().map(seat).collect();
+        let level = |bot: BotLevel| {
+            let own = || seats.iter().filter(move |seat| seat.bot == bot);
+            Level { bot, seats: own().count(), wins: Wins::new(own().map(|seat| seat.wins.wins).sum(), matches) }
+        };
+        let ticks: f64 = played.iter().map(|one| f64::from(one.ticks)).sum();
+        let total = |time: fn(&Played) -> Duration| played.iter().map(time).sum::<Duration>().as_secs_f64();
+        Self {
+            preset: preset.name().into(),
+            matches,
+            draws: count(&|one| one.winner.is_none()),
+            levels: seats.iter().map(|seat| seat.bot).collect::<BTreeSet<_>>().into_iter().map(level).collect(),
+            seats,
+            length_seconds: Lengths { p10, median, p90, clock: seconds(preset.rules().duration_ticks) },
+            contested: count(&|one| one.met),
+            cuts,
+            repairs,
+            collapses,
+            times_real_time: ticks * seconds(1) / total(|one| one.time),
+            bots_us_per_tick: total(|one| one.bots_time) * 1e6 / ticks,
+        }
+    }
+}
+
+impl fmt::Display for Wins {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [rate, low, high] = [self.rate, self.low, self.high].map(|share| share * 100.0);
+        write!(f, "{:7} {rate:6.1}%   {low:.1}% to {high:.1}%", self.wins)
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{} matches of {}, {} drawn\n", self.matches, self.preset, self.draws)?;
+        writeln!(f, "team   bot       wins    rate   95% interval")?;
+        self.seats.iter().try_for_each(|seat| writeln!(f, "{:<6} {:7}{}", seat.team, seat.bot, seat.wins))?;
+        writeln!(f, "\nseats  bot       wins    rate   95% interval")?;
+        self.levels.iter().try_for_each(|level| writeln!(f, "{:<6} {:7}{}", level.seats, level.bot, level.wins))?;
+        let Lengths { p10, median, p90, clock } = self.length_seconds;
+        writeln!(f, "\nlength     median {median:.0} s of {clock:.0} s; 8 in 10 last {p10:.0} to {p90:.0} s")?;
+        writeln!(f, "contested  {} matches", self.contested)?;
+        for (name, Happening { per_match, matches }) in
+            [("cuts", &self.cuts), ("repairs", &self.repairs), ("collapses", &self.collapses)]
+        {
+            writeln!(f, "{name:10} {per_match:.1} a match, in {matches} matches")?;
+        }
+        writeln!(
+            f,
+            "speed      {:.0}× real time a core; the bots take {:.0} µs a tick",
+            self.times_real_time, self.bots_us_per_tick
+        )
+    }
+}
+
+#[test]
+fn the_interval_is_wilsons() {
+    let Wins { low, high, .. } = Wins::new(50, 100);
+    assert_eq!([low, high].map(|bound| (bound * 1e4).round()), [4038.0, 5962.0]);
+}

@@ -1,0 +1,60 @@
+//! A scenario file: a board and the edits of each tick.
+
+use std::path::Path;
+
+use paintwar_game::{Map, MapLayers};
+use paintwar_protocol as wire;
+use paintwar_territory::{Cell, Edit, Engine, Territory};
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::{
+    failure::{Outcome, in_file},
+    files::read_text,
+};
+
+pub struct Scenario {
+    pub territory: Territory,
+    /// All of them have been checked, so no tick can fail.
+    pub ticks: Vec<Vec<Edit>>,
+}
+
+/// The keys that a file has besides those of a board.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Extras {
+    map: Option<String>,
+    ticks: Vec<Vec<wire::Edit>>,
+}
+
+impl Scenario {
+    pub fn parse(path: &Path, text: &str, engine: Engine) -> Outcome<Self> {
+        let mut board: serde_json::Map<String, Value> = serde_json::from_str(text).map_err(in_file(path))?;
+        let extras = ["map", "ticks"].iter().filter_map(|key| board.remove_entry(*key)).collect();
+        let Extras { map, ticks } = serde_path_to_error::deserialize(Value::Object(extras)).map_err(in_file(path))?;
+        let read_map = |name: String| {
+            let path = path.with_file_name("").join(name);
+            Map::parse(&read_text(&path)?, &MapLayers::default()).map_err(in_file(&path))
+        };
+        let map = map.map(read_map).transpose()?;
+        for (key, side) in map.iter().flat_map(|map| [("width", map.width()), ("height", map.height())]) {
+            if board.insert(key.into(), side.into()).is_some_and(|given| given.as_f64() != Some(side.into())) {
+                return Err(in_file(path)(format!("`{key}` is not the map's, which is {side}: leave it out")));
+            }
+        }
+        let mut board: wire::Board = serde_path_to_error::deserialize(Value::Object(board)).map_err(in_file(path))?;
+        if let Some(map) = map {
+            board.obstacles.extend(map.rects_of(Cell::OBSTACLE).map(wire::Rect::from));
+            board.walls.extend(map.rects_of(Cell::WALL).map(wire::Rect::from));
+            board.bases.extend(map.bases().iter().map(|&base| wire::Base::from(base)));
+        }
+        let territory = Territory::new(&board.build().map_err(in_file(path))?, engine).map_err(in_file(path))?;
+        let check = |(position, edits): (usize, &Vec<wire::Edit>)| {
+            let at = |cause: String| in_file(path)(format!("ticks[{position}]: {cause}"));
+            let edits = wire::Edit::convert(edits).map_err(at)?;
+            territory.check(&edits).map(|()| edits).map_err(|error| at(error.to_string()))
+        };
+        let ticks = ticks.iter().enumerate().map(check).collect::<Outcome<_>>()?;
+        Ok(Self { territory, ticks })
+    }
+}
