@@ -12,4 +12,21 @@ macro_rules! assets {
     };
 }
 
-assets! {}
+assets! {
+    "/", "html", "web/index.html";
+    "/web/style.css", "css", "web/style.css";
+    "/web/art.js", "javascript", "web/art.js";
+    "/web/board.js", "javascript", "web/board.js";
+    "/web/camera.js", "javascript", "web/camera.js";
+    "/web/controls.js", "javascript", "web/controls.js";
+    "/web/dom.js", "javascript", "web/dom.js";
+    "/web/hud.js", "javascript", "web/hud.js";
+    "/web/main.js", "javascript", "web/main.js";
+    "/web/match.js", "javascript", "web/match.js";
+    "/web/menu.js", "javascript", "web/menu.js";
+    "/js/src/client.js", "javascript", "js/src/client.js";
+    "/js/src/index.js", "javascript", "js/src/index.js";
+    "/js/src/messages.js", "javascript", "js/src/messages.js";
+    "/js/src/mirror.js", "javascript", "js/src/mirror.js";
+    "/js/src/tiles.js", "javascript", "js/src/tiles.js";
+}

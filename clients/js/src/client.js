@@ -1,0 +1,356 @@
+/** @import * as wire from "./messages.js" */
+import { Mirror } from "./mirror.js";
+
+/**
+ * @typedef {object} Events What a client reports. Messages come whole, and the mirror has already taken them in.
+ * @property {wire.Welcome} welcome The server has admitted a connection: the first, or one that replaces another.
+ * @property {wire.Update & { rewound: boolean }} snapshot All state has been replaced. After a server's crash it may
+ *   be `rewound` to an earlier tick.
+ * @property {wire.Update} tick
+ * @property {wire.Update} view The viewport has moved.
+ * @property {wire.End} end
+ * @property {wire.ErrorMessage} refused
+ * @property {{ roundTripMs: number, tick: number }} pong
+ * @property {string} desync The mirror disagreed with the server, and a snapshot has been asked for.
+ * @property {number} reconnecting The connection was lost with this close code, and another is being made.
+ * @property {ClosedError} closed Nothing follows. After `end` or `close()` the code is 1000.
+ * @property {{ text: string, sent: boolean }} frame Every message as it is on the wire.
+ */
+
+/**
+ * @typedef {object} Options
+ * @property {number} [reconnectForMs] How long to keep trying after a connection is lost: 60 s.
+ * @property {number} [patienceMs] How long a server may be silent, though pinged, before it counts as lost: 10 s.
+ * @property {boolean} [pauseWhenHidden] Whether to pause the feed in a hidden tab: true.
+ * @property {typeof WebSocket} [WebSocket] For a runtime with no global one, such as Node.js before 22.
+ */
+
+/** @typedef {Extract<wire.ClientMessage, { type: "join" | "watch" | "resume" | "host" }>} FirstMessage */
+
+const BROKEN = 1006;
+const MAX_REDIRECTS = 4;
+
+/** Why a client has stopped. */
+export class ClosedError extends Error {
+  /**
+   * @param {number} closeCode
+   * @param {Pick<wire.ErrorMessage, "code" | "message">} [refusal]
+   */
+  constructor(closeCode, refusal) {
+    super(refusal?.message ?? `the connection closed with ${closeCode}`);
+    this.closeCode = closeCode;
+    /** The refusal's code, if there was one. */
+    this.code = refusal?.code;
+  }
+}
+
+/** A connection to one match, which outlives the sockets that carry it. */
+export class Client {
+  #url;
+  /** @type {FirstMessage} What to send first on the next socket. */
+  #first;
+  #options;
+  /** @type {WebSocket | undefined} */
+  #socket;
+  /** @type {Mirror | undefined} */
+  #mirror;
+  /** @type {Map<keyof Events, Set<(event: any) => void>>} */
+  #listeners = new Map();
+  /** @type {Record<string, any> | undefined} The parts so far of a message that is split. */
+  #partial;
+  /** @type {wire.ErrorMessage | undefined} The last refusal, if nothing has come since. It explains a close. */
+  #refusal;
+  /** @type {ClosedError | undefined} */
+  #closed;
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  #timer;
+  #isAdmitted = false;
+  #isSynced = false;
+  #isPaused = false;
+  #hasReachedANode = false;
+  #quietLooks = 0;
+  #failures = 0;
+  #failingSince = 0;
+  #epoch = 0;
+  #seq = 0;
+
+  /**
+   * Connects, and resolves once the mirror holds a snapshot.
+   * @param {string} url
+   * @param {FirstMessage} first
+   * @param {Options} [options]
+   */
+  static async connect(url, first, options) {
+    const client = new Client(url, first, options);
+    await client.once("snapshot");
+    return client;
+  }
+
+  /**
+   * Starts to connect. Use this in place of `connect` to listen from the very first event.
+   * @param {string} url It may leave out `/v1/ws`.
+   * @param {FirstMessage} first
+   * @param {Options} [options]
+   */
+  constructor(url, first, options = {}) {
+    this.#url = `${url.replace(/\/(v1\/ws)?$/, "")}/v1/ws`;
+    this.#first = first;
+    this.#options = { reconnectForMs: 60_000, patienceMs: 10_000, WebSocket: globalThis.WebSocket, ...options };
+    if (!this.#options.WebSocket) throw new TypeError("there is no global WebSocket: pass one in the options");
+    this.#open(this.#url, first, 0);
+    if (options.pauseWhenHidden !== false) globalThis.document?.addEventListener("visibilitychange", this.#onVisibility);
+  }
+
+  /** The match as it stands. There is one from the first `welcome` on. */
+  get mirror() {
+    if (!this.#mirror) throw new Error("the client has not been welcomed yet");
+    return this.#mirror;
+  }
+
+  /**
+   * Listens, and returns a function that stops it.
+   * @template {keyof Events} Name
+   * @param {Name} name
+   * @param {(event: Events[Name]) => void} listener
+   */
+  on(name, listener) {
+    const listeners = this.#listeners.get(name) ?? new Set();
+    this.#listeners.set(name, listeners.add(listener));
+    return () => void listeners.delete(listener);
+  }
+
+  /**
+   * The next such event for which `holds` is true. It rejects if the client closes first.
+   * @template {keyof Events} Name
+   * @param {Name} name
+   * @param {(event: Events[Name]) => unknown} [holds]
+   * @returns {Promise<Events[Name]>}
+   */
+  once(name, holds = () => true) {
+    return new Promise((resolve, reject) => {
+      if (this.#closed) throw this.#closed;
+      const stops = [
+        this.on(name, (event) => {
+          if (!holds(event)) return;
+          stops.forEach((stop) => stop());
+          resolve(event);
+        }),
+        this.on("closed", reject),
+      ];
+    });
+  }
+
+  /**
+   * Sends any message, and returns whether it went out: between sockets it is dropped. A `view` or a `pause` is
+   * remembered for the next socket.
+   * @param {wire.ClientMessage} message
+   */
+  send(message) {
+    if (message.type === "view") {
+      this.#first = { ...this.#first, view: { x: message.x, y: message.y, w: message.w, h: message.h } };
+    }
+    if (message.type === "pause" || message.type === "sync") this.#isPaused = message.type === "pause";
+    if (this.#isAdmitted) this.#write(message);
+    return this.#isAdmitted;
+  }
+
+  /**
+   * Holds a direction until the next one. Returns the input's `seq`.
+   * @param {wire.Dir} dir
+   */
+  move(dir) {
+    this.send({ type: "move", dir, seq: ++this.#seq });
+    return this.#seq;
+  }
+
+  /**
+   * Uses a skill on a tile, or straight ahead. Returns the input's `seq`.
+   * @param {string} skill
+   * @param {{ x: number, y: number }} [target]
+   */
+  cast(skill, target) {
+    this.send({ type: "cast", skill, x: target?.x, y: target?.y, seq: ++this.#seq });
+    return this.#seq;
+  }
+
+  /** @param {Required<wire.Rect>} view */
+  setView(view) {
+    this.send({ type: "view", ...view });
+  }
+
+  /** Asks for a `pong` event. */
+  ping() {
+    this.send({ type: "ping", id: Math.round(performance.now() * 1000) });
+  }
+
+  /** Gives up the seat, and closes. */
+  leave() {
+    this.send({ type: "leave" });
+    this.close();
+  }
+
+  /** Closes, and leaves the seat held for a `resume`. */
+  close() {
+    this.#finish(new ClosedError(1000));
+  }
+
+  /**
+   * @template {keyof Events} Name
+   * @param {Name} name
+   * @param {Events[Name]} event
+   */
+  #emit(name, event) {
+    for (const listener of [...(this.#listeners.get(name) ?? [])]) listener(event);
+  }
+
+  #onVisibility = () => void this.send({ type: document.hidden ? "pause" : "sync" });
+
+  /** @param {wire.ClientMessage} message */
+  #write(message) {
+    const text = JSON.stringify(message);
+    this.#socket?.send(text);
+    this.#emit("frame", { text, sent: true });
+  }
+
+  /**
+   * @param {string} url
+   * @param {FirstMessage} first
+   * @param {number} redirects
+   */
+  #open(url, first, redirects) {
+    this.#drop();
+    const socket = (this.#socket = new this.#options.WebSocket(url));
+    socket.onopen = () => {
+      this.#hasReachedANode = true;
+      this.#write(first);
+    };
+    // Some runtimes report a failure to connect with no close after it.
+    socket.onerror = () => this.#lose(BROKEN, "");
+    socket.onclose = ({ code, reason }) => this.#lose(code, reason);
+    socket.onmessage = ({ data }) => {
+      this.#quietLooks = 0;
+      this.#emit("frame", { text: data, sent: false });
+      const message = this.#joinParts(JSON.parse(data));
+      if (message?.type !== "redirect") return message && this.#take(message);
+      if (redirects === MAX_REDIRECTS) return this.#lose(BROKEN, "");
+      const isPlaced = message.match && first.type === "join";
+      this.#open(message.url, isPlaced ? { ...first, preset: undefined, match: message.match } : first, redirects + 1);
+    };
+    this.#timer = setInterval(() => {
+      if (++this.#quietLooks > 2) this.#lose(BROKEN, "");
+      else if (this.#quietLooks === 2) this.ping();
+    }, this.#options.patienceMs / 2);
+  }
+
+  #drop() {
+    clearInterval(this.#timer);
+    if (this.#socket) {
+      Object.assign(this.#socket, { onopen: null, onmessage: null, onclose: null, onerror: () => {} }).close();
+    }
+    this.#socket = this.#partial = this.#refusal = undefined;
+    this.#isAdmitted = this.#isSynced = false;
+    this.#quietLooks = 0;
+  }
+
+  /**
+   * @param {number} code
+   * @param {string} reason
+   */
+  #lose(code, reason) {
+    const error = new ClosedError(code, this.#refusal ?? (reason ? { code: reason, message: reason } : undefined));
+    const wasAdmitted = this.#isAdmitted;
+    if (this.#failures === 0) this.#failingSince = Date.now();
+    const isQuickJoin = this.#first.type === "join" && Boolean(this.#first.preset);
+    const mayRetry = error.code === "lobby_gone" ? isQuickJoin : code !== 1000 && code < 4500 && this.#hasReachedANode;
+    if (!mayRetry || Date.now() - this.#failingSince >= this.#options.reconnectForMs) return this.#finish(error);
+    this.#drop();
+    // Always through the first address, since a node that it was redirected to may be the one that has gone.
+    const backoff = Math.min(100 * 2 ** this.#failures++, 1000) * (0.5 + Math.random() / 2);
+    this.#timer = setTimeout(() => this.#open(this.#url, this.#first, 0), backoff);
+    if (wasAdmitted) this.#emit("reconnecting", code);
+  }
+
+  /** @param {ClosedError} error */
+  #finish(error) {
+    if (this.#closed) return;
+    this.#closed = error;
+    this.#drop();
+    globalThis.document?.removeEventListener("visibilitychange", this.#onVisibility);
+    this.#emit("closed", error);
+  }
+
+  /**
+   * @param {Record<string, any>} part
+   * @returns {wire.ServerMessage | undefined}
+   */
+  #joinParts(part) {
+    const whole = part.part && this.#partial ? this.#partial : part;
+    for (const [key, list] of whole === part ? [] : Object.entries(part)) {
+      if (Array.isArray(list)) (whole[key] ??= []).push(...list);
+    }
+    this.#partial = part.more ? whole : undefined;
+    if (part.more) return undefined;
+    delete whole.more;
+    return /** @type {wire.ServerMessage} */ (whole);
+  }
+
+  /** @param {wire.ServerMessage} message */
+  #take(message) {
+    this.#refusal = message.type === "error" ? message : undefined;
+    switch (message.type) {
+      case "welcome":
+        return this.#takeWelcome(message);
+      case "snapshot":
+        return this.#takeSnapshot(message);
+      case "tick":
+        return this.#isSynced && this.#check(() => this.mirror.applyTick(message)) && this.#emit("tick", message);
+      case "view":
+        return this.#isSynced && this.#check(() => this.mirror.applyView(message)) && this.#emit("view", message);
+      case "end":
+        this.mirror.applyEnd(message);
+        this.#emit("end", message);
+        return this.close();
+      case "error":
+        return this.#emit("refused", message);
+      case "pong":
+        return this.#emit("pong", { roundTripMs: performance.now() - message.id / 1000, tick: message.tick });
+    }
+  }
+
+  /** @param {wire.Welcome} welcome */
+  #takeWelcome(welcome) {
+    const before = this.#mirror?.welcome;
+    this.#mirror ??= new Mirror(welcome);
+    this.#mirror.welcome = welcome;
+    [this.#isAdmitted, this.#failures] = [true, 0];
+    if (welcome.token) this.#first = { type: "resume", token: welcome.token, view: this.#first.view };
+    // A watcher that comes back to a finished match wants its end, or the place where it was.
+    if (welcome.playback && before) this.send({ type: "playback", tick: before.playback ? this.mirror.tick : welcome.last_tick });
+    this.#emit("welcome", welcome);
+  }
+
+  /** @param {wire.Update} snapshot */
+  #takeSnapshot(snapshot) {
+    const { mirror } = this;
+    const rewound = this.#epoch !== mirror.welcome.epoch && snapshot.tick < mirror.tick;
+    this.#epoch = mirror.welcome.epoch;
+    if (!this.#check(() => mirror.applySnapshot(snapshot))) return;
+    this.#seq = Math.max(this.#seq, mirror.me?.seq ?? 0);
+    const isHidden = this.#options.pauseWhenHidden !== false && globalThis.document?.hidden;
+    if (this.#isPaused || isHidden) this.send({ type: "pause" });
+    this.#emit("snapshot", { ...snapshot, rewound });
+  }
+
+  /** @param {() => void} apply */
+  #check(apply) {
+    try {
+      apply();
+      this.#isSynced = true;
+    } catch (fault) {
+      this.#isSynced = false;
+      this.send({ type: "sync" });
+      this.#emit("desync", String(fault));
+    }
+    return this.#isSynced;
+  }
+}

@@ -1,0 +1,316 @@
+// Generated from the protocol's JSON Schema by generate-messages.js.
+
+/**
+ * A rectangle that belongs to a team: a base, or paint on a starting board.
+ * @typedef {object} Base
+ * @property {number} [h] The height.
+ * @property {number} team From 1 to 1024.
+ * @property {number} [w] The width.
+ * @property {number} x The left column.
+ * @property {number} y The top row.
+ */
+
+/**
+ * Uses a skill in the next tick.
+ * @typedef {object} Cast
+ * @property {number} [seq] As in `move`.
+ * @property {string} skill A name from the `welcome`.
+ * @property {number} [x] With `y`, the tile to aim at. The default is straight ahead, at full reach.
+ * @property {number} [y] The target's row.
+ */
+
+/**
+ * One use of a skill.
+ * @typedef {object} CastEvent
+ * @property {Dir} facing The way that its pattern was turned.
+ * @property {number} player Who used it.
+ * @property {number} ready_at The first tick in which the player can use it again.
+ * @property {string} skill Its name.
+ * @property {number} x The column that it was aimed at, or where a dash began.
+ * @property {number} y That tile's row.
+ */
+
+/**
+ * A message from a client. The first on a connection is `join`, `watch`, `resume` or `host`.
+ * @typedef {({ type: "join" } & Join) | ({ type: "watch" } & Watch) | ({ type: "resume" } & Resume) | ({ type: "host" } & Host) | ({ type: "move" } & Move) | ({ type: "cast" } & Cast) | { type: "start" } | { type: "leave" } | { edits: Edit[], type: "edit" } | { h: number, type: "view", w: number, x: number, y: number } | { type: "pause" } | { type: "sync" } | { id: number, type: "ping" } | ({ type: "playback" } & Playback)} ClientMessage
+ */
+
+/**
+ * A skill that is not ready.
+ * @typedef {object} Cooldown
+ * @property {number} player Whose it is.
+ * @property {number} ready_at The first tick in which it can be used.
+ * @property {string} skill Its name.
+ */
+
+/**
+ * A way to walk or face.
+ * @typedef {"up" | "down" | "left" | "right" | "stop"} Dir
+ */
+
+/**
+ * A change to a rectangle of tiles.
+ * @typedef {object} Edit
+ * @property {number} [h] The height.
+ * @property {Op} op What is done.
+ * @property {number} [team] Who paints. Other ops leave it out, or at 0.
+ * @property {number} [w] The width.
+ * @property {number} x The left column.
+ * @property {number} y The top row.
+ */
+
+/**
+ * What surrounding unpainted floor does.
+ * @typedef {"off" | "score" | "capture"} Enclosure
+ */
+
+/**
+ * The result.
+ * @typedef {object} End
+ * @property {boolean} durable Whether the store had the result when this was sent.
+ * @property {boolean} [more] Whether another part follows.
+ * @property {number} [part] Which part this is, from 0.
+ * @property {string} reason `score`, `time`, `overtime`, `draw`, `stopped`, `abandoned` or `failed`.
+ * @property {Score[]} [scores] Every team's last score.
+ * @property {Standing[]} [standings] The teams, best first.
+ * @property {number} tick The last tick that ran.
+ * @property {number} [winner] The team that leads alone, if the match was decided.
+ */
+
+/**
+ * A refusal, over a WebSocket or as the body of an HTTP error.
+ * @typedef {object} ErrorMessage
+ * @property {string} code A fixed word for programs.
+ * @property {string} message The cause, for people.
+ * @property {number} [seq] The `seq` of the input that was refused.
+ */
+
+/**
+ * How many of a team's tiles something happened to.
+ * @typedef {object} Event
+ * @property {EventKind} kind What happened.
+ * @property {number} team Whose tiles.
+ * @property {number} tiles How many.
+ */
+
+/**
+ * What happened to some tiles.
+ * @typedef {"isolated" | "restored" | "collapsed"} EventKind
+ */
+
+/**
+ * How much of a match a watcher is sent.
+ * @typedef {"full" | "scores"} Feed
+ */
+
+/**
+ * Follows a hosted match as its host.
+ * @typedef {object} Host
+ * @property {Feed} [feed] How much to send.
+ * @property {string} token The match's `host_token`.
+ * @property {Rect} [view] On the `full` feed, the part of the board to be sent.
+ */
+
+/**
+ * Takes a seat. It names one of `preset`, `match` and `code`.
+ * @typedef {object} Join
+ * @property {string} [code] Joins the private match that has this code.
+ * @property {string} [jwt] A token from the game's backend, where the server asks for one.
+ * @property {string} [match] Joins this public match.
+ * @property {string} [name] What others see.
+ * @property {string} [preset] Joins an open lobby of this preset, or makes one.
+ * @property {boolean} [private] With `preset`, makes a private match. The `welcome` has its code.
+ * @property {number} [team] The team to play on. With 0 the server picks one.
+ * @property {Rect} [view] The part of the board to be sent. The default is all of it.
+ */
+
+/**
+ * Sets the direction that the player holds until the next `move`.
+ * @typedef {object} Move
+ * @property {Dir} dir The direction.
+ * @property {number} [seq] The sender's number for this input, which shows in `players` once a tick has taken it.
+ */
+
+/**
+ * What an edit does.
+ * @typedef {"paint" | "erase" | "destroy" | "clear"} Op
+ */
+
+/**
+ * Where a match is in its life.
+ * @typedef {"lobby" | "playing" | "overtime" | "finished"} Phase
+ */
+
+/**
+ * Steers the playback of a finished match.
+ * @typedef {object} Playback
+ * @property {number} [speed] A multiple of real time, up to 32. With 0 it stands still.
+ * @property {number} [tick] The tick to go to. A snapshot follows.
+ */
+
+/**
+ * An avatar. Until it is listed again, its progress gains `speed` each tick.
+ * @typedef {object} Player
+ * @property {Dir} facing The way that it faces, and walks if its speed is not 0.
+ * @property {number} id The player.
+ * @property {number} progress How far it is towards the next tile, in thousandths.
+ * @property {number} seq The last input taken.
+ * @property {number} speed In thousandths of a tile a tick.
+ * @property {number} team Its team.
+ * @property {number} x The column of the tile that it last arrived on.
+ * @property {number} y The row of that tile.
+ */
+
+/**
+ * The answer to a `ping`.
+ * @typedef {object} Pong
+ * @property {number} id The ping's `id`.
+ * @property {number} tick The last tick that ran.
+ */
+
+/**
+ * A rectangle of tiles.
+ * @typedef {object} Rect
+ * @property {number} [h] The height.
+ * @property {number} [w] The width.
+ * @property {number} x The left column.
+ * @property {number} y The top row.
+ */
+
+/**
+ * Where to send the first message again.
+ * @typedef {object} Redirect
+ * @property {string} [match] The match to name there, in place of any `preset`.
+ * @property {string} url A WebSocket URL.
+ */
+
+/**
+ * Returns to a seat.
+ * @typedef {object} Resume
+ * @property {string} token From the seat's `welcome`.
+ * @property {Rect} [view] The part of the board to be sent.
+ */
+
+/**
+ * Who is in a seat.
+ * @typedef {object} RosterEntry
+ * @property {boolean} bot Whether no person is behind it.
+ * @property {boolean} connected Whether a person is at the controls now.
+ * @property {number} id The player.
+ * @property {string} name What the player typed. Show it as text only.
+ * @property {number} team Its team.
+ */
+
+/**
+ * The rules of a match. A hosted match has 0 for all that concern players or the clock.
+ * @typedef {object} Rules
+ * @property {boolean} drop_in Whether players may join after the start.
+ * @property {number} duration_ticks The length of play.
+ * @property {Enclosure} enclosure What surrounding floor does.
+ * @property {number} enemy_paint_speed On another team's paint.
+ * @property {number} obstacles_clear_ticks How long before the end all obstacles clear, or 0 for never.
+ * @property {number} overtime_ticks The most that a tie for first may add.
+ * @property {number} own_paint_speed On the player's own connected paint.
+ * @property {number} players_per_team Seats on each team.
+ * @property {string} [preset] The preset's name. A hosted match has none.
+ * @property {number} speed On unpainted floor, in thousandths of a tile a tick.
+ * @property {boolean} walking_takes_enemy_paint Whether walking paints over another team.
+ * @property {number} winning_score The score that wins at once, or 0 for none.
+ */
+
+/**
+ * A flat list of triples: a tile's index, a length and a value. MessagePack packs it into bytes, as LEB128.
+ * @typedef {number[]} Runs
+ */
+
+/**
+ * A team's score.
+ * @typedef {object} Score
+ * @property {number} [delta] In a tick, the change since the score that this client last received.
+ * @property {number} score Its connected and enclosed tiles.
+ * @property {number} team The team.
+ */
+
+/**
+ * A message from the server.
+ * @typedef {({ type: "welcome" } & Welcome) | ({ type: "snapshot" } & Update) | ({ type: "tick" } & Update) | ({ type: "view" } & Update) | ({ type: "end" } & End) | ({ type: "error" } & ErrorMessage) | ({ type: "pong" } & Pong) | ({ type: "redirect" } & Redirect)} ServerMessage
+ */
+
+/**
+ * Something that a player can do besides walk.
+ * @typedef {object} Skill
+ * @property {number} cooldown_ticks The time from one use to the next.
+ * @property {string} effect `hit`, `paint`, `destroy`, `mend` or `dash`.
+ * @property {string} name What `cast` calls it.
+ * @property {number[]} pattern A flat list of pairs: steps right and down from the target, for a player who faces up.
+ * @property {number} reach How far the target may be, in steps along rows and columns. For a dash, its length.
+ */
+
+/**
+ * A team's place in a result, with its tile counts over the match.
+ * @typedef {object} Standing
+ * @property {number} collapsed Its isolated tiles whose time ran out.
+ * @property {number} isolated Its tiles that were cut off.
+ * @property {number} lost Tiles that ceased to be its paint, collapsed ones included.
+ * @property {number} painted Tiles that became its paint.
+ * @property {number} rank One more than the number of teams with a higher score.
+ * @property {number} restored Its isolated tiles that were joined again.
+ * @property {number} score Its last score.
+ * @property {number} team The team.
+ */
+
+/**
+ * The body of a `snapshot`, a `tick` or a `view`. Every part has all of its fields that are not lists.
+ * @typedef {object} Update
+ * @property {CastEvent[]} [casts] The skills that were used in this tick.
+ * @property {number} [checksum] On the `full` feed, the checksum of the board or of the view.
+ * @property {Cooldown[]} [cooldowns] In a snapshot or a `view`, the skills that are not ready.
+ * @property {Runs} [deadlines] In a snapshot or a `view`: index, length and deadline of each run of isolated tiles.
+ * @property {Event[]} [events] One for each kind and team.
+ * @property {number[]} [left] The ids of players who gave up their seats.
+ * @property {boolean} [more] Whether another part follows.
+ * @property {number} [part] Which part this is, from 0.
+ * @property {Phase} [phase] On every snapshot, and on a tick when it or `phase_ends_at` changes.
+ * @property {number} [phase_ends_at] With `phase`, the tick at which it ends. It is left out when the phase has no clock.
+ * @property {Player[]} [players] Everyone in a snapshot; in a tick, those whose tile, facing, speed or `seq` changed.
+ * @property {RosterEntry[]} [roster] Everyone in a snapshot; in a tick, those who joined, dropped or came back.
+ * @property {Score[]} [scores] All teams in a snapshot, and those that changed in a tick.
+ * @property {number} tick The tick whose end it shows.
+ * @property {Runs} [tiles] Index, length and cell of each run. In a snapshot, a tile that is not listed is 0.
+ * @property {Rect} [view] In a snapshot or a `view`, the viewport in force: what was asked for, rounded out to whole chunks.
+ */
+
+/**
+ * Follows a match. It names `match` or `code`.
+ * @typedef {object} Watch
+ * @property {string} [code] A private match's code.
+ * @property {Feed} [feed] How much to send.
+ * @property {string} [jwt] A token from the game's backend, where the server asks for one.
+ * @property {string} [match] A match that is not private.
+ * @property {number} [rate] On the `scores` feed, the most messages a second. With 0 every tick is sent.
+ * @property {Rect} [view] On the `full` feed, the part of the board to be sent.
+ */
+
+/**
+ * The match that a connection has been admitted to.
+ * @typedef {object} Welcome
+ * @property {Base[]} [bases] Every team's bases.
+ * @property {string} [code] A private match's code.
+ * @property {number} epoch Rises each time that the match is loaded from the store. A snapshot of a new epoch may be from an earlier tick.
+ * @property {number} grace_ticks A tile that a `tick` shows as isolated collapses this many ticks later.
+ * @property {number} height Rows.
+ * @property {number} [last_tick] In a playback, the match's last tick.
+ * @property {string} match The match's id.
+ * @property {boolean} [more] Whether another part follows.
+ * @property {number} [part] Which part this is, from 0.
+ * @property {boolean} [playback] Whether this is the playback of a finished match.
+ * @property {number} [player] A player's own id.
+ * @property {Rules} rules The other rules in force.
+ * @property {Skill[]} [skills] The skills that players have.
+ * @property {number} [team] A player's own team.
+ * @property {number} tick_rate Ticks a second.
+ * @property {string} [token] What a player sends in `resume`.
+ * @property {number} width Columns.
+ */
+
+export {};

@@ -1,0 +1,151 @@
+/** @import { End, Phase, Player, Rect, RosterEntry, Update, Welcome } from "./messages.js" */
+import { State, Tiles, stateOf } from "./tiles.js";
+
+const NOWHERE = { x: 0, y: 0, w: 0, h: 0 };
+const STEPS = { up: [0, -1], down: [0, 1], left: [-1, 0], right: [1, 0], stop: [0, 0] };
+
+/** What a client knows of a match, built from whole messages. A method throws if a message does not add up. */
+export class Mirror {
+  /** The last tick that it has heard of. */
+  tick = 0;
+  /** @type {Phase} */
+  phase = "lobby";
+  /** The tick at which the phase ends, or 0 if it has no clock. */
+  phaseEndsAt = 0;
+  /** @type {Map<number, number>} Each team's score. */
+  scores = new Map();
+  /** @type {Map<number, RosterEntry>} Who is in the match. */
+  roster = new Map();
+  /** @type {Map<number, Player & { tick: number }>} The players in view, as each was last listed, and when. */
+  players = new Map();
+  /** @type {Map<number, Map<string, number>>} */
+  #readyAt = new Map();
+  #tiles = new Tiles(NOWHERE, 1);
+
+  /** @param {Welcome} welcome */
+  constructor(welcome) {
+    /** The match, its rules and this client's seat. */
+    this.welcome = welcome;
+  }
+
+  /** The rectangle whose tiles it holds. */
+  get view() {
+    return this.#tiles.area;
+  }
+
+  /** The cells of `view`, row by row. */
+  get cells() {
+    return this.#tiles.cells;
+  }
+
+  /** The checksum of the tiles in view. */
+  get checksum() {
+    return this.#tiles.checksum;
+  }
+
+  /** This client's own player, if it has one in view. */
+  get me() {
+    return this.players.get(this.welcome.player ?? 0);
+  }
+
+  /**
+   * A tile's cell, if it is in view.
+   * @param {number} x
+   * @param {number} y
+   * @returns {number | undefined}
+   */
+  cell(x, y) {
+    return this.#tiles.cells[this.#tiles.position(x, y)];
+  }
+
+  /**
+   * The tick in which a tile collapses, if it is in view and isolated.
+   * @param {number} x
+   * @param {number} y
+   */
+  deadline(x, y) {
+    const isIsolated = stateOf(this.cell(x, y) ?? 0) === State.isolated;
+    return isIsolated ? this.#tiles.deadlines[this.#tiles.position(x, y)] : undefined;
+  }
+
+  /**
+   * The first tick in which a player in view can use a skill.
+   * @param {number} player
+   * @param {string} skill
+   */
+  readyAt(player, skill) {
+    return this.#readyAt.get(player)?.get(skill) ?? 0;
+  }
+
+  /**
+   * Where to draw a player, in tiles, at a time that may lie between ticks.
+   * @param {number} id
+   * @param {number} tick
+   */
+  position(id, tick) {
+    const player = this.players.get(id);
+    if (!player) return undefined;
+    const ahead = Math.min(Math.max((player.progress + player.speed * (tick - player.tick)) / 1000, 0), 1);
+    const [dx, dy] = STEPS[player.facing];
+    return { x: player.x + dx * ahead, y: player.y + dy * ahead };
+  }
+
+  /** @param {Update} snapshot */
+  applySnapshot(snapshot) {
+    const { width, height } = this.welcome;
+    const area = snapshot.checksum === undefined ? NOWHERE : { x: 0, y: 0, w: width, h: height, ...snapshot.view };
+    this.#tiles = new Tiles(area, width);
+    for (const table of [this.scores, this.roster, this.players, this.#readyAt]) table.clear();
+    this.#applyLists(snapshot);
+  }
+
+  /** @param {Update} tick */
+  applyTick(tick) {
+    for (const { team, score, delta = 0 } of tick.scores ?? []) {
+      const before = this.scores.get(team) ?? 0;
+      if (before + delta !== score) throw new RangeError(`team ${team} went from ${before} to ${score} by ${delta}`);
+    }
+    this.#applyLists(tick);
+  }
+
+  /** @param {Update} view */
+  applyView(view) {
+    this.#tiles = this.#tiles.movedTo({ ...NOWHERE, ...view.view });
+    for (const { id, x, y } of this.players.values()) if (this.#tiles.position(x, y) < 0) this.players.delete(id);
+    this.#applyLists(view);
+  }
+
+  /** @param {End} end */
+  applyEnd(end) {
+    this.tick = end.tick;
+    this.phase = "finished";
+    for (const { team, score } of end.scores ?? []) this.scores.set(team, score);
+  }
+
+  /** @param {Update} update */
+  #applyLists(update) {
+    const { tick, tiles = [], deadlines = [] } = update;
+    this.tick = tick;
+    if (update.phase) [this.phase, this.phaseEndsAt] = [update.phase, update.phase_ends_at ?? 0];
+    for (const { team, score } of update.scores ?? []) this.scores.set(team, score);
+    for (const entry of update.roster ?? []) this.roster.set(entry.id, entry);
+    for (const player of update.players ?? []) {
+      if (this.#tiles.position(player.x, player.y) < 0) this.players.delete(player.id);
+      else this.players.set(player.id, { ...player, tick });
+    }
+    for (const { player, skill, ready_at } of [...(update.casts ?? []), ...(update.cooldowns ?? [])]) {
+      this.#readyAt.set(player, (this.#readyAt.get(player) ?? new Map()).set(skill, ready_at));
+    }
+    for (const id of update.left ?? []) for (const table of [this.roster, this.players, this.#readyAt]) table.delete(id);
+    for (let at = 0; at < tiles.length; at += 3) {
+      this.#tiles.write(tiles[at], tiles[at + 1], tiles[at + 2], tick + this.welcome.grace_ticks);
+    }
+    for (let at = 0; at < deadlines.length; at += 3) {
+      const start = this.#tiles.start(deadlines[at], deadlines[at + 1]);
+      this.#tiles.deadlines.fill(deadlines[at + 2], start, start + deadlines[at + 1]);
+    }
+    if ((update.checksum ?? this.checksum) !== this.checksum) {
+      throw new RangeError(`the checksum is ${this.checksum}, not ${update.checksum}`);
+    }
+  }
+}

@@ -1,0 +1,150 @@
+/** Why a client has stopped. */
+export class ClosedError extends Error {
+    /**
+     * @param {number} closeCode
+     * @param {Pick<wire.ErrorMessage, "code" | "message">} [refusal]
+     */
+    constructor(closeCode: number, refusal?: Pick<wire.ErrorMessage, "code" | "message">);
+    closeCode: number;
+    /** The refusal's code, if there was one. */
+    code: string | undefined;
+}
+/** A connection to one match, which outlives the sockets that carry it. */
+export class Client {
+    /**
+     * Connects, and resolves once the mirror holds a snapshot.
+     * @param {string} url
+     * @param {FirstMessage} first
+     * @param {Options} [options]
+     */
+    static connect(url: string, first: FirstMessage, options?: Options): Promise<Client>;
+    /**
+     * Starts to connect. Use this in place of `connect` to listen from the very first event.
+     * @param {string} url It may leave out `/v1/ws`.
+     * @param {FirstMessage} first
+     * @param {Options} [options]
+     */
+    constructor(url: string, first: FirstMessage, options?: Options);
+    /** The match as it stands. There is one from the first `welcome` on. */
+    get mirror(): Mirror;
+    /**
+     * Listens, and returns a function that stops it.
+     * @template {keyof Events} Name
+     * @param {Name} name
+     * @param {(event: Events[Name]) => void} listener
+     */
+    on<Name extends keyof Events>(name: Name, listener: (event: Events[Name]) => void): () => undefined;
+    /**
+     * The next such event for which `holds` is true. It rejects if the client closes first.
+     * @template {keyof Events} Name
+     * @param {Name} name
+     * @param {(event: Events[Name]) => unknown} [holds]
+     * @returns {Promise<Events[Name]>}
+     */
+    once<Name extends keyof Events>(name: Name, holds?: (event: Events[Name]) => unknown): Promise<Events[Name]>;
+    /**
+     * Sends any message, and returns whether it went out: between sockets it is dropped. A `view` or a `pause` is
+     * remembered for the next socket.
+     * @param {wire.ClientMessage} message
+     */
+    send(message: wire.ClientMessage): boolean;
+    /**
+     * Holds a direction until the next one. Returns the input's `seq`.
+     * @param {wire.Dir} dir
+     */
+    move(dir: wire.Dir): number;
+    /**
+     * Uses a skill on a tile, or straight ahead. Returns the input's `seq`.
+     * @param {string} skill
+     * @param {{ x: number, y: number }} [target]
+     */
+    cast(skill: string, target?: {
+        x: number;
+        y: number;
+    }): number;
+    /** @param {Required<wire.Rect>} view */
+    setView(view: Required<wire.Rect>): void;
+    /** Asks for a `pong` event. */
+    ping(): void;
+    /** Gives up the seat, and closes. */
+    leave(): void;
+    /** Closes, and leaves the seat held for a `resume`. */
+    close(): void;
+    #private;
+}
+/**
+ * What a client reports. Messages come whole, and the mirror has already taken them in.
+ */
+export type Events = {
+    /**
+     * The server has admitted a connection: the first, or one that replaces another.
+     */
+    welcome: wire.Welcome;
+    /**
+     * All state has been replaced. After a server's crash it may
+     * be `rewound` to an earlier tick.
+     */
+    snapshot: wire.Update & {
+        rewound: boolean;
+    };
+    tick: wire.Update;
+    /**
+     * The viewport has moved.
+     */
+    view: wire.Update;
+    end: wire.End;
+    refused: wire.ErrorMessage;
+    pong: {
+        roundTripMs: number;
+        tick: number;
+    };
+    /**
+     * The mirror disagreed with the server, and a snapshot has been asked for.
+     */
+    desync: string;
+    /**
+     * The connection was lost with this close code, and another is being made.
+     */
+    reconnecting: number;
+    /**
+     * Nothing follows. After `end` or `close()` the code is 1000.
+     */
+    closed: ClosedError;
+    /**
+     * Every message as it is on the wire.
+     */
+    frame: {
+        text: string;
+        sent: boolean;
+    };
+};
+export type Options = {
+    /**
+     * How long to keep trying after a connection is lost: 60 s.
+     */
+    reconnectForMs?: number | undefined;
+    /**
+     * How long a server may be silent, though pinged, before it counts as lost: 10 s.
+     */
+    patienceMs?: number | undefined;
+    /**
+     * Whether to pause the feed in a hidden tab: true.
+     */
+    pauseWhenHidden?: boolean | undefined;
+    /**
+     * For a runtime with no global one, such as Node.js before 22.
+     */
+    WebSocket?: {
+        new (url: string | URL, protocols?: string | string[]): WebSocket;
+        prototype: WebSocket;
+        readonly CONNECTING: 0;
+        readonly OPEN: 1;
+        readonly CLOSING: 2;
+        readonly CLOSED: 3;
+    } | undefined;
+};
+export type FirstMessage = Extract<wire.ClientMessage, {
+    type: "join" | "watch" | "resume" | "host";
+}>;
+import type * as wire from "./messages.js";
+import { Mirror } from "./mirror.js";

@@ -1,0 +1,4 @@
+export * from "./messages.js";
+export { Mirror } from "./mirror.js";
+export { Client, ClosedError } from "./client.js";
+export { State, runChecksum, stateOf, teamOf } from "./tiles.js";

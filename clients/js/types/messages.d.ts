@@ -1,0 +1,783 @@
+/**
+ * A rectangle that belongs to a team: a base, or paint on a starting board.
+ */
+export type Base = {
+    /**
+     * The height.
+     */
+    h?: number | undefined;
+    /**
+     * From 1 to 1024.
+     */
+    team: number;
+    /**
+     * The width.
+     */
+    w?: number | undefined;
+    /**
+     * The left column.
+     */
+    x: number;
+    /**
+     * The top row.
+     */
+    y: number;
+};
+/**
+ * Uses a skill in the next tick.
+ */
+export type Cast = {
+    /**
+     * As in `move`.
+     */
+    seq?: number | undefined;
+    /**
+     * A name from the `welcome`.
+     */
+    skill: string;
+    /**
+     * With `y`, the tile to aim at. The default is straight ahead, at full reach.
+     */
+    x?: number | undefined;
+    /**
+     * The target's row.
+     */
+    y?: number | undefined;
+};
+/**
+ * One use of a skill.
+ */
+export type CastEvent = {
+    /**
+     * The way that its pattern was turned.
+     */
+    facing: Dir;
+    /**
+     * Who used it.
+     */
+    player: number;
+    /**
+     * The first tick in which the player can use it again.
+     */
+    ready_at: number;
+    /**
+     * Its name.
+     */
+    skill: string;
+    /**
+     * The column that it was aimed at, or where a dash began.
+     */
+    x: number;
+    /**
+     * That tile's row.
+     */
+    y: number;
+};
+/**
+ * A message from a client. The first on a connection is `join`, `watch`, `resume` or `host`.
+ */
+export type ClientMessage = ({
+    type: "join";
+} & Join) | ({
+    type: "watch";
+} & Watch) | ({
+    type: "resume";
+} & Resume) | ({
+    type: "host";
+} & Host) | ({
+    type: "move";
+} & Move) | ({
+    type: "cast";
+} & Cast) | {
+    type: "start";
+} | {
+    type: "leave";
+} | {
+    edits: Edit[];
+    type: "edit";
+} | {
+    h: number;
+    type: "view";
+    w: number;
+    x: number;
+    y: number;
+} | {
+    type: "pause";
+} | {
+    type: "sync";
+} | {
+    id: number;
+    type: "ping";
+} | ({
+    type: "playback";
+} & Playback);
+/**
+ * A skill that is not ready.
+ */
+export type Cooldown = {
+    /**
+     * Whose it is.
+     */
+    player: number;
+    /**
+     * The first tick in which it can be used.
+     */
+    ready_at: number;
+    /**
+     * Its name.
+     */
+    skill: string;
+};
+/**
+ * A way to walk or face.
+ */
+export type Dir = "up" | "down" | "left" | "right" | "stop";
+/**
+ * A change to a rectangle of tiles.
+ */
+export type Edit = {
+    /**
+     * The height.
+     */
+    h?: number | undefined;
+    /**
+     * What is done.
+     */
+    op: Op;
+    /**
+     * Who paints. Other ops leave it out, or at 0.
+     */
+    team?: number | undefined;
+    /**
+     * The width.
+     */
+    w?: number | undefined;
+    /**
+     * The left column.
+     */
+    x: number;
+    /**
+     * The top row.
+     */
+    y: number;
+};
+/**
+ * What surrounding unpainted floor does.
+ */
+export type Enclosure = "off" | "score" | "capture";
+/**
+ * The result.
+ */
+export type End = {
+    /**
+     * Whether the store had the result when this was sent.
+     */
+    durable: boolean;
+    /**
+     * Whether another part follows.
+     */
+    more?: boolean | undefined;
+    /**
+     * Which part this is, from 0.
+     */
+    part?: number | undefined;
+    /**
+     * `score`, `time`, `overtime`, `draw`, `stopped`, `abandoned` or `failed`.
+     */
+    reason: string;
+    /**
+     * Every team's last score.
+     */
+    scores?: Score[] | undefined;
+    /**
+     * The teams, best first.
+     */
+    standings?: Standing[] | undefined;
+    /**
+     * The last tick that ran.
+     */
+    tick: number;
+    /**
+     * The team that leads alone, if the match was decided.
+     */
+    winner?: number | undefined;
+};
+/**
+ * A refusal, over a WebSocket or as the body of an HTTP error.
+ */
+export type ErrorMessage = {
+    /**
+     * A fixed word for programs.
+     */
+    code: string;
+    /**
+     * The cause, for people.
+     */
+    message: string;
+    /**
+     * The `seq` of the input that was refused.
+     */
+    seq?: number | undefined;
+};
+/**
+ * How many of a team's tiles something happened to.
+ */
+export type Event = {
+    /**
+     * What happened.
+     */
+    kind: EventKind;
+    /**
+     * Whose tiles.
+     */
+    team: number;
+    /**
+     * How many.
+     */
+    tiles: number;
+};
+/**
+ * What happened to some tiles.
+ */
+export type EventKind = "isolated" | "restored" | "collapsed";
+/**
+ * How much of a match a watcher is sent.
+ */
+export type Feed = "full" | "scores";
+/**
+ * Follows a hosted match as its host.
+ */
+export type Host = {
+    /**
+     * How much to send.
+     */
+    feed?: Feed | undefined;
+    /**
+     * The match's `host_token`.
+     */
+    token: string;
+    /**
+     * On the `full` feed, the part of the board to be sent.
+     */
+    view?: Rect | undefined;
+};
+/**
+ * Takes a seat. It names one of `preset`, `match` and `code`.
+ */
+export type Join = {
+    /**
+     * Joins the private match that has this code.
+     */
+    code?: string | undefined;
+    /**
+     * A token from the game's backend, where the server asks for one.
+     */
+    jwt?: string | undefined;
+    /**
+     * Joins this public match.
+     */
+    match?: string | undefined;
+    /**
+     * What others see.
+     */
+    name?: string | undefined;
+    /**
+     * Joins an open lobby of this preset, or makes one.
+     */
+    preset?: string | undefined;
+    /**
+     * With `preset`, makes a private match. The `welcome` has its code.
+     */
+    private?: boolean | undefined;
+    /**
+     * The team to play on. With 0 the server picks one.
+     */
+    team?: number | undefined;
+    /**
+     * The part of the board to be sent. The default is all of it.
+     */
+    view?: Rect | undefined;
+};
+/**
+ * Sets the direction that the player holds until the next `move`.
+ */
+export type Move = {
+    /**
+     * The direction.
+     */
+    dir: Dir;
+    /**
+     * The sender's number for this input, which shows in `players` once a tick has taken it.
+     */
+    seq?: number | undefined;
+};
+/**
+ * What an edit does.
+ */
+export type Op = "paint" | "erase" | "destroy" | "clear";
+/**
+ * Where a match is in its life.
+ */
+export type Phase = "lobby" | "playing" | "overtime" | "finished";
+/**
+ * Steers the playback of a finished match.
+ */
+export type Playback = {
+    /**
+     * A multiple of real time, up to 32. With 0 it stands still.
+     */
+    speed?: number | undefined;
+    /**
+     * The tick to go to. A snapshot follows.
+     */
+    tick?: number | undefined;
+};
+/**
+ * An avatar. Until it is listed again, its progress gains `speed` each tick.
+ */
+export type Player = {
+    /**
+     * The way that it faces, and walks if its speed is not 0.
+     */
+    facing: Dir;
+    /**
+     * The player.
+     */
+    id: number;
+    /**
+     * How far it is towards the next tile, in thousandths.
+     */
+    progress: number;
+    /**
+     * The last input taken.
+     */
+    seq: number;
+    /**
+     * In thousandths of a tile a tick.
+     */
+    speed: number;
+    /**
+     * Its team.
+     */
+    team: number;
+    /**
+     * The column of the tile that it last arrived on.
+     */
+    x: number;
+    /**
+     * The row of that tile.
+     */
+    y: number;
+};
+/**
+ * The answer to a `ping`.
+ */
+export type Pong = {
+    /**
+     * The ping's `id`.
+     */
+    id: number;
+    /**
+     * The last tick that ran.
+     */
+    tick: number;
+};
+/**
+ * A rectangle of tiles.
+ */
+export type Rect = {
+    /**
+     * The height.
+     */
+    h?: number | undefined;
+    /**
+     * The width.
+     */
+    w?: number | undefined;
+    /**
+     * The left column.
+     */
+    x: number;
+    /**
+     * The top row.
+     */
+    y: number;
+};
+/**
+ * Where to send the first message again.
+ */
+export type Redirect = {
+    /**
+     * The match to name there, in place of any `preset`.
+     */
+    match?: string | undefined;
+    /**
+     * A WebSocket URL.
+     */
+    url: string;
+};
+/**
+ * Returns to a seat.
+ */
+export type Resume = {
+    /**
+     * From the seat's `welcome`.
+     */
+    token: string;
+    /**
+     * The part of the board to be sent.
+     */
+    view?: Rect | undefined;
+};
+/**
+ * Who is in a seat.
+ */
+export type RosterEntry = {
+    /**
+     * Whether no person is behind it.
+     */
+    bot: boolean;
+    /**
+     * Whether a person is at the controls now.
+     */
+    connected: boolean;
+    /**
+     * The player.
+     */
+    id: number;
+    /**
+     * What the player typed. Show it as text only.
+     */
+    name: string;
+    /**
+     * Its team.
+     */
+    team: number;
+};
+/**
+ * The rules of a match. A hosted match has 0 for all that concern players or the clock.
+ */
+export type Rules = {
+    /**
+     * Whether players may join after the start.
+     */
+    drop_in: boolean;
+    /**
+     * The length of play.
+     */
+    duration_ticks: number;
+    /**
+     * What surrounding floor does.
+     */
+    enclosure: Enclosure;
+    /**
+     * On another team's paint.
+     */
+    enemy_paint_speed: number;
+    /**
+     * How long before the end all obstacles clear, or 0 for never.
+     */
+    obstacles_clear_ticks: number;
+    /**
+     * The most that a tie for first may add.
+     */
+    overtime_ticks: number;
+    /**
+     * On the player's own connected paint.
+     */
+    own_paint_speed: number;
+    /**
+     * Seats on each team.
+     */
+    players_per_team: number;
+    /**
+     * The preset's name. A hosted match has none.
+     */
+    preset?: string | undefined;
+    /**
+     * On unpainted floor, in thousandths of a tile a tick.
+     */
+    speed: number;
+    /**
+     * Whether walking paints over another team.
+     */
+    walking_takes_enemy_paint: boolean;
+    /**
+     * The score that wins at once, or 0 for none.
+     */
+    winning_score: number;
+};
+/**
+ * A flat list of triples: a tile's index, a length and a value. MessagePack packs it into bytes, as LEB128.
+ */
+export type Runs = number[];
+/**
+ * A team's score.
+ */
+export type Score = {
+    /**
+     * In a tick, the change since the score that this client last received.
+     */
+    delta?: number | undefined;
+    /**
+     * Its connected and enclosed tiles.
+     */
+    score: number;
+    /**
+     * The team.
+     */
+    team: number;
+};
+/**
+ * A message from the server.
+ */
+export type ServerMessage = ({
+    type: "welcome";
+} & Welcome) | ({
+    type: "snapshot";
+} & Update) | ({
+    type: "tick";
+} & Update) | ({
+    type: "view";
+} & Update) | ({
+    type: "end";
+} & End) | ({
+    type: "error";
+} & ErrorMessage) | ({
+    type: "pong";
+} & Pong) | ({
+    type: "redirect";
+} & Redirect);
+/**
+ * Something that a player can do besides walk.
+ */
+export type Skill = {
+    /**
+     * The time from one use to the next.
+     */
+    cooldown_ticks: number;
+    /**
+     * `hit`, `paint`, `destroy`, `mend` or `dash`.
+     */
+    effect: string;
+    /**
+     * What `cast` calls it.
+     */
+    name: string;
+    /**
+     * A flat list of pairs: steps right and down from the target, for a player who faces up.
+     */
+    pattern: number[];
+    /**
+     * How far the target may be, in steps along rows and columns. For a dash, its length.
+     */
+    reach: number;
+};
+/**
+ * A team's place in a result, with its tile counts over the match.
+ */
+export type Standing = {
+    /**
+     * Its isolated tiles whose time ran out.
+     */
+    collapsed: number;
+    /**
+     * Its tiles that were cut off.
+     */
+    isolated: number;
+    /**
+     * Tiles that ceased to be its paint, collapsed ones included.
+     */
+    lost: number;
+    /**
+     * Tiles that became its paint.
+     */
+    painted: number;
+    /**
+     * One more than the number of teams with a higher score.
+     */
+    rank: number;
+    /**
+     * Its isolated tiles that were joined again.
+     */
+    restored: number;
+    /**
+     * Its last score.
+     */
+    score: number;
+    /**
+     * The team.
+     */
+    team: number;
+};
+/**
+ * The body of a `snapshot`, a `tick` or a `view`. Every part has all of its fields that are not lists.
+ */
+export type Update = {
+    /**
+     * The skills that were used in this tick.
+     */
+    casts?: CastEvent[] | undefined;
+    /**
+     * On the `full` feed, the checksum of the board or of the view.
+     */
+    checksum?: number | undefined;
+    /**
+     * In a snapshot or a `view`, the skills that are not ready.
+     */
+    cooldowns?: Cooldown[] | undefined;
+    /**
+     * In a snapshot or a `view`: index, length and deadline of each run of isolated tiles.
+     */
+    deadlines?: Runs | undefined;
+    /**
+     * One for each kind and team.
+     */
+    events?: Event[] | undefined;
+    /**
+     * The ids of players who gave up their seats.
+     */
+    left?: number[] | undefined;
+    /**
+     * Whether another part follows.
+     */
+    more?: boolean | undefined;
+    /**
+     * Which part this is, from 0.
+     */
+    part?: number | undefined;
+    /**
+     * On every snapshot, and on a tick when it or `phase_ends_at` changes.
+     */
+    phase?: Phase | undefined;
+    /**
+     * With `phase`, the tick at which it ends. It is left out when the phase has no clock.
+     */
+    phase_ends_at?: number | undefined;
+    /**
+     * Everyone in a snapshot; in a tick, those whose tile, facing, speed or `seq` changed.
+     */
+    players?: Player[] | undefined;
+    /**
+     * Everyone in a snapshot; in a tick, those who joined, dropped or came back.
+     */
+    roster?: RosterEntry[] | undefined;
+    /**
+     * All teams in a snapshot, and those that changed in a tick.
+     */
+    scores?: Score[] | undefined;
+    /**
+     * The tick whose end it shows.
+     */
+    tick: number;
+    /**
+     * Index, length and cell of each run. In a snapshot, a tile that is not listed is 0.
+     */
+    tiles?: Runs | undefined;
+    /**
+     * In a snapshot or a `view`, the viewport in force: what was asked for, rounded out to whole chunks.
+     */
+    view?: Rect | undefined;
+};
+/**
+ * Follows a match. It names `match` or `code`.
+ */
+export type Watch = {
+    /**
+     * A private match's code.
+     */
+    code?: string | undefined;
+    /**
+     * How much to send.
+     */
+    feed?: Feed | undefined;
+    /**
+     * A token from the game's backend, where the server asks for one.
+     */
+    jwt?: string | undefined;
+    /**
+     * A match that is not private.
+     */
+    match?: string | undefined;
+    /**
+     * On the `scores` feed, the most messages a second. With 0 every tick is sent.
+     */
+    rate?: number | undefined;
+    /**
+     * On the `full` feed, the part of the board to be sent.
+     */
+    view?: Rect | undefined;
+};
+/**
+ * The match that a connection has been admitted to.
+ */
+export type Welcome = {
+    /**
+     * Every team's bases.
+     */
+    bases?: Base[] | undefined;
+    /**
+     * A private match's code.
+     */
+    code?: string | undefined;
+    /**
+     * Rises each time that the match is loaded from the store. A snapshot of a new epoch may be from an earlier tick.
+     */
+    epoch: number;
+    /**
+     * A tile that a `tick` shows as isolated collapses this many ticks later.
+     */
+    grace_ticks: number;
+    /**
+     * Rows.
+     */
+    height: number;
+    /**
+     * In a playback, the match's last tick.
+     */
+    last_tick?: number | undefined;
+    /**
+     * The match's id.
+     */
+    match: string;
+    /**
+     * Whether another part follows.
+     */
+    more?: boolean | undefined;
+    /**
+     * Which part this is, from 0.
+     */
+    part?: number | undefined;
+    /**
+     * Whether this is the playback of a finished match.
+     */
+    playback?: boolean | undefined;
+    /**
+     * A player's own id.
+     */
+    player?: number | undefined;
+    /**
+     * The other rules in force.
+     */
+    rules: Rules;
+    /**
+     * The skills that players have.
+     */
+    skills?: Skill[] | undefined;
+    /**
+     * A player's own team.
+     */
+    team?: number | undefined;
+    /**
+     * Ticks a second.
+     */
+    tick_rate: number;
+    /**
+     * What a player sends in `resume`.
+     */
+    token?: string | undefined;
+    /**
+     * Columns.
+     */
+    width: number;
+};

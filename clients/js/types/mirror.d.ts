@@ -1,0 +1,75 @@
+/** What a client knows of a match, built from whole messages. A method throws if a message does not add up. */
+export class Mirror {
+    /** @param {Welcome} welcome */
+    constructor(welcome: Welcome);
+    /** The last tick that it has heard of. */
+    tick: number;
+    /** @type {Phase} */
+    phase: Phase;
+    /** The tick at which the phase ends, or 0 if it has no clock. */
+    phaseEndsAt: number;
+    /** @type {Map<number, number>} Each team's score. */
+    scores: Map<number, number>;
+    /** @type {Map<number, RosterEntry>} Who is in the match. */
+    roster: Map<number, RosterEntry>;
+    /** @type {Map<number, Player & { tick: number }>} The players in view, as each was last listed, and when. */
+    players: Map<number, Player & {
+        tick: number;
+    }>;
+    /** The match, its rules and this client's seat. */
+    welcome: Welcome;
+    /** The rectangle whose tiles it holds. */
+    get view(): Required<Rect>;
+    /** The cells of `view`, row by row. */
+    get cells(): Uint16Array<ArrayBuffer>;
+    /** The checksum of the tiles in view. */
+    get checksum(): number;
+    /** This client's own player, if it has one in view. */
+    get me(): (Player & {
+        tick: number;
+    }) | undefined;
+    /**
+     * A tile's cell, if it is in view.
+     * @param {number} x
+     * @param {number} y
+     * @returns {number | undefined}
+     */
+    cell(x: number, y: number): number | undefined;
+    /**
+     * The tick in which a tile collapses, if it is in view and isolated.
+     * @param {number} x
+     * @param {number} y
+     */
+    deadline(x: number, y: number): number | undefined;
+    /**
+     * The first tick in which a player in view can use a skill.
+     * @param {number} player
+     * @param {string} skill
+     */
+    readyAt(player: number, skill: string): number;
+    /**
+     * Where to draw a player, in tiles, at a time that may lie between ticks.
+     * @param {number} id
+     * @param {number} tick
+     */
+    position(id: number, tick: number): {
+        x: number;
+        y: number;
+    } | undefined;
+    /** @param {Update} snapshot */
+    applySnapshot(snapshot: Update): void;
+    /** @param {Update} tick */
+    applyTick(tick: Update): void;
+    /** @param {Update} view */
+    applyView(view: Update): void;
+    /** @param {End} end */
+    applyEnd(end: End): void;
+    #private;
+}
+import type { Phase } from "./messages.js";
+import type { RosterEntry } from "./messages.js";
+import type { Player } from "./messages.js";
+import type { Welcome } from "./messages.js";
+import type { Rect } from "./messages.js";
+import type { Update } from "./messages.js";
+import type { End } from "./messages.js";

@@ -1,0 +1,80 @@
+import assert from "node:assert/strict";
+import { execSync } from "node:child_process";
+import test from "node:test";
+import { chromium } from "playwright-core";
+import { proxy, serve } from "./support.js";
+
+async function open(t) {
+  const executablePath = process.env.CHROMIUM ?? execSync("command -v chromium", { encoding: "utf8" }).trim();
+  const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+  const faults = [];
+  t.after(async () => {
+    await browser.close();
+    assert.deepEqual(faults, []);
+  });
+  return async (url, options) => {
+    const page = await browser.newPage(options);
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on("request", (request) => /^(data:|http:\/\/127\.0\.0\.1:)/.test(request.url()) || faults.push(request.url()));
+    await page.goto(url);
+    return page;
+  };
+}
+
+const scoresAbove = (page, least) =>
+  page.waitForFunction((least) => Number(document.querySelector(".mine .score")?.textContent) > least, least);
+
+test("a person joins, scores, loses the connection, resumes, sees the result and scrubs the replay", async (t) => {
+  const server = await serve(t, { classic: "match.lobby_seconds = 0.5\nbots.per_team = 0" });
+  const link = await proxy(t, server.port);
+  const page = await (await open(t))(`http://127.0.0.1:${link.port}/`);
+  const name = "<img src=x onerror=alert(1)>";
+  await page.fill("#name", name);
+  await page.click("[data-preset=classic] >> text=Play >> nth=-1");
+  await page.waitForSelector("#phase >> text=first to 500");
+  await page.keyboard.down("ArrowDown");
+  await scoresAbove(page, 27);
+  await page.keyboard.up("ArrowDown");
+  assert.deepEqual([await page.textContent(".mine .who"), await page.locator("img").count()], [name, 0]);
+
+  const resumed = page.waitForEvent("websocket").then((socket) => socket.waitForEvent("framereceived", ({ payload }) => payload.includes('"snapshot"')));
+  link.cut();
+  await resumed;
+  const [{ id }] = (await server.call("GET", "matches")).matches;
+  const before = (await server.call("GET", `matches/${id}`)).scores[0].score;
+  await page.keyboard.press("Digit1");
+  await page.waitForSelector("#skills .cooling");
+  await page.keyboard.down("KeyA");
+  await scoresAbove(page, before);
+  await page.reload();
+  await scoresAbove(page, before);
+
+  const result = await server.call("DELETE", `matches/${id}`);
+  await page.waitForSelector("#result >> text=You win!");
+  assert.equal(result.players.length, 1);
+  await page.click("#rewatch");
+  await page.click("#play-pause");
+  await page.locator("#scrubber").fill(String(result.tick - 1));
+  await scoresAbove(page, before);
+});
+
+test("a friend joins a private match by its link and plays by touch, and a hidden tab pauses", async (t) => {
+  const [server, newPage] = [await serve(t), await open(t)];
+  const host = await newPage(`http://127.0.0.1:${server.port}/`);
+  const opening = host.waitForEvent("websocket");
+  await host.click("[data-preset=classic] >> text=Private");
+  await host.waitForSelector("#start:visible");
+  const phone = await newPage(await host.inputValue("#invite-link"), { viewport: { width: 390, height: 800 }, hasTouch: true });
+  await phone.waitForSelector("#lobby >> text=Waiting to start");
+  await host.click("#start");
+  await phone.waitForSelector("#phase >> text=first to 500");
+  const touch = await phone.context().newCDPSession(phone);
+  for (const [type, y] of [["touchStart", 400], ["touchMove", 430], ["touchMove", 470]]) {
+    await touch.send("Input.dispatchTouchEvent", { type, touchPoints: [{ x: 200, y }] });
+  }
+  await scoresAbove(phone, 25);
+
+  const paused = (await opening).waitForEvent("framesent", ({ payload }) => payload.includes('"pause"'));
+  await host.evaluate(() => Object.defineProperty(document, "hidden", { value: true }).dispatchEvent(new Event("visibilitychange")));
+  await paused;
+});

@@ -1,0 +1,27 @@
+// The example programs, as users get them, each play a short match.
+import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import test from "node:test";
+import { promisify } from "node:util";
+import { ROOT, serve } from "./support.js";
+
+const SHORT = { classic: "match = { lobby_seconds = 0, duration_seconds = 3, overtime_seconds = 0 }" };
+const run = async (program, ...flags) => (await promisify(execFile)(program, flags, { cwd: ROOT })).stdout;
+
+test("the Python bot of the protocol page scores", async (t) => {
+  const [, source] = /```python\n(.*?)```/s.exec(readFileSync(join(ROOT, "docs/protocol.md"), "utf8"));
+  const [, score] = /scored (\d+)/.exec(await run("python3", "-c", source, `${(await serve(t, SHORT)).url}/v1/ws`));
+  assert.ok(Number(score) > 25);
+});
+
+test("the Rust bot scores", async (t) => {
+  const [, score] = /team 1: (\d+)/.exec(await run(join(ROOT, "target/debug/examples/bot"), (await serve(t, SHORT)).url));
+  assert.ok(Number(score) > 25);
+});
+
+test("the k6 script gets its inputs acknowledged", async (t) => {
+  const settings = ["-e", `URL=${(await serve(t, SHORT)).url}`, "-e", "PLAYERS=4", "-e", "SECONDS=4", "-e", "P99_MS=5000"];
+  assert.match(await run("k6", "run", "--quiet", "--no-usage-report", "--address=", ...settings, "bench/k6.js"), /input_latency/);
+});

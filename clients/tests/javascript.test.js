@@ -1,0 +1,69 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import test from "node:test";
+import { Client } from "../js/src/index.js";
+import { COMB, CUT, ROOT, cluster, scratch, serve } from "./support.js";
+
+test("the mirror holds through a split snapshot, a cut, a restart and a collapse", async (t) => {
+  const server = await serve(t);
+  const { id } = await server.call("POST", "matches", { board: COMB, clock: "manual" });
+  const client = new Client(server.url, { type: "watch", match: id });
+  t.after(() => client.close());
+  const [desyncs, frames] = [[], []];
+  client.on("desync", (cause) => desyncs.push(cause));
+  client.on("frame", ({ text }) => frames.push(text));
+  const agree = async () => assert.equal(client.mirror.checksum, (await server.call("GET", `matches/${id}`)).checksum);
+  const step = async (body) => (await Promise.all([client.once("tick"), server.call("POST", `matches/${id}/step`, body)]))[0];
+
+  await client.once("snapshot");
+  assert.ok(frames.some((text) => text.includes('"part":5')));
+  await agree();
+  assert.deepEqual((await step(CUT)).events, [{ kind: "isolated", team: 1, tiles: 10_049 }]);
+  await Promise.all([client.once("snapshot"), server.restart()]);
+  assert.deepEqual([client.mirror.welcome.epoch, client.mirror.deadline(150, 9)], [2, 3]);
+  await server.call("POST", `matches/${id}/step`, {});
+  assert.deepEqual((await step({})).events, [{ kind: "collapsed", team: 1, tiles: 10_049 }]);
+  await agree();
+
+  client.setView({ x: 0, y: 0, w: 40, h: 40 });
+  await client.once("snapshot");
+  client.setView({ x: 40, y: 10, w: 70, h: 40 });
+  await client.once("view");
+  assert.deepEqual([client.mirror.cell(98, 20), client.mirror.cell(102, 20), client.mirror.cell(0, 0)], [9, 0, undefined]);
+  assert.deepEqual(desyncs, []);
+
+  client.mirror.scores.set(1, 0);
+  await Promise.all([client.once("snapshot"), server.call("POST", `matches/${id}/step`, { edits: [{ op: "erase", x: 90, y: 9 }] })]);
+  assert.equal(desyncs.length, 1);
+  const [end] = await Promise.all([client.once("end"), server.call("DELETE", `matches/${id}`)]);
+  assert.equal(end.standings[0].score, client.mirror.scores.get(1));
+});
+
+test("a player follows a redirect, and resumes through its first address when the owner dies", async (t) => {
+  const [owner, door] = await cluster(t);
+  const first = await Client.connect(owner.url, { type: "join", preset: "classic" });
+  const client = await Client.connect(door.url, { type: "join", preset: "classic", name: "Ada" });
+  t.after(() => [first, client].forEach((each) => each.close()));
+  assert.equal(client.mirror.welcome.match, first.mirror.welcome.match);
+  await Promise.all([client.once("snapshot"), owner.kill()]);
+  assert.equal(client.mirror.roster.get(client.mirror.me.id).name, "Ada");
+  await assert.rejects(Client.connect(door.url, { type: "resume", token: "wrong" }), { code: "unauthorized", closeCode: 4501 });
+});
+
+test("the packed module installs, with its types", (t) => {
+  const cwd = scratch(t);
+  const tarball = execFileSync("npm", ["pack", "--silent", join(ROOT, "clients/js")], { cwd, encoding: "utf8" }).trim();
+  writeFileSync(join(cwd, "package.json"), '{"type": "module"}');
+  execFileSync("npm", ["install", "--silent", "--offline", `./${tarball}`], { cwd });
+  const source = `import { Client, runChecksum } from "paintwar-client";
+    /** @param {Client} client */
+    export const listen = (client) => client.on("tick", (tick) => tick.scores?.[0].delta?.toFixed());
+    // @ts-expect-error
+    export const wrong = (/** @type {Client} */ client) => client.move("north");
+    console.log(runChecksum(0, 1, 9));`;
+  writeFileSync(join(cwd, "use.js"), source);
+  execFileSync(join(ROOT, "clients/node_modules/.bin/tsc"), ["--noEmit", "--strict", "--checkJs", "--module", "nodenext", "use.js"], { cwd });
+  assert.equal(execFileSync("node", ["use.js"], { cwd, encoding: "utf8" }), "3686755951\n");
+});

@@ -1,0 +1,284 @@
+using System;
+using System.Collections.Generic;
+using System.Diagnostics;
+using System.IO;
+using System.Linq;
+
+namespace PaintWar
+{
+    /// <summary>
+    /// A connection to one match, which outlives the sockets that carry it. Call <see cref="Poll"/> every frame:
+    /// all events are raised from there, with whole messages that the mirror has already taken in.
+    /// </summary>
+    public sealed class Client : IDisposable
+    {
+        const int Broken = 1006, MaxRedirects = 4;
+        /// <summary>Keeps one message of edits within the server's default limit on size.</summary>
+        const int EditsAMessage = 800;
+
+        readonly string url;
+        readonly Func<string, ITransport> open;
+        readonly Stopwatch clock = Stopwatch.StartNew();
+        readonly Random random = new Random();
+        FirstMessage first, unsent;
+        ITransport transport;
+        Message partial, refusal;
+        TimeSpan heardAt, retryAt, failingSince;
+        bool isAdmitted, isSynced, isPaused, hasProbed, hasReachedANode;
+        int failures, redirects;
+        long seq, epoch;
+
+        /// <param name="url">It may leave out /v1/ws.</param>
+        /// <param name="first">What to ask for.</param>
+        /// <param name="open">Makes a transport for a URL. The default suits the platform.</param>
+        public Client(string url, FirstMessage first, Func<string, ITransport> open = null)
+        {
+            this.url = url.EndsWith("/v1/ws", StringComparison.Ordinal) ? url : url.TrimEnd('/') + "/v1/ws";
+            this.first = first.Copy();
+#if UNITY_WEBGL && !UNITY_EDITOR
+            this.open = open ?? (address => new WebGLTransport(address));
+#else
+            this.open = open ?? (address => new WebSocketTransport(address));
+#endif
+        }
+
+        /// <summary>The server has admitted a connection: the first, or one that replaces another.</summary>
+        public event Action<Message> Welcomed;
+        /// <summary>All state has been replaced. The flag says that the match went back, as after a server's crash.</summary>
+        public event Action<Message, bool> Snapshot;
+        public event Action<Message> Ticked;
+        public event Action<Message> ViewMoved;
+        public event Action<Message> Ended;
+        public event Action<Message> Refused;
+        /// <summary>The answer to a ping, with the round trip.</summary>
+        public event Action<TimeSpan> Pong;
+        /// <summary>The mirror disagreed with the server, and a snapshot has been asked for.</summary>
+        public event Action<string> Desynced;
+        /// <summary>The connection was lost with this close code, and another is being made.</summary>
+        public event Action<int> Reconnecting;
+        /// <summary>Nothing follows. It has the close code, 1000 after the end, and the refusal or null.</summary>
+        public event Action<int, Message> Closed;
+
+        public Mirror Mirror { get; } = new Mirror();
+        public bool IsClosed { get; private set; }
+        /// <summary>How long to keep trying after a connection is lost.</summary>
+        public TimeSpan ReconnectFor { get; set; } = TimeSpan.FromSeconds(60);
+        /// <summary>How long a server may be silent, though pinged, before it counts as lost.</summary>
+        public TimeSpan Patience { get; set; } = TimeSpan.FromSeconds(10);
+
+        public void Poll()
+        {
+            if (transport == null && !IsClosed && clock.Elapsed >= retryAt) Open(url, first, 0);
+            if (transport == null) return;
+            // Read first, so that every message from before the close is taken before it is acted on.
+            ITransport polled = transport;
+            int closeCode = polled.CloseCode;
+            if (unsent != null && polled.HasOpened)
+            {
+                hasReachedANode = true;
+                polled.Send(Json.Write(unsent));
+                unsent = null;
+            }
+            for (string text; transport == polled && (text = polled.Receive()) != null;) TakePart(Json.Read<Message>(text));
+            if (transport != polled) return;
+            TimeSpan quiet = clock.Elapsed - heardAt;
+            if (closeCode != 0 || quiet > Patience) Lose(closeCode != 0 ? closeCode : Broken);
+            else if (quiet + quiet > Patience && !hasProbed) hasProbed = Ping();
+        }
+
+        /// <summary>Holds up, down, left, right or stop until the next call. Returns the input's seq.</summary>
+        public long Move(string dir)
+        {
+            Send("type", "move", "dir", dir, "seq", ++seq);
+            return seq;
+        }
+
+        /// <summary>Uses a skill on a tile, or straight ahead. Returns the input's seq.</summary>
+        public long Cast(string skill, int? x = null, int? y = null)
+        {
+            Send("type", "cast", "skill", skill, "x", x, "y", y, "seq", ++seq);
+            return seq;
+        }
+
+        /// <summary>For a host: adds edits to the next tick. Returns false if they were dropped between sockets.</summary>
+        public bool SendEdits(IList<Edit> edits)
+        {
+            for (int start = 0; start < edits.Count; start += EditsAMessage)
+            {
+                Send("type", "edit", "edits", edits.Skip(start).Take(EditsAMessage));
+            }
+            return isAdmitted;
+        }
+
+        public void SetView(Area view)
+        {
+            first.view = view;
+            Send("type", "view", "x", view.x, "y", view.y, "w", view.w, "h", view.h);
+        }
+
+        /// <summary>Stops ticks, or starts them again from a snapshot. It suits OnApplicationPause.</summary>
+        public void SetPaused(bool paused)
+        {
+            isPaused = paused;
+            Send("type", paused ? "pause" : "sync");
+        }
+
+        /// <summary>Steers the playback of a finished match.</summary>
+        public void Playback(double? speed = null, long? tick = null) => Send("type", "playback", "speed", speed, "tick", tick);
+
+        /// <summary>Starts a private match.</summary>
+        public void Start() => Send("type", "start");
+
+        public bool Ping() => Send("type", "ping", "id", clock.Elapsed.Ticks);
+
+        /// <summary>Gives up the seat, and closes.</summary>
+        public void Leave()
+        {
+            Send("type", "leave");
+            Dispose();
+        }
+
+        /// <summary>Closes, and leaves the seat held for a resume.</summary>
+        public void Dispose()
+        {
+            IsClosed = true;
+            Drop();
+        }
+
+        bool Send(params object[] pairs)
+        {
+            if (isAdmitted) transport.Send(Json.Object(pairs));
+            return isAdmitted;
+        }
+
+        void Open(string address, FirstMessage message, int hops)
+        {
+            Drop();
+            transport = open(address);
+            unsent = message;
+            redirects = hops;
+            heardAt = clock.Elapsed;
+        }
+
+        void Drop()
+        {
+            transport?.Dispose();
+            transport = null;
+            partial = refusal = null;
+            isAdmitted = isSynced = false;
+        }
+
+        void Lose(int code)
+        {
+            Message cause = refusal;
+            bool wasAdmitted = isAdmitted;
+            bool mayRetry = cause?.code == "lobby_gone" ? first.preset != null : code != 1000 && code < 4500 && hasReachedANode;
+            if (failures == 0) failingSince = clock.Elapsed;
+            if (!mayRetry || clock.Elapsed - failingSince >= ReconnectFor)
+            {
+                Dispose();
+                Closed?.Invoke(code, cause);
+                return;
+            }
+            // The next try goes to the first address, since a node that it was redirected to may be the one that has gone.
+            Drop();
+            double backoff = Math.Min(0.1 * Math.Pow(2, failures++), 1) * (1 + random.NextDouble()) / 2;
+            retryAt = clock.Elapsed + TimeSpan.FromSeconds(backoff);
+            if (wasAdmitted) Reconnecting?.Invoke(code);
+        }
+
+        void TakePart(Message part)
+        {
+            heardAt = clock.Elapsed;
+            hasProbed = false;
+            Message whole = part.part > 0 && partial != null ? partial : part;
+            whole.Append(whole == part ? new Message { more = part.more } : part);
+            partial = whole.more ? whole : null;
+            if (!whole.more) Take(whole);
+        }
+
+        void Take(Message message)
+        {
+            refusal = message.type == "error" ? message : null;
+            switch (message.type)
+            {
+                case "redirect":
+                    Follow(message);
+                    break;
+                case "welcome":
+                    TakeWelcome(message);
+                    break;
+                case "snapshot":
+                    TakeSnapshot(message);
+                    break;
+                case "tick":
+                    if (isSynced && Apply(message)) Ticked?.Invoke(message);
+                    break;
+                case "view":
+                    if (isSynced && Apply(message)) ViewMoved?.Invoke(message);
+                    break;
+                case "end":
+                    Apply(message);
+                    Ended?.Invoke(message);
+                    Lose(1000);
+                    break;
+                case "error":
+                    Refused?.Invoke(message);
+                    break;
+                case "pong":
+                    Pong?.Invoke(clock.Elapsed - new TimeSpan(message.id));
+                    break;
+            }
+        }
+
+        void Follow(Message redirect)
+        {
+            FirstMessage next = first.Copy();
+            if (!string.IsNullOrEmpty(redirect.match))
+            {
+                next.preset = null;
+                next.match = redirect.match;
+            }
+            if (redirects < MaxRedirects) Open(redirect.url, next, redirects + 1);
+            else Lose(Broken);
+        }
+
+        void TakeWelcome(Message welcome)
+        {
+            Message before = Mirror.Welcome;
+            Mirror.Welcome = welcome;
+            isAdmitted = true;
+            failures = 0;
+            if (!string.IsNullOrEmpty(welcome.token)) first = new FirstMessage { type = "resume", token = welcome.token, view = first.view };
+            // A watcher that comes back to a finished match wants its end, or the place where it was.
+            if (welcome.playback && before != null) Playback(tick: before.playback ? Mirror.Tick : welcome.last_tick);
+            Welcomed?.Invoke(welcome);
+        }
+
+        void TakeSnapshot(Message snapshot)
+        {
+            bool rewound = epoch != Mirror.Welcome.epoch && snapshot.tick < Mirror.Tick;
+            epoch = Mirror.Welcome.epoch;
+            if (!Apply(snapshot)) return;
+            seq = Math.Max(seq, Mirror.Me?.seq ?? 0);
+            if (isPaused) SetPaused(true);
+            Snapshot?.Invoke(snapshot, rewound);
+        }
+
+        bool Apply(Message update)
+        {
+            try
+            {
+                Mirror.Apply(update, first.feed != "scores");
+                isSynced = true;
+            }
+            catch (InvalidDataException fault)
+            {
+                isSynced = false;
+                Send("type", "sync");
+                Desynced?.Invoke(fault.Message);
+            }
+            return isSynced;
+        }
+    }
+}

@@ -1,0 +1,177 @@
+using System;
+using System.Collections.Generic;
+using System.IO;
+using System.Linq;
+
+namespace PaintWar
+{
+    public enum TileState { Neutral, Connected, Isolated, Loose, Enclosed, Destroyed, Wall, Obstacle }
+
+    /// <summary>A cell is <c>team * 8 + state</c>.</summary>
+    public static class Cell
+    {
+        public static int Team(int cell) => cell >> 3;
+
+        public static TileState State(int cell) => (TileState)(cell & 7);
+
+        /// <summary>What a run of tiles adds to a checksum.</summary>
+        public static uint Checksum(int index, int length, int cell) =>
+            unchecked((Mix((uint)(index + length)) - Mix((uint)index)) * (uint)cell);
+
+        static uint Mix(uint n)
+        {
+            n = unchecked((n ^ (n >> 16)) * 0x85ebca6b);
+            n = unchecked((n ^ (n >> 13)) * 0xc2b2ae35);
+            return n ^ (n >> 16);
+        }
+    }
+
+    /// <summary>What a client knows of a match, built from whole messages.</summary>
+    public class Mirror
+    {
+        readonly Dictionary<int, int> scores = new Dictionary<int, int>();
+        readonly Dictionary<int, RosterEntry> roster = new Dictionary<int, RosterEntry>();
+        readonly Dictionary<int, Player> players = new Dictionary<int, Player>();
+        readonly Dictionary<int, Dictionary<string, long>> readyAt = new Dictionary<int, Dictionary<string, long>>();
+        ushort[] cells = new ushort[0];
+        uint[] deadlines = new uint[0];
+
+        /// <summary>The match, its rules and this client's seat. It is null until the client is admitted.</summary>
+        public Message Welcome { get; internal set; }
+        public long Tick { get; private set; }
+        /// <summary>lobby, playing, overtime or finished.</summary>
+        public string Phase { get; private set; } = "lobby";
+        /// <summary>The tick at which the phase ends, or 0 if it has no clock.</summary>
+        public long PhaseEndsAt { get; private set; }
+        /// <summary>The rectangle whose tiles it holds. It is empty on the scores feed.</summary>
+        public Area View { get; private set; } = new Area();
+        /// <summary>The checksum of the tiles in view.</summary>
+        public uint Checksum { get; private set; }
+        public IReadOnlyDictionary<int, int> Scores => scores;
+        public IReadOnlyDictionary<int, RosterEntry> Roster => roster;
+        /// <summary>The players in view.</summary>
+        public IReadOnlyDictionary<int, Player> Players => players;
+        /// <summary>This client's own player, or null if it has none in view.</summary>
+        public Player Me => Welcome != null && players.ContainsKey(Welcome.player) ? players[Welcome.player] : null;
+
+        /// <summary>A tile's cell, or -1 if it is out of view.</summary>
+        public int CellAt(int x, int y) => View.Contains(x, y) ? cells[Position(x, y)] : -1;
+
+        /// <summary>The tick in which a tile collapses, or 0 unless it is in view and isolated.</summary>
+        public long DeadlineAt(int x, int y) => Cell.State(CellAt(x, y)) == TileState.Isolated ? deadlines[Position(x, y)] : 0;
+
+        /// <summary>The first tick in which a player in view can use a skill.</summary>
+        public long ReadyAt(int player, string skill) =>
+            readyAt.ContainsKey(player) && readyAt[player].ContainsKey(skill) ? readyAt[player][skill] : 0;
+
+        /// <summary>Where to draw a player, in tiles, at a time that may lie between ticks.</summary>
+        public static void Locate(Player player, double tick, out float x, out float y)
+        {
+            float ahead = (float)Math.Max(0, Math.Min(1, (player.progress + player.speed * (tick - player.listedAt)) / 1000));
+            x = player.x + (player.facing == "right" ? ahead : player.facing == "left" ? -ahead : 0);
+            y = player.y + (player.facing == "down" ? ahead : player.facing == "up" ? -ahead : 0);
+        }
+
+        /// <summary>Takes a snapshot, tick, view or end. It throws InvalidDataException if that does not add up.</summary>
+        internal void Apply(Message update, bool hasTiles)
+        {
+            if (update.type == "snapshot")
+            {
+                var board = hasTiles ? new Area { w = Welcome.width, h = Welcome.height } : new Area();
+                View = new Area();
+                MoveView(update.view != null && update.view.w > 0 ? update.view : board);
+                scores.Clear();
+                roster.Clear();
+                readyAt.Clear();
+            }
+            if (update.type == "view") MoveView(update.view);
+            Tick = update.tick;
+            foreach (Score entry in update.scores)
+            {
+                int before;
+                scores.TryGetValue(entry.team, out before);
+                if (update.type == "tick" && before + entry.delta != entry.score) Fail($"team {entry.team}'s delta is wrong");
+                scores[entry.team] = entry.score;
+            }
+            if (update.type == "end" || !string.IsNullOrEmpty(update.phase))
+            {
+                Phase = update.type == "end" ? "finished" : update.phase;
+                PhaseEndsAt = update.phase_ends_at;
+            }
+            ApplyPlayers(update);
+            for (int at = 0; at < update.tiles.Length; at += 3)
+            {
+                int index = update.tiles[at];
+                for (int n = 0; n < update.tiles[at + 1]; n++) Write(index + n, update.tiles[at + 2], Tick + Welcome.grace_ticks);
+            }
+            for (int at = 0; at < update.deadlines.Length; at += 3)
+            {
+                int index = (int)update.deadlines[at];
+                for (int n = 0; n < update.deadlines[at + 1]; n++) deadlines[Position(index + n)] = (uint)update.deadlines[at + 2];
+            }
+            if (update.type != "end" && update.checksum != Checksum) Fail($"the checksum is {Checksum}, not {update.checksum}");
+        }
+
+        void ApplyPlayers(Message update)
+        {
+            foreach (RosterEntry entry in update.roster) roster[entry.id] = entry;
+            foreach (Player player in update.players)
+            {
+                player.listedAt = update.tick;
+                if (View.Contains(player.x, player.y)) players[player.id] = player;
+                else players.Remove(player.id);
+            }
+            foreach (Cast cast in update.casts.Concat(update.cooldowns))
+            {
+                if (!readyAt.ContainsKey(cast.player)) readyAt[cast.player] = new Dictionary<string, long>();
+                readyAt[cast.player][cast.skill] = cast.ready_at;
+            }
+            foreach (int id in update.left)
+            {
+                roster.Remove(id);
+                players.Remove(id);
+                readyAt.Remove(id);
+            }
+        }
+
+        /// <summary>Keeps what the old view and the new one share.</summary>
+        void MoveView(Area to)
+        {
+            Area from = View;
+            ushort[] oldCells = cells;
+            uint[] oldDeadlines = deadlines;
+            View = to;
+            Checksum = 0;
+            cells = new ushort[to.w * to.h];
+            deadlines = new uint[to.w * to.h];
+            for (int at = 0; at < from.w * from.h; at++)
+            {
+                int x = from.x + at % from.w, y = from.y + at / from.w;
+                if (to.Contains(x, y)) Write(y * Welcome.width + x, oldCells[at], oldDeadlines[at]);
+            }
+            var gone = players.Values.Where(player => !to.Contains(player.x, player.y) || !from.Contains(player.x, player.y));
+            foreach (Player player in gone.ToList()) players.Remove(player.id);
+        }
+
+        void Write(int index, int cell, long deadline)
+        {
+            int at = Position(index);
+            Checksum = unchecked(Checksum + Cell.Checksum(index, 1, cell - cells[at]));
+            cells[at] = (ushort)cell;
+            deadlines[at] = (uint)deadline;
+        }
+
+        int Position(int index) => Position(index % Welcome.width, index / Welcome.width);
+
+        int Position(int x, int y)
+        {
+            if (!View.Contains(x, y)) Fail($"the tile at {x},{y} is out of view");
+            return (y - View.y) * View.w + x - View.x;
+        }
+
+        void Fail(string cause)
+        {
+            throw new InvalidDataException($"tick {Tick}: {cause}");
+        }
+    }
+}

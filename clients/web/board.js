@@ -1,0 +1,222 @@
+// Draws the board: one pixel a tile underneath, and patterns over that when tiles are large enough to show them.
+/** @import { Mirror, Update } from "../js/src/index.js" */
+/** @import { Camera } from "./camera.js" */
+import { State, stateOf, teamOf } from "../js/src/index.js";
+import { colourOf, lookOf, patternOf } from "./art.js";
+import { contextOf, fitted } from "./dom.js";
+
+const DETAIL_SCALE = 6;
+const EFFECT_MS = 600;
+const MAX_EFFECTS = 3000;
+const ANGLES = { right: 0, down: Math.PI / 2, left: Math.PI, up: -Math.PI / 2, stop: 0 };
+
+export class Board {
+  /** @type {{ x: number, y: number, colour: string, isCollapse: boolean, born: number }[]} */
+  #effects = [];
+  /** @type {Map<number, { x: number, y: number }>} Where each player is drawn. */
+  #avatars = new Map();
+  #isStale = true;
+  #drawnAt = 0;
+
+  /**
+   * @param {Mirror} mirror
+   * @param {Camera} camera
+   */
+  constructor(mirror, camera) {
+    const { width, height } = mirror.welcome;
+    this.mirror = mirror;
+    this.camera = camera;
+    /** What was last seen of each tile, also outside the viewport. */
+    this.cells = new Uint16Array(width * height);
+    this.image = new ImageData(width, height);
+    this.pixels = new Uint32Array(this.image.data.buffer).fill(lookOf(0).pixel);
+    this.underlay = Object.assign(document.createElement("canvas"), { width, height });
+  }
+
+  /** Takes in everything that the mirror holds. */
+  refresh() {
+    const { view, cells, welcome } = this.mirror;
+    cells.forEach((cell, at) => {
+      const index = (view.y + Math.floor(at / view.w)) * welcome.width + view.x + (at % view.w);
+      if (this.cells[index] !== cell) [this.cells[index], this.pixels[index]] = [cell, lookOf(cell).pixel];
+    });
+    this.#isStale = true;
+  }
+
+  /** @param {Update} tick */
+  takeTick({ tiles = [], casts = [] }) {
+    const [{ width, skills = [] }, born] = [this.mirror.welcome, performance.now()];
+    for (let at = 0; at < tiles.length; at += 3) {
+      const [start, length, cell] = tiles.slice(at, at + 3);
+      for (let index = start; index < start + length && this.#effects.length < MAX_EFFECTS; index++) {
+        const old = this.cells[index];
+        const isCollapse = stateOf(old) === State.isolated && (cell === 0 || stateOf(cell) === State.enclosed);
+        const isRestored = stateOf(old) === State.isolated && cell === old - 1;
+        const colour = isCollapse ? colourOf(teamOf(old)) : "#fff";
+        if (isCollapse || isRestored) this.#effects.push({ x: index % width, y: Math.floor(index / width), colour, isCollapse, born });
+      }
+      this.cells.fill(cell, start, start + length);
+      this.pixels.fill(lookOf(cell).pixel, start, start + length);
+      this.#isStale = true;
+    }
+    for (const cast of casts) {
+      const skill = skills.find(({ name }) => name === cast.skill);
+      for (const [dx, dy] of skill ? patternOf(skill, cast.facing) : []) {
+        this.#effects.push({ x: cast.x + dx, y: cast.y + dy, colour: "#fff", isCollapse: false, born });
+      }
+    }
+  }
+
+  /** @param {number} tick It may lie between two. */
+  draw(tick) {
+    const [{ camera, mirror }, now] = [this, performance.now()];
+    this.#moveAvatars(tick, now);
+    camera.update(this.#avatars.get(mirror.welcome.player ?? 0));
+    const [{ scale, origin }, context] = [camera, fitted(camera.canvas)];
+    context.translate(origin.x, origin.y);
+    context.scale(scale, scale);
+    if (this.#isStale) {
+      const { x, y, w, h } = mirror.view;
+      contextOf(this.underlay).putImageData(this.image, 0, 0, x, y, w, h);
+      this.#isStale = false;
+    }
+    context.imageSmoothingEnabled = scale * devicePixelRatio < 1.5;
+    context.drawImage(this.underlay, 0, 0);
+    context.imageSmoothingEnabled = true;
+    const patches = scale >= DETAIL_SCALE ? this.#drawDetail(context, tick) : [];
+    this.#drawBases(context);
+    this.#drawEffects(context, now);
+    this.#drawAvatars(context);
+    for (const { x, y, tiles, deadline } of patches.filter(({ tiles }) => tiles >= 3)) {
+      const seconds = Math.max(deadline - tick, 0) / mirror.welcome.tick_rate;
+      this.#label(context, seconds.toFixed(1), x / tiles + 0.5, y / tiles + 0.5, 17);
+    }
+  }
+
+  /**
+   * Returns the isolated patches on screen, each with the sums of its tiles' places.
+   * @param {CanvasRenderingContext2D} context
+   * @param {number} tick
+   */
+  #drawDetail(context, tick) {
+    const [area, { width, grace_ticks }] = [this.camera.visible(0), this.mirror.welcome];
+    const [grid, lips, timers] = [new Path2D(), new Path2D(), new Path2D()];
+    /** @type {Map<string, { x: number, y: number, tiles: number, deadline: number }>} */
+    const patches = new Map();
+    for (let x = area.x; x <= area.x + area.w; x++) grid.rect(x - 0.02, area.y, 0.04, area.h);
+    for (let y = area.y; y < area.y + area.h; y++) {
+      grid.rect(area.x, y - 0.02, area.w, 0.04);
+      for (let x = area.x; x < area.x + area.w; x++) {
+        const cell = this.cells[y * width + x];
+        if (stateOf(cell) === State.connected && this.cells[(y + 1) * width + x] !== cell) lips.rect(x, y + 0.8, 1, 0.2);
+        if (stateOf(cell) <= State.connected) continue;
+        context.drawImage(lookOf(cell).sprite, x, y, 1, 1);
+        const deadline = stateOf(cell) === State.isolated && this.mirror.deadline(x, y);
+        if (!deadline) continue;
+        // The tile drains from the top as its time runs out.
+        timers.rect(x, y, 1, 1 - Math.min(Math.max((deadline - tick) / grace_ticks, 0), 1));
+        const patch = patches.get(`${cell} ${deadline}`) ?? { x: 0, y: 0, tiles: 0, deadline };
+        patches.set(`${cell} ${deadline}`, { x: patch.x + x, y: patch.y + y, tiles: patch.tiles + 1, deadline });
+      }
+    }
+    for (const [fill, path] of /** @type {const} */ ([["#0000001c", grid], ["#00000040", lips], ["#11131d90", timers]])) {
+      context.fillStyle = fill;
+      context.fill(path);
+    }
+    return [...patches.values()];
+  }
+
+  /** @param {CanvasRenderingContext2D} context */
+  #drawBases(context) {
+    for (const { team, x, y, w = 1, h = 1 } of this.mirror.welcome.bases ?? []) {
+      Object.assign(context, { fillStyle: "#ffffff45", strokeStyle: "#fff", lineWidth: Math.max(0.16, 1 / this.camera.scale) });
+      context.beginPath();
+      context.roundRect(x + 0.1, y + 0.1, w - 0.2, h - 0.2, 0.4);
+      context.fill();
+      context.stroke();
+      const pixels = Math.min(w, h) * this.camera.scale * 0.55;
+      if (pixels > 8) this.#label(context, String(team), x + w / 2, y + h / 2, pixels, "#11131d55", "#0000");
+    }
+  }
+
+  /**
+   * @param {CanvasRenderingContext2D} context
+   * @param {number} now
+   */
+  #drawEffects(context, now) {
+    this.#effects = this.#effects.filter(({ born }) => now - born < EFFECT_MS);
+    for (const { x, y, colour, isCollapse, born } of this.#effects) {
+      const age = Math.max(now - born, 0) / EFFECT_MS;
+      const side = isCollapse ? 1 - age : 1 + age / 3;
+      context.save();
+      context.translate(x + 0.5, y + 0.5 + (isCollapse ? age * age : 0));
+      context.rotate(isCollapse ? age * (((x * 7 + y * 13) % 5) - 2) : 0);
+      Object.assign(context, { fillStyle: colour, globalAlpha: isCollapse ? 1 : 0.85 * (1 - age) ** 2 });
+      context.fillRect(-side / 2, -side / 2, side, side);
+      context.restore();
+    }
+  }
+
+  /**
+   * Eases each avatar towards where the mirror has it, which hides the small jumps that late messages make.
+   * @param {number} tick
+   * @param {number} now
+   */
+  #moveAvatars(tick, now) {
+    const pull = 1 - Math.exp((this.#drawnAt - now) / 30);
+    this.#drawnAt = now;
+    const before = this.#avatars;
+    this.#avatars = new Map();
+    for (const id of this.mirror.players.keys()) {
+      const to = this.mirror.position(id, tick) ?? { x: 0, y: 0 };
+      const from = before.get(id) ?? to;
+      const share = Math.hypot(to.x - from.x, to.y - from.y) > 6 ? 1 : pull;
+      this.#avatars.set(id, { x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share });
+    }
+  }
+
+  /** @param {CanvasRenderingContext2D} context */
+  #drawAvatars(context) {
+    const [{ mirror }, { scale }] = [this, this.camera];
+    for (const { id, team, facing } of mirror.players.values()) {
+      const [{ x, y }, isMe] = [this.#avatars.get(id) ?? { x: 0, y: 0 }, id === mirror.welcome.player];
+      const radius = Math.max(0.68, (isMe ? 7 : 2.5) / scale);
+      /** @type {(fill: string, x: number, y: number, size: number) => void} */
+      const disc = (fill, dx, dy, size) => {
+        context.fillStyle = fill;
+        context.beginPath();
+        context.arc(dx * radius, dy * radius, size * radius, 0, 2 * Math.PI);
+        context.fill();
+      };
+      context.save();
+      context.translate(x + 0.5, y + 0.5);
+      if (isMe) disc("#ffffff50", 0, 0, 1.9);
+      disc("#11131d", 0, 0.1, 1.22);
+      disc("#fff", 0, 0, 1.04);
+      disc(colourOf(team), 0, 0, 0.82);
+      context.rotate(ANGLES[facing]);
+      for (const side of [-0.34, 0.34]) disc("#11131d", 0.34, side, 0.19);
+      context.restore();
+      const name = isMe ? "You" : mirror.roster.get(id)?.name;
+      if (name && (isMe || scale >= 9)) this.#label(context, name, x + 0.5, y + 0.5 - radius - 13 / scale, 12);
+    }
+  }
+
+  /**
+   * @param {CanvasRenderingContext2D} context
+   * @param {string} text
+   * @param {number} x
+   * @param {number} y
+   * @param {number} pixels
+   */
+  #label(context, text, x, y, pixels, fillStyle = "#fff", strokeStyle = "#11131d") {
+    context.save();
+    context.translate(x, y);
+    context.scale(1 / this.camera.scale, 1 / this.camera.scale);
+    const font = `800 ${Math.round(pixels)}px ui-rounded, system-ui, sans-serif`;
+    Object.assign(context, { font, fillStyle, strokeStyle, textAlign: "center", textBaseline: "middle", lineWidth: 4, lineJoin: "round" });
+    context.strokeText(text, 0, 0, 200);
+    context.fillText(text, 0, 0, 200);
+    context.restore();
+  }
+}

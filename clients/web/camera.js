@@ -1,0 +1,92 @@
+/** @import { Welcome } from "../js/src/index.js" */
+
+/** A player's board is shown whole only if its tiles come out at least this large. */
+const LEAST_PLAYING_SCALE = 7;
+const FOLLOWING_SCALE = 20;
+const MAX_SCALE = 64;
+/** The longest side of a viewport that the server takes, less the margin that is added to what is on screen. */
+const MAX_VIEW_TILES = 480;
+
+/** Which part of the board is on the screen. */
+export class Camera {
+  /** The tile at the middle of the free part of the screen. */
+  x = 0;
+  y = 0;
+  /** Pixels a tile. */
+  scale = 1;
+  /** Whether the server sends only what is on screen, which limits how far out it may zoom. */
+  usesViewport = false;
+  /** How much closer than the default the user has zoomed. */
+  #zoom = 1;
+  #free = { x: 0, y: 0, w: 1, h: 1 };
+
+  /**
+   * @param {HTMLCanvasElement} canvas
+   * @param {Welcome} welcome
+   */
+  constructor(canvas, welcome) {
+    this.canvas = canvas;
+    this.welcome = welcome;
+    const home = welcome.bases?.find((base) => base.team === welcome.team);
+    [this.x, this.y] = home ? [home.x, home.y] : [welcome.width / 2, welcome.height / 2];
+  }
+
+  /** @param {{ x: number, y: number }} [followed] */
+  update(followed) {
+    const [{ clientWidth, clientHeight }, { width, height, player }] = [this.canvas, this.welcome];
+    const [top, side, bottom] = clientWidth <= 760 ? [172, 4, 104] : [58, clientWidth > 1100 ? 270 : 8, player ? 104 : 84];
+    const free = (this.#free = { x: side, y: top, w: clientWidth - 2 * side, h: Math.max(clientHeight - top - bottom, 50) });
+    const whole = Math.min(free.w / width, free.h / height, MAX_SCALE);
+    const least = this.usesViewport ? Math.max(whole, Math.max(clientWidth, clientHeight) / MAX_VIEW_TILES) : whole;
+    const usual = player && whole < LEAST_PLAYING_SCALE ? FOLLOWING_SCALE : least;
+    this.scale = Math.min(Math.max(usual * this.#zoom, least), MAX_SCALE);
+    this.#zoom = this.scale / usual;
+    /** @type {(at: number, tiles: number, pixels: number) => number} */
+    const keepOnBoard = (at, tiles, pixels) => {
+      const half = Math.min(pixels / this.scale, tiles) / 2;
+      return Math.min(Math.max(at, half), tiles - half);
+    };
+    this.x = keepOnBoard(followed ? followed.x + 0.5 : this.x, width, free.w);
+    this.y = keepOnBoard(followed ? followed.y + 0.5 : this.y, height, free.h);
+  }
+
+  /** Where the board's top left corner is on the screen. */
+  get origin() {
+    const free = this.#free;
+    return { x: free.x + free.w / 2 - this.x * this.scale, y: free.y + free.h / 2 - this.y * this.scale };
+  }
+
+  /**
+   * The tiles on the screen, and a margin around them.
+   * @param {number} margin
+   */
+  visible(margin) {
+    const { origin, scale, canvas, welcome } = this;
+    const [x, y] = [origin.x, origin.y].map((at) => Math.max(Math.floor(-at / scale) - margin, 0));
+    const right = Math.min(Math.ceil((canvas.clientWidth - origin.x) / scale) + margin, welcome.width);
+    const bottom = Math.min(Math.ceil((canvas.clientHeight - origin.y) / scale) + margin, welcome.height);
+    return { x, y, w: Math.max(right - x, 1), h: Math.max(bottom - y, 1) };
+  }
+
+  /**
+   * @param {number} dx
+   * @param {number} dy
+   */
+  pan(dx, dy) {
+    this.x -= dx / this.scale;
+    this.y -= dy / this.scale;
+  }
+
+  /**
+   * Zooms about a point of the screen.
+   * @param {number} factor
+   * @param {number} x
+   * @param {number} y
+   */
+  zoom(factor, x, y) {
+    const { origin, scale } = this;
+    this.#zoom *= factor;
+    this.update();
+    this.pan(x - this.origin.x - ((x - origin.x) / scale) * this.scale, y - this.origin.y - ((y - origin.y) / scale) * this.scale);
+  }
+}

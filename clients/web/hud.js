@@ -1,0 +1,171 @@
+// Everything around the board: clock, scoreboard, chart, skills, lobby and result.
+/** @import { Client, End, Update } from "../js/src/index.js" */
+import { colourOf, skillIcon } from "./art.js";
+import { byId, fitted, inputById, make } from "./dom.js";
+
+const MAX_ROWS = 8;
+/** @type {Record<string, string>} */
+const REASONS = {
+  score: "The winning score was reached.",
+  time: "Time ran out.",
+  overtime: "Decided in overtime.",
+  draw: "Overtime ran out with a tie.",
+  stopped: "The match was stopped.",
+  abandoned: "Everyone had left.",
+  failed: "The server could not go on with the match.",
+};
+
+/** @type {ReturnType<typeof setTimeout> | undefined} */
+let toastTimer;
+
+/**
+ * @param {string} text
+ * @param {number} [milliseconds]
+ */
+export function toast(text, milliseconds = 1800) {
+  byId("toast").textContent = text;
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => (byId("toast").textContent = ""), milliseconds);
+}
+
+/**
+ * @template {HTMLElement} Kind
+ * @param {Kind} element
+ * @param {number} team
+ */
+function inColour(element, team) {
+  element.style.setProperty("--team", colourOf(team));
+  return element;
+}
+
+export class Hud {
+  /** @type {{ tick: number, scores: Map<number, number> }[]} About one entry a second. */
+  #history = [];
+  #drawnAt = 0;
+
+  /** @param {Client} client */
+  constructor(client) {
+    const { skills = [], player, team = 1, code } = client.mirror.welcome;
+    this.mirror = client.mirror;
+    this.skillButtons = (player ? skills : []).map((skill, position) => {
+      const element = inColour(make("button", "", skillIcon(skill), `${position + 1} ${skill.name}`), team);
+      element.onpointerdown = () => client.cast(skill.name);
+      return { skill, element };
+    });
+    byId("skills").replaceChildren(...this.skillButtons.map(({ element }) => element));
+    const isTouch = matchMedia("(pointer: coarse)").matches;
+    const [toPlay, toWatch] = isTouch
+      ? ["Drag anywhere to steer", "Drag to pan, pinch to zoom"]
+      : ["Arrows or WASD to move · number keys or J K L for skills", "Drag to pan, scroll to zoom"];
+    byId("hint").textContent = player ? toPlay : toWatch;
+    const link = `${location.origin}${location.pathname}#join=${code}`;
+    byId("invite").hidden = byId("copy").hidden = !code;
+    byId("invite-code").textContent = code?.replace(/^.{5}/, "$&-") ?? "";
+    inputById("invite-link").value = link;
+    byId("copy").onclick = () => {
+      inputById("invite-link").select();
+      navigator.clipboard?.writeText(link).then(() => toast("Link copied"));
+    };
+    byId("start").onclick = () => client.send({ type: "start" });
+  }
+
+  /** @param {Update} tick */
+  announce({ events = [], phase }) {
+    const own = (/** @type {string} */ kind) =>
+      events.find((event) => event.kind === kind && event.team === this.mirror.welcome.team && event.tiles >= 5)?.tiles;
+    if (own("isolated")) toast(`${own("isolated")} tiles cut off. Join them up again!`);
+    if (own("restored")) toast(`${own("restored")} tiles saved`);
+    if (own("collapsed")) toast(`${own("collapsed")} tiles lost`);
+    if (phase === "playing") toast("Go!", 800);
+    if (phase === "overtime") toast("Overtime: the first to lead wins");
+  }
+
+  /** @param {number} tick It may lie between two. */
+  draw(tick) {
+    const { mirror } = this;
+    for (const { skill, element } of this.skillButtons) {
+      const left = Math.max(mirror.readyAt(mirror.welcome.player ?? 0, skill.name) - tick, 0) / skill.cooldown_ticks;
+      element.style.setProperty("--ready", `${100 - left * 100}%`);
+      element.classList.toggle("cooling", left > 0);
+    }
+    if (performance.now() - this.#drawnAt < 100) return;
+    this.#drawnAt = performance.now();
+    const { tick_rate, rules } = mirror.welcome;
+    this.#history = this.#history.filter((entry) => entry.tick <= mirror.tick).slice(-900);
+    if (mirror.phase !== "lobby" && mirror.tick >= (this.#history.at(-1)?.tick ?? -Infinity) + tick_rate / 2) {
+      this.#history.push({ tick: mirror.tick, scores: new Map(mirror.scores) });
+    }
+    const seconds = Math.max(Math.ceil((mirror.phaseEndsAt ? mirror.phaseEndsAt - tick : 0) / tick_rate), 0);
+    const clock = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+    byId("clock").textContent = rules.preset ? clock : String(mirror.tick);
+    byId("clock").classList.toggle("urgent", mirror.phase === "overtime" || (mirror.phase === "playing" && seconds > 0 && seconds <= 10));
+    const goal = rules.winning_score ? `first to ${rules.winning_score}` : "most tiles wins";
+    byId("phase").textContent = mirror.phase === "playing" && rules.preset ? goal : mirror.phase;
+    this.#drawScores();
+    this.#drawLobby(seconds);
+  }
+
+  /** @param {number} team */
+  #nameOf(team) {
+    const members = [...this.mirror.roster.values()].filter((entry) => entry.team === team);
+    if (members.length !== 1) return `Team ${team}`;
+    return members[0].connected || members[0].bot ? members[0].name : `${members[0].name} (away)`;
+  }
+
+  #drawScores() {
+    const { scores, welcome } = this.mirror;
+    const ranked = [...scores].sort((a, b) => b[1] - a[1]);
+    const shown = ranked.filter(([team], rank) => rank < MAX_ROWS || team === welcome.team);
+    const [top, before] = [Math.max(welcome.rules.winning_score, ranked[0]?.[1] ?? 1), this.#history.at(-3)];
+    const rows = shown.map(([team, score]) => {
+      const delta = score - (before?.scores.get(team) ?? score);
+      const bar = make("span", "bar");
+      bar.style.setProperty("--share", `${(100 * score) / top}%`);
+      const change = make("span", delta < 0 ? "delta down" : "delta", delta ? `${delta > 0 ? "+" : "−"}${Math.abs(delta)}` : "");
+      const parts = [make("span", "badge", `${team}`), make("span", "who", this.#nameOf(team)), change, make("b", "score", `${score}`)];
+      return inColour(make("li", team === welcome.team ? "mine" : "", ...parts, bar), team);
+    });
+    byId("scoreboard").replaceChildren(...rows);
+
+    const chart = /** @type {HTMLCanvasElement} */ (byId("chart"));
+    const [context, first] = [fitted(chart), this.#history[0]?.tick ?? 0];
+    const span = Math.max(this.mirror.tick - first, 10 * welcome.tick_rate);
+    const highest = Math.max(1, ...this.#history.flatMap((entry) => shown.map(([team]) => entry.scores.get(team) ?? 0)));
+    for (const [team] of shown) {
+      context.beginPath();
+      for (const { tick, scores } of this.#history) {
+        const share = (scores.get(team) ?? 0) / highest;
+        context.lineTo(6 + ((tick - first) / span) * (chart.clientWidth - 12), 3 + (1 - share) * (chart.clientHeight - 6));
+      }
+      Object.assign(context, { strokeStyle: colourOf(team), lineWidth: 2, lineJoin: "round" }).stroke();
+    }
+  }
+
+  /** @param {number} seconds */
+  #drawLobby(seconds) {
+    const { phase, phaseEndsAt, roster, welcome } = this.mirror;
+    byId("lobby").hidden = phase !== "lobby" || Boolean(welcome.playback);
+    if (phase !== "lobby") return;
+    const mayStart = !phaseEndsAt && welcome.player === Math.min(...roster.keys());
+    byId("start").hidden = !mayStart;
+    const waiting = mayStart ? "Invite your friends" : "Waiting to start";
+    byId("lobby-title").textContent = phaseEndsAt ? `Starting in ${Math.max(seconds, 1)}` : waiting;
+    const names = [...roster.values()].slice(0, 12).map(({ name }) => name);
+    byId("lobby-note").textContent = names.length ? `Here: ${names.join(", ")}` : "Nobody is here yet.";
+  }
+
+  /** @param {End} end */
+  showResult({ winner, reason, standings = [] }) {
+    const title = winner ? `${this.#nameOf(winner)} wins` : "No winner";
+    byId("result-title").textContent = winner && winner === this.mirror.welcome.team ? "You win!" : title;
+    byId("result-title").style.setProperty("--team", winner ? colourOf(winner) : "inherit");
+    byId("result-note").textContent = REASONS[reason] ?? "";
+    const rows = standings.slice(0, 16).map(({ team, rank, score, painted, isolated, restored }) => {
+      const numbers = [score, painted, isolated, restored].map((number) => make("td", "", `${number}`));
+      const who = make("td", "who", this.#nameOf(team));
+      return inColour(make("tr", "", make("td", "", make("span", "badge", `#${rank}`)), who, ...numbers), team);
+    });
+    byId("result-rows").replaceChildren(...rows);
+    byId("result").hidden = false;
+  }
+}
