@@ -1,7 +1,7 @@
 //! Where to paint next, when nothing is pressing.
 
 use paintwar_game::{BotLevel, Dice, Direction, Effect};
-use paintwar_territory::Cell;
+use paintwar_territory::{Cell, Rect};
 
 use crate::{
     Tools,
@@ -15,6 +15,9 @@ const SEARCH_TILES: u32 = 3000;
 const STEP_COST: i32 = 16;
 /// A neck is worth thickening when this much hangs on it.
 const THICKEN_ABOVE: u32 = 20;
+
+/// How much further an easy bot walks for a tile on its own side of the board than for one elsewhere.
+const HOMESICKNESS: u32 = 25;
 
 /// The best tile to claim within walking range, or failing that a place to use skills from. The way there is left
 /// in `tools.routes`.
@@ -37,6 +40,7 @@ pub fn nearby(now: &Situation, tools: &mut Tools, order: [Direction; 4]) -> Opti
             return false;
         }
         if is_free && (steps == 1 && is_live || now.touches_mine(place)) && !(cell.is_painted() && now.is_base(place)) {
+            let steps = steps + if now.level == BotLevel::Easy && !is_home(now, place) { HOMESICKNESS } else { 0 };
             horizon = horizon.min(steps + lookahead);
             let value = worth(now, place, &necks) - STEP_COST * steps as i32;
             if best.is_none_or(|(most, _)| value > most) {
@@ -50,6 +54,12 @@ pub fn nearby(now: &Situation, tools: &mut Tools, order: [Direction; 4]) -> Opti
         true
     });
     best.map(|(_, place)| place).or(post)
+}
+
+fn is_home(now: &Situation, place: Place) -> bool {
+    let middle = |rect: Rect| (rect.x + rect.w / 2, rect.y + rect.h / 2);
+    let nearest = now.territory.bases().iter().min_by_key(|base| distance(middle(base.rect), place));
+    nearest.is_some_and(|base| base.team == now.player.team)
 }
 
 fn worth(now: &Situation, place: Place, necks: &[Place]) -> i32 {
