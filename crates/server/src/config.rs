@@ -109,7 +109,7 @@ settings! {
     max_body_bytes: u32 = 2 << 20, in 1024..=1 << 28;
     max_queue_bytes: u32 = 262_144, in 1024..=1 << 28;
     max_matches: u32 = 5000, in 1..=1_000_000;
-    max_tiles: u64 = 1 << 27, in 1..=1 << 40;
+    max_tiles: u64 = 1 << 27, in 1..=1_u64 << 40;
     max_name_chars: u32 = 32, in 1..=256;
 
     header_seconds: u32 = 10, in 1..=DAY;

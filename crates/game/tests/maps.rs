@@ -1,0 +1,133 @@
+//! Generated maps, map files, and the placing of bases.
+
+use std::{collections::VecDeque, io::Write};
+
+use base64::Engine as _;
+use paintwar_game::{Direction, Map, MapLayers, Preset};
+use paintwar_territory::{Base, Cell, Rect};
+use serde_json::{Value, json};
+
+/// By tile, the steps on foot from the middle of a base.
+fn distances(map: &Map, Base { rect, .. }: Base) -> Vec<Option<u32>> {
+    let (mut found, mut queue) =
+        (vec![None; map.terrain().len()], VecDeque::from([((rect.x + rect.w / 2, rect.y + rect.h / 2), 0)]));
+    while let Some(((x, y), steps)) = queue.pop_front() {
+        let index = (x < map.width() && y < map.height()).then(|| (y * map.width() + x) as usize);
+        if let Some(index) = index.filter(|&index| map.terrain()[index] == Cell::NEUTRAL && found[index].is_none()) {
+            found[index] = Some(steps);
+            queue.extend(Direction::ALL.map(|direction| (direction.from((x, y), 1), steps + 1)));
+        }
+    }
+    found
+}
+
+#[test]
+fn classic_maps_are_symmetric_and_no_corner_is_enough_to_win() {
+    let classic = Preset::parse("classic", include_str!("../../../config/presets/classic.toml")).unwrap();
+    for map in (0..50).map(|seed| classic.map(seed)) {
+        let at = |x: u32, y: u32| map.terrain()[(y * 50 + x) as usize];
+        let count = |rect: Rect, cell| rect.rows(50).flatten().filter(|&tile| map.terrain()[tile] == cell).count();
+        assert!(
+            (0..2500).map(|n| (n % 50, n / 50)).all(|(x, y)| at(x, y) == at(49 - x, y) && at(x, y) == at(x, 49 - y))
+        );
+        assert_eq!([Cell::OBSTACLE, Cell::WALL].map(|cell| count(Rect::new(0, 0, 50, 50), cell)), [600, 152]);
+        assert_eq!(
+            [Rect::new(17, 17, 16, 16), Rect::new(7, 7, 11, 11)].map(|rect| count(rect, Cell::NEUTRAL)),
+            [256, 121]
+        );
+        assert!(count(Rect::new(0, 0, 25, 25), Cell::NEUTRAL) < 500);
+        assert_eq!(
+            map.bases().iter().map(|base| (base.rect.x, base.rect.y)).collect::<Vec<_>>(),
+            [(10, 10), (35, 10), (10, 35), (35, 35)]
+        );
+    }
+    assert_ne!(classic.map(1), classic.map(2));
+}
+
+#[test]
+fn every_generated_base_can_walk_to_every_other() {
+    for (teams, seed) in [2, 3, 4, 5, 9, 16].into_iter().flat_map(|teams| (0..8).map(move |seed| (teams, seed))) {
+        let recipe = format!(
+            "map = {{ width = 96, height = 96, teams = {teams}, base_size = 3, obstacles = 2300, walls = 2300 }}"
+        );
+        let map = Preset::parse("dense", &recipe).unwrap().map(seed);
+        let reached = distances(&map, map.bases()[0]);
+        assert!(
+            map.bases().iter().all(|base| reached[(base.rect.y * 96 + base.rect.x) as usize].is_some()),
+            "{teams} teams, seed {seed}"
+        );
+    }
+}
+
+#[test]
+fn bases_are_placed_fairly_on_the_largest_open_area() {
+    // An L of floor, and a closet that nobody can reach.
+    let row = |y| {
+        if y < 20 {
+            format!("{}#....{}\n", ".".repeat(16), "#".repeat(39))
+        } else if y == 20 {
+            format!("{}{}\n", ".".repeat(16), "#".repeat(44))
+        } else {
+            ".".repeat(60) + "\n"
+        }
+    };
+    let mut map = Map::parse(&(0..36).map(row).collect::<String>(), &MapLayers::default()).unwrap();
+    map.place_bases(4, 3).unwrap();
+    let reach: Vec<_> = map.bases().iter().map(|&base| distances(&map, base)).collect();
+    let mut shares = [0; 4];
+    (0..60 * 36)
+        .filter(|&tile| reach[0][tile].is_some())
+        .for_each(|tile| shares[(0..4).min_by_key(|&team| reach[team][tile]).unwrap()] += 1);
+    assert!(shares.iter().all(|share| (280..=340).contains(share)), "{shares:?}");
+}
+
+#[test]
+fn text_maps_read_as_people_save_them() {
+    let read = |text| Map::parse(text, &MapLayers::default());
+    let plain = read("11.#\n11+2\n").unwrap();
+    assert_eq!(
+        plain.bases(),
+        [Base { team: 1, rect: Rect::new(0, 0, 2, 2) }, Base { team: 2, rect: Rect::tile(3, 1) }]
+    );
+    assert_eq!(read("\u{feff}// a title\r\n\r\n1 1 . #\r\n1 1 + 2 \r\n\r\n"), Ok(plain));
+    assert_eq!(read("TYPE octile\r\nWidth 3\r\nHeight 2\r\nMAP\r\n.@T\r\nGSw\r\n"), read(".##\n..#"));
+    assert!(
+        read("type octile\nheight 1\nwidth 4000\nmap\n..")
+            .unwrap_err()
+            .to_string()
+            .starts_with("line 5: this row has 2 tiles")
+    );
+}
+
+#[test]
+fn tiled_maps_read_in_every_encoding() {
+    let read = |layer: Value, changes: Value| {
+        let base = json!({"class": "Base", "x": 0, "y": 16, "width": 30, "height": 17, "properties": [{"name": "team", "value": 7}]});
+        let mut solid = json!({"type": "tilelayer", "name": "Rock"});
+        solid.as_object_mut().unwrap().extend(layer.as_object().unwrap().clone());
+        let group = json!({"type": "group", "name": "Solid", "offsetx": 16, "layers": [solid, {"type": "objectgroup", "objects": [base]}]});
+        let mut document = json!({"width": 3, "height": 2, "tilewidth": 16, "tileheight": 16, "layers": [group]});
+        document.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
+        Map::parse(&document.to_string(), &MapLayers { walls: Some(vec!["solid".into()]), obstacles: Vec::new() })
+    };
+    // A flipped tile blocks, and a flip of nothing does not.
+    let ids = [0x8000_0005_u32, 0x4000_0000, 2, 0, 0, 0];
+    let expected = Map::parse("#.#\n.77", &MapLayers::default());
+    assert_eq!(read(json!({"data": ids}), json!({})), expected);
+    let bytes = ids.map(u32::to_le_bytes).concat();
+    let zlib = |bytes: &[u8]| {
+        let mut encoder = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::best());
+        encoder.write_all(bytes).and_then(|()| encoder.finish()).unwrap()
+    };
+    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
+    gzip.write_all(&bytes).unwrap();
+    let zstd = ruzstd::encoding::compress_to_vec(&bytes[..], ruzstd::encoding::CompressionLevel::Fastest);
+    let layer = |compression, data| json!({"compression": compression, "data": base64::engine::general_purpose::STANDARD.encode(data)});
+    for (compression, data) in [("zlib", zlib(&bytes)), ("gzip", gzip.finish().unwrap()), ("zstd", zstd), ("", bytes)] {
+        assert_eq!(read(layer(compression, data), json!({})), expected, "{compression}");
+    }
+    let refusal = |layer, changes| read(layer, changes).unwrap_err().to_string();
+    assert!(refusal(layer("zlib", zlib(&vec![0; 1 << 22])), json!({})).contains("more than the map's 6 tiles"));
+    assert!(refusal(json!({}), json!({"infinite": true})).contains("untick Infinite"));
+    assert!(refusal(json!({}), json!({"width": 100_000})).contains("from 1 to 4096"));
+}

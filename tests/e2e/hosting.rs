@@ -1,0 +1,117 @@
+//! The HTTP API, and matches that a host edits.
+
+use paintwar_protocol::{ClientMessage, Edit, EventKind, Op};
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+#[tokio::test]
+async fn a_host_token_opens_its_own_match_alone() {
+    let server = Server::start(&[]);
+    let [own, other] = [(); 2].map(|()| server.ok("POST /v1/matches", painted_board(4)));
+    let (id, token) = (own["id"].as_str().unwrap(), own["host_token"].as_str());
+    let (path, step) = (format!("/v1/matches/{id}"), json!({"edits": []}));
+    assert_eq!(server.call_as(other["host_token"].as_str(), &format!("POST {path}/step"), step.clone()).0, 401);
+    assert_eq!(server.call_as(token, "POST /v1/matches", painted_board(4)).0, 401);
+    assert_eq!(server.call_as(token, &format!("POST {path}/step"), step.clone()), (200, json!({"tick": 1})));
+    assert_eq!(server.call_as(token, &format!("GET {path}/replay"), Value::Null).0, 409);
+    assert_eq!(server.refusal(join_match(id)).await, closed(4505, "not_allowed"));
+    assert_eq!(server.call_as(token, &format!("DELETE {path}"), Value::Null).1["tick"], 1);
+    assert_eq!(server.call_as(token, &format!("GET {path}/replay"), Value::Null).0, 200);
+    assert_eq!(server.call_as(token, &format!("POST {path}/step"), step).0, 409);
+    assert_eq!(server.call("GET /v1/matches/0000000000000000", Value::Null).0, 404);
+}
+
+#[tokio::test]
+async fn retries_are_harmless_and_refusals_name_their_cause() {
+    let server = Server::start(&[]);
+    let keyed = |side| {
+        let mut request = painted_board(side);
+        request["key"] = "order 1".into();
+        server.call("POST /v1/matches", request)
+    };
+    let (status, created) = keyed(4);
+    assert_eq!((status, keyed(4), keyed(5).0), (201, (201, created.clone()), 409));
+    let step = |body| server.call(&format!("POST /v1/matches/{}/step", created["id"].as_str().unwrap()), body);
+    for (tick, status) in [(1, 200), (1, 200), (3, 409), (2, 200)] {
+        assert_eq!(step(json!({"tick": tick, "edits": []})).0, status);
+    }
+    let good = json!({"op": "erase", "x": 1, "y": 1});
+    for (body, cause) in [
+        (
+            json!({"edits": [good, {"op": "erase", "x": 4, "y": 0}]}),
+            "edit 1: the rectangle x=4 y=0 w=1 h=1 leaves the 4×4 board",
+        ),
+        (json!({"edits": [good, {"op": "paint", "x": 1, "y": 0}]}), "edit 1: `paint` needs a `team`"),
+        (json!({"edits": [{"op": "erase", "x": -1, "y": 0}]}), "edits[0].x: invalid value"),
+        (json!({"edit": []}), "unknown field `edit`"),
+    ] {
+        let (status, answer) = step(body);
+        assert!(status == 400 && answer["message"].as_str().unwrap().contains(cause), "{answer}");
+    }
+    assert_eq!(step(json!({})).1["tick"], 3);
+}
+
+#[tokio::test]
+async fn a_realtime_host_edits_over_its_socket_and_the_match_expires_once_it_has_left() {
+    let server = Server::start(&["idle_match_seconds=2"]);
+    let mut request = painted_board(4);
+    request["clock"] = "realtime".into();
+    let created = server.ok("POST /v1/matches", request);
+    let mut host = server.connect(json!({"type": "host", "token": created["host_token"]})).await;
+    let mut watcher = server.connect(watch(&id_of(&host))).await;
+    let cut = ClientMessage::Edit { edits: vec![Edit { op: Op::Erase, team: 0, x: 1, y: 0, w: 1, h: 4 }] };
+    watcher.send(&cut).await;
+    assert_eq!(until_refused(&mut watcher).await, "not_allowed");
+    assert_eq!(server.call(&format!("POST /v1/matches/{}/step", id_of(&host)), json!({})).1["code"], "wrong_clock");
+    host.send(&cut).await;
+    assert_eq!(until_event(&mut host, EventKind::Collapsed, 1).await.1, 8);
+    drop(host);
+    assert_eq!(until_end(&mut watcher).await.reason, "abandoned");
+}
+
+#[tokio::test]
+async fn lists_and_results_are_paged() {
+    let server = Server::start(&["in_memory=true"]);
+    let mut ids: Vec<_> = (0..5).map(|_| server.create(json!({"preset": "classic"}))).collect();
+    server.create(painted_board(4));
+    ids.sort();
+    let collect = |token, route: &str, list: &str| {
+        let (mut after, mut found) = (String::new(), Vec::new());
+        loop {
+            let page = server.call_as(token, &format!("GET {route}?limit=2&after={after}"), Value::Null).1;
+            found.extend(page[list].as_array().unwrap().iter().map(|entry| entry["id"].as_str().unwrap().to_owned()));
+            match page["next"].as_str().filter(|&next| next != after) {
+                Some(next) => after = next.into(),
+                None => return found,
+            }
+        }
+    };
+    assert_eq!(
+        (collect(None, "/v1/matches", "matches"), collect(Some(ADMIN), "/v1/matches", "matches").len()),
+        (ids.clone(), 6)
+    );
+    ids.iter().for_each(|id| drop(server.end(id)));
+    assert_eq!(collect(Some(ADMIN), "/v1/results", "results"), ids);
+    assert_eq!(server.call(&format!("GET /v1/matches/{}/replay", ids[0]), Value::Null).0, 404);
+    assert!(!server.data().exists());
+}
+
+#[test]
+fn the_committed_schemas_are_fresh_and_every_route_in_them_exists() {
+    let server = Server::start(&[]);
+    for name in ["schema.json", "openapi.json"] {
+        let (served, path) =
+            (http(server.port, &format!("GET /v1/{name}"), "", "").unwrap().2, format!("docs/api/{name}"));
+        if std::env::var_os("UPDATE_SCHEMAS").is_some() {
+            std::fs::write(&path, &served).unwrap();
+        }
+        assert!(std::fs::read(&path).unwrap() == served, "{path} is stale: run the tests with UPDATE_SCHEMAS=1");
+    }
+    for (path, methods) in server.ok("GET /v1/openapi.json", Value::Null)["paths"].as_object().unwrap() {
+        for method in methods.as_object().unwrap().keys() {
+            let route = format!("{} {}", method.to_uppercase(), path.replace(['{', '}'], ""));
+            assert!(![404, 405].contains(&server.call_as(None, &route, Value::Null).0), "{route}");
+        }
+    }
+}

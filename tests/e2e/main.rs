@@ -1,0 +1,13 @@
+//! End to end, through the real binary and real sockets. Tests that need Valkey are ignored unless asked for.
+
+mod cli;
+mod cluster;
+mod connections;
+mod durability;
+mod fixtures;
+mod guards;
+mod hosting;
+mod identity;
+mod play;
+mod stores;
+mod support;
