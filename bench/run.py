@@ -1,0 +1,253 @@
+#!/usr/bin/env python3
+"""Reproduces the figures in docs/performance.md: bench/run.py [--runs N] [NAME...]"""
+
+import argparse
+import functools
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from harness import (
+    BINARY,
+    LOAD_CORE,
+    ROOT,
+    SERVER_CORE,
+    cpu_share,
+    free_port,
+    loading,
+    memory_kib,
+    quantile_ms,
+    report_of,
+    running,
+    serving,
+    steady,
+    wait_for_port,
+)
+
+Figures = dict[str, float]
+# Bots on this never run out of things to do, so every tick has a message.
+ENDLESS = "match = { winning_score = 0, duration_seconds = 3600 }\nmovement.takes_enemy_paint = true"
+
+
+@functools.cache
+def bench_binary(name: str) -> str:
+    command = ["cargo", "build", "--release", "--bench", name, "--message-format=json"]
+    lines = subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()
+    built = (line for line in map(json.loads, lines) if line.get("executable"))
+    return str(next(line["executable"] for line in built if line["target"]["name"] == name))
+
+
+def engines() -> Figures:
+    """The incremental engine against the reference."""
+    with running(SERVER_CORE, [bench_binary("engines"), "--bench"]) as process:
+        rows = [line.split() for line in process.communicate()[0].splitlines()[1:]]
+    return {f"{row[0]}: {unit}": float(row[at]) for row in rows for at, unit in ((2, "µs"), (3, "times the reference"))}
+
+
+def bots() -> Figures:
+    """Headless matches on one core."""
+
+    def play(preset: str, matches: int) -> dict[str, float]:
+        flags = ["--preset", preset, "--bots", "hard", "--matches", matches, "--json"]
+        with running(SERVER_CORE, [BINARY, "tournament", *flags]) as process:
+            return dict(json.loads(process.communicate()[0]))
+
+    return {
+        "classic, times real time": play("classic", 50)["times_real_time"],
+        "arena, 256 bots, µs a tick": play("arena", 1)["bots_us_per_tick"],
+    }
+
+
+def watchers() -> Figures:
+    """1,000 watchers of one match, against a bare loop that writes frames of the same size."""
+    bare_loop = bench_binary("bare_loop")
+    with serving("--demo", classic=ENDLESS) as server:
+        with loading(server.port, 1000, 9, "--mix", "watch", "--match", server.demo_match()) as load:
+            window = server.window(2, 6)
+            desyncs = report_of(load)["desyncs"]
+    ours, size = window["cpu"] / window["frames_sent_total"], window["sent_bytes_total"] / window["frames_sent_total"]
+    with running(SERVER_CORE, [bare_loop, "--serve", port := free_port(), round(size)]) as process:
+        wait_for_port(port)
+        with loading(port, 1000, 9, "--mix", "watch", "--match", "any") as load:
+            bare = cpu_share(process, 2, 6) / steady(report_of(load), "frames", 2, 8)
+    return {
+        "frame, bytes": size,
+        "ours, µs": ours * 1e6,
+        "bare, µs": bare * 1e6,
+        "ratio": ours / bare,
+        "desyncs": desyncs,
+    }
+
+
+def players() -> Figures:
+    """1,000 players in matches of four, against Colyseus. It needs Node.js 22."""
+    folder = ROOT / "bench/colyseus"
+    if not (folder / "node_modules").exists():
+        subprocess.run(["npm", "ci", "--silent"], cwd=folder, check=True)
+    with serving() as server, loading(server.port, 1000, 11) as load:
+        window = server.window(2, 8)
+        report_of(load)
+    with running(SERVER_CORE, ["node", folder / "server.js", port := free_port()], quiet=True) as process:
+        wait_for_port(port)
+        with running(LOAD_CORE, ["node", folder / "clients.js", port, 1000, 11]) as load:
+            assert load.stdout and load.stdout.readline() == "connected\n"
+            theirs = cpu_share(process, 2, 8)
+            rates = json.loads(load.stdout.readline())
+    return {
+        "ours, % of a core": 100 * window["cpu"],
+        "Colyseus, % of a core": 100 * theirs,
+        "ratio": window["cpu"] / theirs,
+        "ours, inputs a second": window["frames_received_total"],
+        "Colyseus, inputs a second": rates["inputs"],
+        "ours, messages a second": window["frames_sent_total"],
+        "Colyseus, messages a second": rates["patches"],
+    }
+
+
+def crowd() -> Figures:
+    """2,000 players in 500 matches: lateness, the journal's cost, and recovery from kill -9."""
+    with serving("--in-memory") as server, loading(server.port, 2000, 12) as load:
+        without = server.window(3, 8)
+    with tempfile.TemporaryDirectory() as data_dir:
+        with serving(data_dir=data_dir) as server, loading(server.port, 2000, 30) as load:
+            window = server.window(3, 8)
+            report = report_of(load)
+        # Just short of a checkpoint, so that recovery has the most to do.
+        with serving(data_dir=data_dir) as server, loading(server.port, 2000, 60):
+            time.sleep(29)
+            live = server.metrics()["matches"]
+            server.process.kill()
+        began = time.monotonic()
+        with serving(data_dir=data_dir) as server:
+            while (recovered := server.metrics()["matches_recovered_total"]) < live and time.monotonic() < began + 60:
+                time.sleep(0.02)
+            recovery = time.monotonic() - began
+    return {
+        "p99 lateness, ms at most": quantile_ms(window, "tick_lateness_seconds", 0.99),
+        "p99 input to acknowledgement, ms": report["latency_ms"]["p99"],
+        "desyncs and errors": report["desyncs"] + report["errors"],
+        "% of a core": 100 * window["cpu"],
+        "journal adds, %": 100 * (window["cpu"] / without["cpu"] - 1),
+        "matches recovered": recovered,
+        "recovery, s": recovery,
+    }
+
+
+def scores() -> Figures:
+    """10,000 watchers of the scores at 2 Hz."""
+    with serving("--demo", classic=ENDLESS) as server:
+        flags = ["--mix", "scores", "--score-rate", "2", "--ramp", "5s", "--match", server.demo_match()]
+        before = memory_kib(server.process)
+        with loading(server.port, 10_000, 12, *flags) as load:
+            cpu = cpu_share(server.process, 7, 4)
+            each = (memory_kib(server.process) - before) / 10_000
+            return {"KiB each": each, "% of a core": 100 * cpu, "desyncs": report_of(load)["desyncs"]}
+
+
+def arena() -> Figures:
+    """500 players in one arena, with 64×64 viewports and MessagePack."""
+    with serving() as server, loading(server.port, 500, 18, "--preset", "arena", "--view", "64", "--msgpack") as load:
+        window, matches = server.window(7, 10), server.metrics()["matches"]
+        report = report_of(load)
+    return {
+        "ticks a second": window["tick_seconds_count"] / matches,
+        "KB a second each": window["sent_bytes_total"] / 500 / 1000,
+        "% of a core": 100 * window["cpu"],
+        "desyncs and errors": report["desyncs"] + report["errors"],
+    }
+
+
+def abuse() -> Figures:
+    """Four healthy players, alone and then with 200 watchers that never read and 50 that flood their match."""
+    figures: Figures = {}
+    for name, bad_clients in (("quiet", 0), ("abused", 250)):
+        with serving(classic=ENDLESS) as server:
+            match = json.loads(server.get("/v1/matches", {"preset": "classic"}))["id"]
+            mix = ["--mix", f"play=4,stall={bad_clients * 4 // 5},flood={bad_clients // 5}", "--match", match]
+            with loading(server.port, 4 + bad_clients, 20, *mix, "--input-rate", "20") as load:
+                time.sleep(7)
+                before = memory_kib(server.process)
+                time.sleep(12)
+                figures[f"{name}: memory growth in 12 s, KiB"] = memory_kib(server.process) - before
+                figures[f"{name}: p99, ms"] = report_of(load)["latency_ms"]["p99"]
+    return figures | {"ratio": figures["abused: p99, ms"] / figures["quiet: p99, ms"]}
+
+
+def valkey() -> Figures:
+    """What a match of four asks of Valkey, over 100 whole matches of 60 s."""
+    port = free_port()
+    program, cli = (shutil.which(f"valkey-{tool}") or f"redis-{tool}" for tool in ("server", "cli"))
+
+    def info() -> dict[str, str]:
+        text = subprocess.run([cli, "-p", str(port), "info", "everything"], capture_output=True, text=True, check=True)
+        return dict(line.split(":", 1) for line in text.stdout.splitlines() if ":" in line)
+
+    with running(LOAD_CORE, [program, "--bind", "127.0.0.1", "--port", port, "--save", ""], quiet=True) as store:
+        wait_for_port(port)
+        with serving("--cluster", f"redis://127.0.0.1:{port}", "--public-url", "ws://127.0.0.1:{port}") as server:
+            before = info()
+            with loading(server.port, 400, 60) as load:
+                cpu = cpu_share(store, 2, 55)
+                report_of(load)
+            time.sleep(1)
+            after, matches = info(), server.metrics()["matches_finished_total"]
+
+    def grown(name: str) -> float:
+        now, then = (float(table[name].split(",")[0].removeprefix("calls=")) for table in (after, before))
+        return (now - then) / matches
+
+    return {
+        "scripts a second": grown("cmdstat_evalsha") / 60,
+        "commands a second": grown("total_commands_processed") / 60,
+        "bytes sent a second": grown("total_net_input_bytes") / 60,
+        "KB kept a minute": grown("used_memory") / 1000,
+        "Valkey CPU, µs a second": cpu / matches * 1e6,
+    }
+
+
+def soak() -> Figures:
+    """Twenty minutes of matches that last a tenth of the usual time. It runs only when it is named."""
+    mix = ["--mix", "play=70,drop=10,watch=10,scores=5,slow=5"]
+    with serving(classic="match.duration_seconds = 15") as server, loading(server.port, 500, 1205, *mix) as load:
+        figures: Figures = {}
+        for minute in range(1, 21):
+            time.sleep(60)
+            if minute in (2, 5, 10, 15, 20):
+                figures[f"minute {minute}: memory, KiB"] = memory_kib(server.process)
+                figures[f"minute {minute}: tasks"] = server.metrics()["tasks"]
+                figures[f"minute {minute}: file handles"] = len(list(Path(f"/proc/{server.process.pid}/fd").iterdir()))
+        report = report_of(load)
+        print(report["causes"])
+        finished = server.metrics()["matches_finished_total"]
+        return figures | {"matches": finished, "errors": report["errors"], "desyncs": report["desyncs"]}
+
+
+USUAL: list[Callable[[], Figures]] = [engines, bots, watchers, players, crowd, scores, arena, abuse, valkey]
+
+
+def main() -> None:
+    known = {benchmark.__name__: benchmark for benchmark in [*USUAL, soak]}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=3, help="how many runs each median is of")
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(known))
+    arguments = parser.parse_args()
+    if unknown := set(arguments.names) - known.keys():
+        parser.error(f"there is no benchmark {unknown.pop()}")
+    if "PAINTWAR" not in os.environ:
+        subprocess.run(["cargo", "build", "--release"], cwd=ROOT, check=True)
+    for benchmark in [known[name] for name in arguments.names] or USUAL:
+        print(f"\n{benchmark.__name__}: {benchmark.__doc__}", flush=True)
+        runs = [benchmark() for _ in range(1 if benchmark in (soak, valkey) else arguments.runs)]
+        for name in runs[0]:
+            values = [run[name] for run in runs]
+            print(f"  {name:48} {statistics.median(values):10.2f}   {min(values):.2f} to {max(values):.2f}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,57 @@
+"""Writes a starting corpus for each target, from the project's own samples and a few tiny matches."""
+
+import base64
+import gzip
+import json
+import subprocess
+import sys
+import tempfile
+import zlib
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+TINY = """extends = "teams"
+match = { players_per_team = 1, duration_seconds = 8, winning_score = 0 }
+territory = { enclosure = "capture", grace_seconds = 0.5 }
+map = { width = 12, height = 6, base_size = 1, obstacles = 4, walls = 2, open_centre = 0 }
+"""
+MESSAGES = [
+    {"type": "join", "preset": "classic", "name": "Ada", "team": 1, "view": {"x": 1, "y": 2, "w": 3, "h": 4}},
+    {"type": "watch", "match": "m", "feed": "scores", "rate": 2},
+    {"type": "move", "dir": "up", "seq": 1.0},
+    {"type": "cast", "skill": "cross", "x": 1, "y": 2},
+    {"type": "edit", "edits": [{"op": "paint", "team": 1, "x": 0, "y": 0, "w": 2}]},
+]
+
+
+def add(target: str, *samples: bytes | str) -> None:
+    folder = ROOT / "fuzz" / "corpus" / target
+    folder.mkdir(parents=True, exist_ok=True)
+    for sample in samples:
+        content = sample.encode() if isinstance(sample, str) else sample
+        (folder / f"seed-{zlib.crc32(content)}").write_bytes(content)
+
+
+def tiled(**layer: object) -> str:
+    base = {"name": "base 2", "x": 0, "y": 0, "width": 8, "height": 8, "properties": [{"name": "team", "value": 1}]}
+    layers = [{"type": "tilelayer", "name": "walls", **layer}, {"type": "objectgroup", "objects": [base]}]
+    size = {"width": 2, "height": 2, "tilewidth": 8, "tileheight": 8}
+    return json.dumps({**size, "layers": [{"type": "group", "layers": layers}]})
+
+
+add("message", *map(json.dumps, MESSAGES), b"\x82\xa4type\xa4move\xa3dir\xa2up")
+scenario = json.loads((ROOT / "config/scenarios/cut-and-repair.json").read_text())
+add("scenario", json.dumps(scenario), json.dumps(scenario | {"width": 70, "height": 5, "enclosure": "capture"}))
+add("go_board", "X.O\n.XO\n", "  A B\n2 x . 2\n1 . o 1\n", "[[0,1],[2,0]]", '["XO",".."]', "+--+\n|X.|\n+--+")
+packed = base64.b64encode(zlib.compress(bytes(12) + b"\1\0\0\x80")).decode()
+add("map", "1.#\n+.2\n", "type octile\nheight 2\nwidth 4\nmap\n..@.\n....\n", TINY.split("\n", 1)[1])
+add("map", tiled(data=[0, 1, 0, 0]), tiled(data=packed, compression="zlib"))
+add("map", (ROOT / "config/presets/classic.toml").read_text())
+with tempfile.TemporaryDirectory() as scratch:
+    (preset := Path(scratch) / "tiny.toml").write_text(TINY)
+    subprocess.run([sys.argv[1], "tournament", "--preset", preset, "--matches", "3", "--replays", scratch], check=True)
+    for replay in Path(scratch).glob("*.replay"):
+        records = gzip.decompress(replay.read_bytes()[12:])
+        # The first record is a tag, a length in two bytes of LEB128, and a checkpoint.
+        add("checkpoint", records[3 : 3 + (records[1] & 0x7F | records[2] << 7)])
+        add("replay", replay.read_bytes(), records)

@@ -1,0 +1,26 @@
+#![no_main]
+
+use paintwar_protocol::{Board, Edit};
+use paintwar_territory::{Engine, Territory};
+use serde_json::{Map, Value, from_value};
+
+fn run(bytes: &[u8]) -> Option<()> {
+    let mut keys: Map<String, Value> = serde_json::from_slice(bytes).ok()?;
+    let ticks: Vec<Vec<Edit>> = from_value(keys.remove("ticks")?).ok()?;
+    let board = from_value::<Board>(keys.into()).ok()?.build().ok()?;
+    // Larger boards are allowed, but would make the search for faults slow.
+    if board.cells().len() > 1 << 16 {
+        return None;
+    }
+    let mut reference = Territory::new(&board, Engine::Reference).ok()?;
+    let mut incremental = Territory::new(&board, Engine::Incremental).ok()?;
+    for edits in ticks {
+        let edits = Edit::convert(&edits).ok()?;
+        assert_eq!(reference.step(&edits), incremental.step(&edits));
+    }
+    None
+}
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    run(bytes);
+});
