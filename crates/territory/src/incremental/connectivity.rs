@@ -41,6 +41,23 @@ struct Front {
     has_base: bool,
 }
 
+impl Front {
+    /// Returns whether it has met the other side.
+    #[inline(always)]
+    fn reach<const P: usize>(&mut self, words: &mut [Word<P>], team: TeamBits<P>, side: usize, span: Span) -> bool {
+        let word = &mut words[span.at];
+        let open = word.connected_of(team) & !word.seen[side];
+        if span.tiles & open == 0 {
+            return false;
+        }
+        let tiles = fill(span.tiles, open);
+        word.seen[side] |= tiles;
+        self.has_base |= tiles & word.base != 0;
+        self.queue.push(Span { at: span.at, tiles });
+        tiles & word.seen[1 - side] != 0
+    }
+}
+
 enum Race {
     Met,
     BothHaveBases,
@@ -58,6 +75,8 @@ pub struct Connectivity {
     /// Search steps taken in this tick, and the number at which one flood of the board is the better bargain.
     work: usize,
     work_limit: usize,
+    /// Whether a removal in this tick was left unsettled, for that flood.
+    owes_flood: bool,
 }
 
 impl Connectivity {
@@ -68,6 +87,7 @@ impl Connectivity {
             sides: Vec::new(),
             cut_words: Vec::new(),
             work: 0,
+            owes_flood: false,
             work_limit: if cfg!(test) { 150 } else { 8 * grid.words.len() + 4 * LOCKSTEP_STEPS },
         }
     }
@@ -75,7 +95,7 @@ impl Connectivity {
     /// Takes away paint, and disconnects whatever hung on it. [`Self::finish_removals`] follows the last call.
     #[inline]
     pub fn remove<const P: usize>(&mut self, grid: &mut Grid<P>, at: usize, lost: u64) {
-        while self.work <= self.work_limit {
+        while !self.owes_flood {
             let word = &mut grid.words[at];
             let connected = lost & word.connected;
             if connected == 0 {
@@ -98,7 +118,8 @@ impl Connectivity {
     }
 
     pub fn finish_removals<const P: usize>(&mut self, layout: &Layout, grid: &mut Grid<P>) {
-        if std::mem::take(&mut self.work) <= self.work_limit {
+        self.work = 0;
+        if !std::mem::take(&mut self.owes_flood) {
             return;
         }
         for (at, word) in grid.words.iter_mut().enumerate().filter(|(_, word)| word.connected != 0) {
@@ -115,7 +136,7 @@ impl Connectivity {
     /// Lists the paint on each side of a lost run, unless the ring of tiles around it shows that they are all joined.
     #[inline]
     fn find_sides<const P: usize>(&mut self, grid: &Grid<P>, run: Span, team: TeamBits<P>) -> bool {
-        let column = |at: usize| [at - grid.stride, at, at + grid.stride].map(|at| grid.words[at].paint_of(team));
+        let column = |at: usize| [at - grid.stride, at, at + grid.stride].map(|at| grid.words[at].connected_of(team));
         let rows = column(run.at);
         let (above, below) = (rows[0] & run.tiles, rows[2] & run.tiles);
 
@@ -153,8 +174,12 @@ impl Connectivity {
             if is_gone[0] {
                 (kept, kept_has_base) = (pair[1], false);
             }
-            if is_gone[0] || is_gone[1] || self.work > self.work_limit {
+            if is_gone[0] || is_gone[1] {
                 continue;
+            }
+            if self.work > self.work_limit {
+                self.owes_flood = true;
+                return;
             }
             let race = self.race(grid, team, pair, kept_has_base);
             for (side, front) in self.fronts.iter().enumerate() {
@@ -180,21 +205,10 @@ impl Connectivity {
     fn race<const P: usize>(&mut self, grid: &mut Grid<P>, team: TeamBits<P>, from: [Span; 2], based: bool) -> Race {
         let mut met = false;
         let (words, stride) = (&mut grid.words[..], grid.stride);
-        let mut reach = |front: &mut Front, side: usize, span: Span, met: &mut bool| {
-            let word = &mut words[span.at];
-            let open = word.paint_of(team) & !word.seen[side];
-            if span.tiles & open != 0 {
-                let tiles = fill(span.tiles, open);
-                word.seen[side] |= tiles;
-                *met |= tiles & word.seen[1 - side] != 0;
-                front.has_base |= tiles & word.base != 0;
-                front.queue.push(Span { at: span.at, tiles });
-            }
-        };
         for (side, front) in self.fronts.iter_mut().enumerate() {
             front.queue.clear();
             (front.head, front.has_base) = (0, based && side == 0);
-            reach(front, side, from[side], &mut met);
+            met |= front.reach(words, team, side, from[side]);
         }
         for _ in 0..LOCKSTEP_STEPS {
             if self.fronts.iter().all(|front| front.has_base) {
@@ -207,7 +221,11 @@ impl Connectivity {
                 if !front.has_base {
                     let Some(&span) = front.queue.get(front.head) else { return Race::RanOut(side) };
                     front.head += 1;
-                    span.for_each_neighbour(stride, |next| reach(front, side, next, &mut met));
+                    span.for_each_neighbour(
+                        stride,
+                        #[inline(always)]
+                        |next| met |= front.reach(words, team, side, next),
+                    );
                 }
             }
         }
@@ -228,7 +246,7 @@ impl Connectivity {
             !front.has_base
         })?;
         grid.flood(pair[stranded], |word, span| {
-            let tiles = fill(span.tiles, word.connected & word.teams.matching(team));
+            let tiles = fill(span.tiles, word.connected_of(team));
             disconnect(word, Span { at: span.at, tiles }, &mut self.cut_words);
             tiles
         });
@@ -252,7 +270,7 @@ pub fn join<const P: usize>(grid: &mut Grid<P>, at: usize, mut gained: u64) {
         let team = grid.words[at].teams.first(gained);
         let tiles = gained & grid.words[at].teams.matching(team);
         gained &= !tiles;
-        let live = |at: usize| grid.words[at].connected & grid.words[at].teams.matching(team);
+        let live = |at: usize| grid.words[at].connected_of(team);
         let level = live(at);
         let mut touching = level << 1 | level >> 1 | live(at - grid.stride) | live(at + grid.stride);
         if tiles & (1 | 1 << 63) != 0 {

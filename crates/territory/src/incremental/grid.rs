@@ -59,17 +59,17 @@ impl<const P: usize> Planes<P> {
 }
 
 /// 64 tiles of a row; bit 0 is the leftmost. A tile in none of the masks is a wall.
-/// What a search through paint reads comes first, in one cache line.
+/// What a search through connected paint reads comes first, in one cache line.
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(64))]
 pub struct Word<const P: usize> {
     /// The owner of paint, or the encloser of floor.
     pub teams: Planes<P>,
-    pub painted: u64,
+    pub connected: u64,
     pub base: u64,
     /// Marks for the searches, which clear them when they finish.
     pub seen: [u64; 2],
-    pub connected: u64,
+    pub painted: u64,
     pub isolated: u64,
     /// Unpainted floor.
     pub floor: u64,
@@ -90,6 +90,11 @@ impl<const P: usize> Word<P> {
     #[inline]
     pub fn paint_of(&self, team: TeamBits<P>) -> u64 {
         self.painted & self.teams.matching(team)
+    }
+
+    #[inline]
+    pub fn connected_of(&self, team: TeamBits<P>) -> u64 {
+        self.connected & self.teams.matching(team)
     }
 
     /// Splits painted tiles by team.

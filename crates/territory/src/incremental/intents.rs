@@ -46,7 +46,7 @@ pub fn gather<const P: usize>(layout: &Layout, grid: &mut Grid<P>, edits: &[Edit
             let team = TeamBits::of(layout.position(team).unwrap_or(0));
             for_each_span(edit.rect, grid.stride, |span| {
                 let word = &mut grid.words[span.at];
-                let tiles = span.tiles & !word.paint_of(team);
+                let tiles = span.tiles & (word.floor | word.painted & !word.teams.matching(team));
                 if tiles != 0 {
                     let intent = intent_for(word, span.at, intents);
                     intent.clash |= tiles & intent.paint & !intent.painters.matching(team);

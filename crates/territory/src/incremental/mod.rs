@@ -9,7 +9,7 @@ mod timers;
 
 use connectivity::Connectivity;
 use enclosure::Regions;
-use grid::{Grid, Word, lowest_bit, lowest_run};
+use grid::{Grid, Word, lowest_bit};
 use intents::Intent;
 use timers::Timers;
 
@@ -69,7 +69,9 @@ impl<const P: usize> Incremental<P> {
             word.intent = 0;
             intent.decide(word, layout.enclosure == Enclosure::Capture);
             let lost = intent.tiles() & word.painted;
-            connectivity.remove(grid, intent.at, lost);
+            if lost != 0 {
+                connectivity.remove(grid, intent.at, lost);
+            }
         }
         connectivity.finish_removals(layout, grid);
         for intent in intents.iter() {
@@ -166,13 +168,19 @@ fn report<const P: usize>(word: &mut Word<P>, teams: &[Team], ledger: &mut Ledge
         if changed & first << 1 != 0 {
             let same_state = states.iter().fold(changed, |same, &p| same & if p & first != 0 { p } else { !p });
             let same = same_state & (word.teams.matching(word.teams.first(first)) | !has_team);
-            let old = &ledger.cells[index as usize..][..(lowest_run(same) >> bit).trailing_ones() as usize];
-            let is_uniform = old.iter().fold(true, |all, cell| all & (*cell == old[0]));
-            len = if is_uniform { old.len() } else { old.iter().take_while(|cell| **cell == old[0]).count() } as u32;
+            len = same_as_first(&ledger.cells[index as usize..][..(same >> bit).trailing_ones() as usize]);
         }
         ledger.write(index, len, Cell::new(team.copied().unwrap_or(0), state));
         changed &= !grid::bits(bit, len);
     }
+}
+
+/// How many cells in a row equal the first.
+#[inline]
+fn same_as_first(cells: &[Cell]) -> u32 {
+    // With no early exit a long run is compared by vector code.
+    let is_uniform = cells.len() >= 16 && cells.iter().fold(true, |all, cell| all & (*cell == cells[0]));
+    (if is_uniform { cells.len() } else { cells.iter().take_while(|cell| **cell == cells[0]).count() }) as u32
 }
 
 /// The engines are held equal twice: here, where the thresholds are so small that every kind of search runs on small

@@ -4,7 +4,7 @@
 //! and what it holds, so a search crosses an unchanged chunk in one step, whatever the shape inside. Pieces are
 //! worked out when a search first enters them, and dropped when their chunk or one beside it changes.
 
-use super::grid::{Grid, Span, Word, fill};
+use super::grid::{Grid, Span, Word, fill, ones};
 
 /// What is searched through, and what is looked for.
 pub trait Terrain<const P: usize> {
@@ -52,14 +52,14 @@ pub struct Pieces<F> {
     /// The findings of the latest searches, for as long as the board stays as it was.
     findings: Vec<F>,
     queue: Vec<(usize, [u64; 4])>,
-    spans: Vec<Span>,
+    stack: Vec<(usize, u64)>,
 }
 
 impl<F: Copy + Default> Pieces<F> {
     pub fn new<const P: usize>(grid: &Grid<P>) -> Self {
         let changed = vec![0; (grid.words.len() / grid.stride / ROWS + 3) * grid.stride + 2];
-        let (chunks, findings, queue, spans) = Default::default();
-        Self { stride: grid.stride, search: 0, changed, chunks, findings, queue, spans }
+        let (chunks, findings, queue, stack) = Default::default();
+        Self { stride: grid.stride, search: 0, changed, chunks, findings, queue, stack }
     }
 
     #[inline]
@@ -92,8 +92,9 @@ impl<F: Copy + Default> Pieces<F> {
     where
         T: Terrain<P, Finding = F>,
     {
-        let (chunk, _) = self.locate(start.at);
-        let first = self.trace(grid, terrain, start, work);
+        let (chunk, row) = self.locate(start.at);
+        let mut sheet = Sheet::new(grid, terrain, start.at - row * self.stride);
+        let first = sheet.trace(grid, terrain, (row, start.tiles), &mut self.stack, work);
         let mut found = F::default();
         if T::merge(&mut found, first.found) || first.exits == [0; 4] {
             return found;
@@ -113,8 +114,7 @@ impl<F: Copy + Default> Pieces<F> {
                 while exits != 0 {
                     let place = exits.trailing_zeros() as usize;
                     if self.chunks[chunk].piece_at[entry][place] == 0 {
-                        let piece = self.trace(grid, terrain, self.tile_on_side(chunk, entry, place), work);
-                        self.chunks[chunk].keep(piece);
+                        self.trace_side(grid, terrain, chunk, entry, work);
                     }
                     let Chunk { piece_at, pieces, .. } = &mut self.chunks[chunk];
                     let piece = &mut pieces[usize::from(piece_at[entry][place]) - 1];
@@ -129,9 +129,8 @@ impl<F: Copy + Default> Pieces<F> {
                     if T::merge(&mut found, piece.found) {
                         return found;
                     }
-                    let mut onward = piece.exits;
                     // The way in leads back to a piece that has been seen.
-                    onward[entry] &= !(1 << place);
+                    let onward = std::array::from_fn(|side| piece.exits[side] & !(u64::from(side == entry) << place));
                     self.queue.push((chunk, onward));
                 }
             }
@@ -139,46 +138,25 @@ impl<F: Copy + Default> Pieces<F> {
         found
     }
 
-    /// Works out the piece that holds `start`.
-    fn trace<const P: usize, T>(&mut self, grid: &Grid<P>, terrain: &T, start: Span, work: &mut usize) -> Piece<F>
-    where
+    /// Works out every piece of the terrain that leads out of one side of a chunk, since they are often needed in turn.
+    fn trace_side<const P: usize, T>(
+        &mut self,
+        grid: &Grid<P>,
+        terrain: &T,
+        chunk: usize,
+        side: usize,
+        work: &mut usize,
+    ) where
         T: Terrain<P, Finding = F>,
     {
-        let top = start.at - self.locate(start.at).1 * self.stride;
-        let open = |at: usize| terrain.tiles(&grid.words[at]);
-        let mut piece = Piece { exits: [0; 4], found: F::default(), search: 0 };
-        let mut seen = [0; ROWS];
-        // Here a span's `at` is a row of the chunk.
-        self.spans.clear();
-        self.spans.push(Span { at: (start.at - top) / self.stride, tiles: start.tiles });
-        while let Some(Span { at: row, tiles }) = self.spans.pop() {
-            let at = top + row * self.stride;
-            let tiles = fill(tiles, open(at) & !seen[row]);
-            if tiles == 0 {
-                continue;
-            }
-            *work += 1;
-            seen[row] |= tiles;
-            terrain.inspect(grid, Span { at, tiles }, &mut piece.found);
-            for (side, next_row, next) in
-                [(TOP, row.wrapping_sub(1), at - self.stride), (BOTTOM, row + 1, at + self.stride)]
-            {
-                match seen.get(next_row) {
-                    None => piece.exits[side] |= tiles & open(next),
-                    Some(seen) if tiles & !seen != 0 && tiles & !seen & open(next) != 0 => {
-                        self.spans.push(Span { at: next_row, tiles });
-                    }
-                    Some(_) => {}
-                }
-            }
-            if tiles & 1 != 0 {
-                piece.exits[LEFT] |= open(at - 1) >> 63 << row;
-            }
-            if tiles >> 63 != 0 {
-                piece.exits[RIGHT] |= (open(at + 1) & 1) << row;
+        let (band, column) = ((chunk - 1) / self.stride - 1, (chunk - 1) % self.stride);
+        let mut sheet = Sheet::new(grid, terrain, (band * ROWS + 1) * self.stride + column + 1);
+        for place in ones(sheet.exits[side]) {
+            if self.chunks[chunk].piece_at[side][place] == 0 {
+                let (row, bit) = [(0, place), (ROWS - 1, place), (place, 0), (place, 63)][side];
+                self.chunks[chunk].keep(sheet.trace(grid, terrain, (row, 1 << bit), &mut self.stack, work));
             }
         }
-        piece
     }
 
     /// Drops a chunk's pieces if they are out of date. They look one tile into the chunks beside them.
@@ -203,11 +181,62 @@ impl<F: Copy + Default> Pieces<F> {
         let (y, column) = ((from_first / stride) as usize, (from_first % stride) as usize);
         ((y / ROWS + 1) * self.stride + column + 1, y % ROWS)
     }
+}
 
-    fn tile_on_side(&self, chunk: usize, side: usize, place: usize) -> Span {
-        let (band, column) = ((chunk - 1) / self.stride - 1, (chunk - 1) % self.stride);
-        let (row, bit) = [(0, place), (ROWS - 1, place), (place, 0), (place, 63)][side];
-        Span { at: (band * ROWS + row + 1) * self.stride + column + 1, tiles: 1 << bit }
+/// One chunk of one terrain, copied out of the grid.
+struct Sheet {
+    /// The word of its first row.
+    top: usize,
+    /// What has not been traced yet, with an empty row above and below.
+    rows: [u64; ROWS + 2],
+    exits: [u64; 4],
+}
+
+impl Sheet {
+    fn new<const P: usize>(grid: &Grid<P>, terrain: &impl Terrain<P>, top: usize) -> Self {
+        let open = |at: usize| grid.words.get(at).map_or(0, |word| terrain.tiles(word));
+        let mut sheet = Self { top, rows: [0; ROWS + 2], exits: [0; 4] };
+        for (row, at) in (0..ROWS).map(|row| (row, top + row * grid.stride)) {
+            let tiles = open(at);
+            sheet.rows[row + 1] = tiles;
+            if tiles & (1 | 1 << 63) != 0 {
+                sheet.exits[LEFT] |= (tiles & open(at - 1) >> 63) << row;
+                sheet.exits[RIGHT] |= (tiles >> 63 & open(at + 1)) << row;
+            }
+        }
+        sheet.exits[TOP] = sheet.rows[1] & open(top - grid.stride);
+        sheet.exits[BOTTOM] = sheet.rows[ROWS] & open(top + ROWS * grid.stride);
+        sheet
+    }
+
+    /// Takes out the piece that holds some tiles of a row.
+    fn trace<const P: usize, T: Terrain<P>>(
+        &mut self,
+        grid: &Grid<P>,
+        terrain: &T,
+        (row, tiles): (usize, u64),
+        stack: &mut Vec<(usize, u64)>,
+        work: &mut usize,
+    ) -> Piece<T::Finding> {
+        let mut piece = Piece { exits: [0; 4], found: T::Finding::default(), search: 0 };
+        let mut next = Some((row, tiles));
+        while let Some((row, seeds)) = next.or_else(|| stack.pop()) {
+            let tiles = fill(seeds, self.rows[row + 1]);
+            self.rows[row + 1] &= !tiles;
+            let [above, below] = [row, row + 2].map(|beside| tiles & self.rows[beside] != 0);
+            if above && below {
+                stack.push((row - 1, tiles));
+            }
+            next = if below { Some((row + 1, tiles)) } else { above.then(|| (row - 1, tiles)) };
+            piece.exits[TOP] |= if row == 0 { tiles } else { 0 };
+            piece.exits[BOTTOM] |= if row == ROWS - 1 { tiles } else { 0 };
+            piece.exits[LEFT] |= (tiles & 1) << row;
+            piece.exits[RIGHT] |= tiles >> 63 << row;
+            terrain.inspect(grid, Span { at: self.top + row * grid.stride, tiles }, &mut piece.found);
+            *work += 1;
+        }
+        piece.exits = std::array::from_fn(|side| piece.exits[side] & self.exits[side]);
+        piece
     }
 }
 
@@ -216,7 +245,7 @@ impl<F> Chunk<F> {
     fn keep(&mut self, piece: Piece<F>) {
         let label = self.pieces.len() as u8 + 1;
         for (places, exits) in self.piece_at.iter_mut().zip(piece.exits) {
-            for place in super::grid::ones(exits) {
+            for place in ones(exits) {
                 if places[place] != 0 {
                     return;
                 }
