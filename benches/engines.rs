@@ -7,6 +7,7 @@ use paintwar_game::{Dice, Direction, Map, MapLayers};
 use paintwar_territory::{Board, Cell, Edit, Enclosure, Engine, Error, Rect, Territory};
 
 type Workload = Result<(Board, Vec<Vec<Edit>>), Error>;
+type Recipe = fn() -> Workload;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Ground {
@@ -68,7 +69,7 @@ fn winding(side: u32, is_closed: bool, is_upright: bool) -> Workload {
 
 fn main() -> Result<(), Error> {
     use Enclosure::{Off, Score};
-    let workloads: [(&str, fn() -> Workload); 11] = [
+    let workloads: [(&str, Recipe); 11] = [
         ("skirmish-64", || skirmish(64, 8, 2000, Ground::Painted, Off)),
         ("skirmish-1024", || skirmish(1024, 256, 400, Ground::Painted, Off)),
         ("skirmish-4096", || skirmish(4096, 256, 20, Ground::Painted, Off)),

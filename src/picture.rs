@@ -53,7 +53,7 @@ fn pixel(cell: Cell, (x, y): (u32, u32), scale: u32) -> u8 {
     match cell.state() {
         State::Connected => shade(cell.team(), 0),
         State::Isolated if scale < 4 => shade(cell.team(), 1),
-        State::Isolated => shade(cell.team(), if (x + y) / (scale / 4) % 2 == 0 { 0 } else { 2 }),
+        State::Isolated => shade(cell.team(), if ((x + y) / (scale / 4)).is_multiple_of(2) { 0 } else { 2 }),
         State::Loose if is_inner(x) && is_inner(y) => shade(cell.team(), 1),
         State::Enclosed => shade(cell.team(), 2),
         State::Neutral | State::Loose => 0,

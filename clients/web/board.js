@@ -119,7 +119,7 @@ export class Board {
         patches.set(`${cell} ${deadline}`, { x: patch.x + x, y: patch.y + y, tiles: patch.tiles + 1, deadline });
       }
     }
-    for (const [fill, path] of /** @type {const} */ ([["#0000001c", grid], ["#00000040", lips], ["#11131d90", timers]])) {
+    for (const [fill, path] of /** @type {const} */ ([["#00000030", grid], ["#00000040", lips], ["#11131d90", timers]])) {
       context.fillStyle = fill;
       context.fill(path);
     }

@@ -33,8 +33,8 @@ export class Camera {
 
   /** @param {{ x: number, y: number }} [followed] */
   update(followed) {
-    const [{ clientWidth, clientHeight }, { width, height, player }] = [this.canvas, this.welcome];
-    const [top, side, bottom] = clientWidth <= 760 ? [172, 4, 104] : [58, clientWidth > 1100 ? 270 : 8, player ? 104 : 84];
+    const [{ clientWidth, clientHeight }, { width, height, player, playback }] = [this.canvas, this.welcome];
+    const [top, side, bottom] = clientWidth <= 760 ? [172, 4, 104] : [58, clientWidth > 1100 ? 270 : 8, player || playback ? 104 : 38];
     const free = (this.#free = { x: side, y: top, w: clientWidth - 2 * side, h: Math.max(clientHeight - top - bottom, 50) });
     const whole = Math.min(free.w / width, free.h / height, MAX_SCALE);
     const least = this.usesViewport ? Math.max(whole, Math.max(clientWidth, clientHeight) / MAX_VIEW_TILES) : whole;

@@ -164,3 +164,21 @@ async fn sigterm_drains_and_then_says_goodbye() {
     assert_eq!(idle.closing().await, closed(4000, "stopping"));
     assert_eq!(server.process.exit_code().await, Some(0));
 }
+
+#[tokio::test]
+async fn a_player_who_was_away_at_the_end_still_gets_the_result() {
+    let server = Server::start(&[]);
+    let mut ada = server.connect(json!({"type": "join", "preset": "classic", "private": true})).await;
+    ada.break_connection();
+    let result = server.end(&id_of(&ada));
+    assert_eq!((result["tick"].clone(), ada.mirror().welcome().team), (until_end(&mut ada).await.tick.into(), Some(1)));
+}
+
+#[tokio::test]
+async fn players_with_fixed_teams_fill_the_lobbies_that_suit_them() {
+    let (server, mut clients) = (Server::start(&[]), Vec::new());
+    for team in [1, 1, 1, 1, 2, 2, 2, 2] {
+        clients.push(server.connect(json!({"type": "join", "preset": "crossing", "team": team})).await);
+    }
+    assert_eq!(server.metric("matches"), 4);
+}

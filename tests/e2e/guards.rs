@@ -110,3 +110,28 @@ async fn origins_can_be_restricted_and_the_page_turned_off() {
     assert!(tokio_tungstenite::connect_async(request.with_header("Origin", "https://other.example")).await.is_err());
     assert_eq!((server.refusals("bad_origin"), server.call("GET /", Value::Null).0), (1, 404));
 }
+
+#[tokio::test]
+async fn playbacks_leave_room_for_matches_and_a_stranger_sends_no_body() {
+    let server = Server::start(&["max_matches=7"]);
+    let id = server.create(json!({"preset": "classic"}));
+    let mut ada = server.connect(join_match(&id)).await;
+    until(&mut ada, |mirror| mirror.phase_ends_at().is_some()).await;
+    let mut stranger = std::net::TcpStream::connect(("127.0.0.1", server.port)).unwrap();
+    write!(
+        stranger,
+        "POST /v1/matches/{id}/step HTTP/1.0\r\n{}Content-Length: 999\r\n\r\n",
+        bearer(&format!("{id}.host.x"))
+    )
+    .unwrap();
+    let mut status = [0; 12];
+    stranger.read_exact(&mut status).unwrap();
+    assert!(status.ends_with(b"401"));
+
+    server.end(&id);
+    let mut viewer =
+        server.socket(&[]).await.sending(watch(&id)).await.sending(json!({"type": "playback", "speed": 0})).await;
+    assert_eq!(viewer.next_of("welcome").await["playback"], true);
+    assert_eq!(server.refusal(watch(&id)).await, closed(4001, "too_many_matches"));
+    server.connect(join("classic")).await;
+}

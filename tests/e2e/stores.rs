@@ -17,6 +17,7 @@ async fn suite(store: &dyn Store) {
     assert_eq!(store.write(write("a", 1, 5, 3, "lost")).await, Err(Error::Behind { segments: 0 }));
     store.write(first("a")).await.unwrap();
     assert_eq!((store.write(first("a")).await, store.find("a").await), (Err(Error::Exists), Ok(Some(Found::Here))));
+    assert_eq!(store.owned().await, Ok(vec!["a".into()]));
 
     // A retry replaces what an earlier attempt left, and that attempt cannot land after it.
     for (serial, segment) in [(2, "given up"), (4, "s1"), (3, "late")] {
@@ -55,7 +56,7 @@ async fn suite(store: &dyn Store) {
 
     store.write(first("c")).await.unwrap();
     store.set_aside("c", "damaged").await.unwrap();
-    assert_eq!((store.find("c").await, store.orphans(9).await), (Ok(Some(Found::SetAside)), Ok(Vec::new())));
+    assert_eq!((store.find("c").await, store.owned().await), (Ok(Some(Found::SetAside)), Ok(Vec::new())));
     assert_eq!(store.expire(201, 101).await, Ok(false));
     assert_eq!((store.find("a").await, store.segments("b").await), (Ok(None), Ok(Vec::new())));
     assert_eq!((store.results("", 9).await.unwrap().len(), store.segments("c").await.unwrap().len()), (1, 1));
@@ -80,15 +81,25 @@ async fn valkey() {
         paintwar_store::Valkey::new(&format!("redis://127.0.0.1:{}", server.port), prefix, name, rules).unwrap()
     };
     // The second run would trip over the first if prefixes did not keep them apart.
-    suite(&node("one", "n", 1)).await;
-    suite(&node("two", "n", 1)).await;
+    let status = NodeStatus {
+        url: "ws://peer",
+        room: 9,
+        lease: std::time::Duration::from_secs(60),
+        may_reap: true,
+        is_first: true,
+    };
+    for store in [node("one", "n", 1), node("two", "n", 1)] {
+        // A store that does not know the node may have lost the match too, so it does not say that there is none.
+        assert_eq!(store.find("a").await, Ok(Some(Found::Moving)));
+        store.beat(status.clone()).await.unwrap();
+        suite(&store).await;
+    }
 
     let (newer, older, peer) = (node("p", "newer", 2), node("p", "older", 1), node("p", "peer", 2));
     newer.write(first("a")).await.unwrap();
     newer.retire().await.unwrap();
-    let status = NodeStatus { url: "ws://peer", room: 9, lease: std::time::Duration::from_secs(60), may_reap: true };
     assert!(peer.beat(status).await.unwrap().has_orphans);
-    assert_eq!((older.orphans(9).await, peer.orphans(9).await), (Ok(Vec::new()), Ok(vec!["a".into()])));
+    assert_eq!((older.take_orphans(9).await, peer.take_orphans(9).await), (Ok(Vec::new()), Ok(vec!["a".into()])));
     assert_eq!(older.find("a").await, Ok(Some(Found::Elsewhere("ws://peer".into()))));
     assert_eq!(newer.write(write("a", 1, 2, 1, "stale")).await, Err(Error::Fenced));
 

@@ -50,6 +50,7 @@ export class Client {
   /** @type {FirstMessage} What to send first on the next socket. */
   #first;
   #options;
+  #jwt;
   /** @type {WebSocket | undefined} */
   #socket;
   /** @type {Mirror | undefined} */
@@ -95,6 +96,7 @@ export class Client {
   constructor(url, first, options = {}) {
     this.#url = `${url.replace(/\/(v1\/ws)?$/, "")}/v1/ws`;
     this.#first = first;
+    this.#jwt = "jwt" in first ? first.jwt : undefined;
     this.#options = { reconnectForMs: 60_000, patienceMs: 10_000, WebSocket: globalThis.WebSocket, ...options };
     if (!this.#options.WebSocket) throw new TypeError("there is no global WebSocket: pass one in the options");
     this.#open(this.#url, first, 0);
@@ -262,7 +264,10 @@ export class Client {
     if (this.#failures === 0) this.#failingSince = Date.now();
     const isQuickJoin = this.#first.type === "join" && Boolean(this.#first.preset);
     const mayRetry = error.code === "lobby_gone" ? isQuickJoin : code !== 1000 && code < 4500 && this.#hasReachedANode;
-    if (!mayRetry || Date.now() - this.#failingSince >= this.#options.reconnectForMs) return this.#finish(error);
+    // A player whose match ended while it was away fetches the result as a watcher.
+    const seat = error.code === "wrong_phase" && this.#first.type === "resume" && this.#mirror?.welcome;
+    if (seat) this.#first = { type: "watch", match: seat.match, code: seat.code, jwt: this.#jwt, view: this.#first.view };
+    else if (!mayRetry || Date.now() - this.#failingSince >= this.#options.reconnectForMs) return this.#finish(error);
     this.#drop();
     // Always through the first address, since a node that it was redirected to may be the one that has gone.
     const backoff = Math.min(100 * 2 ** this.#failures++, 1000) * (0.5 + Math.random() / 2);
@@ -321,7 +326,7 @@ export class Client {
   #takeWelcome(welcome) {
     const before = this.#mirror?.welcome;
     this.#mirror ??= new Mirror(welcome);
-    this.#mirror.welcome = welcome;
+    this.#mirror.welcome = { player: before?.player, team: before?.team, ...welcome };
     [this.#isAdmitted, this.#failures] = [true, 0];
     if (welcome.token) this.#first = { type: "resume", token: welcome.token, view: this.#first.view };
     // A watcher that comes back to a finished match wants its end, or the place where it was.
@@ -332,7 +337,7 @@ export class Client {
   /** @param {wire.Update} snapshot */
   #takeSnapshot(snapshot) {
     const { mirror } = this;
-    const rewound = this.#epoch !== mirror.welcome.epoch && snapshot.tick < mirror.tick;
+    const rewound = this.#epoch !== mirror.welcome.epoch && !mirror.welcome.playback && mirror.welcome.epoch_tick < mirror.tick;
     this.#epoch = mirror.welcome.epoch;
     if (!this.#check(() => mirror.applySnapshot(snapshot))) return;
     this.#seq = Math.max(this.#seq, mirror.me?.seq ?? 0);

@@ -16,7 +16,7 @@ namespace PaintWar
         /// <summary>Keeps one message of edits within the server's default limit on size.</summary>
         const int EditsAMessage = 800;
 
-        readonly string url;
+        readonly string url, jwt;
         readonly Func<string, ITransport> open;
         readonly Stopwatch clock = Stopwatch.StartNew();
         readonly Random random = new Random();
@@ -35,6 +35,7 @@ namespace PaintWar
         {
             this.url = url.EndsWith("/v1/ws", StringComparison.Ordinal) ? url : url.TrimEnd('/') + "/v1/ws";
             this.first = first.Copy();
+            jwt = first.jwt;
 #if UNITY_WEBGL && !UNITY_EDITOR
             this.open = open ?? (address => new WebGLTransport(address));
 #else
@@ -174,7 +175,12 @@ namespace PaintWar
             bool wasAdmitted = isAdmitted;
             bool mayRetry = cause?.code == "lobby_gone" ? first.preset != null : code != 1000 && code < 4500 && hasReachedANode;
             if (failures == 0) failingSince = clock.Elapsed;
-            if (!mayRetry || clock.Elapsed - failingSince >= ReconnectFor)
+            if (cause?.code == "wrong_phase" && first.type == "resume" && Mirror.Welcome != null)
+            {
+                // A player whose match ended while it was away fetches the result as a watcher.
+                first = new FirstMessage { type = "watch", match = Mirror.Welcome.match, code = Mirror.Welcome.code, jwt = jwt, view = first.view };
+            }
+            else if (!mayRetry || clock.Elapsed - failingSince >= ReconnectFor)
             {
                 Dispose();
                 Closed?.Invoke(code, cause);
@@ -251,13 +257,18 @@ namespace PaintWar
             failures = 0;
             if (!string.IsNullOrEmpty(welcome.token)) first = new FirstMessage { type = "resume", token = welcome.token, view = first.view };
             // A watcher that comes back to a finished match wants its end, or the place where it was.
-            if (welcome.playback && before != null) Playback(tick: before.playback ? Mirror.Tick : welcome.last_tick);
+            if (welcome.playback && before != null)
+            {
+                Playback(tick: before.playback ? Mirror.Tick : welcome.last_tick);
+                welcome.player = before.player;
+                welcome.team = before.team;
+            }
             Welcomed?.Invoke(welcome);
         }
 
         void TakeSnapshot(Message snapshot)
         {
-            bool rewound = epoch != Mirror.Welcome.epoch && snapshot.tick < Mirror.Tick;
+            bool rewound = epoch != Mirror.Welcome.epoch && !Mirror.Welcome.playback && Mirror.Welcome.epoch_tick < Mirror.Tick;
             epoch = Mirror.Welcome.epoch;
             if (!Apply(snapshot)) return;
             seq = Math.Max(seq, Mirror.Me?.seq ?? 0);

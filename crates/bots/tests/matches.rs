@@ -51,7 +51,11 @@ fn an_easy_bot_steadily_takes_most_of_its_corner() {
 #[test]
 fn bots_find_their_way_through_a_maze() {
     let row = |y: usize| {
-        if y % 2 == 0 { ".".repeat(15) } else { (0..15).map(|x| if x == y % 4 * 7 - 7 { '.' } else { '#' }).collect() }
+        if y.is_multiple_of(2) {
+            ".".repeat(15)
+        } else {
+            (0..15).map(|x| if x == y % 4 * 7 - 7 { '.' } else { '#' }).collect()
+        }
     };
     let text = (0..15).map(row).collect::<Vec<String>>().join("\n").replacen('.', "1", 1)
         + "\n###############\n2##############";

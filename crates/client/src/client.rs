@@ -2,7 +2,7 @@ use std::{net::IpAddr, pin::Pin, time::Duration};
 
 use futures_util::{FutureExt, SinkExt, StreamExt, future::BoxFuture};
 use paintwar_protocol::{
-    Cast, ClientMessage, Dir, ErrorMessage, Format, Move, Phase, Playback, Rect, Resume, ServerMessage, close,
+    Cast, ClientMessage, Dir, ErrorMessage, Format, Move, Phase, Playback, Rect, Resume, ServerMessage, Watch, close,
 };
 use tokio::time::{Instant, Sleep, sleep};
 
@@ -59,6 +59,8 @@ pub struct Client {
     options: Options,
     /// What to send first on the next socket.
     first: ClientMessage,
+    /// How a player would watch its own match.
+    as_watcher: Option<Watch>,
     link: Link,
     mirror: Mirror,
     traffic: Traffic,
@@ -81,6 +83,7 @@ impl Client {
             watchdog: Box::pin(sleep(options.patience / 2)),
             options,
             first,
+            as_watcher: None,
             mirror: Mirror::default(),
             traffic: Traffic::default(),
             seq: 0,
@@ -108,8 +111,7 @@ impl Client {
             let heard = match &mut self.link {
                 Link::Over(error) => return Err(error.clone()),
                 Link::Dialling(dialling) => {
-                    let (socket, welcome) =
-                        dialling.await.inspect_err(|error| self.link = Link::Over(error.clone()))?;
+                    let Ok((socket, welcome)) = dialling.await.map_err(|error| self.give_up(error)) else { continue };
                     self.link = Link::Open(socket.into());
                     Heard::Message(welcome, 0)
                 }
@@ -152,6 +154,11 @@ impl Client {
         match &event {
             Event::Welcome => {
                 let welcome = self.mirror.welcome();
+                if welcome.token.is_some() && self.as_watcher.is_none() {
+                    let jwt = if let ClientMessage::Join(join) = &self.first { join.jwt.clone() } else { None };
+                    let (match_id, code) = (Some(welcome.match_id.clone()), welcome.code.clone());
+                    self.as_watcher = Some(Watch { match_id, code, jwt, ..Watch::default() });
+                }
                 if let (ClientMessage::Join(join), Some(token)) = (&self.first, welcome.token.clone()) {
                     self.first = ClientMessage::Resume(Resume { token, view: join.view });
                 }
@@ -179,6 +186,18 @@ impl Client {
             _ => {}
         }
         Some(event)
+    }
+
+    /// A player whose match ended while it was away fetches the result as a watcher.
+    fn give_up(&mut self, error: Error) {
+        let is_finished = matches!(&error, Error::Closed { error: Some(refusal), .. } if refusal.code == "wrong_phase");
+        match (&self.first, self.as_watcher.take()) {
+            (ClientMessage::Resume(resume), Some(watch)) if is_finished => {
+                self.first = ClientMessage::Watch(Watch { view: resume.view, ..watch });
+                self.lose(BROKEN);
+            }
+            _ => self.link = Link::Over(error),
+        }
     }
 
     fn lose(&mut self, code: u16) -> Option<Event> {

@@ -36,6 +36,7 @@ pub fn frame(message: &ClientMessage, format: Format) -> Message {
 }
 
 /// What a read of the socket means.
+#[expect(clippy::large_enum_variant, reason = "nearly every read is a message, and none is stored")]
 pub enum Heard {
     Message(ServerMessage, usize),
     Closed(u16),

@@ -86,13 +86,17 @@ impl Mirror {
     /// Takes in a message or a part of one. Returns an event when there is a whole message to report.
     pub fn apply(&mut self, message: ServerMessage) -> Option<Event> {
         let (outcome, event) = match self.join_parts(message)? {
-            ServerMessage::Welcome(welcome) => {
+            ServerMessage::Welcome(mut welcome) => {
+                // A player who has come back for the result is still that player.
+                if welcome.playback && welcome.match_id == self.welcome.match_id {
+                    (welcome.player, welcome.team) = (self.welcome.player, self.welcome.team);
+                }
                 (self.welcome, self.is_synced) = (welcome, false);
                 return Some(Event::Welcome);
             }
             ServerMessage::Snapshot(update) => {
                 let has_reloaded = std::mem::replace(&mut self.epoch, self.welcome.epoch) != self.welcome.epoch;
-                let rewound = has_reloaded && update.tick < self.tick;
+                let rewound = has_reloaded && !self.welcome.playback && self.welcome.epoch_tick < self.tick;
                 (self.take_snapshot(&update), Event::Snapshot { rewound })
             }
             ServerMessage::Tick(update) if self.is_synced => (self.take_tick(&update), Event::Tick(update.into())),

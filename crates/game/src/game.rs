@@ -68,6 +68,15 @@ pub struct Outcome {
     pub casts: Vec<Cast>,
 }
 
+impl Outcome {
+    fn clear(&mut self) {
+        self.moved.clear();
+        self.roster.clear();
+        self.left.clear();
+        self.casts.clear();
+    }
+}
+
 /// All of a game's logical state but its territory.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct State {
@@ -133,8 +142,7 @@ impl Game {
             return;
         }
         std::mem::swap(&mut self.outcome, &mut self.next_outcome);
-        let Outcome { moved, roster, left, casts } = &mut self.next_outcome;
-        (moved.clear(), roster.clear(), left.clear(), casts.clear());
+        self.next_outcome.clear();
         self.move_players();
         let clears_at = self.state.phase_ends_at.map(|end| end.saturating_sub(self.state.rules.obstacles_clear_ticks));
         if self.state.phase == Phase::Playing

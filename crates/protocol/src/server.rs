@@ -51,8 +51,10 @@ pub struct Welcome {
     pub tick_rate: u32,
     /// A tile that a `tick` shows as isolated collapses this many ticks later.
     pub grace_ticks: u32,
-    /// Rises each time that the match is loaded from the store. A snapshot of a new epoch may be from an earlier tick.
+    /// Rises each time that the match is loaded from the store.
     pub epoch: u64,
+    /// The tick at which this epoch began. A client that saw a later one in an earlier epoch has been rewound.
+    pub epoch_tick: u32,
     /// The other rules in force.
     pub rules: Rules,
     /// A player's own id.

@@ -28,6 +28,10 @@ use crate::{
 /// The largest board whose `full` feed can be had without a viewport.
 const MAX_WHOLE_BOARD_TILES: usize = 1024 * 1024;
 
+/// The most frames that a match writes itself in one tick, which takes under 10 ms. A larger crowd's go through the
+/// connections' own tasks, and so over all cores.
+const MAX_SHORTCUTS: u64 = 1024;
+
 /// A connection's number. It is never used again, so it also tells an old connection to a seat from a new one.
 pub type ConnectionId = u64;
 
@@ -91,6 +95,8 @@ pub struct Feeds {
     subscribers: BTreeMap<ConnectionId, Subscriber>,
     groups: BTreeMap<GroupKey, Group>,
     queue: VecDeque<ConnectionId>,
+    /// How many at the front of the queue have been passed over since the last retry.
+    passed_over: usize,
     snapshots: Snapshots,
     shown_phase: (Phase, Option<Tick>),
     metrics: Arc<Metrics>,
@@ -100,7 +106,7 @@ impl Feeds {
     pub fn new(game: &Game, metrics: Arc<Metrics>) -> Self {
         let (subscribers, groups, queue) = Default::default();
         let shown_phase = (game.phase(), game.phase_ends_at());
-        Self { subscribers, groups, queue, snapshots: Snapshots::new(), shown_phase, metrics }
+        Self { subscribers, groups, queue, passed_over: 0, snapshots: Snapshots::new(), shown_phase, metrics }
     }
 
     /// Sends the welcome. The snapshot follows from [`Self::serve_snapshots`].
@@ -204,9 +210,15 @@ impl Feeds {
         !self.queue.is_empty()
     }
 
-    /// Gives a snapshot to each in the queue who has room for one, as far as the pace allows.
+    /// Has the next [`Self::serve_snapshots`] look at the whole queue again. Otherwise a flood of messages would have
+    /// it look at every stalled client each time.
+    pub fn retry_snapshots(&mut self) {
+        self.passed_over = 0;
+    }
+
+    /// Gives a snapshot to each newly queued client who has room for one, as far as the pace allows.
     pub fn serve_snapshots(&mut self, game: &Game) {
-        for id in std::mem::take(&mut self.queue) {
+        for id in self.queue.split_off(self.passed_over.min(self.queue.len())) {
             let Some(Subscriber { outbox, scope, .. }) = self.subscribers.get(&id) else { continue };
             let (format, scope) = (outbox.format, *scope);
             if outbox.is_clear() && (self.snapshots.has(format, scope) || self.snapshots.can_afford_more()) {
@@ -217,6 +229,7 @@ impl Feeds {
                 self.queue.push_back(id);
             }
         }
+        self.passed_over = self.queue.len();
     }
 
     /// Sends what the last tick changed, if it `has_run` since the last call, and any change of phase.
@@ -230,7 +243,7 @@ impl Feeds {
         } else {
             self.snapshots.checksums = Default::default();
         }
-        let mut behind = Vec::new();
+        let (mut behind, mut written, mut bytes) = (Vec::new(), 0, 0);
         for (key, group) in &mut self.groups {
             let batch = match key.scope {
                 Scope::Board => encoder.board(key.format),
@@ -239,10 +252,18 @@ impl Feeds {
                 }
                 Scope::View(view) => encoder.view(key.format, view, &mut self.snapshots.checksums),
             };
-            if let Some(batch) = batch {
-                behind.extend(group.members.iter().filter(|(_, outbox)| !outbox.push_delta(&batch)).map(|(&id, _)| id));
+            let Some(batch) = batch else { continue };
+            let framed = batch.framed();
+            for (&id, outbox) in &group.members {
+                if written < MAX_SHORTCUTS && framed.as_ref().is_some_and(|framed| outbox.try_shortcut(framed)) {
+                    (written, bytes) = (written + 1, bytes + batch.bytes as u64);
+                } else if !outbox.push_delta(&batch) {
+                    behind.push(id);
+                }
             }
         }
+        self.metrics.frames_sent.inc_by(written);
+        self.metrics.sent_bytes.inc_by(bytes);
         for id in behind {
             self.metrics.resyncs.inc();
             self.move_to(id, Place::Queued);

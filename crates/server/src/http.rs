@@ -42,13 +42,13 @@ const PAGE_POLICY: &str = "default-src 'self'; connect-src 'self' ws: wss:; img-
 pub struct App {
     pub hub: Arc<Hub>,
     pub gate: Arc<Gate>,
-    /// True once the server stops. Every WebSocket holds a receiver, so this also tells when the last has closed.
+    /// True once the server stops. Every WebSocket and call holds a receiver, so this also tells when the last has closed.
     pub stopping: watch::Sender<bool>,
     admin_token: String,
     admin_key: Key,
     forwarder: Forwarder,
     /// Anyone may ask for a public replay, so only a few are packed at a time.
-    replay_turns: Semaphore,
+    replay_turns: Arc<Semaphore>,
 }
 
 impl App {
@@ -60,7 +60,7 @@ impl App {
             admin_key: Key::of(&admin_token),
             admin_token,
             forwarder: Forwarder::default(),
-            replay_turns: Semaphore::new(2),
+            replay_turns: Semaphore::new(2).into(),
         })
     }
 
@@ -185,7 +185,7 @@ async fn upgrade(
     if let Some(origin) = headers.get(header::ORIGIN) {
         let host = origin.to_str().ok().and_then(|origin| origin.split_once("://")).map(|(_, host)| host);
         if !app.allows_origin(origin)
-            && !headers.get(header::HOST).is_some_and(|own| Some(own.as_bytes()) == host.map(str::as_bytes))
+            && headers.get(header::HOST).is_none_or(|own| Some(own.as_bytes()) != host.map(str::as_bytes))
         {
             return Err(Code::BadOrigin.because("pages of that origin may not connect"));
         }
@@ -200,7 +200,7 @@ async fn upgrade(
         .max_message_size(limit);
     Ok(upgrade.on_upgrade(move |socket| {
         // The upgrade's own task is large, and ends here.
-        let mut session = Session::new(app, socket);
+        let mut session = Session::new(app, socket, pass.shortcut.clone());
         tokio::spawn(async move {
             session.run(address, slot.as_ref().err().cloned()).await;
             drop(pass);

@@ -19,8 +19,8 @@ pub use opening::Naming;
 use paintwar_game::Preset;
 use paintwar_protocol::http::MatchInfo;
 use paintwar_store::{Found, Store, Valkey};
-use registry::{Arrival, Registry};
-pub use registry::{Registration, Reservation};
+use registry::Registry;
+pub use registry::{Arrival, Registration, Reservation};
 use tokio::time::{Instant, sleep};
 
 use crate::{
@@ -50,6 +50,8 @@ pub struct Hub {
     keys: KeySource,
     verifier: Verifier,
     adopting: Mutex<BTreeSet<String>>,
+    /// Matches that a later release stored, which are not tried again.
+    too_new: Mutex<BTreeSet<String>>,
     connections: AtomicU64,
 }
 
@@ -102,6 +104,7 @@ impl Hub {
             keys: KeySource::new(root),
             verifier: Verifier::new(&config)?,
             adopting: Mutex::default(),
+            too_new: Mutex::default(),
             connections: AtomicU64::new(0),
             config,
         }))

@@ -3,4 +3,5 @@
 pub mod gate;
 pub mod listener;
 pub mod session;
+pub mod shortcut;
 pub mod tls;

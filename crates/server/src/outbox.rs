@@ -9,8 +9,16 @@ use std::{
 use axum::extract::ws::Message;
 use bytes::Bytes;
 use paintwar_protocol::{Format, ServerMessage};
+use tokio_tungstenite::tungstenite::protocol::frame::{
+    FrameHeader,
+    coding::{Data, OpCode},
+};
 
-use crate::{lock, refusal::Refusal};
+use crate::{
+    lock,
+    net::shortcut::{Sent, Shortcut},
+    refusal::Refusal,
+};
 
 /// The most messages that wait, however small they are: a few seconds of ticks.
 const MAX_WAITING: usize = 256;
@@ -39,6 +47,21 @@ impl Batch {
     pub fn frames(&self) -> &[Message] {
         &self.frames
     }
+
+    /// The message as it is on the wire, if it is a single frame.
+    pub fn framed(&self) -> Option<Vec<u8>> {
+        let (kind, payload) = match &*self.frames {
+            [Message::Text(text)] => (Data::Text, text.as_bytes()),
+            [Message::Binary(bytes)] => (Data::Binary, &bytes[..]),
+            _ => return None,
+        };
+        let mut wire = Vec::with_capacity(payload.len() + 4);
+        FrameHeader { opcode: OpCode::Data(kind), ..FrameHeader::default() }
+            .format(payload.len() as u64, &mut wire)
+            .ok()?;
+        wire.extend_from_slice(payload);
+        Some(wire)
+    }
 }
 
 /// Why a connection is to close.
@@ -52,12 +75,15 @@ pub enum Closing {
 
 pub enum Next {
     Frame(Message),
+    /// A frame that took the shortcut is only partly written.
+    Flush,
     Close(Closing),
 }
 
 pub struct Outbox {
     pub format: Format,
     limit: usize,
+    shortcut: Option<Shortcut>,
     state: Mutex<State>,
 }
 
@@ -71,21 +97,37 @@ struct State {
     /// Until the waiting deltas outweigh a snapshot, they are the quicker way to catch up.
     snapshot_bytes: usize,
     closing: Option<Closing>,
+    /// Whether the connection has written all that it took, and found nothing more.
+    is_idle: bool,
+    needs_flush: bool,
     waker: Option<Waker>,
 }
 
 impl Outbox {
-    pub fn new(format: Format, limit: u32) -> Arc<Self> {
-        Arc::new(Self { format, limit: limit as usize, state: Mutex::default() })
+    pub fn new(format: Format, limit: u32, shortcut: Option<Shortcut>) -> Arc<Self> {
+        Arc::new(Self { format, limit: limit as usize, shortcut, state: Mutex::default() })
     }
 
     fn change<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
         let mut state = lock(&self.state);
         let output = change(&mut state);
+        state.is_idle = false;
         let waker = state.waker.take();
         drop(state);
         waker.into_iter().for_each(Waker::wake);
         output
+    }
+
+    /// Writes a whole frame to the socket now, if nothing is ahead of it. Returns whether it was taken.
+    pub fn try_shortcut(&self, framed: &[u8]) -> bool {
+        let mut state = lock(&self.state);
+        let sent = self.shortcut.as_ref().filter(|_| state.is_idle).map_or(Sent::Nothing, |way| way.try_send(framed));
+        if sent == Sent::Partly {
+            state.needs_flush = true;
+            drop(state);
+            self.change(|_| {});
+        }
+        sent != Sent::Nothing
     }
 
     /// Queues a tick of any size. If the client is too far behind, all waiting ticks are dropped instead, and the
@@ -149,8 +191,12 @@ impl Outbox {
         if let Some(closing @ Closing::Refused(_)) = &state.closing {
             return Poll::Ready(Next::Close(closing.clone()));
         }
+        if std::mem::take(&mut state.needs_flush) {
+            return Poll::Ready(Next::Flush);
+        }
         let Some((batch, position)) = state.sending.take().or_else(|| state.begin_next()) else {
             state.waker = Some(cx.waker().clone());
+            state.is_idle = state.closing.is_none();
             return state.closing.clone().map_or(Poll::Pending, |closing| Poll::Ready(Next::Close(closing)));
         };
         let frame = batch.frames[position].clone();
@@ -189,7 +235,7 @@ mod tests {
 
     #[test]
     fn one_busy_tick_does_not_overflow_a_client_that_reads() {
-        let outbox = Outbox::new(Format::Json, 4);
+        let outbox = Outbox::new(Format::Json, 4, None);
         assert!(outbox.push_delta(&batch(&["far over", "the limit"])));
         assert_eq!(take(&outbox).unwrap(), "far over");
         assert!(outbox.push_delta(&batch(&["next"])));
@@ -198,7 +244,7 @@ mod tests {
 
     #[test]
     fn a_snapshot_that_has_begun_finishes_while_the_backlog_is_dropped() {
-        let outbox = Outbox::new(Format::Json, 4);
+        let outbox = Outbox::new(Format::Json, 4, None);
         outbox.push_snapshot(&batch(&["s1", "s2"]));
         assert_eq!(take(&outbox).unwrap(), "s1");
         let accepted = std::iter::repeat_with(|| outbox.push_delta(&batch(&["tick"]))).take_while(|&kept| kept).count();

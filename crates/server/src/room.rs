@@ -26,7 +26,7 @@ use paintwar_protocol::{
     ClientMessage,
     http::{Clock, MatchInfo, MatchSummary, Participant},
 };
-pub use requests::{Handle, INBOX_REQUESTS, Peer, Reply, Request, Role};
+pub use requests::{Handle, INBOX_INPUTS, INBOX_REQUESTS, Input, Peer, Reply, Request, Role};
 use schedule::Schedule;
 use seats::Seat;
 use tokio::time::{Instant, sleep_until};
@@ -43,11 +43,14 @@ use crate::{
 /// How often a match looks in on what is waiting for a snapshot or for the store, if no tick comes sooner.
 const POLL: Duration = Duration::from_millis(50);
 
+/// How long a stop waits for a store that hangs, which leaves time to say goodbye before the process exits.
+const STOP_PATIENCE: Duration = Duration::from_secs(3);
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Life {
     Running,
-    /// No more ticks run, and what has happened is being written.
-    Stopping,
+    /// No more ticks run, and what has happened is being written. It is given up on at this time.
+    Stopping(Instant),
     Over,
 }
 
@@ -61,6 +64,8 @@ pub struct Room {
     feeds: Feeds,
     schedule: Schedule,
     life: Life,
+    /// The tick at which this task took the match up.
+    epoch_tick: u32,
     /// What clients are told if the match goes on without them.
     farewell: Refusal,
 
@@ -91,6 +96,7 @@ impl Room {
             feeds: Feeds::new(&game, hub.metrics.clone()),
             schedule: Schedule::new(if setup.clock == Clock::Manual { 1 } else { game.rules().tick_rate }),
             life: Life::Running,
+            epoch_tick: game.tick(),
             farewell: Refusal::moving(),
             seats: BTreeMap::new(),
             roles: BTreeMap::new(),
@@ -153,13 +159,26 @@ impl Room {
                 biased;
                 outcome = self.journal.written() => self.on_written(outcome, was_failing),
                 () = &mut timer => {
-                    // Inputs that have arrived belong to this tick, and a match that is always late must still hear.
+                    self.take_inputs();
+                    // A match that is always late must still hear.
                     for _ in 0..self.registration.inbox.len() {
                         self.registration.inbox.try_recv().into_iter().for_each(|request| self.handle(request));
                     }
                     self.on_timer();
                 }
-                Some(request) = self.registration.inbox.recv() => self.handle(request),
+                Some(request) = self.registration.inbox.recv() => {
+                    // A move that was sent before a request, such as a start, is judged before it.
+                    self.take_inputs();
+                    self.handle(request);
+                }
+            }
+        }
+    }
+
+    fn take_inputs(&mut self) {
+        for _ in 0..self.registration.inputs.len() {
+            if let Ok((connection, message)) = self.registration.inputs.try_recv() {
+                self.handle(Request::Message(connection, message));
             }
         }
     }
@@ -180,6 +199,12 @@ impl Room {
     fn on_timer(&mut self) {
         let began = Instant::now();
         self.registration.note_progress(began);
+        self.feeds.retry_snapshots();
+        if matches!(self.life, Life::Stopping(until) if began >= until) {
+            self.life = Life::Over;
+            // A step that is in flight may yet be kept, so it must not be repeated as if it had never been tried.
+            self.fail_writers();
+        }
         if began < self.schedule.deadline() {
             return;
         }
@@ -273,9 +298,9 @@ impl Room {
                 Ok(()) => self.waiting.push(Waiter::Done(reply)),
                 refused => drop(reply.send(refused)),
             },
-            Request::Recheck => self.journal.needs_checkpoint = true,
+            Request::Recheck => self.journal.write_everything_soon(),
             Request::Stop => {
-                (self.life, self.journal.needs_checkpoint) = (Life::Stopping, true);
+                (self.life, self.journal.needs_checkpoint) = (Life::Stopping(Instant::now() + STOP_PATIENCE), true);
                 if !self.hub.is_in_cluster() {
                     self.farewell = Refusal::stopping();
                 }

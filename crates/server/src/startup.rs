@@ -39,6 +39,7 @@ pub async fn run(config: Config, presets: Vec<Preset>, page: &'static [Asset]) -
     let app = App::new(hub.clone(), admin_token);
     let secure = if tls.is_some() { "s" } else { "" };
     tokio::spawn(listener::accept_all(socket, tls, app.clone(), router(&app, page)));
+    tokio::spawn(hub.clone().adopt_strays());
     tokio::spawn(hub.clone().expire_old_matches());
     tokio::spawn(hub.clone().keep_demo_running());
     let lease = tokio::spawn(hub.clone().keep_lease());

@@ -19,7 +19,7 @@ pub fn direction(dir: Dir) -> Option<Direction> {
     Direction::ALL.into_iter().find(|&direction| DIRS[direction as usize] == dir)
 }
 
-pub fn welcome(id: &str, epoch: u64, game: &Game) -> Welcome {
+pub fn welcome(id: &str, game: &Game) -> Welcome {
     let (territory, rules) = (game.territory(), game.rules());
     let skill = |skill: &game::Skill| wire::Skill {
         name: skill.name.clone(),
@@ -34,7 +34,6 @@ pub fn welcome(id: &str, epoch: u64, game: &Game) -> Welcome {
         height: territory.height(),
         tick_rate: rules.tick_rate,
         grace_ticks: territory.grace_ticks(),
-        epoch,
         rules: wire::Rules {
             preset: rules.preset.clone(),
             enclosure: territory.enclosure().into(),

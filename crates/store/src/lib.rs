@@ -126,8 +126,8 @@ pub trait Store: Send + Sync {
     /// Answers once the write is durable.
     fn write(&self, write: Write) -> Answer<'static, ()>;
 
-    /// Up to `limit` unfinished matches that have no running owner, and are now this node's to [claim](Store::claim).
-    fn orphans(&self, limit: usize) -> Answer<'_, Vec<String>>;
+    /// The unfinished matches that are this node's, whether it is running them or has yet to [claim](Store::claim) them.
+    fn owned(&self) -> Answer<'_, Vec<String>>;
 
     /// Raises the epoch of an unfinished match that is this node's, and loads it.
     fn claim(&self, id: &str) -> Answer<'_, Option<Claimed>>;

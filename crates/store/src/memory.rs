@@ -89,15 +89,9 @@ impl Store for Memory {
         })
     }
 
-    fn orphans(&self, limit: usize) -> Answer<'_, Vec<String>> {
+    fn owned(&self) -> Answer<'_, Vec<String>> {
         self.answer(|state| {
-            Ok(state
-                .matches
-                .iter()
-                .filter(|(_, stored)| stored.is_live())
-                .map(|(id, _)| id.clone())
-                .take(limit)
-                .collect())
+            Ok(state.matches.iter().filter(|(_, stored)| stored.is_live()).map(|(id, _)| id.clone()).collect())
         })
     }
 

@@ -190,8 +190,8 @@ impl Store for Sqlite {
         Box::pin(async { answer.await? })
     }
 
-    fn orphans(&self, limit: usize) -> Answer<'_, Vec<String>> {
-        self.read(move |db| queries::orphans(db, limit))
+    fn owned(&self) -> Answer<'_, Vec<String>> {
+        self.read(queries::unfinished)
     }
 
     fn claim(&self, id: &str) -> Answer<'_, Option<Claimed>> {

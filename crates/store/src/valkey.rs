@@ -41,6 +41,8 @@ pub struct NodeStatus<'a> {
     pub lease: Duration,
     /// Whether to make orphans of the matches of nodes whose leases have run out.
     pub may_reap: bool,
+    /// Whether the node has just started, so that it is no surprise if the store does not know it.
+    pub is_first: bool,
 }
 
 /// The answer to a beat.
@@ -63,9 +65,14 @@ impl Valkey {
 
     /// Renews this node's lease on all of its matches.
     pub async fn beat(&self, status: NodeStatus<'_>) -> Result<Beat, Error> {
-        let arguments = (status.url, status.room, status.lease.as_millis() as u64, status.may_reap);
+        let arguments = (status.url, status.room, status.lease.as_millis() as u64, status.may_reap, status.is_first);
         let (recheck, orphans): (u32, u32) = self.call("beat", arguments).await?;
         Ok(Beat { must_recheck: recheck > 0, has_orphans: orphans > 0 })
+    }
+
+    /// Makes this node the owner of its share of the matches that have none, up to `limit`.
+    pub async fn take_orphans(&self, limit: usize) -> Result<Vec<String>, Error> {
+        self.call("take_orphans", (limit, FORMAT_VERSION, self.0.rules_version)).await
     }
 
     /// Gives up the lease, and any match still held under it.
@@ -157,8 +164,8 @@ impl Store for Valkey {
         })
     }
 
-    fn orphans(&self, limit: usize) -> Answer<'_, Vec<String>> {
-        self.call("orphans", (limit, FORMAT_VERSION, self.0.rules_version))
+    fn owned(&self) -> Answer<'_, Vec<String>> {
+        self.call("owned", None::<u8>)
     }
 
     fn claim(&self, id: &str) -> Answer<'_, Option<Claimed>> {

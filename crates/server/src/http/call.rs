@@ -33,6 +33,9 @@ const FORWARDED: &str = "x-paintwar-forwarded";
 /// Longer than a write may take, so that the owner's own answer comes first.
 const FORWARD_TIMEOUT: Duration = Duration::from_secs(12);
 
+/// In attempts: a hundred calls a second by default.
+const ANONYMOUS_COST: f64 = 0.02;
+
 #[derive(PartialEq, Eq)]
 pub enum Caller {
     Admin,
@@ -50,6 +53,8 @@ pub struct Call {
     unread: std::sync::Mutex<Body>,
     body: Bytes,
     app: Arc<App>,
+    /// A stop waits for this to be dropped.
+    _open: tokio::sync::watch::Receiver<bool>,
 }
 
 impl FromRequest<Arc<App>> for Call {
@@ -57,9 +62,8 @@ impl FromRequest<Arc<App>> for Call {
 
     async fn from_request(request: Request, app: &Arc<App>) -> Result<Self, Refusal> {
         let (parts, unread) = request.into_parts();
-        if let Some(refusal) = parts.extensions.get::<Arc<Pass>>().and_then(|pass| pass.refusal.clone()) {
-            return Err(refusal);
-        }
+        let pass = parts.extensions.get::<Arc<Pass>>().ok_or_else(Refusal::stopping)?;
+        pass.refusal.clone().map_or(Ok(()), Err)?;
         let credentials = parts.headers.get(header::AUTHORIZATION).map(|value| value.to_str().unwrap_or_default());
         let caller = match credentials.map(|text| text.split_once(' ').unwrap_or_default()) {
             None => Caller::Anonymous,
@@ -67,8 +71,20 @@ impl FromRequest<Arc<App>> for Call {
             Some((_, token)) if same(token.trim(), &app.admin_token) => Caller::Admin,
             Some((_, token)) => Caller::Bearer(token.trim().into()),
         };
+        if caller == Caller::Anonymous {
+            app.gate.attempt(app.gate.client_address(pass.peer, &parts.headers), ANONYMOUS_COST)?;
+        }
         let (method, uri, headers, unread) = (parts.method, parts.uri, parts.headers, unread.into());
-        Ok(Self { method, caller, uri, headers, unread, body: Bytes::new(), app: app.clone() })
+        Ok(Self {
+            method,
+            caller,
+            uri,
+            headers,
+            unread,
+            body: Bytes::new(),
+            app: app.clone(),
+            _open: app.stopping.subscribe(),
+        })
     }
 }
 

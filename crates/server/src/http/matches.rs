@@ -16,7 +16,7 @@ use serde::Deserialize;
 
 use super::{App, Call, Caller, json};
 use crate::{
-    hub::{Naming, Place, retry_while_moving},
+    hub::{Arrival, Naming, Place, retry_while_moving},
     refusal::{Code, Refusal},
     room::{
         Handle, Request,
@@ -92,7 +92,7 @@ async fn open(app: &App, request: &CreateMatch, naming: Naming) -> Result<Handle
         (None, Some(_)) if request.seed.is_some() => Err(bad("`seed` goes with `preset`")),
         (None, Some(board)) => {
             let side = |tiles: u32| u64::from(if tiles > paintwar_territory::MAX_SIDE { 0 } else { tiles });
-            hub.registry.has_room(side(board.width) * side(board.height))?;
+            hub.registry.has_room(side(board.width) * side(board.height), Arrival::New)?;
             let (board, tick_rate, engine) = (board.clone(), request.tick_rate.unwrap_or(20), hub.config.engine);
             let make = move || Game::hosted(&board.build().map_err(bad)?, tick_rate, engine).map_err(bad);
             hub.open_hosted(off_the_runtime(make).await?, request.clock, naming)
@@ -119,13 +119,21 @@ where
     let is_read = matches!(call.method, Method::GET | Method::HEAD);
     let may_be_entitled = match &call.caller {
         Caller::Admin => true,
-        Caller::Bearer(token) => token_claims(token).0 == id,
+        Caller::Bearer(token) if token_claims(token).0 != id => false,
+        // The token is checked before a body is taken in, unless only another node can check it.
+        Caller::Bearer(token) if call.method == Method::POST => match app.hub.locate(id).await {
+            Ok(Place::Here(Handle { setup, .. }) | Place::Finished(setup, _)) => setup.is_host(token),
+            found => !found.is_err_and(|refusal| refusal.code == Code::NotFound),
+        },
+        Caller::Bearer(_) => true,
         Caller::Anonymous => is_read,
     };
     if !may_be_entitled {
         return Err(Refusal::bad_token());
     }
-    call.read_body().await?;
+    if call.method == Method::POST {
+        call.read_body().await?;
+    }
     let call = Arc::new(call);
     retry_while_moving(|| async {
         let (setup, target) = match app.hub.locate(id).await {
@@ -200,13 +208,18 @@ pub async fn replay(State(app): State<Arc<App>>, Path(id): Path<String>, call: C
         {
             return Err(Code::WrongPhase.because("the match has not finished"));
         }
-        let _turn = app.replay_turns.acquire().await;
-        let segments = app.hub.journal_of(id).await?;
-        let encode =
-            move || Ok(Replay::encode(&join_segments(&segments).map_err(|error| Code::Damaged.because(error))?));
+        // A task of its own keeps its turn until the work is done, even if the caller has gone.
+        let (turn, hub, owned_id) = (app.replay_turns.clone().acquire_owned().await, app.hub.clone(), id.to_owned());
+        let packing = tokio::spawn(async move {
+            let (_turn, segments) = (turn, hub.journal_of(&owned_id).await?);
+            off_the_runtime(move || {
+                Ok(Replay::encode(&join_segments(&segments).map_err(|error| Code::Damaged.because(error))?))
+            })
+            .await
+        });
         let name = format!("attachment; filename=\"{id}.replay\"");
         let headers = [(header::CONTENT_TYPE, "application/octet-stream"), (header::CONTENT_DISPOSITION, &name)];
-        Ok((headers, off_the_runtime(encode).await?).into_response())
+        Ok((headers, packing.await.map_err(|_| Refusal::stopping())??).into_response())
     })
     .await
 }

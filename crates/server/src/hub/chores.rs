@@ -1,25 +1,27 @@
 //! What a node does in the background, and how it starts and stops.
 
 use std::{
-    collections::BTreeSet,
     sync::Arc,
     time::{Duration, SystemTime},
 };
 
 use futures_util::{StreamExt, future::join_all, stream};
-use paintwar_store::NodeStatus;
+use paintwar_store::{Beat, NodeStatus};
 use tokio::time::{Instant, sleep};
 use tracing::{error, info};
 
 use super::{Cluster, Hub};
 use crate::{
-    Error,
-    refusal::Code,
-    room::{Request, meta::Origin},
+    Error, lock,
+    room::{
+        Request,
+        meta::{Origin, Setup},
+    },
 };
 
 /// Often enough that a match that is handed over stands still for a few ticks only.
 const BEAT: Duration = Duration::from_millis(200);
+const STRAY_INTERVAL: Duration = Duration::from_secs(5);
 const EXPIRY_INTERVAL: Duration = Duration::from_secs(60);
 /// How many matches are loaded at once. Their claims share a sync of the disk.
 const ADOPTIONS_AT_ONCE: usize = 128;
@@ -27,27 +29,32 @@ const ADOPTIONS_AT_ONCE: usize = 128;
 impl Hub {
     /// Continues every unfinished match of an embedded store, or joins the cluster.
     pub async fn start(self: &Arc<Self>) -> Result<(), Error> {
-        let unavailable = |error: paintwar_store::Error| Error::Runtime(format!("the store cannot be used: {error}"));
-        match &self.cluster {
-            Some(cluster) => drop(self.beat(cluster, false).await.map_err(unavailable)?),
-            None => drop(self.adopt_all(self.store.orphans(usize::MAX).await.map_err(unavailable)?).await),
-        }
+        let started = match &self.cluster {
+            Some(cluster) => self.beat(cluster, true, false).await.map(drop),
+            None => self.adopt_owned().await,
+        };
+        started.map_err(|error| Error::Runtime(format!("the store cannot be used: {error}")))
+    }
+
+    /// Loads the matches that the store says are this node's, and that it is not running.
+    async fn adopt_owned(self: &Arc<Self>) -> Result<(), paintwar_store::Error> {
+        let mut ids = self.store.owned().await?;
+        ids.retain(|id| self.registry.get(id).is_none() && !lock(&self.too_new).contains(id));
+        stream::iter(ids).for_each_concurrent(ADOPTIONS_AT_ONCE, |id| async move { drop(self.adopt(&id).await) }).await;
         Ok(())
     }
 
-    /// Returns those that are worth another try.
-    async fn adopt_all(self: &Arc<Self>, ids: impl IntoIterator<Item = String>) -> BTreeSet<String> {
-        let adopt = |id: String| {
-            let hub = self.clone();
-            async move { hub.adopt(&id).await.is_err_and(|refusal| refusal.code == Code::StoreUnavailable).then_some(id) }
-        };
-        let adoptions: Vec<_> = ids.into_iter().map(adopt).collect();
-        stream::iter(adoptions).buffered(ADOPTIONS_AT_ONCE).filter_map(std::future::ready).collect().await
+    /// A claim can fail, and a write that was given up on can land after all. Either leaves a match with no task.
+    pub async fn adopt_strays(self: Arc<Self>) {
+        loop {
+            sleep(STRAY_INTERVAL).await;
+            let _ = self.adopt_owned().await;
+        }
     }
 
-    async fn beat(&self, cluster: &Cluster, may_reap: bool) -> Result<paintwar_store::Beat, paintwar_store::Error> {
+    async fn beat(&self, cluster: &Cluster, is_first: bool, may_reap: bool) -> Result<Beat, paintwar_store::Error> {
         let (sent, lease) = (Instant::now(), Duration::from_secs(self.config.lease_seconds.into()));
-        let status = NodeStatus { url: &cluster.url, room: self.registry.room(), lease, may_reap };
+        let status = NodeStatus { url: &cluster.url, room: self.registry.room(), lease, may_reap, is_first };
         cluster.valkey.beat(status).await.inspect(|_| cluster.note_renewal(sent))
     }
 
@@ -57,20 +64,20 @@ impl Hub {
         let lease = Duration::from_secs(self.config.lease_seconds.into());
         // After Valkey has been away every lease looks lapsed, so the others are given one lease's time to renew.
         let mut in_touch_since = Some(Instant::now());
-        let mut adopting = tokio::spawn(async { BTreeSet::new() });
         loop {
             sleep(BEAT).await;
             if cluster.since_renewal() > lease / 2 {
                 in_touch_since = in_touch_since.map(|_| Instant::now());
             }
-            let beat = match self.beat(cluster, in_touch_since.is_some_and(|since| since.elapsed() >= lease)).await {
-                Ok(beat) => beat,
-                Err(cause) => {
-                    self.metrics.store_failures.inc();
-                    in_touch_since.take().inspect(|_| error!(%cause, "the lease cannot be renewed"));
-                    continue;
-                }
-            };
+            let beat =
+                match self.beat(cluster, false, in_touch_since.is_some_and(|since| since.elapsed() >= lease)).await {
+                    Ok(beat) => beat,
+                    Err(cause) => {
+                        self.metrics.store_failures.inc();
+                        in_touch_since.take().inspect(|_| error!(%cause, "the lease cannot be renewed"));
+                        continue;
+                    }
+                };
             let is_back = in_touch_since.is_none();
             if is_back {
                 info!("the lease is being renewed again");
@@ -80,14 +87,10 @@ impl Hub {
                 let hub = self.clone();
                 tokio::spawn(async move { hub.tell_all(|| Request::Recheck).await });
             }
-            if adopting.is_finished() {
-                let (hub, mut ids) = (self.clone(), adopting.await.unwrap_or_default());
-                adopting = tokio::spawn(async move {
-                    if beat.has_orphans && hub.registry.room() > 0 {
-                        ids.extend(hub.store.orphans(hub.registry.room()).await.unwrap_or_default());
-                    }
-                    hub.adopt_all(ids).await
-                });
+            let room = if beat.has_orphans { self.registry.room() } else { 0 };
+            if room > 0 && cluster.valkey.take_orphans(room).await.is_ok_and(|taken| !taken.is_empty()) {
+                let hub = self.clone();
+                tokio::spawn(async move { hub.adopt_owned().await });
             }
         }
     }
@@ -106,12 +109,8 @@ impl Hub {
     pub async fn keep_demo_running(self: Arc<Self>) {
         let Some(preset) = self.presets.get("classic").filter(|_| self.config.demo) else { return };
         loop {
-            if !self
-                .registry
-                .handles()
-                .iter()
-                .any(|(handle, _)| handle.setup.origin == Origin::Demo && self.registry.get(&handle.setup.id).is_some())
-            {
+            let is_demo = |setup: &Setup| setup.origin == Origin::Demo && self.registry.get(&setup.id).is_some();
+            if !self.registry.handles().iter().any(|(handle, _)| is_demo(&handle.setup)) {
                 let _ = self.open_ordinary(preset, Origin::Demo, self.random_naming(false), None);
             }
             sleep(Duration::from_secs(1)).await;

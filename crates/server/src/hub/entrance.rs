@@ -16,8 +16,8 @@ use crate::{
     secrets::{id_of_code, same, tidy_code, token_claims},
 };
 
-/// How many lobbies a quick join tries before it makes its own.
-const LOBBY_TRIES: usize = 3;
+/// How many lobbies a quick join tries before it makes its own. One may have no seat on the team it wants.
+const LOBBY_TRIES: usize = 16;
 
 pub enum Entrance {
     Admitted(Handle),
@@ -95,7 +95,7 @@ impl Hub {
                     if !matches!(visit.role, Role::Watcher) {
                         return Err(Refusal::finished());
                     }
-                    visit.attach(self.open_playback(setup, self.journal_of(id).await?)?, None).await
+                    visit.attach(self.open_playback(setup).await?, None).await
                 }
             }
         })
@@ -123,16 +123,18 @@ impl Hub {
 
     async fn quick_join(self: &Arc<Self>, preset: &str, visit: &Visit<'_>) -> Result<Entrance, Refusal> {
         self.preset(preset)?;
-        for _ in 0..LOBBY_TRIES {
-            let mut reserved = self.registry.reserve(preset);
+        let mut tried = Vec::new();
+        while tried.len() < LOBBY_TRIES {
+            let mut reserved = self.registry.reserve(preset, &tried);
             if let (None, Some(cluster)) = (&reserved, &self.cluster) {
                 if let Some((id, url)) = cluster.valkey.take_seat(preset).await? {
                     return Ok(redirect(&url, Some(id)));
                 }
                 // Another join may have made a lobby here in the meantime.
-                reserved = self.registry.reserve(preset);
+                reserved = self.registry.reserve(preset, &tried);
             }
             let Some((handle, reservation)) = reserved else { break };
+            tried.push(handle.setup.id.clone());
             match visit.attach(handle, Some(reservation)).await {
                 Err(Refusal { code: Code::MatchFull | Code::WrongPhase | Code::Moving, .. }) => {}
                 outcome => return outcome,

@@ -107,9 +107,10 @@ impl Hub {
         Ok((handle, reservation))
     }
 
-    pub fn open_playback(self: &Arc<Self>, setup: Arc<Setup>, segments: Vec<Vec<u8>>) -> Result<Handle, Refusal> {
+    pub async fn open_playback(self: &Arc<Self>, setup: Arc<Setup>) -> Result<Handle, Refusal> {
         let name = format!("playback {}", self.next_connection());
-        let (handle, registration, _) = self.registry.add(&name, setup.clone(), Arrival::New)?;
+        let (handle, registration, _) = self.registry.add(&name, setup.clone(), Arrival::Playback)?;
+        let segments = self.journal_of(&setup.id).await?;
         spawn(setup.tiles(), playback::run(self.clone(), registration, setup.id.clone(), segments))?;
         Ok(handle)
     }
@@ -151,6 +152,7 @@ impl Hub {
     async fn give_up_on(&self, id: &str, error: &Error) -> Refusal {
         if matches!(error, Error::Newer { .. }) {
             error!(id, %error, "a match is left for a later release");
+            lock(&self.too_new).insert(id.into());
         } else {
             self.set_aside(id, &error.to_string()).await;
         }

@@ -20,10 +20,13 @@ use crate::{
     metrics::Metrics,
     refusal::{Code, Refusal},
     room::{
-        Handle, INBOX_REQUESTS, Request,
+        Handle, INBOX_INPUTS, INBOX_REQUESTS, Input, Request,
         meta::{Origin, Setup},
     },
 };
+
+/// Anyone can start a playback, so together they get only this fraction of the limits, though one always fits.
+const PLAYBACK_SHARE: usize = 8;
 
 pub struct Registry {
     state: Mutex<State>,
@@ -41,6 +44,8 @@ struct State {
     /// By preset, the matches with a seat that is neither taken nor reserved.
     open: BTreeMap<String, BTreeSet<String>>,
     tiles: u64,
+    /// How many of the entries are playbacks, and their tiles.
+    playbacks: (usize, u64),
     is_closed: bool,
 }
 
@@ -61,6 +66,7 @@ pub struct Registration {
     name: String,
     progress: Arc<AtomicU64>,
     pub inbox: mpsc::Receiver<Request>,
+    pub inputs: mpsc::Receiver<Input>,
 }
 
 /// A seat that is kept out of other quick joins until this is dropped.
@@ -73,6 +79,7 @@ pub struct Reservation {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Arrival {
     New,
+    Playback,
     Recovered,
 }
 
@@ -107,6 +114,11 @@ impl Registry {
             Err(Refusal::stopping())
         } else if arrival == Arrival::Recovered {
             Ok(())
+        } else if arrival == Arrival::Playback
+            && (state.playbacks.0 > self.max_matches / PLAYBACK_SHARE
+                || state.playbacks.1 > self.max_tiles / PLAYBACK_SHARE as u64)
+        {
+            Err(Code::TooManyMatches.because("too many replays are being watched"))
         } else if state.entries.len() >= self.max_matches {
             Err(Code::TooManyMatches.because(format!("the server is at its limit of {} matches", self.max_matches)))
         } else if state.tiles + tiles > self.max_tiles {
@@ -116,8 +128,8 @@ impl Registry {
         }
     }
 
-    pub fn has_room(&self, tiles: u64) -> Result<(), Refusal> {
-        self.check_room(&lock(&self.state), tiles, Arrival::New)
+    pub fn has_room(&self, tiles: u64, arrival: Arrival) -> Result<(), Refusal> {
+        self.check_room(&lock(&self.state), tiles, arrival)
     }
 
     /// How many more matches it would take.
@@ -143,20 +155,25 @@ impl Registry {
         if state.entries.contains_key(name) {
             return Err(Refusal::moving());
         }
-        let is_lobby = arrival == Arrival::New && setup.origin == Origin::QuickJoin && name == setup.id;
-        let (sender, inbox) = mpsc::channel(INBOX_REQUESTS);
-        let (handle, progress) =
-            (Handle { setup, inbox: sender }, Arc::new(AtomicU64::new(self.millis(Instant::now()))));
+        let is_lobby = arrival == Arrival::New && setup.origin == Origin::QuickJoin;
+        let ((sender, inbox), (input_sender, inputs)) = (mpsc::channel(INBOX_REQUESTS), mpsc::channel(INBOX_INPUTS));
+        let (handle, progress) = (
+            Handle { setup, inbox: sender, inputs: input_sender },
+            Arc::new(AtomicU64::new(self.millis(Instant::now()))),
+        );
         let entry =
             Entry { handle: handle.clone(), summary: None, open_seats: 0, reserved: 0, progress: progress.clone() };
         state.tiles += handle.setup.tiles();
+        if arrival == Arrival::Playback {
+            state.playbacks = (state.playbacks.0 + 1, state.playbacks.1 + handle.setup.tiles());
+        }
         state.entries.insert(name.into(), entry);
         if is_lobby {
             state.update(name, |entry| (entry.open_seats, entry.reserved) = (handle.setup.seats, 1));
         }
         self.count(&state);
         let reservation = is_lobby.then(|| Reservation { registry: self.clone(), name: name.into() });
-        Ok((handle, Registration { registry: self.clone(), name: name.into(), progress, inbox }, reservation))
+        Ok((handle, Registration { registry: self.clone(), name: name.into(), progress, inbox, inputs }, reservation))
     }
 
     fn count(&self, state: &State) {
@@ -172,9 +189,10 @@ impl Registry {
         lock(&self.state).entries.get(id).map(|entry| entry.handle.clone())
     }
 
-    pub fn reserve(self: &Arc<Self>, preset: &str) -> Option<(Handle, Reservation)> {
+    pub fn reserve(self: &Arc<Self>, preset: &str, passed_over: &[String]) -> Option<(Handle, Reservation)> {
         let mut state = lock(&self.state);
-        let name = state.open.get(preset).filter(|_| !state.is_closed)?.first()?.clone();
+        let name =
+            state.open.get(preset).filter(|_| !state.is_closed)?.iter().find(|id| !passed_over.contains(id))?.clone();
         state.update(&name, |entry| entry.reserved += 1);
         Some((state.entries[&name].handle.clone(), Reservation { registry: self.clone(), name }))
     }
@@ -235,7 +253,11 @@ impl Drop for Registration {
     fn drop(&mut self) {
         let mut state = lock(&self.registry.state);
         state.update(&self.name, |entry| entry.open_seats = 0);
-        state.tiles -= state.entries.remove(&self.name).map_or(0, |entry| entry.handle.setup.tiles());
+        let Some(Entry { handle: Handle { setup, .. }, .. }) = state.entries.remove(&self.name) else { return };
+        state.tiles -= setup.tiles();
+        if self.name != setup.id {
+            state.playbacks = (state.playbacks.0 - 1, state.playbacks.1 - setup.tiles());
+        }
         self.registry.count(&state);
         self.registry.shrank.notify_waiters();
     }

@@ -9,6 +9,7 @@ use std::{
 use axum::http::HeaderMap;
 use tokio::time::Instant;
 
+use super::shortcut::Shortcut;
 use crate::{
     Network,
     hub::Hub,
@@ -37,7 +38,7 @@ impl Allowance {
     pub fn take(&mut self, cost: f64, per_second: f64, burst: f64, now: Instant) -> bool {
         self.left = burst.min(self.left + per_second * (now - std::mem::replace(&mut self.at, now)).as_secs_f64());
         let is_allowed = self.left >= 1.0;
-        self.left -= if is_allowed { cost } else { 0.0 };
+        self.left = (self.left - if is_allowed { cost } else { 0.0 }).max(-burst);
         is_allowed
     }
 }
@@ -61,6 +62,8 @@ pub struct Pass {
     pub peer: IpAddr,
     /// What it is to be told, if it is over a limit.
     pub refusal: Option<Refusal>,
+    /// A connection without TLS has one.
+    pub shortcut: Option<Shortcut>,
     _slot: Slot,
 }
 
@@ -118,7 +121,7 @@ impl Gate {
             }
         }
         self.hub.metrics.connections.inc();
-        Some(Pass { gate: self.clone(), peer, refusal, _slot })
+        Some(Pass { gate: self.clone(), peer, refusal, shortcut: None, _slot })
     }
 
     /// The client behind a connection: the last forwarded address that is not a trusted proxy, if it came by one.

@@ -16,7 +16,7 @@ use tokio::{
 use tokio_rustls::TlsAcceptor;
 use tracing::warn;
 
-use super::gate::Pass;
+use super::{gate::Pass, shortcut::Shortcut};
 use crate::{Config, http::App, refusal::Code};
 
 /// Room for a whole node's clients to come back at once. The system may cap it lower.
@@ -41,11 +41,15 @@ pub async fn accept_all(listener: TcpListener, tls: Option<TlsAcceptor>, app: Ar
                 continue;
             }
         };
-        let Some(pass) = app.gate.admit(peer.ip()) else { continue };
+        let Some(mut pass) = app.gate.admit(peer.ip()) else { continue };
         let _ = tune(&stream, &app.hub.config);
         let (app, router) = (app.clone(), router.clone());
         match tls.clone() {
-            None => tokio::spawn(serve(stream, pass, app, router)),
+            None => {
+                let (stream, shortcut) = Shortcut::split(stream);
+                pass.shortcut = Some(shortcut);
+                tokio::spawn(serve(stream, pass, app, router))
+            }
             Some(tls) => tokio::spawn(async move {
                 match timeout(Duration::from_secs(app.hub.config.header_seconds.into()), tls.accept(stream)).await {
                     Ok(Ok(stream)) => serve(stream, pass, app, router).await,

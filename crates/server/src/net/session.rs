@@ -14,7 +14,7 @@ use futures_util::{SinkExt, StreamExt};
 use paintwar_protocol::{ClientMessage, Format, ServerMessage, close};
 use tokio::time::{Instant, Sleep, sleep, timeout};
 
-use super::gate::Allowance;
+use super::{gate::Allowance, shortcut::Shortcut};
 use crate::{
     http::App,
     hub::Entrance,
@@ -27,6 +27,9 @@ use crate::{
 const CLOSE_PATIENCE: Duration = Duration::from_secs(2);
 /// Heartbeats are at most this far apart, which is well inside the 60 s after which proxies drop a quiet socket.
 const MAX_HEARTBEAT: Duration = Duration::from_secs(10);
+
+/// With the default limits, this keeps one address from holding all of a server's tiles in private matches.
+const TILES_AN_ATTEMPT: u64 = 1 << 15;
 
 pub struct Session {
     app: Arc<App>,
@@ -49,13 +52,13 @@ fn refused(code: Code, message: impl ToString) -> Parting {
 }
 
 impl Session {
-    pub fn new(app: Arc<App>, socket: WebSocket) -> Self {
+    pub fn new(app: Arc<App>, socket: WebSocket, shortcut: Option<Shortcut>) -> Self {
         let format = if socket.protocol().is_some_and(|name| name == paintwar_protocol::MSGPACK_SUBPROTOCOL) {
             Format::MessagePack
         } else {
             Format::Json
         };
-        let outbox = Outbox::new(format, app.hub.config.max_queue_bytes);
+        let outbox = Outbox::new(format, app.hub.config.max_queue_bytes, shortcut);
         Self {
             peer: Peer { id: app.hub.next_connection(), outbox },
             allowance: Allowance::full(),
@@ -75,6 +78,8 @@ impl Session {
         let parting = match Box::pin(self.enter(address, refusal)).await {
             Ok(room) => {
                 let parting = self.relay(&room).await;
+                // Nothing may come by the shortcut once the close has been sent.
+                self.peer.outbox.close(Closing::Done);
                 room.tell(Request::Detach(self.peer.id)).await;
                 parting
             }
@@ -96,13 +101,17 @@ impl Session {
         };
         let entering = async {
             refusal.map_or(Ok(()), Err)?;
-            // Wrong guesses and new private matches draw on the address's allowance.
-            let makes_a_match = matches!(&first, Ok(ClientMessage::Join(join)) if join.private);
-            app.gate.attempt(address, f64::from(u8::from(makes_a_match)))?;
+            app.gate.attempt(address, 0.0)?;
+            let join = if let Ok(ClientMessage::Join(join)) = &first { Some(join.private) } else { None };
             let entrance = async { app.hub.enter(first?, &self.peer).await }.await;
-            if entrance.as_ref().is_err_and(|refusal| !close::should_reconnect(refusal.code.facts().2)) {
-                let _ = app.gate.attempt(address, 1.0);
-            }
+            // Wrong guesses and seats draw on the address's allowance, and a large private match draws more.
+            let cost = match (&entrance, join) {
+                (Ok(Entrance::Admitted(room)), Some(true)) => 1 + room.setup.tiles() / TILES_AN_ATTEMPT,
+                (Ok(Entrance::Admitted(_)), Some(false)) => 1,
+                (Err(refusal), _) => (!close::should_reconnect(refusal.code.facts().2)).into(),
+                _ => 0,
+            };
+            let _ = app.gate.attempt(address, cost as f64);
             entrance
         };
         match entering.await.map_err(|refusal| Some(Closing::Refused(refusal)))? {
@@ -119,7 +128,7 @@ impl Session {
     async fn relay(&mut self, room: &Handle) -> Parting {
         loop {
             match poll_fn(|cx| self.poll_message(cx)).await {
-                Ok(Ok(message)) => room.tell(Request::Message(self.peer.id, Box::new(message))).await,
+                Ok(Ok(message)) => room.pass_on(self.peer.id, message).await,
                 Ok(Err(refusal)) => {
                     self.app.hub.metrics.refused(refusal.code);
                     self.peer.outbox.reply(ServerMessage::Error(refusal.to_wire(None)));
@@ -210,6 +219,10 @@ impl Session {
                     Poll::Pending => return Ok(()),
                     Poll::Ready(Next::Close(closing)) => return Err(Some(closing)),
                     Poll::Ready(Next::Frame(frame)) => frame,
+                    Poll::Ready(Next::Flush) => {
+                        self.is_flushing = true;
+                        continue;
+                    }
                 }
             };
             let bytes = match &frame {

@@ -97,7 +97,7 @@ impl Room {
         if let Some(step) = (can_step && self.life == Life::Running).then(|| self.next_step()).flatten() {
             self.waiting.push(step);
         }
-        let is_stopping = self.life == Life::Stopping;
+        let is_stopping = self.life != Life::Running;
         let is_new_result =
             self.ending.as_mut().is_some_and(|ending| !std::mem::replace(&mut ending.has_been_tried, true));
         let is_urgent = !self.waiting.is_empty() || !self.steps.is_empty() || is_new_result || is_stopping;
@@ -162,9 +162,14 @@ impl Room {
         } else if self.journal.is_new {
             self.farewell = stored.err().unwrap_or_else(Refusal::moving);
             self.life = Life::Over;
-        } else if self.life == Life::Stopping && (stored.is_err() || self.journal.is_clean() && self.ending.is_none()) {
+        } else if self.life != Life::Running && (stored.is_err() || self.journal.is_clean() && self.ending.is_none()) {
             self.life = Life::Over;
         }
+    }
+
+    pub(super) fn fail_writers(&mut self) {
+        let late = Refusal::from(Error::Unavailable(String::new()));
+        std::mem::take(&mut self.writing).into_iter().for_each(|waiter| self.release(waiter, Err(late.clone())));
     }
 
     fn release(&mut self, waiter: Waiter, stored: Result<(), Refusal>) {

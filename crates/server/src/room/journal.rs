@@ -108,6 +108,10 @@ impl Journal {
         self.recorder.is_empty() && !self.needs_checkpoint && !self.needs_meta
     }
 
+    pub fn write_everything_soon(&mut self) {
+        (self.needs_checkpoint, self.due) = (true, Instant::now());
+    }
+
     pub fn is_due(&self) -> bool {
         Instant::now() >= self.due
     }

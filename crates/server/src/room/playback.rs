@@ -33,6 +33,7 @@ pub async fn run(hub: Arc<Hub>, mut registration: Registration, id: String, segm
     let damaged = |error: Error| Code::Damaged.because(format!("the replay cannot be played: {error}"));
     let replay = join_segments(&segments).and_then(Replay::from_records);
     drop(segments);
+    registration.inputs.close();
     let (playback, replay) = match replay.and_then(|replay| Ok((replay.play(hub.config.engine)?, replay))) {
         Ok(opened) => opened,
         Err(error) => {
@@ -43,7 +44,7 @@ pub async fn run(hub: Arc<Hub>, mut registration: Registration, id: String, segm
     let scope = wish.scope(playback.game());
     let (Ok(()), Ok(scope)) = (reply.send(scope.clone().map(drop)), scope) else { return };
     let mut feeds = Feeds::new(playback.game(), hub.metrics.clone());
-    let welcome = Welcome { playback: true, last_tick: replay.last_tick(), ..wire::welcome(&id, 0, playback.game()) };
+    let welcome = Welcome { playback: true, last_tick: replay.last_tick(), ..wire::welcome(&id, playback.game()) };
     feeds.admit(peer.id, peer.outbox, scope, welcome);
     let mut projector = Projector { hub, registration, replay, playback, feeds, speed: 1.0, goal: None };
     let refusal = projector.play().await.map_or_else(damaged, |()| Refusal::stopping());
@@ -83,6 +84,7 @@ impl Projector {
                 },
                 () = sleep_until(schedule.deadline()) => {
                     schedule.take(Instant::now());
+                    self.feeds.retry_snapshots();
                     owed += self.speed;
                     while owed >= 1.0 {
                         owed -= 1.0;

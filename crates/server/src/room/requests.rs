@@ -18,6 +18,10 @@ use crate::{
 /// A sender waits when this many requests are queued, which slows that sender and nobody else.
 pub const INBOX_REQUESTS: usize = 1024;
 
+/// Four for every seat of the largest match.
+pub const INBOX_INPUTS: usize = 8192;
+
+pub type Input = (ConnectionId, Box<ClientMessage>);
 pub type Reply<T> = oneshot::Sender<Result<T, Refusal>>;
 
 /// A connection, as a match knows it.
@@ -72,12 +76,22 @@ pub enum Request {
 pub struct Handle {
     pub setup: Arc<Setup>,
     pub inbox: mpsc::Sender<Request>,
+    /// Moves and casts. They act only in the next tick, so they wait here without waking the match.
+    pub inputs: mpsc::Sender<Input>,
 }
 
 impl Handle {
     /// A match that has gone needs to hear nothing more, so this cannot fail.
     pub async fn tell(&self, request: Request) {
         let _ = self.inbox.send(request).await;
+    }
+
+    pub async fn pass_on(&self, from: ConnectionId, message: ClientMessage) {
+        if matches!(message, ClientMessage::Move(_) | ClientMessage::Cast(_)) && !self.inputs.is_closed() {
+            let _ = self.inputs.send((from, message.into())).await;
+        } else {
+            self.tell(Request::Message(from, message.into())).await;
+        }
     }
 
     /// A match that goes without answering has done nothing, so the caller may look for it again and repeat this.

@@ -93,8 +93,12 @@ impl Room {
             return;
         }
         let id = &self.setup.id;
-        let mut welcome =
-            Welcome { code: self.setup.code.clone(), ..wire::welcome(id, self.journal.epoch, &self.game) };
+        let mut welcome = Welcome {
+            code: self.setup.code.clone(),
+            epoch: self.journal.epoch,
+            epoch_tick: self.epoch_tick,
+            ..wire::welcome(id, &self.game)
+        };
         if let Role::Player(player) = role {
             welcome.player = Some(player);
             welcome.team = self.game.player(player).map(|player| player.team);
@@ -216,6 +220,10 @@ impl Room {
         }
         if self.game.phase() == Phase::Lobby && self.is_lobby_over() {
             let _ = self.start();
+        }
+        let lobby_seconds = if self.game.phase() == Phase::Lobby { tick / self.game.rules().tick_rate } else { 0 };
+        if self.setup.origin == Origin::Player && lobby_seconds >= self.hub.config.idle_match_seconds {
+            let _ = self.apply(&Command::End(EndReason::Abandoned));
         }
         if self.seats.is_empty() && self.roles.is_empty() && self.setup.origin != Origin::Demo {
             let is_backends = self.setup.origin == Origin::Backend;

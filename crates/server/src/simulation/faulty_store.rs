@@ -53,8 +53,8 @@ impl Store for FaultyStore {
         })
     }
 
-    fn orphans(&self, limit: usize) -> Answer<'_, Vec<String>> {
-        self.kept.orphans(limit)
+    fn owned(&self) -> Answer<'_, Vec<String>> {
+        self.kept.owned()
     }
 
     fn claim(&self, id: &str) -> Answer<'_, Option<Claimed>> {

@@ -47,7 +47,7 @@ pub fn read(outbox: &Outbox) -> Option<Result<ServerMessage, Closing>> {
     match outbox.poll_next(&Context::from_waker(Waker::noop())) {
         Poll::Ready(Next::Frame(frame)) => Some(Ok(outbox.format.decode(&frame.into_data()).unwrap())),
         Poll::Ready(Next::Close(closing)) => Some(Err(closing)),
-        Poll::Pending => None,
+        _ => None,
     }
 }
 
@@ -139,7 +139,8 @@ impl User {
             let (feed, rate) = if dice.below(3) == 0 { (Feed::Scores, dice.below(5)) } else { (Feed::Full, 0) };
             ClientMessage::Watch(Watch { match_id: Some(id.into()), feed, rate, view, ..Watch::default() })
         };
-        let peer = Peer { id: hub.next_connection(), outbox: Outbox::new(self.format, hub.config.max_queue_bytes) };
+        let peer =
+            Peer { id: hub.next_connection(), outbox: Outbox::new(self.format, hub.config.max_queue_bytes, None) };
         let (hub, entering) = (hub.clone(), peer.clone());
         self.link = Link::Entering(peer, async move { hub.enter(first, &entering).await }.boxed_local());
     }
@@ -174,7 +175,7 @@ impl User {
 
     fn send_something(&mut self, dice: &mut Dice, is_unruly: bool) {
         let Link::Open(peer, handle) = &self.link else { return };
-        let send = |message| drop(handle.inbox.try_send(Request::Message(peer.id, Box::new(message))));
+        let send = |message| handle.pass_on(peer.id, message).now_or_never().unwrap_or_default();
         match if is_unruly { dice.below(400) } else { 400 } {
             0..60 => {
                 let dir = [Dir::Up, Dir::Down, Dir::Left, Dir::Right, Dir::Stop][dice.below(5) as usize];

@@ -54,9 +54,9 @@ pub fn write(db: &Connection, write: &Write) -> Result<Result<(), Error>> {
     Ok(Ok(()))
 }
 
-pub fn orphans(db: &Connection, limit: usize) -> Result<Vec<String>> {
-    let sql = "SELECT id FROM matches WHERE has_journal = 1 AND finished_at IS NULL AND set_aside IS NULL LIMIT ?";
-    all(db, sql, [i64::try_from(limit).unwrap_or(i64::MAX)], |row| row.get(0))
+pub fn unfinished(db: &Connection) -> Result<Vec<String>> {
+    let sql = "SELECT id FROM matches WHERE has_journal = 1 AND finished_at IS NULL AND set_aside IS NULL";
+    all(db, sql, [], |row| row.get(0))
 }
 
 pub fn claim(db: &Connection, id: &str) -> Result<Option<Claimed>> {

@@ -8,6 +8,7 @@
 --   node:NODE      hash    url, room, recheck
 --   owned:NODE     set     the matches that a node runs
 --   orphans        set     unfinished matches with no owner
+--   healing        string  there for a while after the store has forgotten a node, as owners register again
 --   live, public   zset    ids, for listing
 --   lobbies:PRESET zset    id -> open seats
 --   results        stream  results in order
@@ -99,9 +100,10 @@ function operations.write(id, epoch, serial, is_new, number, segment, checkpoint
 end
 
 -- Renews the lease. Returns whether the node should check that it still has its matches, and the number of orphans.
-function operations.beat(url, room, lease_ms, may_reap)
+function operations.beat(url, room, lease_ms, may_reap, is_first)
   local time, node = now(), prefix .. 'node:' .. me
   local is_unknown = call('ZADD', prefix .. 'leases', time + lease_ms, me)
+  if is_unknown == 1 and is_first ~= '1' then call('SET', prefix .. 'healing', 1, 'PX', lease_ms) end
   local recheck = call('HDEL', node, 'recheck')
   call('HSET', node, 'url', url, 'room', room)
   if may_reap == '1' then
@@ -122,7 +124,7 @@ end
 
 -- Takes enough orphans to bring this node up to the average, and a few even if it is above it, since others may be
 -- full or unable to read them.
-function operations.orphans(limit, format, rules)
+function operations.take_orphans(limit, format, rules)
   local orphans = call('SMEMBERS', prefix .. 'orphans')
   local total, nodes = #orphans, 0
   for _, node in ipairs(call('ZRANGEBYSCORE', prefix .. 'leases', now(), '+inf')) do
@@ -143,6 +145,10 @@ function operations.orphans(limit, format, rules)
     end
   end
   return taken
+end
+
+function operations.owned()
+  return call('SMEMBERS', prefix .. 'owned:' .. me)
 end
 
 function operations.claim(id)
@@ -176,7 +182,10 @@ end
 function operations.find(id)
   local epoch, owner, result, set_aside =
     unpack(call('HMGET', prefix .. 'match:' .. id, 'epoch', 'owner', 'result', 'set_aside'))
-  if not epoch then return false end
+  if not epoch then
+    local may_be_lost = call('EXISTS', prefix .. 'healing') == 1 or not call('ZSCORE', prefix .. 'leases', me)
+    return may_be_lost and {'moving', '', ''}
+  end
   if result then return {'finished', result, call('HGET', prefix .. 'match:' .. id, 'meta') or ''} end
   if set_aside then return {'set_aside', '', ''} end
   if owner == me then return {'here', '', ''} end
