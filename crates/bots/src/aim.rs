@@ -12,7 +12,7 @@ use crate::{
 /// What a tile that joins the bot's land is worth. Other gains are measured against it.
 const TILE: i32 = 4;
 /// How many of its best targets a hard bot tests for a real cut, and how far each test searches.
-const CUT_TESTS: usize = 3;
+const CUT_TESTS: usize = 8;
 const CUT_TILES: u32 = 160;
 /// Targets are looked for no further off than this, whatever a skill's reach.
 const AIM_RADIUS: u32 = 5;
@@ -70,15 +70,16 @@ fn best_target(
     if now.level == BotLevel::Hard {
         let hits_enemy = |at: Place| skill.tiles(at, now.player.facing).any(|tile| now.is_enemy(now.cell(tile)));
         for (value, at) in valued.iter_mut().filter(|(_, at)| hits_enemy(*at)).take(CUT_TESTS) {
-            *value += 2 * cut_off(now, skill, *at, tools) as i32;
+            *value += TILE * cut_off(now, skill, *at, tools) as i32;
         }
     }
     let (value, target) = valued.into_iter().rev().max_by_key(|(value, _)| *value)?;
-    // On its way to a cut it saves its skills for that; with nothing to do, any gain is enough.
+    // With nothing to do, any gain is enough. A hard bot waits for a good target, and others save up for a cut.
     let tiles = skill.pattern.len() as i32;
     let enough = match (is_cutting, is_idle) {
-        (true, false) => TILE * tiles + 1,
         (_, true) => 1,
+        _ if now.level == BotLevel::Hard => TILE * tiles * 3 / 4,
+        (true, _) => TILE * tiles + 1,
         _ => TILE * tiles / 2,
     };
     (value >= enough).then_some(target)

@@ -79,13 +79,19 @@ fn worth(now: &Situation, place: Place, necks: &[Place]) -> i32 {
             let off_centre = |(x, y): Place| ((2 * x + 1).abs_diff(width) + (2 * y + 1).abs_diff(height)) as i32 / 2;
             let thickens = necks.iter().any(|&neck| neck.0.abs_diff(place.0) <= 1 && neck.1.abs_diff(place.1) <= 1);
             let inwards = off_centre(now.from) - off_centre(place);
-            i32::from(goes_straight) - 3 * open_sides + 2 * inwards + 4 * i32::from(thickens)
+            i32::from(goes_straight) - 8 * open_sides + 3 * inwards + 4 * i32::from(thickens)
         }
     }
 }
 
-/// Any tile that could be claimed, for a bot that has found nothing near.
+/// For a bot that has found nothing near: the way back to its land, or the far edge of that land.
 pub fn far_away(now: &Situation, dice: &mut Dice) -> Option<Place> {
-    let samples = (0..32).map(|_| (dice.below(now.territory.width()), dice.below(now.territory.height())));
-    samples.filter(|&place| now.can_claim(now.cell(place))).min_by_key(|&place| distance(place, now.from))
+    if !now.is_mine(now.from) {
+        let home = now.territory.bases().iter().find(|base| base.team == now.player.team)?;
+        return Some((home.rect.x, home.rect.y));
+    }
+    let heading = Direction::ALL[dice.below(4) as usize];
+    let line = (1..).map(|tiles| heading.from(now.from, tiles));
+    line.take_while(|&(x, y)| now.territory.cell(x, y).is_some_and(|cell| cell.is_blocked() || now.is_mine((x, y))))
+        .last()
 }

@@ -126,6 +126,10 @@ impl Pilot {
         if self.path.last().is_some_and(is_broken) || self.path.first().is_some_and(is_taken) {
             self.path.clear();
         }
+        // A fence that has come loose encloses nothing.
+        if self.plan.goal == Goal::Fence && now.cell(now.player.tile()) == Cell::new(now.player.team, State::Loose) {
+            (self.plan.goal, self.plan.waypoints, self.path) = (Goal::Expand, Vec::new(), Vec::new());
+        }
         if tools.routes.budget > 0 {
             self.review(now, tools);
             self.find_path(now, tools);
