@@ -94,7 +94,10 @@ impl Room {
         let mut room = Self {
             bots: Bots::new(setup.bot_level),
             feeds: Feeds::new(&game, hub.metrics.clone()),
-            schedule: Schedule::new(if setup.clock == Clock::Manual { 1 } else { game.rules().tick_rate }),
+            schedule: Schedule::new(
+                if setup.clock == Clock::Manual { 1 } else { game.rules().tick_rate },
+                hub.registry.began,
+            ),
             life: Life::Running,
             epoch_tick: game.tick(),
             farewell: Refusal::moving(),

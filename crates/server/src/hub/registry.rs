@@ -35,7 +35,7 @@ pub struct Registry {
     max_matches: usize,
     max_tiles: u64,
     metrics: Arc<Metrics>,
-    began: Instant,
+    pub began: Instant,
 }
 
 #[derive(Default)]

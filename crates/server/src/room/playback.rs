@@ -53,7 +53,8 @@ pub async fn run(hub: Arc<Hub>, mut registration: Registration, id: String, segm
 
 impl Projector {
     async fn play(&mut self) -> Result<(), Error> {
-        let (mut schedule, mut owed) = (Schedule::new(self.playback.game().rules().tick_rate), 0.0);
+        let (mut schedule, mut owed) =
+            (Schedule::new(self.playback.game().rules().tick_rate, self.hub.registry.began), 0.0);
         loop {
             self.registration.note_progress(Instant::now());
             if let Some(goal) = self.goal {
