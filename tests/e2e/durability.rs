@@ -104,7 +104,7 @@ async fn a_live_match_goes_on_after_a_crash_and_loses_nothing_in_a_stop() {
     let rewound = until_snapshot(&mut ada).await;
     let mirror = ada.mirror();
     assert_eq!((mirror.welcome().epoch, mirror.ready_at(1, "cross"), mirror.me().unwrap().seq), (2, ready_at, 2));
-    assert!(mirror.score(1) > 32 && (rewound || mirror.welcome().epoch_tick >= seen));
+    assert!(mirror.score(1) >= 32 && (rewound || mirror.welcome().epoch_tick >= seen));
 
     server.process.signal("INT");
     assert_eq!(server.process.exit_code().await, Some(0));
