@@ -25,7 +25,7 @@ const scoresAbove = (page, least) =>
   page.waitForFunction((least) => Number(document.querySelector(".mine .score")?.textContent) > least, least);
 
 test("a person joins, scores, loses the connection, resumes, sees the result and scrubs the replay", async (t) => {
-  const server = await serve(t, { classic: "match.lobby_seconds = 0.5\nbots.per_team = 0" });
+  const server = await serve(t, { classic: "match.lobby_seconds = 0.5\nbots.per_team = 0\nmap = { obstacles = 0, walls = 0 }" });
   const link = await proxy(t, server.port);
   const page = await (await open(t))(`http://127.0.0.1:${link.port}/`);
   const name = "<img src=x onerror=alert(1)>";

@@ -296,7 +296,8 @@
  * @typedef {object} Welcome
  * @property {Base[]} [bases] Every team's bases.
  * @property {string} [code] A private match's code.
- * @property {number} epoch Rises each time that the match is loaded from the store. A snapshot of a new epoch may be from an earlier tick.
+ * @property {number} epoch Rises each time that the match is loaded from the store.
+ * @property {number} epoch_tick The tick at which this epoch began. A client that saw a later one in an earlier epoch has been rewound.
  * @property {number} grace_ticks A tile that a `tick` shows as isolated collapses this many ticks later.
  * @property {number} height Rows.
  * @property {number} [last_tick] In a playback, the match's last tick.

@@ -721,9 +721,13 @@ export type Welcome = {
      */
     code?: string | undefined;
     /**
-     * Rises each time that the match is loaded from the store. A snapshot of a new epoch may be from an earlier tick.
+     * Rises each time that the match is loaded from the store.
      */
     epoch: number;
+    /**
+     * The tick at which this epoch began. A client that saw a later one in an earlier epoch has been rewound.
+     */
+    epoch_tick: number;
     /**
      * A tile that a `tick` shows as isolated collapses this many ticks later.
      */
