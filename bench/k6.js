@@ -19,7 +19,9 @@ export const options = {
  * @param {number} until
  */
 function play({ url, match }, until) {
-  let [redirect, me, phase, seq] = [undefined, 0, "lobby", 0];
+  /** @type {{ url: string, match?: string } | undefined} */
+  let redirect;
+  let [me, phase, seq] = [0, "lobby", 0];
   const [scores, sentAt] = [new Map(), new Map()];
   const answer = ws.connect(url, (socket) => {
     const send = (/** @type {object} */ message) => socket.send(JSON.stringify(message));

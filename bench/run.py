@@ -179,6 +179,24 @@ def abuse() -> Figures:
     return figures | {"ratio": figures["abused: p99, ms"] / figures["quiet: p99, ms"]}
 
 
+def heavy() -> Figures:
+    """200 players, alone and then beside a 4096×4096 match that is painted and erased as fast as it can be."""
+    figures: Figures = {}
+    whole = {"x": 0, "y": 0, "w": 4096, "h": 4096}
+    with serving() as server, loading(server.port, 200, 12):
+        figures["alone: p99 lateness, ms at most"] = quantile_ms(server.window(1, 3), "tick_lateness_seconds", 0.99)
+        board = {"width": 4096, "height": 4096, "bases": [{"team": 1, "x": 0, "y": 0}]}
+        match = json.loads(server.get("/v1/matches", {"board": board, "clock": "manual"}))["id"]
+        before, began, steps = server.metrics(), time.monotonic(), 0
+        while time.monotonic() < began + 4:
+            edit = {"op": "erase"} if steps % 2 else {"op": "paint", "team": 1}
+            server.get(f"/v1/matches/{match}/step", {"edits": [edit | whole]})
+            steps += 1
+        grown = {name: value - before[name] for name, value in server.metrics().items()}
+    figures["beside it: p99 lateness, ms at most"] = quantile_ms(grown, "tick_lateness_seconds", 0.99)
+    return figures | {"a heavy step, ms": 4000 / steps}
+
+
 def valkey() -> Figures:
     """What a match of four asks of Valkey, over 100 whole matches of 60 s."""
     port = free_port()
@@ -228,7 +246,7 @@ def soak() -> Figures:
         return figures | {"matches": finished, "errors": report["errors"], "desyncs": report["desyncs"]}
 
 
-USUAL: list[Callable[[], Figures]] = [engines, bots, watchers, players, crowd, scores, arena, abuse, valkey]
+USUAL: list[Callable[[], Figures]] = [engines, bots, watchers, players, crowd, scores, arena, abuse, heavy, valkey]
 
 
 def main() -> None:

@@ -21,8 +21,8 @@ async function open(t) {
   };
 }
 
-const scoresAbove = (page, least) =>
-  page.waitForFunction((least) => Number(document.querySelector(".mine .score")?.textContent) > least, least);
+const scoresAbove = (page, least, row = ".mine") =>
+  page.waitForFunction(([least, row]) => Number(document.querySelector(`${row} .score`)?.textContent) > least, [least, row]);
 
 test("a person joins, scores, loses the connection, resumes, sees the result and scrubs the replay", async (t) => {
   const server = await serve(t, { classic: "match.lobby_seconds = 0.5\nbots.per_team = 0\nmap = { obstacles = 0, walls = 0 }" });
@@ -55,7 +55,7 @@ test("a person joins, scores, loses the connection, resumes, sees the result and
   await page.click("#rewatch");
   await page.click("#play-pause");
   await page.locator("#scrubber").fill(String(result.tick - 1));
-  await scoresAbove(page, before);
+  await scoresAbove(page, before, "#scoreboard");
 });
 
 test("a friend joins a private match by its link and plays by touch, and a hidden tab pauses", async (t) => {

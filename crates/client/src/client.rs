@@ -14,7 +14,7 @@ use crate::{
 /// The id of the pings that the client sends to test a quiet connection.
 const PROBE: u64 = paintwar_protocol::MAX_INTEGER;
 
-/// How a client connects.
+/// How a client connects. It will gain fields, so build it with `..Options::default()`.
 #[derive(Clone, Debug)]
 pub struct Options {
     /// The encoding. The default is JSON.

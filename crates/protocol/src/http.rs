@@ -49,6 +49,7 @@ pub struct CreateMatch {
 /// A match that has been made.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct CreatedMatch {
     /// Its id.
     pub id: String,
@@ -75,6 +76,7 @@ pub struct Step {
 /// A tick that has run and is durable.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Stepped {
     /// Its number.
     pub tick: u32,
@@ -83,6 +85,7 @@ pub struct Stepped {
 /// What a list says of a live match.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct MatchSummary {
     /// Its id.
     pub id: String,
@@ -115,6 +118,7 @@ impl MatchSummary {
 /// Someone who has had a seat.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Participant {
     /// The player's id in the match.
     pub id: u32,
@@ -134,6 +138,7 @@ pub struct Participant {
 /// A match, live or finished.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct MatchInfo {
     /// What a list says of it.
     #[serde(flatten)]
@@ -162,6 +167,7 @@ pub struct MatchInfo {
 /// A page of live matches, in order of id.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct MatchPage {
     /// The matches.
     pub matches: Vec<MatchSummary>,
@@ -173,6 +179,7 @@ pub struct MatchPage {
 /// A page of results, in the order that they were stored.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct ResultPage {
     /// The finished matches.
     pub results: Vec<MatchInfo>,
@@ -183,6 +190,7 @@ pub struct ResultPage {
 /// A game mode that the server offers.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct PresetSummary {
     /// What `join` calls it.
     pub name: String,
@@ -207,6 +215,7 @@ pub struct PresetSummary {
 /// The game modes that the server offers.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct PresetList {
     /// In order of name.
     pub presets: Vec<PresetSummary>,

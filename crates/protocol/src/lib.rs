@@ -1,7 +1,7 @@
 //! Paint War's wire types: WebSocket messages, HTTP bodies, and their JSON and MessagePack encodings.
 //!
-//! The structs here gain fields and the enums gain variants. Build a struct with `..Default::default()`, and give
-//! each `match` a catch-all arm.
+//! What the server sends will gain fields, so those structs are non-exhaustive; the `construct` feature lifts that,
+//! with no promise, for the server itself. Build what a client sends with `..Default::default()`.
 
 mod board;
 mod client;
@@ -9,14 +9,13 @@ mod encode;
 pub mod http;
 mod lenient;
 mod server;
+mod update;
 
 pub use board::{Base, Board, Edit, Enclosure, Op, Rect};
 pub use client::{Cast, ClientMessage, Dir, Feed, Host, Join, Move, Playback, Resume, Watch};
 pub use encode::{DecodeError, Format, Fragment};
-pub use server::{
-    CastEvent, Cooldown, End, ErrorMessage, Event, EventKind, Phase, Player, Pong, Redirect, RosterEntry, Rules, Runs,
-    Score, ServerMessage, Skill, Standing, Update, Welcome,
-};
+pub use server::{End, ErrorMessage, Phase, Pong, Redirect, Rules, ServerMessage, Skill, Standing, Welcome};
+pub use update::{CastEvent, Cooldown, Event, EventKind, Player, RosterEntry, Runs, Score, Update};
 
 /// The most bytes in a message from the server. A longer one is sent in parts.
 pub const MAX_MESSAGE_BYTES: usize = 16_384;

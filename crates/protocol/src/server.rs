@@ -2,11 +2,9 @@
 //!
 //! MessagePack writes the entries of a list as arrays of their fields, so a new field of an entry goes last.
 
-use std::fmt;
+use serde::{Deserialize, Serialize};
 
-use serde::{Deserialize, Deserializer, Serialize, de};
-
-use crate::{Base, Dir, Enclosure, Rect, is_default};
+use crate::{Base, Enclosure, Score, Update, is_default};
 
 /// A message from the server.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,6 +37,7 @@ pub enum ServerMessage {
 /// The match that a connection has been admitted to.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Welcome {
     /// The match's id.
     #[serde(rename = "match")]
@@ -92,6 +91,7 @@ pub struct Welcome {
 /// The rules of a match. A hosted match has 0 for all that concern players or the clock.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Rules {
     /// The preset's name. A hosted match has none.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -123,6 +123,7 @@ pub struct Rules {
 /// Something that a player can do besides walk.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Skill {
     /// What `cast` calls it.
     pub name: String,
@@ -153,238 +154,10 @@ pub enum Phase {
     Finished,
 }
 
-/// The body of a `snapshot`, a `tick` or a `view`. Every part has all of its fields that are not lists.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct Update {
-    /// The tick whose end it shows.
-    pub tick: u32,
-    /// On every snapshot, and on a tick when it or `phase_ends_at` changes.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub phase: Option<Phase>,
-    /// With `phase`, the tick at which it ends. It is left out when the phase has no clock.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub phase_ends_at: Option<u32>,
-    /// On the `full` feed, the checksum of the board or of the view.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub checksum: Option<u32>,
-    /// In a snapshot or a `view`, the viewport in force: what was asked for, rounded out to whole chunks.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub view: Option<Rect>,
-    /// All teams in a snapshot, and those that changed in a tick.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub scores: Vec<Score>,
-    /// One for each kind and team.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub events: Vec<Event>,
-    /// Everyone in a snapshot; in a tick, those who joined, dropped or came back.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub roster: Vec<RosterEntry>,
-    /// The ids of players who gave up their seats.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub left: Vec<u32>,
-    /// Index, length and cell of each run. In a snapshot, a tile that is not listed is 0.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub tiles: Runs,
-    /// In a snapshot or a `view`: index, length and deadline of each run of isolated tiles.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub deadlines: Runs,
-    /// Everyone in a snapshot; in a tick, those whose tile, facing, speed or `seq` changed.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub players: Vec<Player>,
-    /// The skills that were used in this tick.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub casts: Vec<CastEvent>,
-    /// In a snapshot or a `view`, the skills that are not ready.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub cooldowns: Vec<Cooldown>,
-    /// Whether another part follows.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub more: bool,
-    /// Which part this is, from 0.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub part: u32,
-}
-
-/// A flat list of triples: a tile's index, a length and a value. MessagePack packs it into bytes, as LEB128.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(transparent)]
-pub struct Runs(pub Vec<u32>);
-
-impl Runs {
-    /// The triples.
-    pub fn triples(&self) -> &[[u32; 3]] {
-        self.0.as_chunks().0
-    }
-
-    /// Adds a triple.
-    pub fn push(&mut self, index: u32, len: u32, value: u32) {
-        self.0.extend([index, len, value]);
-    }
-}
-
-impl FromIterator<paintwar_territory::Run> for Runs {
-    fn from_iter<I: IntoIterator<Item = paintwar_territory::Run>>(runs: I) -> Self {
-        Self(runs.into_iter().flat_map(|run| [run.index, run.len, run.cell.into()]).collect())
-    }
-}
-
-impl<'de> Deserialize<'de> for Runs {
-    fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
-        reader.deserialize_any(Self::default())
-    }
-}
-
-impl<'de> de::Visitor<'de> for Runs {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a list of numbers, or their LEB128 bytes")
-    }
-
-    fn visit_seq<A: de::SeqAccess<'de>>(mut self, mut numbers: A) -> Result<Self, A::Error> {
-        while let Some(number) = numbers.next_element()? {
-            self.0.push(number);
-        }
-        Ok(self)
-    }
-
-    fn visit_bytes<E: de::Error>(mut self, bytes: &[u8]) -> Result<Self, E> {
-        for number in bytes.split_inclusive(|byte| byte & 0x80 == 0) {
-            self.0.push(number.iter().rev().fold(0, |high, byte| high << 7 | u32::from(byte & 0x7f)));
-        }
-        Ok(self)
-    }
-}
-
-/// A team's score.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct Score {
-    /// The team.
-    pub team: u16,
-    /// Its connected and enclosed tiles.
-    pub score: u32,
-    /// In a tick, the change since the score that this client last received.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub delta: i32,
-}
-
-/// What happened to some tiles.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum EventKind {
-    /// They were cut off.
-    Isolated,
-    /// They were joined again in time.
-    Restored,
-    /// Their time ran out.
-    Collapsed,
-    /// A kind that this release does not know.
-    #[serde(other)]
-    #[cfg_attr(feature = "schema", schemars(skip))]
-    Unknown,
-}
-
-/// How many of a team's tiles something happened to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct Event {
-    /// What happened.
-    pub kind: EventKind,
-    /// Whose tiles.
-    pub team: u16,
-    /// How many.
-    pub tiles: u32,
-}
-
-impl Update {
-    /// Adds the scores and events of a territory's tick.
-    pub fn add_changes(&mut self, teams: &[paintwar_territory::TeamChange]) {
-        for change in teams {
-            let team = change.team;
-            self.scores.extend((change.delta != 0).then_some(Score { team, score: change.score, delta: change.delta }));
-            let kinds = [EventKind::Isolated, EventKind::Restored, EventKind::Collapsed];
-            let counts = kinds.into_iter().zip([change.isolated, change.restored, change.collapsed]);
-            self.events.extend(counts.filter(|(_, tiles)| *tiles > 0).map(|(kind, tiles)| Event { kind, team, tiles }));
-        }
-    }
-}
-
-/// Who is in a seat.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct RosterEntry {
-    /// The player.
-    pub id: u32,
-    /// Its team.
-    pub team: u16,
-    /// What the player typed. Show it as text only.
-    pub name: String,
-    /// Whether no person is behind it.
-    pub bot: bool,
-    /// Whether a person is at the controls now.
-    pub connected: bool,
-}
-
-/// An avatar. Until it is listed again, its progress gains `speed` each tick.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct Player {
-    /// The player.
-    pub id: u32,
-    /// Its team.
-    pub team: u16,
-    /// The column of the tile that it last arrived on.
-    pub x: u32,
-    /// The row of that tile.
-    pub y: u32,
-    /// The last input taken.
-    pub seq: u64,
-    /// The way that it faces, and walks if its speed is not 0.
-    pub facing: Dir,
-    /// In thousandths of a tile a tick.
-    pub speed: u32,
-    /// How far it is towards the next tile, in thousandths.
-    pub progress: u32,
-}
-
-/// One use of a skill.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct CastEvent {
-    /// Who used it.
-    pub player: u32,
-    /// Its name.
-    pub skill: String,
-    /// The column that it was aimed at, or where a dash began.
-    pub x: u32,
-    /// That tile's row.
-    pub y: u32,
-    /// The way that its pattern was turned.
-    pub facing: Dir,
-    /// The first tick in which the player can use it again.
-    pub ready_at: u32,
-}
-
-/// A skill that is not ready.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct Cooldown {
-    /// Whose it is.
-    pub player: u32,
-    /// Its name.
-    pub skill: String,
-    /// The first tick in which it can be used.
-    pub ready_at: u32,
-}
-
 /// A team's place in a result, with its tile counts over the match.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Standing {
     /// The team.
     pub team: u16,
@@ -407,6 +180,7 @@ pub struct Standing {
 /// The result.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct End {
     /// The last tick that ran.
     pub tick: u32,
@@ -434,6 +208,7 @@ pub struct End {
 /// A refusal, over a WebSocket or as the body of an HTTP error.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct ErrorMessage {
     /// A fixed word for programs.
     pub code: String,
@@ -447,6 +222,7 @@ pub struct ErrorMessage {
 /// The answer to a `ping`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Pong {
     /// The ping's `id`.
     pub id: u64,
@@ -457,6 +233,7 @@ pub struct Pong {
 /// Where to send the first message again.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Redirect {
     /// A WebSocket URL.
     pub url: String,
