@@ -18,6 +18,16 @@ pub fn in_file<E: Display>(path: &Path) -> impl Fn(E) -> Failure {
     move |error| Failure::Input(format!("{}: {error}", path.display()))
 }
 
+impl Failure {
+    /// Says which key of which file led to bad input.
+    pub fn under(self, path: &Path, key: &str) -> Self {
+        match self {
+            Self::Input(cause) => in_file(path)(format!("`{key}`: {cause}")),
+            other => other,
+        }
+    }
+}
+
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
         if error.kind() == io::ErrorKind::BrokenPipe { Self::ReaderGone } else { Self::Runtime(error.to_string()) }

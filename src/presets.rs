@@ -51,14 +51,16 @@ pub fn one(name_or_path: &str) -> Outcome<Preset> {
 
 pub fn from_file(path: &Path) -> Outcome<Preset> {
     let (file, map_path) = resolve(path, &mut Vec::new())?;
-    let map_text = map_path.as_deref().map(read_text).transpose()?;
+    let map_text = map_path.as_deref().map(read_text).transpose().map_err(|failure| failure.under(path, "map.file"))?;
     Preset::new(&name_of(path), &file, map_text.as_deref()).map_err(in_file(path))
 }
 
 fn built_in(name: &str) -> Outcome<PresetFile> {
     let Some((_, text)) = BUILT_IN.iter().find(|(known, _)| *known == name) else {
         let known = BUILT_IN.map(|(name, _)| name).join(", ");
-        return Err(Failure::Input(format!("there is no preset {name:?}: the built-in ones are {known}")));
+        return Err(Failure::Input(format!(
+            "there is no preset {name:?}: the built-in ones are {known}, and a path ends in .toml"
+        )));
     };
     let mut file = PresetFile::parse(text).map_err(in_file(Path::new(name)))?;
     if let Some(parent) = file.extends().map(built_in).transpose()? {
@@ -81,10 +83,7 @@ fn resolve(path: &Path, chain: &mut Vec<String>) -> Outcome<(PresetFile, Option<
             return Err(in_file(path)(format!("`extends` goes in a circle: {} → {parent}", chain.join(" → "))));
         }
         Some(sibling) => resolve(&sibling, chain)?,
-        None => match built_in(parent) {
-            Err(Failure::Input(cause)) => return Err(in_file(path)(format!("`extends`: {cause}"))),
-            found => (found?, None),
-        },
+        None => (built_in(parent).map_err(|failure| failure.under(path, "extends"))?, None),
     };
     file.inherit(&inherited);
     Ok((file, map.or(inherited_map)))

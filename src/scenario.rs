@@ -29,7 +29,8 @@ struct Extras {
 
 impl Scenario {
     pub fn parse(path: &Path, text: &str, engine: Engine) -> Outcome<Self> {
-        let mut board: serde_json::Map<String, Value> = serde_json::from_str(text).map_err(in_file(path))?;
+        let mut board: serde_json::Map<String, Value> =
+            serde_json::from_str(text).map_err(|error| in_file(path)(format!("not a JSON scenario: {error}")))?;
         let extras = ["map", "ticks"].iter().filter_map(|key| board.remove_entry(*key)).collect();
         let Extras { map, ticks } = serde_path_to_error::deserialize(Value::Object(extras)).map_err(in_file(path))?;
         let read_map = |name: String| {

@@ -82,7 +82,9 @@ fn check_config(arguments: &Arguments, text: &str, out: &mut impl Write) -> Outc
         return Err(Failure::Input("a server config has no board to draw".into()));
     }
     let mut builder = ConfigBuilder::default();
-    builder.file(&arguments.file, text)?;
+    let hint =
+        |error| Failure::Input(format!("{error} (it is read as a server config, having no `extends` and no table)"));
+    builder.file(&arguments.file, text).map_err(hint)?;
     // As the server would see it: a secret that the file needs may come from a variable.
     builder.environment(super::serve::variables())?;
     let config = builder.build().map_err(in_file(&arguments.file))?;
@@ -93,6 +95,11 @@ fn check_config(arguments: &Arguments, text: &str, out: &mut impl Write) -> Outc
 
 fn show_preset(arguments: &Arguments, kind: &str, preset: &Preset, out: &mut impl Write) -> Outcome {
     let game = preset.new_game(arguments.seed, Engine::Reference).map_err(in_file(&arguments.file))?;
+    let (goal, floor) =
+        (preset.rules().winning_score, game.territory().cells().iter().filter(|&&cell| cell != Cell::WALL).count());
+    if goal as usize > floor {
+        eprintln!("warning: {goal} points win, but the map has only {floor} tiles that can score");
+    }
     show(arguments, kind, game.territory(), out)
 }
 

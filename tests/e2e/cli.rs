@@ -38,6 +38,8 @@ fn bad_input_exits_with_2_and_names_its_place() {
         ("b.toml", "extends = 'a'".into(), "goes in a circle: b → a → b"),
         ("p.toml", "extends = 'classic'\n[match]\nwining_score = 3".into(), "line 3"),
         ("p.toml", "extends = 'classic'\nmatch.winning_score = 25".into(), "won at tick 0"),
+        ("p.toml", "extends = 'classic'\nskills.swpie.enabled = false".into(), "skills.swpie: there is no such skill"),
+        ("p.toml", "map.file = 'absent.txt'".into(), "p.toml: `map.file`: "),
         ("server.toml", "max_matches = -1".into(), "line 1: `max_matches`"),
         ("map.txt", "1..\n.?.\n".into(), "line 2, column 2: '?' is not a tile"),
     ] {

@@ -38,6 +38,9 @@ impl Format {
                     return Err(DecodeError("expected a JSON object".into()));
                 }
                 serde_json::from_slice(bytes).map_err(|error| {
+                    if !error.is_data() {
+                        return DecodeError(format!("not valid JSON: {error}"));
+                    }
                     // Keeping track of the path is slow, so it is done on a second pass.
                     let traced =
                         serde_path_to_error::deserialize::<_, T>(&mut serde_json::Deserializer::from_slice(bytes));

@@ -177,6 +177,13 @@ fn go_boards_read_as_people_type_them() {
         "   A B C\n 3 . x . 3\n 2 x x o 2\n 1 + o . 1\n   A B C",
         "  1 2 3\n1 0 1 0\n2 1 1 2\n3 0 2 0",
         "  +-----+\n3 |. X .|\n2 |X X O|\n1 |. O .|\n  +-----+",
+        "  A B C\n1. . X .\n2. X X O\n3. . O .",
+        "1. . X .\n2. X X O\n3. . O .",
+        "A B C\n-----\n1 - . X .\n2 - X X O\n3 - . O .\n-----",
+        "  1 2 3\na) . X .\nb) X X O\nc) . O .",
+        "┌───┐\n│.X.│\n│XXO│\n│.O.│\n└───┘",
+        "| |A|B|C|\n|-|-|-|-|\n|3|.|X|.|\n|2|X|X|O|\n|1|.|O|.|",
+        "-x-\nxxo\n-o-",
         "[[0, 1, 0],\n [1, 1, 2],\n [0, 2, 0]]",
         r#"[".X.", "XXO", ".O."]"#,
     ] {
@@ -187,6 +194,8 @@ fn go_boards_read_as_people_type_them() {
         ("..\n.Z", "line 2, column 2"),
         ("[[0],\n[3]]", "line 2, column 2"),
         ("", "line 1"),
+        ("#O.\n.O.", "line 1"),
+        ("A B\nX . O", "line 1"),
     ] {
         assert!(Position::parse(typed).unwrap_err().to_string().starts_with(place), "{typed}");
     }

@@ -126,7 +126,7 @@ impl fmt::Display for Summary {
         writeln!(f, "{} matches of {}, {} drawn\n", self.matches, self.preset, self.draws)?;
         writeln!(f, "team   bot       wins    rate   95% interval")?;
         self.seats.iter().try_for_each(|seat| writeln!(f, "{:<6} {:7}{}", seat.team, seat.bot, seat.wins))?;
-        writeln!(f, "\nseats  bot       wins    rate   95% interval")?;
+        writeln!(f, "\nby level, with its seats taken together:\nseats  bot       wins    rate   95% interval")?;
         self.levels.iter().try_for_each(|level| writeln!(f, "{:<6} {:7}{}", level.seats, level.bot, level.wins))?;
         let Lengths { p10, median, p90, clock } = self.length_seconds;
         writeln!(f, "\nlength     median {median:.0} s of {clock:.0} s; 8 in 10 last {p10:.0} to {p90:.0} s")?;

@@ -160,6 +160,12 @@ impl Document {
         let duration = within("match.duration_seconds", flow.duration_seconds, 1.0, 86_400.0)?;
         let duration_ticks = self.ticks("match.duration_seconds", duration)?;
         let clear_ticks = self.ticks("match.obstacles_clear_seconds", flow.obstacles_clear_seconds)?;
+        // Every real skill has a cooldown, its own or an inherited one.
+        if let Some((name, _)) =
+            self.skills.iter().find(|(_, table)| table.enabled == Some(false) && table.cooldown_seconds.is_none())
+        {
+            return invalid(format!("skills.{name}: there is no such skill to turn off"));
+        }
         let enabled = self.skills.iter().filter(|(_, table)| table.enabled != Some(false));
         let skill = |(name, table): (&String, _)| self.skill(name, table).map_err(|e| e.at(format!("skills.{name}")));
         Ok(Rules {

@@ -77,7 +77,9 @@ impl User {
     }
 
     pub fn lose_server(&mut self) {
-        (self.link, self.zombie, self.seen_tick) = (Link::None, None, self.mirror.tick());
+        // Until its snapshot comes, a mirror still has the tick of the match before.
+        let seen_tick = if self.mirror.is_synced() { self.mirror.tick() } else { 0 };
+        (self.link, self.zombie, self.seen_tick) = (Link::None, None, seen_tick);
     }
 
     /// Once all have come back, the people who show as connected are exactly those who are.
