@@ -170,11 +170,12 @@ def abuse() -> Figures:
         with serving(classic=ENDLESS) as server:
             match = json.loads(server.get("/v1/matches", {"preset": "classic"}))["id"]
             mix = ["--mix", f"play=4,stall={bad_clients * 4 // 5},flood={bad_clients // 5}", "--match", match]
-            with loading(server.port, 4 + bad_clients, 20, *mix, "--input-rate", "20") as load:
-                time.sleep(7)
+            with loading(server.port, 4 + bad_clients, 39, *mix, "--input-rate", "20") as load:
+                # By then the stalled watchers' queues have filled once, and at 40 s they are closed.
+                time.sleep(22)
                 before = memory_kib(server.process)
-                time.sleep(12)
-                figures[f"{name}: memory growth in 12 s, KiB"] = memory_kib(server.process) - before
+                time.sleep(16)
+                figures[f"{name}: memory growth in 16 s, KiB"] = memory_kib(server.process) - before
                 figures[f"{name}: p99, ms"] = report_of(load)["latency_ms"]["p99"]
     return figures | {"ratio": figures["abused: p99, ms"] / figures["quiet: p99, ms"]}
 
