@@ -135,3 +135,16 @@ async fn playbacks_leave_room_for_matches_and_a_stranger_sends_no_body() {
     assert_eq!(server.refusal(watch(&id)).await, closed(4001, "too_many_matches"));
     server.connect(join("classic")).await;
 }
+
+#[tokio::test]
+async fn joins_and_calls_with_no_token_draw_on_an_address_allowance() {
+    let limits = ["unlimited_addresses=", "max_attempts_per_minute=2"];
+    let server = Server::start(&limits);
+    let seated = [server.connect(join("classic")).await, server.connect(join("classic")).await];
+    assert_eq!(server.refusal(join("classic")).await, closed(4001, "too_many_attempts"));
+    assert_eq!(server.info(&id_of(&seated[0]))["people"], 2);
+
+    let server = Server::start(&limits);
+    let mut statuses = (0..1000).map(|_| server.call_as(None, "GET /v1/presets", Value::Null).0);
+    assert!(statuses.position(|status| status == 429).is_some_and(|allowed| allowed >= 50));
+}

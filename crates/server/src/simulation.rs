@@ -20,7 +20,10 @@ use crate::{
     Config,
     hub::{Entrance, Hub},
     outbox::Outbox,
-    room::{Peer, Request, meta::join_segments},
+    room::{
+        Peer, Request,
+        meta::{Origin, join_segments},
+    },
     secrets::Key,
 };
 
@@ -188,5 +191,20 @@ fn a_panic_ends_one_match_and_tells_its_clients() {
         assert!(matches!(last, Some(paintwar_protocol::ServerMessage::End(End { reason, durable: true, .. })) if reason == "failed"));
         assert!(seated[1].1.ask(|reply| Request::Info { is_host: false, reply }).await.unwrap().reason.is_none());
         assert_eq!(hub.metrics.match_panics.get(), 1);
+    });
+}
+
+#[test]
+fn a_stored_match_with_no_task_is_adopted() {
+    let store = FaultyStore::new(0);
+    runtime().block_on(async {
+        let hub = start_hub(&store, "first");
+        let opened = hub.open_ordinary(hub.preset("tiny").unwrap(), Origin::Backend, hub.random_naming(false), None);
+        opened.unwrap().0.ask(Request::Created).await.unwrap();
+    });
+    runtime().block_on(async {
+        let hub = start_hub(&store, "never started");
+        let _ = tokio::time::timeout(Duration::from_secs(20), hub.clone().adopt_strays()).await;
+        assert_eq!((hub.metrics.matches.get(), hub.metrics.matches_recovered.get()), (1, 1));
     });
 }
