@@ -1,10 +1,15 @@
 //! What each release stored and said, which every later one must accept. A fixture is never changed or made again.
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
 use serde_json::Value;
 
 use crate::support::*;
+
+const KEEP_ALL: [&str; 2] = ["result_retention_hours=1000000", "replay_retention_hours=1000000"];
 
 fn releases() -> Vec<PathBuf> {
     let releases: Vec<_> = std::fs::read_dir("tests/fixtures").unwrap().map(|entry| entry.unwrap().path()).collect();
@@ -42,28 +47,49 @@ async fn data_directories_still_open_and_transcripts_still_hold() {
         let directory = tempfile::tempdir().unwrap();
         std::fs::create_dir(directory.path().join("data")).unwrap();
         std::fs::copy(release.join("data/paintwar.db"), directory.path().join("data/paintwar.db")).unwrap();
-        let server = Server::start_in(directory, &["result_retention_hours=1000000", "replay_retention_hours=1000000"]);
-        let mut sockets = BTreeMap::new();
-        for line in std::fs::read_to_string(release.join("transcript.jsonl")).unwrap().lines() {
-            let entry: Value = serde_json::from_str(line).unwrap();
-            let found = if let Some(route) = entry["http"].as_str() {
-                let (status, answer) = server.call_as(entry["token"].as_str(), route, entry["body"].clone());
-                assert_eq!(entry["status"], status, "{line}");
-                answer
-            } else {
-                let name = entry["socket"].as_str().unwrap().to_owned();
-                let mut socket = if let Some(open) = sockets.remove(&name) { open } else { server.socket(&[]).await };
-                if !entry["send"].is_null() {
-                    socket = socket.sending(entry["send"].clone()).await;
-                }
-                let found = socket.next_of(entry["expect"]["type"].as_str().unwrap()).await;
-                sockets.insert(name, socket);
-                found
-            };
-            assert!(covers(&found, &entry["expect"]), "{line}\ngot {found}");
-        }
-        for result in server.ok("GET /v1/results", Value::Null)["results"].as_array().unwrap() {
-            assert_eq!(run(&["replay", "verify", &server.replay(result["id"].as_str().unwrap())]).0, 0);
-        }
+        let server = Server::start_in(directory, &KEEP_ALL);
+        follow(&release.join("transcript.jsonl"), &server).await;
+    }
+}
+
+/// The dump is from a cluster whose nodes were killed. Redis 7.0 wrote it, so Valkey and Redis both read it.
+#[tokio::test]
+#[ignore = "needs Valkey"]
+async fn cluster_stores_still_open() {
+    for release in releases() {
+        let directory = tempfile::tempdir().unwrap();
+        std::fs::copy(release.join("cluster/dump.rdb"), directory.path().join("dump.rdb")).unwrap();
+        let valkey = Valkey::start(free_port(), &["--dir", directory.path().to_str().unwrap()]);
+        let store = format!("cluster=redis://127.0.0.1:{}", valkey.port);
+        let server = Server::start(&[&[&store, "public_url=ws://127.0.0.1:{port}"], &KEEP_ALL[..]].concat());
+        let live = server.ok("GET /v1/matches", Value::Null)["matches"].as_array().unwrap().len() as u64;
+        eventually("it has taken the matches over", || (server.metric("matches") == live).then_some(())).await;
+        follow(&release.join("cluster/transcript.jsonl"), &server).await;
+    }
+}
+
+/// Sends what a transcript sends, and expects what it expects. Then every finished match must have a sound replay.
+async fn follow(transcript: &Path, server: &Server) {
+    let mut sockets = BTreeMap::new();
+    for line in std::fs::read_to_string(transcript).unwrap().lines() {
+        let entry: Value = serde_json::from_str(line).unwrap();
+        let found = if let Some(route) = entry["http"].as_str() {
+            let (status, answer) = server.call_as(entry["token"].as_str(), route, entry["body"].clone());
+            assert_eq!(entry["status"], status, "{line}");
+            answer
+        } else {
+            let name = entry["socket"].as_str().unwrap().to_owned();
+            let mut socket = if let Some(open) = sockets.remove(&name) { open } else { server.socket(&[]).await };
+            if !entry["send"].is_null() {
+                socket = socket.sending(entry["send"].clone()).await;
+            }
+            let found = socket.next_of(entry["expect"]["type"].as_str().unwrap()).await;
+            sockets.insert(name, socket);
+            found
+        };
+        assert!(covers(&found, &entry["expect"]), "{line}\ngot {found}");
+    }
+    for result in server.ok("GET /v1/results", Value::Null)["results"].as_array().unwrap() {
+        assert_eq!(run(&["replay", "verify", &server.replay(result["id"].as_str().unwrap())]).0, 0);
     }
 }
