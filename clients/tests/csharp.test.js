@@ -52,6 +52,11 @@ test("a player follows a redirect, and resumes through its first address when th
   assert.match(await next(), /^"철수" \\: /);
 });
 
+test("a quiet connection is lost only once a ping has gone unanswered", (t) => {
+  const printed = execFileSync("mono", [compile(t, "tests/unity/Silence.cs")], { encoding: "utf8" });
+  assert.equal(printed, "first\nping\nping\nlost 1006\n");
+});
+
 test("the sample and the code for Unity and WebGL compile", (t) => {
   const sources = ["tests/unity/UnityStubs.cs", "unity/Samples~/Territory/TerritorySample.cs"];
   assert.doesNotThrow(() => compile(t, "-target:library", "-define:UNITY_5_3_OR_NEWER;UNITY_WEBGL", ...sources));

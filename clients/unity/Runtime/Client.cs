@@ -23,7 +23,7 @@ namespace PaintWar
         FirstMessage first, unsent;
         ITransport transport;
         Message partial, refusal;
-        TimeSpan heardAt, retryAt, failingSince;
+        TimeSpan quietSince, retryAt, failingSince;
         bool isAdmitted, isSynced, isPaused, hasProbed, hasReachedANode;
         int failures, redirects;
         long seq, epoch;
@@ -82,9 +82,21 @@ namespace PaintWar
             }
             for (string text; transport == polled && (text = polled.Receive()) != null;) TakePart(Json.Read<Message>(text));
             if (transport != polled) return;
-            TimeSpan quiet = clock.Elapsed - heardAt;
-            if (closeCode != 0 || quiet > Patience) Lose(closeCode != 0 ? closeCode : Broken);
-            else if (quiet + quiet > Patience && !hasProbed) hasProbed = Ping();
+            if (closeCode != 0) Lose(closeCode);
+            else if (2 * (clock.Elapsed - quietSince).Ticks >= Patience.Ticks) Probe();
+        }
+
+        /// <summary>A ping always gets its time to be answered, however long the game went without polling.</summary>
+        void Probe()
+        {
+            if (hasProbed)
+            {
+                Lose(Broken);
+                return;
+            }
+            Ping();
+            hasProbed = true;
+            quietSince = clock.Elapsed;
         }
 
         /// <summary>Holds up, down, left, right or stop until the next call. Returns the input's seq.</summary>
@@ -158,7 +170,7 @@ namespace PaintWar
             transport = open(address);
             unsent = message;
             redirects = hops;
-            heardAt = clock.Elapsed;
+            quietSince = clock.Elapsed;
         }
 
         void Drop()
@@ -166,7 +178,7 @@ namespace PaintWar
             transport?.Dispose();
             transport = null;
             partial = refusal = null;
-            isAdmitted = isSynced = false;
+            isAdmitted = isSynced = hasProbed = false;
         }
 
         void Lose(int code)
@@ -195,7 +207,7 @@ namespace PaintWar
 
         void TakePart(Message part)
         {
-            heardAt = clock.Elapsed;
+            quietSince = clock.Elapsed;
             hasProbed = false;
             Message whole = part.part > 0 && partial != null ? partial : part;
             whole.Append(whole == part ? new Message { more = part.more } : part);
