@@ -41,6 +41,10 @@ pub fn all(directory: Option<&Path>) -> Outcome<Vec<Preset>> {
     built_in.chain(files.iter().map(|path| from_file(path))).collect()
 }
 
+pub fn is_built_in(name: &str) -> bool {
+    BUILT_IN.iter().any(|(known, _)| *known == name)
+}
+
 /// A built-in preset by its name, or a file by its path.
 pub fn one(name_or_path: &str) -> Outcome<Preset> {
     if is_toml(Path::new(name_or_path)) {

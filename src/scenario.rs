@@ -32,7 +32,7 @@ impl Scenario {
         let mut board: serde_json::Map<String, Value> =
             serde_json::from_str(text).map_err(|error| in_file(path)(format!("not a JSON scenario: {error}")))?;
         let extras = ["map", "ticks"].iter().filter_map(|key| board.remove_entry(*key)).collect();
-        let Extras { map, ticks } = serde_path_to_error::deserialize(Value::Object(extras)).map_err(in_file(path))?;
+        let Extras { map, ticks } = wire::read_strictly(Value::Object(extras)).map_err(in_file(path))?;
         let read_map = |name: String| {
             let path = path.with_file_name("").join(name);
             Map::parse(&read_text(&path)?, &MapLayers::default()).map_err(in_file(&path))
@@ -43,7 +43,7 @@ impl Scenario {
                 return Err(in_file(path)(format!("`{key}` is not the map's, which is {side}: leave it out")));
             }
         }
-        let mut board: wire::Board = serde_path_to_error::deserialize(Value::Object(board)).map_err(in_file(path))?;
+        let mut board: wire::Board = wire::read_strictly(Value::Object(board)).map_err(in_file(path))?;
         if let Some(map) = map {
             board.obstacles.extend(map.rects_of(Cell::OBSTACLE).map(wire::Rect::from));
             board.walls.extend(map.rects_of(Cell::WALL).map(wire::Rect::from));

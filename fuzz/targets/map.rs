@@ -3,7 +3,7 @@
 use paintwar_game::{Map, MapLayers, Preset};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let layers = MapLayers { walls: Some(vec!["walls".into()]), obstacles: Vec::new() };
+    let layers = MapLayers::new(Some(vec!["walls".into()]), Vec::new());
     if let Ok(mut map) = Map::parse(text, &layers)
         && map.terrain().len() <= 400
         && map.place_bases(3, 2).is_ok()

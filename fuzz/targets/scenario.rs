@@ -1,13 +1,13 @@
 #![no_main]
 
-use paintwar_protocol::{Board, Edit};
+use paintwar_protocol::{Board, Edit, read_strictly};
 use paintwar_territory::{Engine, Territory};
-use serde_json::{Map, Value, from_value};
+use serde_json::{Map, Value};
 
 fn run(bytes: &[u8]) -> Option<()> {
     let mut keys: Map<String, Value> = serde_json::from_slice(bytes).ok()?;
-    let ticks: Vec<Vec<Edit>> = from_value(keys.remove("ticks")?).ok()?;
-    let board = from_value::<Board>(keys.into()).ok()?.build().ok()?;
+    let ticks: Vec<Vec<Edit>> = read_strictly(keys.remove("ticks")?).ok()?;
+    let board = read_strictly::<Board>(Value::from(keys)).ok()?.build().ok()?;
     // Larger boards are allowed, but would make the search for faults slow.
     if board.cells().len() > 1 << 16 {
         return None;

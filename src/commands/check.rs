@@ -20,10 +20,10 @@ const PICTURE_PIXELS: u32 = 1024;
 /// Validate a server config, a preset, a map or a scenario, and draw its board
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  paintwar check config/presets/classic.toml --png classic.png\n  paintwar check level.tmj --wall-layer Walls"
+    after_help = "Examples:\n  paintwar check classic --png classic.png\n  paintwar check level.tmj --wall-layer Walls"
 )]
 pub struct Arguments {
-    /// The file; its kind is told from its content
+    /// A file, whose kind is told from its content, or the name of a built-in preset
     file: PathBuf,
     /// Draw the starting board to this file
     #[arg(long, value_name = "FILE")]
@@ -43,18 +43,17 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments, out: &mut impl Write) -> Outcome {
-    let (path, text) = (&arguments.file, read_text(&arguments.file)?);
+    let path = &arguments.file;
+    if let Some(name) = path.to_str().filter(|name| presets::is_built_in(name) && !path.is_file()) {
+        return check_preset(&arguments, &presets::one(name)?, out);
+    }
+    let text = read_text(path)?;
     let is = |kind: &str| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(kind));
     if is("toml") && !is_preset(&text) {
         return check_config(&arguments, &text, out);
     }
     if is("toml") {
-        let preset = presets::from_file(path)?;
-        let rules = preset.rules();
-        let skills: Vec<_> = rules.skills.iter().map(|skill| skill.name.as_str()).collect();
-        let (seats, seconds) = (rules.players_per_team, rules.duration_ticks / rules.tick_rate);
-        let kind = format!("preset: {seats} to a team, {seconds} s, skills [{}]", skills.join(", "));
-        return show_preset(&arguments, &kind, &preset, out);
+        return check_preset(&arguments, &presets::from_file(path)?, out);
     }
     let is_tiled = text.contains("\"tilewidth\"") || text.contains("\"layers\"");
     if (is("json") || text.trim_start().starts_with('{')) && !is_tiled {
@@ -62,8 +61,7 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> Outcome {
         return show(&arguments, &format!("scenario: {} ticks", ticks.len()), &territory, out);
     }
     let walls = Some(arguments.wall_layer.clone()).filter(|names| !names.is_empty());
-    let map =
-        Map::parse(&text, &MapLayers { walls, obstacles: arguments.obstacle_layer.clone() }).map_err(in_file(path))?;
+    let map = Map::parse(&text, &MapLayers::new(walls, arguments.obstacle_layer.clone())).map_err(in_file(path))?;
     let kind = if map.bases().is_empty() { "map: bases placed for it" } else { "map: its own bases" };
     show_preset(&arguments, kind, &presets::one(&arguments.preset)?.with_map(map).map_err(in_file(path))?, out)
 }
@@ -91,6 +89,14 @@ fn check_config(arguments: &Arguments, text: &str, out: &mut impl Write) -> Outc
     let presets = presets::all(config.presets_dir.as_deref())?;
     let names: Vec<_> = presets.iter().map(Preset::name).collect();
     Ok(writeln!(out, "{} is a valid server config, with presets {}", arguments.file.display(), names.join(", "))?)
+}
+
+fn check_preset(arguments: &Arguments, preset: &Preset, out: &mut impl Write) -> Outcome {
+    let rules = preset.rules();
+    let skills: Vec<_> = rules.skills.iter().map(|skill| skill.name.as_str()).collect();
+    let (seats, seconds) = (rules.players_per_team, rules.duration_ticks / rules.tick_rate);
+    let kind = format!("preset: {seats} to a team, {seconds} s, skills [{}]", skills.join(", "));
+    show_preset(arguments, &kind, preset, out)
 }
 
 fn show_preset(arguments: &Arguments, kind: &str, preset: &Preset, out: &mut impl Write) -> Outcome {

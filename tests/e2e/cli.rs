@@ -34,6 +34,8 @@ fn bad_input_exits_with_2_and_names_its_place() {
             "ticks[1][0].op: unknown variant `melt`",
         ),
         ("s.json", format!(r#"{{{board}, "walls": [{{"x": 2, "y": 0, "w": 2}}]}}"#), "walls[0]: the rectangle"),
+        ("s.json", format!(r#"{{{board}, "walls": [{{"x": 2, "Y": 0}}]}}"#), "unknown field `walls[0].Y`"),
+        ("s.json", format!(r#"{{{board}, "ticks": [[{{"op": "erase", "z": 0}}]]}}"#), "unknown field `ticks[0][0].z`"),
         ("s.json", r#"{"map": "short.map", "bases": []}"#.into(), "short.map: the header says 3 rows, but there are 1"),
         ("b.toml", "extends = 'a'".into(), "goes in a circle: b → a → b"),
         ("p.toml", "extends = 'classic'\n[match]\nwining_score = 3".into(), "line 3"),
@@ -59,6 +61,7 @@ fn every_shipped_file_is_valid_and_can_be_drawn() {
         assert!(std::fs::read(&picture).unwrap().starts_with(b"\x89PNG"));
     }
     assert_eq!(run(&["check", "config/server.toml"]).0, 0);
+    assert!(run(&["check", "teams"]).1.starts_with("teams is a valid preset"));
 }
 
 #[test]

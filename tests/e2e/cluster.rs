@@ -173,7 +173,8 @@ async fn owners_register_again_with_a_valkey_that_comes_back_empty() {
 async fn joins_from_all_nodes_race_for_the_last_seat() {
     let cluster = Cluster::start(&["max_matches=1"]).await;
     let first = cluster.nodes[0].connect(join("crossing")).await;
-    let once = Options { reconnect_for: std::time::Duration::ZERO, ..Options::default() };
+    let mut once = Options::default();
+    once.reconnect_for = std::time::Duration::ZERO;
     let racers = (0..9).map(|n| cluster.nodes[n % 3].try_connect(join_match(&id_of(&first)), once.clone()));
     let mut clients: Vec<_> = join_all(racers).await.into_iter().flatten().chain([first]).collect();
     assert_eq!(clients.len(), 2);

@@ -90,7 +90,8 @@ async fn a_seat_is_freed_by_leaving_by_time_or_by_an_admin() {
 async fn a_slow_reader_skips_to_a_snapshot_and_a_healthy_one_misses_nothing() {
     let server = Server::start(&[]);
     let id = server.create(painted_board(400));
-    let thin_link = Options { receive_buffer_bytes: Some(8192), ..Options::default() };
+    let mut thin_link = Options::default();
+    thin_link.receive_buffer_bytes = Some(8192);
     let (mut slow, mut healthy) =
         (server.try_connect(watch(&id), thin_link).await.unwrap(), server.connect(watch(&id)).await);
     // Each of these ticks is several times the limit of a queue.
@@ -108,7 +109,8 @@ async fn a_busy_large_snapshot_finishes_on_a_thin_link_while_ticks_go_on() {
     let server = Server::start(&[]);
     let id = server.create(painted_board(1024));
     server.step(&id, comb(256, true));
-    let thin_link = Options { receive_buffer_bytes: Some(8192), ..Options::default() };
+    let mut thin_link = Options::default();
+    thin_link.receive_buffer_bytes = Some(8192);
     let joining = join_all((0..4).map(|_| server.try_connect(watch(&id), thin_link.clone())));
     let stepping = async {
         for x in 0..10 {

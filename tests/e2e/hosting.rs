@@ -44,6 +44,7 @@ async fn retries_are_harmless_and_refusals_name_their_cause() {
         ),
         (json!({"edits": [good, {"op": "paint", "x": 1, "y": 0}]}), "edit 1: `paint` needs a `team`"),
         (json!({"edits": [{"op": "erase", "x": -1, "y": 0}]}), "edits[0].x: invalid value"),
+        (json!({"edits": [good, {"op": "erase", "x": 1, "y": 0, "width": 2}]}), "unknown field `edits[1].width`"),
         (json!({"edit": []}), "unknown field `edit`"),
     ] {
         let (status, answer) = step(body);

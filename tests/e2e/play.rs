@@ -94,11 +94,11 @@ async fn a_match_ends_frees_all_it_held_and_can_be_played_back() {
     let mut viewer = server.connect(watch(&id)).await;
     assert_eq!((viewer.mirror().welcome().last_tick, viewer.mirror().tick()), (end.tick, 0));
     for tick in [30, 10] {
-        viewer.send(&ClientMessage::Playback(Playback { speed: Some(0.0), tick: Some(tick) })).await;
+        viewer.send(&ClientMessage::Playback(Playback::new(Some(0.0), Some(tick)))).await;
         until_snapshot(&mut viewer).await;
         assert_eq!((viewer.mirror().tick(), viewer.mirror().phase()), (tick, Phase::Playing));
     }
-    viewer.send(&ClientMessage::Playback(Playback { speed: Some(8.0), tick: None })).await;
+    viewer.send(&ClientMessage::Playback(Playback::new(Some(8.0), None))).await;
     assert_eq!(until_end(&mut viewer).await, end);
     assert_eq!(viewer.mirror().cells(), ada.mirror().cells());
 }
@@ -109,8 +109,9 @@ async fn a_viewport_holds_what_the_whole_board_does_in_either_format() {
     let id = server.create(painted_board(200));
     let mut whole = server.connect(watch(&id)).await;
     let first = json!({"type": "watch", "match": id, "view": {"x": 40, "y": 40, "w": 30, "h": 10}});
-    let mut part =
-        server.try_connect(first, Options { format: Format::MessagePack, ..Options::default() }).await.unwrap();
+    let mut packed = Options::default();
+    packed.format = Format::MessagePack;
+    let mut part = server.try_connect(first, packed).await.unwrap();
     assert_eq!(part.mirror().view(), Rect { x: 32, y: 32, w: 64, h: 32 });
     server.step(&id, comb(200, true));
     server.step(&id, json!([{"op": "erase", "x": 100, "y": 0}]));

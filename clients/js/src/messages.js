@@ -32,7 +32,7 @@
 
 /**
  * A message from a client. The first on a connection is `join`, `watch`, `resume` or `host`.
- * @typedef {({ type: "join" } & Join) | ({ type: "watch" } & Watch) | ({ type: "resume" } & Resume) | ({ type: "host" } & Host) | ({ type: "move" } & Move) | ({ type: "cast" } & Cast) | { type: "start" } | { type: "leave" } | { edits: Edit[], type: "edit" } | { h: number, type: "view", w: number, x: number, y: number } | { type: "pause" } | { type: "sync" } | { id: number, type: "ping" } | ({ type: "playback" } & Playback)} ClientMessage
+ * @typedef {({ type: "join" } & Join) | ({ type: "watch" } & Watch) | ({ type: "resume" } & Resume) | ({ type: "host" } & Host) | ({ type: "move" } & Move) | ({ type: "cast" } & Cast) | { type: "start" } | { type: "leave" } | { edits: Edit[], type: "edit" } | ({ type: "view" } & Rect) | { type: "pause" } | { type: "sync" } | { id: number, type: "ping" } | ({ type: "playback" } & Playback)} ClientMessage
  */
 
 /**

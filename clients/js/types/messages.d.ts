@@ -95,13 +95,9 @@ export type ClientMessage = ({
 } | {
     edits: Edit[];
     type: "edit";
-} | {
-    h: number;
+} | ({
     type: "view";
-    w: number;
-    x: number;
-    y: number;
-} | {
+} & Rect) | {
     type: "pause";
 } | {
     type: "sync";

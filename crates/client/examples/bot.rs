@@ -11,8 +11,7 @@ use paintwar_client::{
 async fn main() -> Result<(), Error> {
     let mut arguments = std::env::args().skip(1);
     let url = arguments.next().unwrap_or_else(|| "ws://127.0.0.1:7878".into());
-    let join =
-        Join { preset: arguments.next().or(Some("classic".into())), name: Some("Rusty".into()), ..Join::default() };
+    let join = Join::preset(arguments.next().unwrap_or_else(|| "classic".into())).named("Rusty");
     let mut client = Client::connect(&url, ClientMessage::Join(join), Options::default()).await?;
     println!("in match {}", client.mirror().welcome().match_id);
     let mut held = Dir::Stop;

@@ -14,8 +14,9 @@ use crate::{
 /// The id of the pings that the client sends to test a quiet connection.
 const PROBE: u64 = paintwar_protocol::MAX_INTEGER;
 
-/// How a client connects. It will gain fields, so build it with `..Options::default()`.
+/// How a client connects. Start from `Options::default()`.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Options {
     /// The encoding. The default is JSON.
     pub format: Format,
@@ -155,17 +156,18 @@ impl Client {
             Event::Welcome => {
                 let welcome = self.mirror.welcome();
                 if welcome.token.is_some() && self.as_watcher.is_none() {
-                    let jwt = if let ClientMessage::Join(join) = &self.first { join.jwt.clone() } else { None };
-                    let (match_id, code) = (Some(welcome.match_id.clone()), welcome.code.clone());
-                    self.as_watcher = Some(Watch { match_id, code, jwt, ..Watch::default() });
+                    let mut watch = Watch::match_id(&welcome.match_id);
+                    watch.code.clone_from(&welcome.code);
+                    watch.jwt = if let ClientMessage::Join(join) = &self.first { join.jwt.clone() } else { None };
+                    self.as_watcher = Some(watch);
                 }
                 if let (ClientMessage::Join(join), Some(token)) = (&self.first, welcome.token.clone()) {
-                    self.first = ClientMessage::Resume(Resume { token, view: join.view });
+                    self.first = ClientMessage::Resume(Resume::new(token, join.view));
                 }
                 // A watcher that comes back to a finished match wants its end, or the place where it was.
                 let tick = Some(if was_playback { self.mirror.tick() } else { welcome.last_tick });
                 if welcome.playback && was_welcomed {
-                    self.post(&ClientMessage::Playback(Playback { tick, speed: None }));
+                    self.post(&ClientMessage::Playback(Playback::new(None, tick)));
                 }
             }
             Event::Snapshot { .. } => {
@@ -192,8 +194,9 @@ impl Client {
     fn give_up(&mut self, error: Error) {
         let is_finished = matches!(&error, Error::Closed { error: Some(refusal), .. } if refusal.code == "wrong_phase");
         match (&self.first, self.as_watcher.take()) {
-            (ClientMessage::Resume(resume), Some(watch)) if is_finished => {
-                self.first = ClientMessage::Watch(Watch { view: resume.view, ..watch });
+            (ClientMessage::Resume(resume), Some(mut watch)) if is_finished => {
+                watch.view = resume.view;
+                self.first = ClientMessage::Watch(watch);
                 self.lose(BROKEN);
             }
             _ => self.link = Link::Over(error),
@@ -239,16 +242,13 @@ impl Client {
     /// Holds a direction. Returns the input's `seq`, if it went out.
     pub async fn walk(&mut self, dir: Dir) -> Option<u64> {
         self.seq += 1;
-        self.send(&ClientMessage::Move(Move { dir, seq: Some(self.seq) })).await.then_some(self.seq)
+        self.send(&ClientMessage::Move(Move::new(dir, Some(self.seq)))).await.then_some(self.seq)
     }
 
     /// Uses a skill on a tile, or straight ahead. Returns the input's `seq`, if it went out.
     pub async fn cast(&mut self, skill: &str, target: Option<(u32, u32)>) -> Option<u64> {
         self.seq += 1;
-        let (x, y) = target.unzip();
-        self.send(&ClientMessage::Cast(Cast { skill: skill.into(), x, y, seq: Some(self.seq) }))
-            .await
-            .then_some(self.seq)
+        self.send(&ClientMessage::Cast(Cast::new(skill, target, Some(self.seq)))).await.then_some(self.seq)
     }
 
     /// Moves the viewport.

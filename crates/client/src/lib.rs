@@ -5,7 +5,7 @@
 //! use paintwar_client::{Client, Event, Options, protocol::{ClientMessage, Dir, Join}};
 //!
 //! # async fn play() -> Result<(), paintwar_client::Error> {
-//! let join = Join { preset: Some("classic".into()), name: Some("Ada".into()), ..Join::default() };
+//! let join = Join::preset("classic").named("Ada");
 //! let mut client = Client::connect("ws://127.0.0.1:7878", ClientMessage::Join(join), Options::default()).await?;
 //! loop {
 //!     match client.next().await? {

@@ -10,11 +10,19 @@ use crate::Error;
 
 /// Which tile layers of a Tiled map block. A group's name stands for every layer in it.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct MapLayers {
     /// Layers whose tiles are walls. With `None`, a map that has any tile layer is refused with a list of them.
     pub walls: Option<Vec<String>>,
     /// Layers whose tiles are obstacles.
     pub obstacles: Vec<String>,
+}
+
+impl MapLayers {
+    /// Names the layers of walls and of obstacles.
+    pub fn new(walls: Option<Vec<String>>, obstacles: Vec<String>) -> Self {
+        Self { walls, obstacles }
+    }
 }
 
 /// Walls, obstacles and bases.

@@ -108,7 +108,7 @@ fn tiled_maps_read_in_every_encoding() {
         let group = json!({"type": "group", "name": "Solid", "offsetx": 16, "layers": [solid, {"type": "objectgroup", "objects": [base]}]});
         let mut document = json!({"width": 3, "height": 2, "tilewidth": 16, "tileheight": 16, "layers": [group]});
         document.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
-        Map::parse(&document.to_string(), &MapLayers { walls: Some(vec!["solid".into()]), obstacles: Vec::new() })
+        Map::parse(&document.to_string(), &MapLayers::new(Some(vec!["solid".into()]), Vec::new()))
     };
     // A flipped tile blocks, and a flip of nothing does not.
     let ids = [0x8000_0005_u32, 0x4000_0000, 2, 0, 0, 0];

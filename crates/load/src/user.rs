@@ -75,31 +75,32 @@ impl User {
         let view =
             plan.view.filter(|_| self.behaviour != Behaviour::Scores).map(|side| Rect { x: 0, y: 0, w: side, h: side });
         let first = if self.behaviour.plays() {
-            let (preset, name) =
-                (plan.match_id.is_none().then(|| plan.preset.clone()), Some(format!("load {}", self.number)));
-            ClientMessage::Join(Join { preset, match_id: plan.match_id.clone(), name, jwt, view, ..Join::default() })
+            let mut join = plan.match_id.as_ref().map_or_else(|| Join::preset(&plan.preset), Join::match_id);
+            (join.jwt, join.view) = (jwt, view);
+            ClientMessage::Join(join.named(format!("load {}", self.number)))
         } else {
             let match_id = loop {
                 let picked = plan.match_id.clone().or_else(|| {
                     let tally = self.shared.tally();
                     tally.matches.keys().nth(self.dice.below(tally.matches.len() as u32) as usize).cloned()
                 });
-                if picked.is_some() {
-                    break picked;
+                if let Some(id) = picked {
+                    break id;
                 }
                 sleep(Duration::from_millis(50)).await;
             };
-            let (feed, rate) =
-                if self.behaviour == Behaviour::Scores { (Feed::Scores, plan.score_rate) } else { (Feed::Full, 0) };
-            ClientMessage::Watch(Watch { match_id, feed, rate, jwt, view, ..Watch::default() })
+            let mut watch = Watch::match_id(match_id);
+            (watch.jwt, watch.view) = (jwt, view);
+            if self.behaviour == Behaviour::Scores {
+                (watch.feed, watch.rate) = (Feed::Scores, plan.score_rate);
+            }
+            ClientMessage::Watch(watch)
         };
-        let options = Options {
-            format: plan.format,
-            reconnect_for: Duration::from_secs(10),
-            source: plan.sources.get(in_turn(plan.sources.len())).copied(),
-            receive_buffer_bytes: matches!(self.behaviour, Behaviour::Slow | Behaviour::Stall).then_some(4096),
-            ..Options::default()
-        };
+        let mut options = Options::default();
+        options.format = plan.format;
+        options.reconnect_for = Duration::from_secs(10);
+        options.source = plan.sources.get(in_turn(plan.sources.len())).copied();
+        options.receive_buffer_bytes = matches!(self.behaviour, Behaviour::Slow | Behaviour::Stall).then_some(4096);
         Client::connect(&plan.url, first, options).await
     }
 

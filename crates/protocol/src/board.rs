@@ -12,7 +12,6 @@ fn one() -> u32 {
 /// A rectangle of tiles.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
 pub struct Rect {
     /// The left column.
     #[serde(deserialize_with = "whole")]
@@ -31,7 +30,6 @@ pub struct Rect {
 /// A rectangle that belongs to a team: a base, or paint on a starting board.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
 pub struct Base {
     /// From 1 to 1024.
     #[serde(deserialize_with = "whole")]
@@ -70,7 +68,6 @@ pub enum Op {
 /// A change to a rectangle of tiles.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
 pub struct Edit {
     /// What is done.
     pub op: Op,
@@ -110,6 +107,7 @@ pub enum Enclosure {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Board {
     /// From 1 to 4096.
     #[serde(deserialize_with = "whole")]
@@ -137,6 +135,11 @@ pub struct Board {
 }
 
 impl Board {
+    /// A board that has nothing on it but its bases.
+    pub fn new(width: u32, height: u32, bases: Vec<Base>) -> Self {
+        Self { width, height, bases, ..Self::default() }
+    }
+
     /// The board that this describes. An error names the entry at fault.
     pub fn build(&self) -> Result<territory::Board, String> {
         let at = |list: &'static str, position: usize| move |error| format!("{list}[{position}]: {error}");

@@ -49,7 +49,7 @@ pub enum ClientMessage {
     /// Changes the speed or the place of a finished match that is being watched.
     Playback(Playback),
     /// A type that this release does not know.
-    #[serde(other, skip_serializing)]
+    #[serde(other)]
     #[cfg_attr(feature = "schema", schemars(skip))]
     Unknown,
 }
@@ -58,6 +58,7 @@ pub enum ClientMessage {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Join {
     /// Joins an open lobby of this preset, or makes one.
     #[serde(deserialize_with = "text", skip_serializing_if = "is_default")]
@@ -85,6 +86,28 @@ pub struct Join {
     pub view: Option<Rect>,
 }
 
+impl Join {
+    /// Asks for a seat in any open lobby of a preset.
+    pub fn preset(preset: impl Into<String>) -> Self {
+        Self { preset: Some(preset.into()), ..Self::default() }
+    }
+
+    /// Asks for a seat in a public match.
+    pub fn match_id(id: impl Into<String>) -> Self {
+        Self { match_id: Some(id.into()), ..Self::default() }
+    }
+
+    /// Asks for a seat in a private match.
+    pub fn code(code: impl Into<String>) -> Self {
+        Self { code: Some(code.into()), ..Self::default() }
+    }
+
+    /// Sets the name that others see.
+    pub fn named(self, name: impl Into<String>) -> Self {
+        Self { name: Some(name.into()), ..self }
+    }
+}
+
 /// How much of a match a watcher is sent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -102,6 +125,7 @@ pub enum Feed {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Watch {
     /// A match that is not private.
     #[serde(rename = "match", deserialize_with = "text", skip_serializing_if = "is_default")]
@@ -122,9 +146,22 @@ pub struct Watch {
     pub view: Option<Rect>,
 }
 
+impl Watch {
+    /// Asks for the `full` feed of a match that is not private.
+    pub fn match_id(id: impl Into<String>) -> Self {
+        Self { match_id: Some(id.into()), ..Self::default() }
+    }
+
+    /// Asks for the `full` feed of a private match.
+    pub fn code(code: impl Into<String>) -> Self {
+        Self { code: Some(code.into()), ..Self::default() }
+    }
+}
+
 /// Returns to a seat.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub struct Resume {
     /// From the seat's `welcome`.
     pub token: String,
@@ -133,9 +170,17 @@ pub struct Resume {
     pub view: Option<Rect>,
 }
 
+impl Resume {
+    /// Asks for the seat that a token holds.
+    pub fn new(token: impl Into<String>, view: Option<Rect>) -> Self {
+        Self { token: token.into(), view }
+    }
+}
+
 /// Follows a hosted match as its host.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub struct Host {
     /// The match's `host_token`.
     pub token: String,
@@ -145,6 +190,13 @@ pub struct Host {
     /// On the `full` feed, the part of the board to be sent.
     #[serde(default, skip_serializing_if = "is_default")]
     pub view: Option<Rect>,
+}
+
+impl Host {
+    /// Asks for the `full` feed of the match that a token opens.
+    pub fn new(token: impl Into<String>) -> Self {
+        Self { token: token.into(), ..Self::default() }
+    }
 }
 
 /// A way to walk or face.
@@ -168,6 +220,7 @@ pub enum Dir {
 /// Sets the direction that the player holds until the next `move`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub struct Move {
     /// The direction.
     pub dir: Dir,
@@ -176,9 +229,17 @@ pub struct Move {
     pub seq: Option<u64>,
 }
 
+impl Move {
+    /// A direction to hold.
+    pub fn new(dir: Dir, seq: Option<u64>) -> Self {
+        Self { dir, seq }
+    }
+}
+
 /// Uses a skill in the next tick.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub struct Cast {
     /// A name from the `welcome`.
     pub skill: String,
@@ -193,10 +254,19 @@ pub struct Cast {
     pub seq: Option<u64>,
 }
 
+impl Cast {
+    /// A skill to use on a tile, or straight ahead.
+    pub fn new(skill: impl Into<String>, target: Option<(u32, u32)>, seq: Option<u64>) -> Self {
+        let (x, y) = target.unzip();
+        Self { skill: skill.into(), x, y, seq }
+    }
+}
+
 /// Steers the playback of a finished match.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Playback {
     /// A multiple of real time, up to 32. With 0 it stands still.
     #[serde(skip_serializing_if = "is_default")]
@@ -204,4 +274,11 @@ pub struct Playback {
     /// The tick to go to. A snapshot follows.
     #[serde(deserialize_with = "optional", skip_serializing_if = "is_default")]
     pub tick: Option<u32>,
+}
+
+impl Playback {
+    /// A change of speed, of place or of both.
+    pub fn new(speed: Option<f64>, tick: Option<u32>) -> Self {
+        Self { speed, tick }
+    }
 }

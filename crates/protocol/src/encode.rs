@@ -25,10 +25,10 @@ pub enum Format {
 /// Why bytes are not a message.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
-pub struct DecodeError(String);
+pub struct DecodeError(pub(crate) String);
 
 impl Format {
-    /// Reads a message or a body.
+    /// Reads a message or the body of an answer. Unknown fields are ignored.
     pub fn decode<T: DeserializeOwned>(self, bytes: &[u8]) -> Result<T, DecodeError> {
         match self {
             Self::Json => {
@@ -66,14 +66,14 @@ impl Format {
 }
 
 impl ClientMessage {
-    /// The message's frame. It must not be [`ClientMessage::Unknown`].
+    /// The message's frame.
     pub fn encode(&self, format: Format) -> Bytes {
         format.write(self).into()
     }
 }
 
 impl ServerMessage {
-    /// The message's frames: one, or its parts. It must not be [`ServerMessage::Unknown`].
+    /// The message's frames: one, or its parts.
     pub fn encode(mut self, format: Format) -> Vec<Bytes> {
         if let (Format::Json, Self::Tick(update)) = (format, &self)
             && update.tiles.0.len() < 1024

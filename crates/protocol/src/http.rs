@@ -1,11 +1,22 @@
 //! The bodies of the HTTP API. Requests refuse unknown keys, and an error is an [`ErrorMessage`](crate::ErrorMessage).
 
-use serde::{Deserialize, Serialize};
+use serde::{
+    Deserialize, Serialize,
+    de::{DeserializeOwned, IgnoredAny},
+};
 
 use crate::{
-    Board, Edit, Phase, Score, Standing, is_default,
+    Board, DecodeError, Edit, Format, Phase, Score, Standing, is_default,
     lenient::{optional, text},
+    read_strictly,
 };
+
+/// Reads the body of a request.
+pub fn decode_request<T: DeserializeOwned>(body: &[u8]) -> Result<T, DecodeError> {
+    let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
+    Format::Json.decode::<IgnoredAny>(body)?;
+    read_strictly(&mut serde_json::Deserializer::from_slice(body))
+}
 
 /// What makes a match's ticks run.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,6 +35,7 @@ pub enum Clock {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct CreateMatch {
     /// The preset of an ordinary match.
     #[serde(deserialize_with = "text", skip_serializing_if = "is_default")]
@@ -65,6 +77,7 @@ pub struct CreatedMatch {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Step {
     /// One bad edit refuses them all.
     pub edits: Vec<Edit>,

@@ -1,8 +1,12 @@
-//! Readers for what game engines really send: Godot writes 3 as `3.0`, and Unity writes an unset string as `""`.
+//! Readers for what peers really send: Godot writes 3 as `3.0`, Unity writes an unset string as `""`, and a later
+//! server has more fields.
 
-use std::fmt;
+use std::{fmt, marker::PhantomData};
 
-use serde::de::{Deserialize, Deserializer, Error, Unexpected, Visitor};
+use serde::de::{
+    Deserialize, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Unexpected, Visitor,
+    value::{MapAccessDeserializer, SeqAccessDeserializer},
+};
 
 use crate::MAX_INTEGER;
 
@@ -57,4 +61,37 @@ pub fn optional<'de, D: Deserializer<'de>, T: TryFrom<u64>>(reader: D) -> Result
 
 pub fn text<'de, D: Deserializer<'de>>(reader: D) -> Result<Option<String>, D::Error> {
     Ok(Option::<String>::deserialize(reader)?.filter(|text| !text.is_empty()))
+}
+
+/// An entry of a list. In MessagePack it is an array of its fields, of which any past the known ones are ignored.
+struct Entry<T>(T);
+
+struct EntryVisitor<T>(PhantomData<T>);
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Entry<T> {
+    fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
+        reader.deserialize_any(EntryVisitor(PhantomData)).map(Self)
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for EntryVisitor<T> {
+    type Value = T;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an object, or an array of its fields")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, fields: A) -> Result<T, A::Error> {
+        T::deserialize(MapAccessDeserializer::new(fields))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut fields: A) -> Result<T, A::Error> {
+        let entry = T::deserialize(SeqAccessDeserializer::new(&mut fields))?;
+        while fields.next_element::<IgnoredAny>()?.is_some() {}
+        Ok(entry)
+    }
+}
+
+pub fn entries<'de, D: Deserializer<'de>, T: Deserialize<'de>>(reader: D) -> Result<Vec<T>, D::Error> {
+    Ok(Vec::deserialize(reader)?.into_iter().map(|Entry(entry)| entry).collect())
 }

@@ -1,7 +1,7 @@
 //! Paint War's wire types: WebSocket messages, HTTP bodies, and their JSON and MessagePack encodings.
 //!
-//! What the server sends will gain fields, so those structs are non-exhaustive; the `construct` feature lifts that,
-//! with no promise, for the server itself. Build what a client sends with `..Default::default()`.
+//! Messages will gain fields, so their structs are non-exhaustive: start from a constructor or `default()`, and set
+//! the fields that you need. The `construct` feature lifts that, with no promise, for what the server itself sends.
 
 mod board;
 mod client;
@@ -9,12 +9,14 @@ mod encode;
 pub mod http;
 mod lenient;
 mod server;
+mod strict;
 mod update;
 
 pub use board::{Base, Board, Edit, Enclosure, Op, Rect};
 pub use client::{Cast, ClientMessage, Dir, Feed, Host, Join, Move, Playback, Resume, Watch};
 pub use encode::{DecodeError, Format, Fragment};
 pub use server::{End, ErrorMessage, Phase, Pong, Redirect, Rules, ServerMessage, Skill, Standing, Welcome};
+pub use strict::read_strictly;
 pub use update::{CastEvent, Cooldown, Event, EventKind, Player, RosterEntry, Runs, Score, Update};
 
 /// The most bytes in a message from the server. A longer one is sent in parts.

@@ -4,7 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Base, Enclosure, Score, Update, is_default};
+use crate::{Base, Enclosure, Score, Update, is_default, lenient::entries};
 
 /// A message from the server.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,7 +29,7 @@ pub enum ServerMessage {
     /// Another node has the match.
     Redirect(Redirect),
     /// A type that this release does not know.
-    #[serde(other, skip_serializing)]
+    #[serde(other)]
     #[cfg_attr(feature = "schema", schemars(skip))]
     Unknown,
 }
@@ -75,10 +75,10 @@ pub struct Welcome {
     #[serde(default, skip_serializing_if = "is_default")]
     pub last_tick: u32,
     /// Every team's bases.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, deserialize_with = "entries", skip_serializing_if = "Vec::is_empty")]
     pub bases: Vec<Base>,
     /// The skills that players have.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, deserialize_with = "entries", skip_serializing_if = "Vec::is_empty")]
     pub skills: Vec<Skill>,
     /// Whether another part follows.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -192,10 +192,10 @@ pub struct End {
     /// Whether the store had the result when this was sent.
     pub durable: bool,
     /// Every team's last score.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, deserialize_with = "entries", skip_serializing_if = "Vec::is_empty")]
     pub scores: Vec<Score>,
     /// The teams, best first.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, deserialize_with = "entries", skip_serializing_if = "Vec::is_empty")]
     pub standings: Vec<Standing>,
     /// Whether another part follows.
     #[serde(default, skip_serializing_if = "is_default")]

@@ -6,7 +6,7 @@ use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, de};
 
-use crate::{Dir, Phase, Rect, is_default};
+use crate::{Dir, Phase, Rect, is_default, lenient::entries};
 
 /// The body of a `snapshot`, a `tick` or a `view`. Every part has all of its fields that are not lists.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -28,13 +28,13 @@ pub struct Update {
     #[serde(default, skip_serializing_if = "is_default")]
     pub view: Option<Rect>,
     /// All teams in a snapshot, and those that changed in a tick.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, deserialize_with = "entries", skip_serializing_if = "Vec::is_empty")]
     pub scores: Vec<Score>,
     /// One for each kind and team.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, deserialize_with = "entries", skip_serializing_if = "Vec::is_empty")]
     pub events: Vec<Event>,
     /// Everyone in a snapshot; in a tick, those who joined, dropped or came back.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, deserialize_with = "entries", skip_serializing_if = "Vec::is_empty")]
     pub roster: Vec<RosterEntry>,
     /// The ids of players who gave up their seats.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -46,13 +46,13 @@ pub struct Update {
     #[serde(default, skip_serializing_if = "is_default")]
     pub deadlines: Runs,
     /// Everyone in a snapshot; in a tick, those whose tile, facing, speed or `seq` changed.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, deserialize_with = "entries", skip_serializing_if = "Vec::is_empty")]
     pub players: Vec<Player>,
     /// The skills that were used in this tick.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, deserialize_with = "entries", skip_serializing_if = "Vec::is_empty")]
     pub casts: Vec<CastEvent>,
     /// In a snapshot or a `view`, the skills that are not ready.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, deserialize_with = "entries", skip_serializing_if = "Vec::is_empty")]
     pub cooldowns: Vec<Cooldown>,
     /// Whether another part follows.
     #[serde(default, skip_serializing_if = "is_default")]

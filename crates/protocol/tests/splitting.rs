@@ -31,13 +31,3 @@ fn parts_fit_and_add_up_at_every_size() {
         assert_eq!(joined, whole);
     }
 }
-
-#[test]
-fn a_client_reads_messages_from_a_later_release() {
-    let read = |text: &str| Format::Json.decode::<ServerMessage>(text.as_bytes()).unwrap();
-    assert_eq!(read(r#"{"type":"chat","text":"hi"}"#), ServerMessage::Unknown);
-    assert!(matches!(
-        read(r#"{"type":"tick","tick":1,"wind":3,"events":[{"kind":"burnt","team":1,"tiles":2}]}"#),
-        ServerMessage::Tick(_)
-    ));
-}

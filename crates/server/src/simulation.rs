@@ -181,7 +181,8 @@ fn a_panic_ends_one_match_and_tells_its_clients() {
         let mut seated = Vec::new();
         for id in 0..2 {
             let peer = Peer { id, outbox: Outbox::new(Format::Json, 1 << 20, None) };
-            let join = Join { preset: Some("tiny".into()), private: true, ..Join::default() };
+            let mut join = Join::preset("tiny");
+join.private = true;
             let Ok(Entrance::Admitted(handle)) = hub.enter(ClientMessage::Join(join), &peer).await else { panic!() };
             seated.push((peer, handle));
         }

@@ -17,7 +17,7 @@ use hyper_util::{
     client::legacy::{Client, connect::HttpConnector},
     rt::{TokioExecutor, TokioTimer},
 };
-use paintwar_protocol::Format;
+use paintwar_protocol::http::decode_request;
 use tokio::time::timeout;
 
 use super::App;
@@ -109,7 +109,7 @@ impl Call {
     }
 
     pub fn parse<T: serde::de::DeserializeOwned>(&self) -> Result<T, Refusal> {
-        Format::Json.decode(&self.body).map_err(|error| Code::BadRequest.because(error))
+        decode_request(&self.body).map_err(|error| Code::BadRequest.because(error))
     }
 }
 

@@ -171,7 +171,7 @@ pub async fn get(State(app): State<Arc<App>>, Path(id): Path<String>, call: Call
 
 pub async fn step(State(app): State<Arc<App>>, Path(id): Path<String>, call: Call) -> Answer {
     on_match(&app, &id, call, |target, call| async move {
-        let Step { edits, tick } = call.parse()?;
+        let Step { edits, tick, .. } = call.parse()?;
         let (handle, edits) = (target.map_err(|_| Refusal::finished())?, Edit::convert(&edits).map_err(bad)?);
         Ok(json(&Stepped { tick: handle.ask(|reply| Request::Step { edits, tick, reply }).await? }))
     })

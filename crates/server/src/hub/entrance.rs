@@ -49,7 +49,7 @@ impl Hub {
             |refusal: Refusal| if refusal.code == Code::NotFound { Refusal::bad_token() } else { refusal };
         match first {
             ClientMessage::Join(join) => self.join(join, peer).await,
-            ClientMessage::Watch(Watch { match_id, code, feed, rate, jwt, view }) => {
+            ClientMessage::Watch(Watch { match_id, code, feed, rate, jwt, view, .. }) => {
                 let target = Target::new(match_id, code, &self.verifier.claims(jwt.as_deref())?)?;
                 let target = target.ok_or_else(|| Code::BadRequest.because("`watch` needs a `match` or a `code`"))?;
                 let visit = Visit { peer, role: Role::Watcher, wish: Wish { feed, rate, view } };

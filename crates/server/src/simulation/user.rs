@@ -132,14 +132,18 @@ impl User {
     fn enter(&mut self, hub: &Arc<Hub>, dice: &mut Dice, record: &Record, hosted: Option<&str>) {
         let view = (dice.below(2) == 0).then(|| random_view(dice));
         let first = if let Some(token) = self.token.clone() {
-            ClientMessage::Resume(Resume { token, view })
+            ClientMessage::Resume(Resume::new(token, view))
         } else if self.plays {
-            ClientMessage::Join(Join { preset: Some("tiny".into()), view, ..Join::default() })
+            let mut join = Join::preset("tiny");
+            join.view = view;
+            ClientMessage::Join(join)
         } else {
             let known: Vec<_> = record.seats.keys().map(|(id, _)| id.as_str()).chain(hosted).chain(hosted).collect();
             let Some(&id) = known.get(dice.below(known.len() as u32) as usize) else { return };
             let (feed, rate) = if dice.below(3) == 0 { (Feed::Scores, dice.below(5)) } else { (Feed::Full, 0) };
-            ClientMessage::Watch(Watch { match_id: Some(id.into()), feed, rate, view, ..Watch::default() })
+            let mut watch = Watch::match_id(id);
+            (watch.feed, watch.rate, watch.view) = (feed, rate, view);
+            ClientMessage::Watch(watch)
         };
         let peer =
             Peer { id: hub.next_connection(), outbox: Outbox::new(self.format, hub.config.max_queue_bytes, None) };
@@ -181,12 +185,9 @@ impl User {
         match if is_unruly { dice.below(400) } else { 400 } {
             0..60 => {
                 let dir = [Dir::Up, Dir::Down, Dir::Left, Dir::Right, Dir::Stop][dice.below(5) as usize];
-                send(ClientMessage::Move(Move { dir, seq: Some(1) }));
+                send(ClientMessage::Move(Move::new(dir, Some(1))));
             }
-            60..70 => send(ClientMessage::Cast(Cast {
-                skill: ["hit", "dash"][dice.below(2) as usize].into(),
-                ..Cast::default()
-            })),
+            60..70 => send(ClientMessage::Cast(Cast::new(["hit", "dash"][dice.below(2) as usize], None, None))),
             70..80 => send(ClientMessage::View(random_view(dice))),
             80 => {
                 (0..100).for_each(|id| send([ClientMessage::Ping { id }, ClientMessage::Sync][id as usize % 2].clone()))
