@@ -1,4 +1,5 @@
 use std::{
+    io::{BufRead, BufReader, Write},
     sync::mpsc::{Sender, channel},
     time::Duration,
 };
@@ -112,6 +113,38 @@ async fn a_live_match_goes_on_after_a_crash_and_loses_nothing_in_a_stop() {
     assert!(!until_snapshot(&mut ada).await);
     server.end(&id_of(&ada));
     assert!(run(&["replay", "verify", &server.replay(&id_of(&ada))]).1.ends_with("match the record\n"));
+}
+
+#[tokio::test]
+async fn a_stop_says_goodbye_and_exits_even_if_the_store_hangs() {
+    let mut server = Server::start(&[]);
+    let mut ada = server.socket(&[]).await.sending(join("instant")).await;
+    let token = ada.next_of("welcome").await["token"].clone();
+    let blocker = rusqlite::Connection::open(server.data().join("paintwar.db")).unwrap();
+    blocker.execute_batch("BEGIN IMMEDIATE").unwrap();
+    server.process.signal("INT");
+    assert_eq!(ada.closing().await, closed(4000, "stopping"));
+    assert_eq!(server.process.exit_code().await, Some(0));
+    drop(blocker);
+    server.restart();
+    assert_eq!(server.connect(json!({"type": "resume", "token": token})).await.mirror().welcome().epoch, 2);
+}
+
+#[tokio::test]
+async fn a_call_that_has_begun_is_answered_during_a_stop() {
+    let mut server = Server::start(&[]);
+    let (id, mut idle) = (server.create(painted_board(4)), server.socket(&[]).await);
+    let mut caller = std::net::TcpStream::connect(("127.0.0.1", server.port)).unwrap();
+    let head = format!("POST /v1/matches/{id}/step HTTP/1.1\r\nHost: x\r\n{}", bearer(ADMIN));
+    write!(caller, "{head}Expect: 100-continue\r\nContent-Length: 2\r\n\r\n").unwrap();
+    let mut statuses = BufReader::new(&caller).lines().map_while(Result::ok).filter(|line| line.starts_with("HTTP/"));
+    assert_eq!(statuses.next().unwrap(), "HTTP/1.1 100 Continue");
+    server.process.signal("INT");
+    assert_eq!(idle.closing().await, closed(4000, "stopping"));
+    drop(idle);
+    (&caller).write_all(b"{}").unwrap();
+    assert_eq!(statuses.next().unwrap(), "HTTP/1.1 503 Service Unavailable");
+    assert_eq!(server.process.exit_code().await, Some(0));
 }
 
 #[cfg(target_os = "linux")]
