@@ -224,3 +224,43 @@ async fn nodes_reach_valkey_over_tls() {
     );
     assert_eq!(node.step(&node.create(painted_board(4)), json!([]))["tick"], 1);
 }
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs Valkey"]
+async fn a_new_match_goes_only_to_a_node_that_has_tiles_for_it() {
+    let cluster = Cluster::start(&["max_tiles=4000"]).await;
+    // By count of matches, the one node that has the tiles has the least room.
+    cluster.nodes[..2].iter().for_each(|node| drop(node.create(json!({"preset": "classic"}))));
+    (0..3).for_each(|_| drop(cluster.nodes[2].create(painted_board(4))));
+    let _ada = cluster.nodes[0].connect(join("classic")).await;
+    assert_eq!(cluster.nodes[2].metric("matches"), 4);
+    // The nodes learn of each other's room with their next beats.
+    let private = json!({"type": "join", "preset": "classic", "private": true});
+    let refusal = async { while cluster.nodes[0].refusal(private.clone()).await != closed(4001, "too_many_tiles") {} };
+    tokio::time::timeout(PATIENCE, refusal).await.unwrap();
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs Valkey"]
+async fn a_quick_join_is_sent_only_to_a_lobby_that_has_a_seat_on_its_team() {
+    let cluster = Cluster::start(&[]).await;
+    let mut once = Options::default();
+    once.reconnect_for = std::time::Duration::ZERO;
+    let join_on = async |node: usize, team: u16| {
+        let first = json!({"type": "join", "preset": "crossing", "team": team});
+        cluster.nodes[node].try_connect(first, once.clone()).await.unwrap()
+    };
+    let (ada, bob, cy) = (join_on(0, 1).await, join_on(1, 1).await, join_on(2, 2).await);
+    assert!(id_of(&ada) != id_of(&bob) && [id_of(&ada), id_of(&bob)].contains(&id_of(&cy)));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs Valkey"]
+async fn a_forwarded_call_does_not_count_against_the_node_that_forwards_it() {
+    let cluster = Cluster::start(&["unlimited_addresses=", "max_attempts_per_minute=1"]).await;
+    let route = format!("GET /v1/matches/{}", cluster.nodes[0].create(json!({"preset": "classic"})));
+    let status = |node: usize, headers| http(cluster.nodes[node].port, &route, headers, "").unwrap().0;
+    // The nodes share this test's address, whose allowance on the owner is used up here. The mark cannot be faked.
+    assert!((0..1000).any(|_| status(0, "X-Paintwar-Forwarded: 1\r\n") == 429));
+    assert_eq!([status(1, ""), status(2, "")], [200; 2]);
+}

@@ -184,3 +184,19 @@ async fn players_with_fixed_teams_fill_the_lobbies_that_suit_them() {
     }
     assert_eq!(server.metric("matches"), 4);
 }
+
+#[tokio::test]
+async fn a_slow_reader_that_keeps_talking_still_gets_the_result() {
+    let server = Server::start(&["first_message_seconds=3"]);
+    let id = server.create(painted_board(90));
+    let mut thin_link = Options::default();
+    (thin_link.receive_buffer_bytes, thin_link.reconnect_for) = (Some(4096), std::time::Duration::ZERO);
+    let mut watcher = server.try_connect(watch(&id), thin_link).await.unwrap();
+    server.step(&id, comb(90, true));
+    let result = server.end(&id);
+    // A refusal's close would have been given up on by the time that this comes.
+    assert_eq!(server.socket(&[]).await.closing().await, closed(4002, "request_timeout"));
+    watcher.send(&paintwar_protocol::ClientMessage::Ping { id: 1 }).await;
+    until_end(&mut watcher).await;
+    assert_eq!(result["checksum"], watcher.mirror().checksum());
+}

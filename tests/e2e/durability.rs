@@ -224,3 +224,14 @@ async fn a_directory_in_use_or_from_a_later_release_is_refused_untouched() {
     assert!(matches!(second(), (1, _, error) if error.contains("format version is 99")));
     assert!(contents() == before);
 }
+
+#[test]
+fn a_cursor_outlives_a_server_that_keeps_nothing() {
+    let mut server = Server::start(&["in_memory=true"]);
+    server.end(&server.create(painted_board(4)));
+    let page = server.ok("GET /v1/results", Value::Null);
+    server.restart();
+    let result = server.end(&server.create(painted_board(4)));
+    let page = server.ok(&format!("GET /v1/results?after={}", page["next"].as_str().unwrap()), Value::Null);
+    assert_eq!(page["results"], json!([result]));
+}

@@ -35,12 +35,24 @@ async fn a_bad_message_closes_only_a_connection_that_has_not_been_admitted() {
     // As Unity and Godot write it.
     let first = json!({"type": "join", "preset": "classic", "match": "", "team": 2.0, "unknown": [1]});
     let mut socket = server.socket(&[]).await.sending(first).await;
-    assert_eq!(socket.next_of("welcome").await["team"], 2);
+    let welcome = socket.next_of("welcome").await;
+    assert_eq!(welcome["team"], 2);
+    server.connect(json!({"type": "watch", "match": welcome["match"], "code": "", "feed": ""})).await;
     for bad in [json!({"type": "move", "dir": "sideways"}), json!({"type": "move", "dir": "up", "seq": 1.5})] {
         socket = socket.sending(bad).await;
         assert_eq!(socket.next_of("error").await["code"], "bad_request");
     }
     socket.sending(json!({"type": "ping"})).await.next_of("pong").await;
+}
+
+#[test]
+fn a_body_that_is_broken_is_not_called_too_large() {
+    let server = Server::start(&[]);
+    let (mut caller, mut answer) = (std::net::TcpStream::connect(("127.0.0.1", server.port)).unwrap(), String::new());
+    let head = format!("POST /v1/matches HTTP/1.1\r\nHost: x\r\n{}", bearer(ADMIN));
+    caller.write_all(format!("{head}Transfer-Encoding: chunked\r\n\r\nzz\r\n").as_bytes()).unwrap();
+    caller.read_to_string(&mut answer).unwrap();
+    assert!(answer.starts_with("HTTP/1.1 400") && answer.contains("the body cannot be read"), "{answer}");
 }
 
 #[tokio::test]

@@ -52,6 +52,11 @@ async fn a_public_key_verifies_and_cannot_be_used_as_a_secret() {
     let (directory, pair) =
         (tempfile::tempdir().unwrap(), rcgen::KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256).unwrap());
     save(directory.path(), "public.pem", pair.public_key_pem());
+    let mistake = format!("jwt_public_key_file={}", save(directory.path(), "private.pem", pair.serialize_pem()));
+    let (token, listen) = (format!("admin_token={ADMIN}"), format!("127.0.0.1:{}", free_port()));
+    let settings = ["--set", &mistake, "--set", "jwt_audience=game", "--set", &token];
+    let (status, _, error) = run(&[&["serve", "--in-memory", "--listen", &listen], &settings[..]].concat());
+    assert!(status == 2 && error.contains("it holds a private key"), "{error}");
     let server = Server::start_in(directory, &["jwt_public_key_file=public.pem", "jwt_audience=game"]);
     let private = EncodingKey::from_ec_pem(pair.serialize_pem().as_bytes()).unwrap();
     server.connect(with(&sign(Algorithm::ES256, &private, json!({})))).await;

@@ -169,3 +169,26 @@ async fn the_load_tool_runs_every_kind_of_client_and_holds_to_its_thresholds() {
             .any(|demo| demo["preset"] == "classic" && demo["phase"] == "playing")
     );
 }
+
+#[test]
+fn the_load_tool_counts_clients_that_are_never_let_in() {
+    let server = Server::start(&["max_matches=1"]);
+    let flags = ["--clients", "6", "--duration", "3s", "--ramp", "0s", "--max-errors", "0", "--json"];
+    let (status, report, _) = run(&[&["load", "--url", &server.url()], &flags[..]].concat());
+    let report: Value = serde_json::from_str(&report).unwrap();
+    assert_eq!((status, &report["connected"], &report["errors"]), (1, &json!(4), &json!(2)));
+    assert!(report["causes"].to_string().contains("too_many_matches"), "{report}");
+}
+
+#[tokio::test]
+async fn the_load_tool_times_inputs_that_a_lost_server_never_took() {
+    let mut server = Server::start(&[]);
+    let url = server.url();
+    let flags = ["--preset", "instant", "--clients", "1", "--duration", "5s", "--json"];
+    let load = std::thread::spawn(move || run(&[&["load", "--url", &url], &flags[..]].concat()).1);
+    eventually("it plays", || (server.metric("frames_received_total") > 2).then_some(())).await;
+    server.process.kill();
+    let report: Value = serde_json::from_str(&load.join().unwrap()).unwrap();
+    let sent = report["series"].as_array().unwrap().iter().filter_map(|second| second["inputs"].as_u64()).sum();
+    assert!(report["latency_ms"]["samples"].as_u64() > Some(sent), "{report}");
+}

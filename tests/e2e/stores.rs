@@ -84,6 +84,7 @@ async fn valkey() {
     let status = NodeStatus {
         url: "ws://peer",
         room: 9,
+        tiles: 9,
         lease: std::time::Duration::from_secs(60),
         may_reap: true,
         is_first: true,

@@ -14,6 +14,9 @@ use crate::{Behaviour, Shared};
 const SLOW_READ_INTERVAL: Duration = Duration::from_millis(500);
 /// An input that has waited this long when its match or the run ends is counted at its age, so a stall cannot hide.
 const OVERDUE: Duration = Duration::from_millis(250);
+const RETRY_FOR: Duration = Duration::from_secs(10);
+/// A user who has waited this long for admission when the run ends counts as an error.
+const ADMISSION_OVERDUE: Duration = Duration::from_secs(1);
 /// One input in this many is a skill, if one is ready.
 const CAST_ODDS: u32 = 10;
 /// How far a player may stray from the middle of its viewport before it is moved.
@@ -49,7 +52,13 @@ pub async fn live(shared: Arc<Shared>, number: u32, behaviour: Behaviour) {
     let end = start + plan.duration;
     sleep_until((start + plan.ramp * number / plan.clients).min(end)).await;
     while Instant::now() < end {
-        let Ok(connected) = timeout_at(end, user.connect()).await else { break };
+        let began = Instant::now();
+        let Ok(connected) = timeout_at(end, user.connect(RETRY_FOR)).await else {
+            if began.elapsed() > ADMISSION_OVERDUE {
+                user.explain_wait().await;
+            }
+            break;
+        };
         let outcome = match connected {
             Ok(client) => user.stay(client, end).await,
             Err(error) => Err(error),
@@ -68,7 +77,15 @@ impl User {
         tally.note_cause(cause);
     }
 
-    async fn connect(&mut self) -> Result<Client, Error> {
+    /// The client retries a refusal in silence, so one more try is made to learn it.
+    async fn explain_wait(&mut self) {
+        match timeout(ADMISSION_OVERDUE, self.connect(Duration::ZERO)).await {
+            Ok(Err(error)) => self.fail(error.to_string()),
+            _ => self.fail("it was still waiting for a match when the run ended".into()),
+        }
+    }
+
+    async fn connect(&mut self, retry_for: Duration) -> Result<Client, Error> {
         let plan = &self.shared.plan;
         let in_turn = |count: usize| self.number as usize % count.max(1);
         let jwt = plan.jwts.get(in_turn(plan.jwts.len())).cloned();
@@ -98,7 +115,7 @@ impl User {
         };
         let mut options = Options::default();
         options.format = plan.format;
-        options.reconnect_for = Duration::from_secs(10);
+        options.reconnect_for = retry_for;
         options.source = plan.sources.get(in_turn(plan.sources.len())).copied();
         options.receive_buffer_bytes = matches!(self.behaviour, Behaviour::Slow | Behaviour::Stall).then_some(4096);
         Client::connect(&plan.url, first, options).await
@@ -189,6 +206,7 @@ impl User {
         let Some(me) = mirror.me().filter(|_| matches!(mirror.phase(), Phase::Playing | Phase::Overtime)) else {
             return;
         };
+        let next_seq = me.seq + 1;
         // With an input in flight the cooldowns may be out of date.
         let may_cast = self.dice.below(CAST_ODDS) == 0 && self.pending.is_empty();
         let ready = mirror
@@ -200,7 +218,9 @@ impl User {
             Some(skill) => client.cast(&skill, None).await,
             None => client.walk([Dir::Up, Dir::Down, Dir::Left, Dir::Right][self.dice.below(4) as usize]).await,
         };
-        self.pending.extend(sent.map(|seq| (seq, due)));
+        // An input that a lost connection kept back waits for the next one to be taken, unless the loss was planned.
+        let awaited = sent.or((self.behaviour == Behaviour::Play).then_some(next_seq));
+        self.pending.extend(awaited.map(|seq| (seq, due)));
         self.shared.tally().now.inputs += u64::from(sent.is_some());
         if self.shared.plan.pings {
             client.send(&ClientMessage::Ping { id: (due - self.shared.start).as_micros() as u64 }).await;
@@ -250,7 +270,6 @@ impl User {
                 self.pending.retain(|(seq, _)| Some(*seq) != refusal.seq)
             }
             Event::Reconnecting(code) if !is_provoked => {
-                self.pending.clear();
                 tally.now.errors += 1;
                 tally.note_cause(format!("the connection was lost with {code}"));
             }

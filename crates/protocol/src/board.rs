@@ -3,7 +3,7 @@
 use paintwar_territory as territory;
 use serde::{Deserialize, Serialize};
 
-use crate::lenient::{optional, whole};
+use crate::lenient::{choice, optional, whole};
 
 fn one() -> u32 {
     1
@@ -119,7 +119,7 @@ pub struct Board {
     #[serde(default, deserialize_with = "optional", skip_serializing_if = "Option::is_none")]
     pub grace_ticks: Option<u32>,
     /// What surrounding floor does.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "choice")]
     pub enclosure: Enclosure,
     /// At least one for every team.
     pub bases: Vec<Base>,

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Edit, Rect, is_default,
-    lenient::{optional, text, whole},
+    lenient::{choice, optional, text, whole},
 };
 
 /// A message from a client. The first on a connection is `join`, `watch`, `resume` or `host`.
@@ -134,6 +134,7 @@ pub struct Watch {
     #[serde(deserialize_with = "text", skip_serializing_if = "is_default")]
     pub code: Option<String>,
     /// How much to send.
+    #[serde(deserialize_with = "choice")]
     pub feed: Feed,
     /// On the `scores` feed, the most messages a second. With 0 every tick is sent.
     #[serde(deserialize_with = "whole", skip_serializing_if = "is_default")]
@@ -185,7 +186,7 @@ pub struct Host {
     /// The match's `host_token`.
     pub token: String,
     /// How much to send.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "choice")]
     pub feed: Feed,
     /// On the `full` feed, the part of the board to be sent.
     #[serde(default, skip_serializing_if = "is_default")]

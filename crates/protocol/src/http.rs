@@ -7,7 +7,7 @@ use serde::{
 
 use crate::{
     Board, DecodeError, Edit, Format, Phase, Score, Standing, is_default,
-    lenient::{optional, text},
+    lenient::{choice, optional, text},
     read_strictly,
 };
 
@@ -47,6 +47,7 @@ pub struct CreateMatch {
     #[serde(skip_serializing_if = "is_default")]
     pub board: Option<Board>,
     /// With `board`: what runs its ticks.
+    #[serde(deserialize_with = "choice")]
     pub clock: Clock,
     /// With `board`: ticks a second, from 1 to 120. The default is 20.
     #[serde(deserialize_with = "optional", skip_serializing_if = "is_default")]

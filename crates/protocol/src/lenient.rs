@@ -4,7 +4,7 @@
 use std::{fmt, marker::PhantomData};
 
 use serde::de::{
-    Deserialize, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Unexpected, Visitor,
+    Deserialize, Deserializer, Error, IgnoredAny, IntoDeserializer, MapAccess, SeqAccess, Unexpected, Visitor,
     value::{MapAccessDeserializer, SeqAccessDeserializer},
 };
 
@@ -61,6 +61,11 @@ pub fn optional<'de, D: Deserializer<'de>, T: TryFrom<u64>>(reader: D) -> Result
 
 pub fn text<'de, D: Deserializer<'de>>(reader: D) -> Result<Option<String>, D::Error> {
     Ok(Option::<String>::deserialize(reader)?.filter(|text| !text.is_empty()))
+}
+
+/// One of an enum's names, or `""` for its default.
+pub fn choice<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(reader: D) -> Result<T, D::Error> {
+    text(reader)?.map_or_else(|| Ok(T::default()), |name| T::deserialize(name.into_deserializer()))
 }
 
 /// An entry of a list. In MessagePack it is an array of its fields, of which any past the known ones are ignored.

@@ -201,8 +201,9 @@ impl ConfigBuilder {
 
     /// The settings, once they are known to make sense together.
     pub fn build(self) -> Result<Config, Error> {
-        let config: Config = self.0.try_into().map_err(|error| Error::Config(error.message().into()))?;
-        let is_short = |secret: &Option<Secret>, least| secret.as_ref().is_some_and(|secret| secret.0.len() < least);
+        let mut config: Config = self.0.try_into().map_err(|error| Error::Config(error.message().into()))?;
+        // One that was read from a file often ends in a line break, which no header can carry.
+        config.admin_token = config.admin_token.map(|token| Secret(token.0.trim().into()));
         let has_jwt_key = config.jwt_secret.is_some() || config.jwt_public_key_file.is_some();
         let is_bad_url = |url: &String| {
             let parsed = url.parse::<hyper::Uri>().ok().filter(|url| url.host().is_some() && url.query().is_none());
@@ -212,8 +213,14 @@ impl ConfigBuilder {
             |origin: &String| origin.split_once("://").is_none_or(|(_, host)| host.is_empty() || host.contains('/'));
         let in_cluster = config.cluster.is_some();
         let faults = [
-            (is_short(&config.admin_token, 16), "`admin_token` needs at least 16 characters"),
-            (is_short(&config.jwt_secret, 32), "`jwt_secret` needs at least 32 characters"),
+            (
+                config.admin_token.as_ref().is_some_and(|token| !is_usable_token(&token.0)),
+                "`admin_token` needs at least 16 characters, all of them printable ASCII",
+            ),
+            (
+                config.jwt_secret.as_ref().is_some_and(|secret| secret.0.len() < 32),
+                "`jwt_secret` needs at least 32 characters",
+            ),
             (
                 config.jwt_secret.is_some() && config.jwt_public_key_file.is_some(),
                 "set `jwt_secret` or `jwt_public_key_file`, not both",
@@ -243,6 +250,10 @@ impl ConfigBuilder {
     }
 }
 
+pub fn is_usable_token(token: &str) -> bool {
+    token.len() >= 16 && token.bytes().all(|byte| byte == b' ' || byte.is_ascii_graphic())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -261,7 +272,7 @@ mod tests {
             ("PAINTWAR_MAX_TILES", "20"),
             ("PAINTWAR_MAX_NAME_CHARS", "30"),
             ("PAINTWAR_TRUSTED_PROXIES", "10.0.0.0/8, ::1"),
-            ("PAINTWAR_ADMIN_TOKEN", "1234567890123456"),
+            ("PAINTWAR_ADMIN_TOKEN", "1234567890123456\r\n"),
             ("PAINTWAR_PORT", "tcp://10.0.0.1:7878"),
         ];
         builder.environment(variables.iter().map(|&(name, value)| (name.into(), value.into()))).unwrap();
@@ -281,6 +292,7 @@ mod tests {
             "p.toml, line 3: `max_matches`: it is 0, but must be from 1 to 1000000"
         );
         assert!(!file("admin_token = hunter2hunter2").contains("hunter2"));
+        assert!(file("admin_token = 'a long pässword indeed'").contains("printable ASCII"));
         assert!(!file("admin_token = 123456789").contains("12345"));
         let variable = refusal(|builder| builder.environment([("PAINTWAR_PAGE".into(), "maybe".into())].into_iter()));
         assert!(variable.starts_with("PAINTWAR_PAGE: `page`: "), "{variable}");

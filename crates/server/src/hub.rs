@@ -164,10 +164,10 @@ impl Hub {
     }
 
     /// Where to send a new match that this node has refused.
-    pub async fn node_with_room(&self, refusal: Refusal) -> Result<String, Refusal> {
+    pub async fn node_with_room(&self, (width, height): (u32, u32), refusal: Refusal) -> Result<String, Refusal> {
         match (&self.cluster, refusal.code) {
             (Some(cluster), Code::TooManyMatches | Code::TooManyTiles | Code::Stopping) => {
-                cluster.valkey.roomiest_node().await?.ok_or(refusal)
+                cluster.valkey.roomiest_node(u64::from(width) * u64::from(height)).await?.ok_or(refusal)
             }
             _ => Err(refusal),
         }

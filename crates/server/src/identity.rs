@@ -31,6 +31,9 @@ impl Verifier {
                 let fault =
                     |cause: String| Error::Config(format!("`jwt_public_key_file`: {}: {cause}", path.display()));
                 let pem = std::fs::read(path).map_err(|error| fault(error.to_string()))?;
+                if String::from_utf8_lossy(&pem).contains("PRIVATE KEY-----") {
+                    return Err(fault("it holds a private key; give the public one alone".into()));
+                }
                 (DecodingKey::from_rsa_pem(&pem).map(|key| (key, vec![RS256, RS384, RS512, PS256, PS384, PS512])))
                     .or_else(|_| DecodingKey::from_ec_pem(&pem).map(|key| (key, vec![ES256, ES384])))
                     .or_else(|_| DecodingKey::from_ed_pem(&pem).map(|key| (key, vec![EdDSA])))

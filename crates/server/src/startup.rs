@@ -105,8 +105,8 @@ fn kept_admin_token(directory: &Path) -> Result<String, Error> {
     if token.is_empty() {
         token = Key::random().text();
         writeln!(file, "{token}").and_then(|()| file.sync_all()).map_err(|error| fault(&error))?;
-    } else if token.len() < 16 {
-        return Err(fault(&"the admin token needs at least 16 characters"));
+    } else if !crate::config::is_usable_token(&token) {
+        return Err(fault(&"the admin token needs at least 16 characters, all of them printable ASCII"));
     }
     info!("the admin token is in {}", path.display());
     Ok(token)

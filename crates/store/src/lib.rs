@@ -82,6 +82,8 @@ pub struct Listing {
     pub preset: String,
     /// The seats that quick join may fill.
     pub open_seats: u32,
+    /// The teams that have none of those seats.
+    pub full_teams: Vec<u16>,
 }
 
 /// What a new owner needs to go on with a match.

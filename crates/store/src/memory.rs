@@ -1,6 +1,7 @@
 use std::{
     collections::{BTreeMap, VecDeque},
     sync::{Mutex, PoisonError},
+    time::SystemTime,
 };
 
 use crate::{Answer, Claimed, Error, Found, Head, Store, Write, numeric_cursor};
@@ -35,7 +36,9 @@ struct Match {
 impl Memory {
     /// A store of results alone, for a server that keeps no journals.
     pub fn results_only() -> Self {
-        Self { keeps_journals: false, state: Mutex::default() }
+        // A cursor from before a restart must not pass over the new results.
+        let last_cursor = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_micros() as i64);
+        Self { keeps_journals: false, state: State { last_cursor, ..State::default() }.into() }
     }
 
     /// A store that keeps everything, for tests.

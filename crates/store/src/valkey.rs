@@ -37,6 +37,8 @@ pub struct NodeStatus<'a> {
     pub url: &'a str,
     /// How many more matches it would take.
     pub room: usize,
+    /// How many more tiles those may have in all.
+    pub tiles: u64,
     /// How long its matches stay its own without another beat.
     pub lease: Duration,
     /// Whether to make orphans of the matches of nodes whose leases have run out.
@@ -65,7 +67,8 @@ impl Valkey {
 
     /// Renews this node's lease on all of its matches.
     pub async fn beat(&self, status: NodeStatus<'_>) -> Result<Beat, Error> {
-        let arguments = (status.url, status.room, status.lease.as_millis() as u64, status.may_reap, status.is_first);
+        let NodeStatus { url, room, tiles, lease, may_reap, is_first } = status;
+        let arguments = (url, room, tiles, lease.as_millis() as u64, may_reap, is_first);
         let (recheck, orphans): (u32, u32) = self.call("beat", arguments).await?;
         Ok(Beat { must_recheck: recheck > 0, has_orphans: orphans > 0 })
     }
@@ -80,14 +83,14 @@ impl Valkey {
         self.call("retire", None::<u8>).await
     }
 
-    /// An open lobby of this preset on another node: its id, and that node's URL.
-    pub async fn take_seat(&self, preset: &str) -> Result<Option<(String, String)>, Error> {
-        self.call("take_seat", preset).await
+    /// A lobby of this preset on another node that has a seat, on this team if there is one: its id, and that node's URL.
+    pub async fn take_seat(&self, preset: &str, team: Option<u16>) -> Result<Option<(String, String)>, Error> {
+        self.call("take_seat", (preset, team.unwrap_or(0))).await
     }
 
-    /// The URL of the other node with the most room, if any has some.
-    pub async fn roomiest_node(&self) -> Result<Option<String>, Error> {
-        self.call("roomiest_node", None::<u8>).await
+    /// The URL of the other node with the most room, of those that can take a match of this size.
+    pub async fn roomiest_node(&self, tiles: u64) -> Result<Option<String>, Error> {
+        self.call("roomiest_node", tiles).await
     }
 
     /// The summaries of the cluster's live matches, in order of id.
@@ -145,12 +148,14 @@ impl Store for Valkey {
     fn write(&self, write: Write) -> Answer<'static, ()> {
         let (listing, (result, finished_at)) = (write.listing.unwrap_or_default(), write.result.unwrap_or_default());
         let (checkpoint, meta) = (write.checkpoint.unwrap_or_default(), write.meta.unwrap_or_default());
+        let full_teams: String = listing.full_teams.iter().map(|team| format!("({team})")).collect();
         let answer = self.call::<(String, u32)>(
             "write",
             (
                 (write.id, write.epoch, write.serial, write.is_new, write.number, write.segment),
                 (checkpoint, meta, FORMAT_VERSION, self.0.rules_version),
-                (listing.summary, listing.is_public, listing.preset, listing.open_seats, result, finished_at),
+                (listing.summary, listing.is_public, listing.preset, listing.open_seats, full_teams),
+                (result, finished_at),
             ),
         );
         Box::pin(async {

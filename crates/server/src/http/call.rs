@@ -12,6 +12,7 @@ use axum::{
     response::Response,
 };
 use bytes::Bytes;
+use http_body_util::LengthLimitError;
 use hyper_rustls::{HttpsConnector, HttpsConnectorBuilder};
 use hyper_util::{
     client::legacy::{Client, connect::HttpConnector},
@@ -28,7 +29,7 @@ use crate::{
     secrets::same,
 };
 
-/// Marks a request that one node has passed to another, which must not pass it on again.
+/// Marks a request that one node has passed to another, which neither passes it on nor meters it again.
 const FORWARDED: &str = "x-paintwar-forwarded";
 /// Longer than a write may take, so that the owner's own answer comes first.
 const FORWARD_TIMEOUT: Duration = Duration::from_secs(12);
@@ -47,6 +48,7 @@ pub enum Caller {
 pub struct Call {
     pub method: Method,
     pub caller: Caller,
+    pub is_forwarded: bool,
     uri: Uri,
     headers: HeaderMap,
     /// The body is read only once the caller may be entitled to send one.
@@ -71,13 +73,16 @@ impl FromRequest<Arc<App>> for Call {
             Some((_, token)) if same(token.trim(), &app.admin_token) => Caller::Admin,
             Some((_, token)) => Caller::Bearer(token.trim().into()),
         };
-        if caller == Caller::Anonymous {
+        let mark = parts.headers.get(FORWARDED).and_then(|mark| mark.to_str().ok());
+        let is_forwarded = mark.is_some_and(|mark| same(mark, &app.forwarding_mark()));
+        if caller == Caller::Anonymous && !is_forwarded {
             app.gate.attempt(app.gate.client_address(pass.peer, &parts.headers), ANONYMOUS_COST)?;
         }
         let (method, uri, headers, unread) = (parts.method, parts.uri, parts.headers, unread.into());
         Ok(Self {
             method,
             caller,
+            is_forwarded,
             uri,
             headers,
             unread,
@@ -93,10 +98,6 @@ impl Call {
         if self.caller == Caller::Admin { Ok(()) } else { Err(Refusal::bad_token()) }
     }
 
-    pub fn is_forwarded(&self) -> bool {
-        self.headers.contains_key(FORWARDED)
-    }
-
     pub async fn read_body(&mut self) -> Result<(), Refusal> {
         let config = &self.app.hub.config;
         let (limit, seconds) = (config.max_body_bytes, config.silence_seconds);
@@ -104,7 +105,12 @@ impl Call {
         self.body = timeout(Duration::from_secs(seconds.into()), to_bytes(body, limit as usize))
             .await
             .map_err(|_| Code::RequestTimeout.because(format!("the body did not come within {seconds} s")))?
-            .map_err(|_| Code::TooLarge.because(format!("a body is at most {limit} bytes")))?;
+            .map_err(|error| match error.into_inner() {
+                error if error.is::<LengthLimitError>() => {
+                    Code::TooLarge.because(format!("a body is at most {limit} bytes"))
+                }
+                error => Code::BadRequest.because(format!("the body cannot be read: {error}")),
+            })?;
         Ok(())
     }
 
@@ -118,8 +124,13 @@ impl Call {
 pub struct Forwarder(OnceLock<Client<HttpsConnector<HttpConnector>, Body>>);
 
 impl App {
+    /// Only the nodes of one cluster know it.
+    fn forwarding_mark(&self) -> String {
+        self.admin_key.derive("forwarded").text()
+    }
+
     pub(super) async fn forward(&self, node_url: &str, call: &Call) -> Result<Response, Refusal> {
-        if call.is_forwarded() {
+        if call.is_forwarded {
             return Err(Refusal::moving());
         }
         let client = self.forwarder.0.get_or_init(|| {
@@ -135,7 +146,7 @@ impl App {
             Client::builder(TokioExecutor::new()).pool_timer(TokioTimer::new()).pool_idle_timeout(idle).build(connector)
         });
         let url = format!("{}{}", node_url.replacen("ws", "http", 1), call.uri.path());
-        let mut request = Request::builder().method(&call.method).uri(url).header(FORWARDED, "1");
+        let mut request = Request::builder().method(&call.method).uri(url).header(FORWARDED, self.forwarding_mark());
         if let Some(credentials) = call.headers.get(header::AUTHORIZATION) {
             request = request.header(header::AUTHORIZATION, credentials);
         }

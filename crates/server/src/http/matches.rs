@@ -71,8 +71,14 @@ pub async fn create(State(app): State<Arc<App>>, mut call: Call) -> Answer {
         }
         match open(&app, &request, naming).await {
             Ok(handle) => handle.ask(Request::Created).await.map(|()| created(&handle.setup)),
-            Err(refusal) if call.is_forwarded() => Err(refusal),
-            Err(refusal) => app.forward(&hub.node_with_room(refusal).await?, &call).await,
+            Err(refusal) if call.is_forwarded => Err(refusal),
+            Err(refusal) => {
+                let of_board = request.board.as_ref().map(|board| (board.width, board.height));
+                let of_preset =
+                    request.preset.as_ref().and_then(|name| hub.preset(name).ok()).map(|preset| preset.size());
+                let size = of_board.or(of_preset).unwrap_or_default();
+                app.forward(&hub.node_with_room(size, refusal).await?, &call).await
+            }
         }
     })
     .await

@@ -54,7 +54,8 @@ impl Hub {
 
     async fn beat(&self, cluster: &Cluster, is_first: bool, may_reap: bool) -> Result<Beat, paintwar_store::Error> {
         let (sent, lease) = (Instant::now(), Duration::from_secs(self.config.lease_seconds.into()));
-        let status = NodeStatus { url: &cluster.url, room: self.registry.room(), lease, may_reap, is_first };
+        let (room, tiles) = (self.registry.room(), self.registry.free_tiles());
+        let status = NodeStatus { url: &cluster.url, room, tiles, lease, may_reap, is_first };
         cluster.valkey.beat(status).await.inspect(|_| cluster.note_renewal(sent))
     }
 

@@ -123,11 +123,12 @@ impl Hub {
 
     async fn quick_join(self: &Arc<Self>, preset: &str, visit: &Visit<'_>) -> Result<Entrance, Refusal> {
         self.preset(preset)?;
+        let team = if let Role::Newcomer { team, .. } = visit.role { team } else { None };
         let mut tried = Vec::new();
         while tried.len() < LOBBY_TRIES {
             let mut reserved = self.registry.reserve(preset, &tried);
             if let (None, Some(cluster)) = (&reserved, &self.cluster) {
-                if let Some((id, url)) = cluster.valkey.take_seat(preset).await? {
+                if let Some((id, url)) = cluster.valkey.take_seat(preset, team).await? {
                     return Ok(redirect(&url, Some(id)));
                 }
                 // Another join may have made a lobby here in the meantime.
@@ -144,9 +145,10 @@ impl Hub {
     }
 
     async fn join_new(self: &Arc<Self>, preset: &str, origin: Origin, visit: &Visit<'_>) -> Result<Entrance, Refusal> {
-        match self.open_ordinary(self.preset(preset)?, origin, self.random_naming(origin == Origin::Player), None) {
+        let preset = self.preset(preset)?;
+        match self.open_ordinary(preset, origin, self.random_naming(origin == Origin::Player), None) {
             Ok((handle, reservation)) => visit.attach(handle, reservation).await,
-            Err(refusal) => Ok(redirect(&self.node_with_room(refusal).await?, None)),
+            Err(refusal) => Ok(redirect(&self.node_with_room(preset.size(), refusal).await?, None)),
         }
     }
 }

@@ -142,6 +142,10 @@ impl Registry {
         }
     }
 
+    pub fn free_tiles(&self) -> u64 {
+        self.max_tiles.saturating_sub(lock(&self.state).tiles)
+    }
+
     /// Adds a match under its id, or a playback under a name of its own. A new public lobby is open from this moment,
     /// with one seat reserved for its maker.
     pub fn add(

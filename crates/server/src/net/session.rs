@@ -85,7 +85,11 @@ impl Session {
             }
             Err(parting) => parting,
         };
-        let _ = Box::pin(timeout(CLOSE_PATIENCE, self.part(parting))).await;
+        // On a slow link the kernel may hold the last ticks and the result for much longer.
+        let silence = Duration::from_secs(self.app.hub.config.silence_seconds.into());
+        let patience =
+            if matches!(parting, Some(Closing::Done)) { silence.max(CLOSE_PATIENCE) } else { CLOSE_PATIENCE };
+        let _ = Box::pin(timeout(patience, self.part(parting))).await;
     }
 
     async fn enter(&mut self, address: IpAddr, refusal: Option<Refusal>) -> Result<Handle, Parting> {

@@ -2,10 +2,10 @@
 
 use std::time::{Duration, SystemTime};
 
-use paintwar_game::{Command, Phase};
+use paintwar_game::{Command, Game, Phase};
 use paintwar_protocol::http::{Clock, MatchInfo};
 use paintwar_store::{Error, Listing};
-use paintwar_territory::{Edit, Tick};
+use paintwar_territory::{Edit, Team, Tick};
 use tokio::time::Instant;
 use tracing::{error, info, warn};
 
@@ -116,6 +116,7 @@ impl Room {
             is_public: summary.is_public(),
             preset: summary.preset.clone().unwrap_or_default(),
             open_seats: *open_seats,
+            full_teams: full_teams(&self.game),
         };
         self.journal.write(&self.game, &self.meta, listing, Extras { is_urgent, step, result });
     }
@@ -203,4 +204,12 @@ impl Room {
 
 fn json(value: &impl serde::Serialize) -> String {
     serde_json::to_string(value).expect("plain data is written to memory")
+}
+
+/// The teams whose every seat is held by a person.
+fn full_teams(game: &Game) -> Vec<Team> {
+    let mut people: Vec<_> = game.players().iter().filter(|player| !player.bot).map(|player| player.team).collect();
+    people.sort_unstable();
+    let teams = people.chunk_by(PartialEq::eq);
+    teams.filter(|team| team.len() >= game.rules().players_per_team as usize).map(|team| team[0]).collect()
 }

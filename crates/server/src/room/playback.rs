@@ -1,6 +1,6 @@
 //! A finished match, played back to one watcher through the ordinary feeds.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use paintwar_game::{Error, Playback, Replay};
 use paintwar_protocol::{ClientMessage, Welcome};
@@ -17,6 +17,8 @@ use crate::{
 };
 
 const MAX_SPEED: f64 = 32.0;
+/// How long a seek or a fast playback keeps its thread from the live matches that share it.
+const TURN: Duration = Duration::from_millis(1);
 
 struct Projector {
     hub: Arc<Hub>,
@@ -27,6 +29,7 @@ struct Projector {
     speed: f64,
     /// The tick that is being sought. Nothing is sent on the way there.
     goal: Option<Tick>,
+    turn_began: Instant,
 }
 
 pub async fn run(hub: Arc<Hub>, mut registration: Registration, id: String, segments: Vec<Vec<u8>>) {
@@ -46,7 +49,8 @@ pub async fn run(hub: Arc<Hub>, mut registration: Registration, id: String, segm
     let mut feeds = Feeds::new(playback.game(), hub.metrics.clone());
     let welcome = Welcome { playback: true, last_tick: replay.last_tick(), ..wire::welcome(&id, playback.game()) };
     feeds.admit(peer.id, peer.outbox, scope, welcome);
-    let mut projector = Projector { hub, registration, replay, playback, feeds, speed: 1.0, goal: None };
+    let mut projector =
+        Projector { hub, registration, replay, playback, feeds, speed: 1.0, goal: None, turn_began: Instant::now() };
     let refusal = projector.play().await.map_or_else(damaged, |()| Refusal::stopping());
     projector.feeds.close_all(&Closing::Refused(refusal));
 }
@@ -62,9 +66,9 @@ impl Projector {
                     self.goal = None;
                     self.feeds.restart(self.playback.game());
                 }
-                // A long seek shares its thread, and gives way to a newer one.
+                self.share_thread().await;
+                // A long seek gives way to a newer one.
                 if self.registration.inbox.is_empty() {
-                    tokio::task::coop::consume_budget().await;
                     continue;
                 }
             } else {
@@ -84,7 +88,8 @@ impl Projector {
                     _ => return Ok(()),
                 },
                 () = sleep_until(schedule.deadline()) => {
-                    schedule.take(Instant::now());
+                    self.turn_began = Instant::now();
+                    schedule.take(self.turn_began);
                     self.feeds.retry_snapshots();
                     owed += self.speed;
                     while owed >= 1.0 {
@@ -92,9 +97,17 @@ impl Projector {
                         if !self.show_next_tick()? {
                             return Ok(());
                         }
+                        self.share_thread().await;
                     }
                 }
             }
+        }
+    }
+
+    async fn share_thread(&mut self) {
+        if self.turn_began.elapsed() >= TURN {
+            tokio::task::yield_now().await;
+            self.turn_began = Instant::now();
         }
     }
 

@@ -2,10 +2,10 @@
 -- Arguments: the operation, the key prefix, the calling node, and then the operation's own.
 --
 --   match:ID       hash    epoch, serial, owner, format, rules, meta, checkpoint, tail_from, summary, preset,
---                          and later result and cursor, or set_aside
+--                          full_teams, and later result and cursor, or set_aside
 --   journal:ID     list    the segments
 --   leases         zset    node -> when its lease ends, in milliseconds of this server's clock
---   node:NODE      hash    url, room, recheck
+--   node:NODE      hash    url, room, tiles, recheck
 --   owned:NODE     set     the matches that a node runs
 --   orphans        set     unfinished matches with no owner
 --   healing        string  there for a while after the store has forgotten a node, as owners register again
@@ -50,7 +50,7 @@ end
 
 -- An empty argument stands for one that is not given.
 function operations.write(id, epoch, serial, is_new, number, segment, checkpoint, meta, format, rules,
-                          summary, is_public, preset, open_seats, result, finished_at)
+                          summary, is_public, preset, open_seats, full_teams, result, finished_at)
   local key, journal = prefix .. 'match:' .. id, prefix .. 'journal:' .. id
   local stored_epoch, stored_serial, owner, cursor, stored_preset =
     unpack(call('HMGET', key, 'epoch', 'serial', 'owner', 'cursor', 'preset'))
@@ -79,7 +79,7 @@ function operations.write(id, epoch, serial, is_new, number, segment, checkpoint
     take(id, owner)
   end
   if summary ~= '' then
-    call('HSET', key, 'summary', summary, 'preset', preset)
+    call('HSET', key, 'summary', summary, 'preset', preset, 'full_teams', full_teams)
     call('ZADD', prefix .. 'live', 0, id)
     if is_public == '1' then call('ZADD', prefix .. 'public', 0, id) end
     if open_seats == '0' then
@@ -100,12 +100,12 @@ function operations.write(id, epoch, serial, is_new, number, segment, checkpoint
 end
 
 -- Renews the lease. Returns whether the node should check that it still has its matches, and the number of orphans.
-function operations.beat(url, room, lease_ms, may_reap, is_first)
+function operations.beat(url, room, tiles, lease_ms, may_reap, is_first)
   local time, node = now(), prefix .. 'node:' .. me
   local is_unknown = call('ZADD', prefix .. 'leases', time + lease_ms, me)
   if is_unknown == 1 and is_first ~= '1' then call('SET', prefix .. 'healing', 1, 'PX', lease_ms) end
   local recheck = call('HDEL', node, 'recheck')
-  call('HSET', node, 'url', url, 'room', room)
+  call('HSET', node, 'url', url, 'room', room, 'tiles', tiles)
   if may_reap == '1' then
     for _, dead in ipairs(call('ZRANGEBYSCORE', prefix .. 'leases', '-inf', time)) do
       call('SUNIONSTORE', prefix .. 'orphans', prefix .. 'orphans', prefix .. 'owned:' .. dead)
@@ -225,14 +225,14 @@ function operations.expire(journals_before, results_before, limit)
 end
 
 -- Holds a seat of the fullest open lobby on another node, until its owner next says how many there are.
-function operations.take_seat(preset)
+function operations.take_seat(preset, team)
   local lobbies = prefix .. 'lobbies:' .. preset
-  for _, id in ipairs(call('ZRANGEBYSCORE', lobbies, 1, '+inf', 'LIMIT', 0, 8)) do
-    local owner = call('HGET', prefix .. 'match:' .. id, 'owner')
+  for _, id in ipairs(call('ZRANGEBYSCORE', lobbies, 1, '+inf', 'LIMIT', 0, 16)) do
+    local owner, full_teams = unpack(call('HMGET', prefix .. 'match:' .. id, 'owner', 'full_teams'))
     local url = url_if_alive(owner)
     if not url then
       call('ZREM', lobbies, id)
-    elseif owner ~= me then
+    elseif owner ~= me and not (full_teams or ''):find('(' .. team .. ')', 1, true) then
       call('ZINCRBY', lobbies, -1, id)
       return {id, url}
     end
@@ -240,11 +240,12 @@ function operations.take_seat(preset)
   return false
 end
 
-function operations.roomiest_node()
+function operations.roomiest_node(needed_tiles)
   local most, best = 0, false
   for _, node in ipairs(call('ZRANGEBYSCORE', prefix .. 'leases', now(), '+inf')) do
-    local url, room = unpack(call('HMGET', prefix .. 'node:' .. node, 'url', 'room'))
-    if node ~= me and tonumber(room or 0) > most then most, best = tonumber(room), url end
+    local url, room, tiles = unpack(call('HMGET', prefix .. 'node:' .. node, 'url', 'room', 'tiles'))
+    local fits = tonumber(tiles or 0) >= tonumber(needed_tiles)
+    if node ~= me and fits and tonumber(room or 0) > most then most, best = tonumber(room), url end
   end
   return best
 end
