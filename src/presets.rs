@@ -79,6 +79,12 @@ fn resolve(path: &Path, chain: &mut Vec<String>) -> Outcome<(PresetFile, Option<
     let directory = path.with_file_name("");
     let map = file.map_file().map(|map| directory.join(map));
     let Some(parent) = file.extends() else { return Ok((file, map)) };
+    if is_toml(Path::new(parent)) || parent.contains(['/', '\\']) {
+        let name = name_of(Path::new(parent));
+        return Err(in_file(path)(format!(
+            "`extends` is a preset's name, such as {name:?}, and not a path: a built-in one, or a file beside this one"
+        )));
+    }
     chain.push(name_of(path));
     // A file that extends its own name changes the built-in preset of that name.
     let sibling = files_in(&directory)?.into_iter().find(|other| name_of(other) == parent && parent != name_of(path));

@@ -1,11 +1,12 @@
 use std::{
+    collections::BTreeSet,
     io::Write,
     path::{Path, PathBuf},
 };
 
 use paintwar_game::{Map, MapLayers, Preset};
 use paintwar_server::ConfigBuilder;
-use paintwar_territory::{Cell, Engine, Territory};
+use paintwar_territory::{Cell, Engine, State, Team, Territory};
 
 use crate::{
     failure::{Failure, Outcome, in_file},
@@ -106,7 +107,31 @@ fn show_preset(arguments: &Arguments, kind: &str, preset: &Preset, out: &mut imp
     if goal as usize > floor {
         eprintln!("warning: {goal} points win, but the map has only {floor} tiles that can score");
     }
+    if let Some((first, parted)) = walled_off(game.territory()) {
+        eprintln!("warning: walls part team {parted}'s base from team {first}'s, so they can never meet");
+    }
     show(arguments, kind, game.territory(), out)
+}
+
+/// The team of the first base, and one that cannot be walked to from there even by breaking obstacles.
+fn walled_off(territory: &Territory) -> Option<(Team, Team)> {
+    let (cells, width) = (territory.cells(), territory.width() as usize);
+    let bases = || (0..cells.len()).filter(|&tile| cells[tile].state() == State::Base);
+    let start = bases().next()?;
+    let mut is_open: Vec<bool> = cells.iter().map(|&cell| cell != Cell::WALL).collect();
+    let mut frontier = vec![start];
+    is_open[start] = false;
+    while let Some(tile) = frontier.pop() {
+        let (left, right) = ((tile % width > 0).then(|| tile - 1), (tile % width + 1 < width).then_some(tile + 1));
+        for next in [left, right, tile.checked_sub(width), Some(tile + width)].into_iter().flatten() {
+            if is_open.get_mut(next).is_some_and(std::mem::take) {
+                frontier.push(next);
+            }
+        }
+    }
+    let reached: BTreeSet<Team> = bases().filter(|&tile| !is_open[tile]).map(|tile| cells[tile].team()).collect();
+    let parted = bases().map(|tile| cells[tile].team()).find(|team| !reached.contains(team))?;
+    Some((cells[start].team(), parted))
 }
 
 fn show(arguments: &Arguments, kind: &str, territory: &Territory, out: &mut impl Write) -> Outcome {

@@ -65,7 +65,10 @@ pub fn run(Arguments { board, komi, json }: Arguments, out: &mut impl Write) -> 
             territory_points,
         }
     });
-    let margin = (black.stones + black.territory) as f64 - (white.stones + white.territory) as f64 - komi;
+    let lead = (black.stones + black.territory) as f64 - (white.stones + white.territory) as f64;
+    // To as many decimals as the komi has, so that 5 less 4.9 is 0.1.
+    let decimals = komi.to_string().split_once('.').map_or(0, |(_, decimals)| decimals.len());
+    let margin = format!("{:.decimals$}", lead - komi).parse().unwrap_or(lead - komi);
     let winner =
         [(margin > 0.0, "black"), (margin < 0.0, "white")].iter().find(|side| side.0).map_or("draw", |side| side.1);
     let symbol = |owner: &Option<Colour>| owner.map_or('.', |colour| if colour == Colour::Black { 'X' } else { 'O' });

@@ -43,6 +43,8 @@ fn bad_input_exits_with_2_and_names_its_place() {
         ("p.toml", "extends = 'classic'\nskills.swpie.enabled = false".into(), "skills.swpie: there is no such skill"),
         ("p.toml", "map.file = 'absent.txt'".into(), "p.toml: `map.file`: "),
         ("server.toml", "max_matches = -1".into(), "line 1: `max_matches`"),
+        ("p.toml", "extends = 'classic.toml'".into(), "`extends` is a preset's name, such as \"classic\""),
+        ("level.tmx", "<?xml version=\"1.0\"?>\n<map/>".into(), "export it as JSON"),
         ("map.txt", "1..\n.?.\n".into(), "line 2, column 2: '?' is not a tile"),
     ] {
         let (status, _, error) = run(&["check", &save(directory.path(), name, content)]);
@@ -65,6 +67,14 @@ fn every_shipped_file_is_valid_and_can_be_drawn() {
 }
 
 #[test]
+fn check_warns_of_a_base_that_is_walled_off() {
+    let directory = tempfile::tempdir().unwrap();
+    let warnings = |map: &str| run(&["check", &save(directory.path(), "map.txt", map)]).2;
+    assert!(warnings("1.#..\n..#.2\n3.#..").contains("walls part team 2's base from team 1's"));
+    assert!(!warnings("1.#..\n..#.2\n3....").contains("walls part"));
+}
+
+#[test]
 fn score_reads_a_board_saved_as_utf16() {
     let directory = tempfile::tempdir().unwrap();
     let text: Vec<u8> =
@@ -78,6 +88,8 @@ fn score_reads_a_board_saved_as_utf16() {
         &result["winner"],
     ];
     assert_eq!(json!(found), json!([5, 5, 5, -6.5, "white"]));
+    let close = run(&["score", &save(directory.path(), "go.txt", "X...."), "--komi", "4.9"]).1;
+    assert!(close.ends_with("Black wins by 0.1.\n"), "{close}");
 }
 
 #[test]

@@ -6,7 +6,7 @@ mod tiled;
 pub(crate) use generate::Recipe;
 use paintwar_territory::{Base, Board, Cell, Rect};
 
-use crate::Error;
+use crate::{Error, invalid};
 
 /// Which tile layers of a Tiled map block. A group's name stands for every layer in it.
 #[derive(Clone, Debug, Default)]
@@ -38,7 +38,13 @@ impl Map {
     /// Reads a plain text map, a Moving AI `.map` or a Tiled JSON map, telling them apart by their content.
     pub fn parse(text: &str, layers: &MapLayers) -> Result<Self, Error> {
         let text = text.trim_start_matches('\u{feff}');
-        let map = if text.trim_start().starts_with('{') { tiled::parse(text, layers)? } else { text::parse(text)? };
+        let map = match text.trim_start() {
+            start if start.starts_with('{') => tiled::parse(text, layers)?,
+            start if start.starts_with("<?xml") || start.starts_with("<map") => {
+                return invalid("this is XML: in Tiled, use File > Export As to export it as JSON (.tmj)");
+            }
+            _ => text::parse(text)?,
+        };
         if !map.bases.is_empty() {
             map.board()?;
         }

@@ -131,3 +131,18 @@ fn tiled_maps_read_in_every_encoding() {
     assert!(refusal(json!({}), json!({"infinite": true})).contains("untick Infinite"));
     assert!(refusal(json!({}), json!({"width": 100_000})).contains("from 1 to 4096"));
 }
+
+#[test]
+fn a_tiled_base_takes_the_team_in_its_name_or_a_spare_one() {
+    let teams = |names: &[&str]| {
+        let objects: Vec<_> =
+            (0..).zip(names).map(|(x, name)| json!({"class": "base", "name": name, "x": 2 * x, "y": 0})).collect();
+        let layers = json!([{"type": "objectgroup", "objects": objects}]);
+        let document = json!({"width": 8, "height": 1, "tilewidth": 1, "tileheight": 1, "layers": layers});
+        let map = Map::parse(&document.to_string(), &MapLayers::default()).map_err(|error| error.to_string())?;
+        Ok::<Vec<_>, String>(map.bases().iter().map(|base| base.team).collect())
+    };
+    assert_eq!(teams(&["Team 2", "Team 1"]), Ok(vec![2, 1]));
+    assert_eq!(teams(&["Base 2", "Base", "Red"]), Ok(vec![2, 1, 3]));
+    assert!(teams(&["Base 0"]).unwrap_err().contains("the number in its name"));
+}

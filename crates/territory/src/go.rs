@@ -1,8 +1,10 @@
 //! Go's area scoring: enclosure on a board without bases, where every stone counts as connected and alive.
 
+mod json;
 mod text;
 
-use text::{fault, json_rows, typed_rows};
+use json::json_rows;
+use text::{fault, typed_rows};
 
 use crate::{Cell, MAX_SIDE, State, regions::enclose};
 

@@ -186,10 +186,26 @@ fn go_boards_read_as_people_type_them() {
         "-x-\nxxo\n-o-",
         "[[0, 1, 0],\n [1, 1, 2],\n [0, 2, 0]]",
         r#"[".X.", "XXO", ".O."]"#,
+        r#"[["", "X", " "], ["b", "1", "O"], [null, 2.0, 0.0]]"#,
+        "| |A|B|C|\n|-|-|-|-|\n|3|-|X|-|\n|2|X|X|O|\n|1|-|O|-|",
     ] {
         assert_eq!(Position::parse(typed).as_ref(), Ok(&clean), "{typed}");
     }
+    let with_empty_row = Position::parse("XXX\n...\n.O.").unwrap();
+    for typed in [
+        "# Komi 6.5\nXXX\n---\n-O-",
+        "|X|X|X|\n|-|-|-|\n|-|O|-|",
+        "+-----+\n|X X X|\n|- - -|\n|- O -|\n+-----+",
+        "|X|X|X|\n|---|---|---|\n|-|-|-|\n|-|O|-|",
+    ] {
+        assert_eq!(Position::parse(typed).as_ref(), Ok(&with_empty_row), "{typed}");
+    }
     for (typed, place) in [
+        ("[[0, 10],\n[0, 0, 0]]", "line 1, column 6"),
+        ("[[0, -1]]", "line 1, column 6"),
+        ("[[[0]]]", "line 1, column 3"),
+        ("X,,O\nX,,O", "line 1, column 1: this row has a blank cell"),
+        ("|X|O|O|\n|X| |O|", "line 2, column 1: this row has a blank cell"),
         ("...\n..", "line 2, column 3"),
         ("..\n.Z", "line 2, column 2"),
         ("[[0],\n[3]]", "line 2, column 2"),

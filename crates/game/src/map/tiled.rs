@@ -1,6 +1,6 @@
 //! Tiled's JSON maps. Tilesets are never opened: a tile of a named layer blocks, whatever it shows.
 
-use std::io::Read;
+use std::{collections::BTreeSet, io::Read};
 
 use base64::Engine as _;
 use paintwar_territory::{Base, Cell, MAX_TEAM, Rect, Team};
@@ -97,11 +97,13 @@ pub fn parse(text: &str, wanted: &MapLayers) -> Result<Map, Error> {
     for (name, cell) in wanted.obstacles.iter().map(|name| (name, Cell::OBSTACLE)).chain(walls) {
         let named: Vec<_> =
             tile_layers().filter(|leaf| leaf.names.iter().any(|n| n.eq_ignore_ascii_case(name))).collect();
-        if !(1..=MAX_BLOCKING_LAYERS).contains(&named.len()) {
-            let count = named.len();
+        if named.is_empty() {
+            return invalid(format!("no tile layer is named {name:?}, and only tile layers block; it has {}", known()));
+        }
+        if named.len() > MAX_BLOCKING_LAYERS {
             return invalid(format!(
-                "{name:?} names {count} tile layers, not 1 to {MAX_BLOCKING_LAYERS}; it has {}",
-                known()
+                "{name:?} names {} tile layers, and the most is {MAX_BLOCKING_LAYERS}",
+                named.len()
             ));
         }
         for Leaf { layer, .. } in named {
@@ -110,13 +112,26 @@ pub fn parse(text: &str, wanted: &MapLayers) -> Result<Map, Error> {
             map.terrain.iter_mut().zip(ids).filter(|(_, id)| id & ID_BITS != 0).for_each(|(tile, _)| *tile = cell);
         }
     }
-    for leaf in &leaves {
+    map.bases = bases(&document, &leaves)?;
+    Ok(map)
+}
+
+/// A base that names no team takes the lowest one that no other base has.
+fn bases(document: &Document, leaves: &[Leaf]) -> Result<Vec<Base>, Error> {
+    let mut found = Vec::new();
+    for leaf in leaves {
         for object in leaf.layer.objects.iter().filter(|object| object.is_base()) {
-            let place = format!("layer {:?}, object {}", leaf.layer.name, object.id);
-            map.bases.push(object.base(&document, leaf.offset, map.bases.len() + 1).map_err(|error| error.at(place))?);
+            let at = |error: Error| error.at(format!("layer {:?}, object {}", leaf.layer.name, object.id));
+            found.push((object.team().map_err(at)?, object.rect(document, leaf.offset).map_err(at)?));
         }
     }
-    Ok(map)
+    let named: BTreeSet<Team> = found.iter().filter_map(|&(team, _)| team).collect();
+    let mut spare = (1..=MAX_TEAM).filter(|team| !named.contains(team));
+    let base = |(team, rect): (Option<Team>, Rect)| match team.or_else(|| spare.next()) {
+        Some(team) => Ok(Base { team, rect }),
+        None => invalid(format!("the map has bases for more than {MAX_TEAM} teams")),
+    };
+    found.into_iter().map(base).collect()
 }
 
 fn flatten<'a>(layers: &'a [Layer], groups: &[&'a str], offset: (f64, f64), leaves: &mut Vec<Leaf<'a>>) {
@@ -162,26 +177,31 @@ fn tile_ids(layer: &Layer, tiles: usize) -> Result<Vec<u32>, Error> {
 
 impl Object {
     fn is_base(&self) -> bool {
-        [&self.kind, &self.class].iter().any(|class| class.eq_ignore_ascii_case("base")) || self.after_base().is_some()
+        let name = self.name_and_number().0.trim_end_matches([' ', '_', '-']);
+        [&self.kind, &self.class, name].iter().any(|word| word.eq_ignore_ascii_case("base"))
     }
 
-    /// What follows in a name such as `base` or `Base 2`.
-    fn after_base(&self) -> Option<&str> {
-        let (start, rest) = self.name.split_at_checked(4)?;
-        let rest = rest.trim_matches([' ', '_', '-']);
-        (start.eq_ignore_ascii_case("base") && rest.bytes().all(|byte| byte.is_ascii_digit())).then_some(rest)
+    /// A name such as `Base 2`, parted before the digits that end it.
+    fn name_and_number(&self) -> (&str, &str) {
+        let name = self.name.trim();
+        name.split_at(name.trim_end_matches(|symbol: char| symbol.is_ascii_digit()).len())
     }
 
-    fn base(&self, document: &Document, offset: (f64, f64), position: usize) -> Result<Base, Error> {
+    fn team(&self) -> Result<Option<Team>, Error> {
         let property = self.properties.iter().find(|property| property.name.eq_ignore_ascii_case("team"));
-        let number = match property.map(|property| &property.value) {
-            Some(Value::String(text)) => text.trim().parse().ok(),
-            Some(value) => value.as_f64(),
-            None => self.after_base().and_then(|digits| digits.parse().ok()).or(Some(position as f64)),
+        let (source, number) = match (property.map(|property| &property.value), self.name_and_number().1) {
+            (Some(Value::String(text)), _) => ("its `team`", text.trim().parse().ok()),
+            (Some(value), _) => ("its `team`", value.as_f64()),
+            (None, "") => return Ok(None),
+            (None, digits) => ("the number in its name is its team, and", digits.parse().ok()),
         };
-        let Some(team) = number.filter(|n| n.fract() == 0.0 && (1.0..=MAX_TEAM.into()).contains(n)) else {
-            return invalid(format!("its `team` must be a whole number from 1 to {MAX_TEAM}"));
-        };
+        match number.filter(|n| n.fract() == 0.0 && (1.0..=MAX_TEAM.into()).contains(n)) {
+            Some(team) => Ok(Some(team as Team)),
+            None => invalid(format!("{source} must be a whole number from 1 to {MAX_TEAM}")),
+        }
+    }
+
+    fn rect(&self, document: &Document, offset: (f64, f64)) -> Result<Rect, Error> {
         if self.rotation != 0.0 {
             return invalid("a base cannot be rotated");
         }
@@ -194,7 +214,7 @@ impl Object {
         };
         let across = span(self.x + offset.0, self.width, document.tilewidth, document.width);
         match across.zip(span(top + offset.1, self.height, document.tileheight, document.height)) {
-            Some(((x, w), (y, h))) => Ok(Base { team: team as Team, rect: Rect::new(x, y, w, h) }),
+            Some(((x, w), (y, h))) => Ok(Rect::new(x, y, w, h)),
             None => invalid("the base leaves the map"),
         }
     }

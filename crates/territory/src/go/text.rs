@@ -10,11 +10,11 @@ pub struct Row {
 }
 
 impl Row {
-    fn new(line: usize) -> Self {
+    pub fn new(line: usize) -> Self {
         Self { points: Vec::new(), line, columns: Vec::new() }
     }
 
-    fn push(&mut self, symbol: char, line: usize, column: usize) -> Result<(), ParseError> {
+    pub fn push(&mut self, symbol: char, line: usize, column: usize) -> Result<(), ParseError> {
         self.points.push(match symbol.to_ascii_uppercase() {
             'X' | 'B' | '1' | '●' => Some(Colour::Black),
             'O' | 'W' | '2' | '○' => Some(Colour::White),
@@ -31,66 +31,21 @@ impl Row {
     }
 }
 
-fn is_separator(symbol: char) -> bool {
+pub fn is_separator(symbol: char) -> bool {
     symbol.is_whitespace() || matches!(symbol, ',' | ';' | '|' | '"' | '\u{2500}'..='\u{257f}')
 }
 
-/// JSON is scanned and not parsed, so that a fault keeps its line and column.
-pub fn json_rows(text: &str) -> Result<Vec<Row>, ParseError> {
-    let (mut rows, mut row, mut depth, mut quoted) = (Vec::new(), Row::new(1), 0, false);
-    let mut place = (1, 1);
-    for (line, content) in (1..).zip(text.lines()) {
-        for (column, symbol) in (1..).zip(content.chars()) {
-            place = (line, column);
-            let ends_row = match symbol {
-                '"' => {
-                    quoted = !quoted;
-                    !quoted && depth == 1
-                }
-                '[' if !quoted && depth < 2 => {
-                    depth += 1;
-                    false
-                }
-                ']' if !quoted && depth > 0 => {
-                    depth -= 1;
-                    depth == 1
-                }
-                _ if is_separator(symbol) => false,
-                _ if (depth == 1 && !quoted) || depth == 0 || symbol == '-' && !quoted => {
-                    let problem = format!("{symbol:?} does not belong in an array of rows of 0, 1, 2 or strings");
-                    return Err(ParseError { line, column, problem });
-                }
-                _ => row.push(symbol, line, column).map(|()| false)?,
-            };
-            if ends_row {
-                rows.push(std::mem::replace(&mut row, Row::new(line)));
-            }
-        }
-    }
-    let problem = match rows.first() {
-        _ if depth != 0 || quoted => "the array is not closed",
-        Some(first) if first.points.is_empty() => "the first row is empty",
-        _ => return Ok(rows),
-    };
-    Err(ParseError { line: place.0, column: place.1, problem: problem.into() })
+fn symbols(content: &str) -> String {
+    content.chars().filter(|&symbol| !is_separator(symbol)).collect()
 }
 
 type Line<'a> = (usize, &'a str);
 
 pub fn typed_rows(text: &str) -> Result<Vec<Row>, ParseError> {
-    let symbols = |content: &str| content.chars().filter(|&symbol| !is_separator(symbol)).collect::<String>();
-    // A line of dashes is a row only on a board that draws its empty points so.
-    let has_frame = text.contains(['|', '.']);
-    let is_frame = |symbols: &str| {
-        has_frame
-            && symbols.len() > 2
-            && symbols.trim_matches(['-', '+', '=']).is_empty()
-            && symbols.contains(['-', '='])
-    };
-    let lines =
-        (1..).zip(text.lines()).filter(|(_, content)| !symbols(content).is_empty() && !is_frame(&symbols(content)));
-    let (comments, mut lines): (Vec<Line>, Vec<Line>) =
+    let lines = (1..).zip(text.lines()).filter(|(_, content)| !symbols(content).is_empty());
+    let (comments, lines): (Vec<Line>, Vec<Line>) =
         lines.partition(|(_, content)| content.trim_start().starts_with('#'));
+    let mut lines = without_frame(&lines);
 
     // Plain 0, 1 and 2 are stones, unless something else shows that the board has labels.
     let may_have_labels = lines.iter().any(|(_, content)| !symbols(content).trim_matches(['0', '1', '2']).is_empty());
@@ -135,12 +90,42 @@ pub fn typed_rows(text: &str) -> Result<Vec<Row>, ParseError> {
     if let Some((count, line)) = columns.filter(|&(count, _)| count != width) {
         return fault(line, 1, format!("there are {count} column labels, but the first row has {width} points"));
     }
+    // A spreadsheet may leave its empty points blank, and then nothing says where the board ends.
+    if rows.iter().all(|row| row.points.iter().all(Option::is_some))
+        && let Some(&(line, _)) = lines.iter().find(|(_, content)| has_blank_cell(content))
+    {
+        return fault(line, 1, "this row has a blank cell: write . or 0 for an empty point".into());
+    }
     let is_like_a_row =
         |symbols: String| symbols.len() == width && symbols.trim_matches(['#', '.', 'O', 'o', '+']).is_empty();
     match comments.iter().find(|(_, content)| is_like_a_row(symbols(content))) {
         Some(&(line, _)) => fault(line, 1, "# starts a comment, but this looks like a row: use X for Black".into()),
         None => Ok(rows),
     }
+}
+
+fn has_blank_cell(content: &str) -> bool {
+    content.trim().trim_matches('|').split([',', ';', '|', '\t']).any(|cell| symbols(cell).is_empty())
+}
+
+/// Drops the lines of a frame or a table. A line of dashes stays where the board draws its empty points so.
+fn without_frame<'a>(lines: &[Line<'a>]) -> Vec<Line<'a>> {
+    let is_dashes = |content: &str| {
+        let symbols = symbols(content);
+        symbols.len() > 2 && symbols.trim_matches(['-', '+', '=']).is_empty() && symbols.contains(['-', '='])
+    };
+    let others: Vec<&str> = lines.iter().map(|line| line.1).filter(|content| !is_dashes(content)).collect();
+    let has_other_empties = others.iter().any(|content| content.contains(['.', '·', '_', '0']));
+    let has_bars = others.iter().any(|content| content.contains('|'));
+    let widest = others.iter().map(|content| symbols(content).chars().count()).max().unwrap_or(0);
+    let is_frame = |at: usize, content: &str| {
+        let underlines_labels = at == 1 && count_column_labels(&symbols(lines[0].1)).is_some();
+        // A rule also runs through the gaps between the points.
+        let is_rule = !content.contains('|') || content.contains('=') || symbols(content).len() + 1 >= 2 * widest;
+        has_other_empties || has_bars && (is_rule || underlines_labels)
+    };
+    let kept = lines.iter().enumerate().filter(|&(at, line)| !(is_dashes(line.1) && is_frame(at, line.1)));
+    kept.map(|(_, &line)| line).collect()
 }
 
 /// Picks a row's label out of its line.
