@@ -52,8 +52,11 @@ test("a person joins, scores, loses the connection, resumes, sees the result and
   const result = await server.call("DELETE", `matches/${id}`);
   await page.waitForSelector("#result >> text=You win!");
   assert.equal(result.players.length, 1);
+  await page.reload();
+  await page.waitForSelector("#result >> text=The match was stopped.");
   await page.click("#rewatch");
   await page.click("#play-pause");
+  assert.ok(Number(await page.getAttribute("#scrubber", "min")) > 0, "the replay leaves out the lobby");
   await page.locator("#scrubber").fill(String(result.tick - 1));
   await scoresAbove(page, before, "#scoreboard");
 });
@@ -65,7 +68,10 @@ test("a friend joins a private match by its link and plays by touch, and a hidde
   await host.click("[data-preset=classic] >> text=Private");
   await host.waitForSelector("#start:visible");
   const phone = await newPage(await host.inputValue("#invite-link"), { viewport: { width: 390, height: 800 }, hasTouch: true });
+  await phone.fill("#name", "Friend");
+  await phone.click("#accept");
   await phone.waitForSelector("#lobby >> text=Waiting to start");
+  await host.waitForSelector("#lobby-note >> text=Friend");
   await host.click("#start");
   await phone.waitForSelector("#phase >> text=first to 500");
   const touch = await phone.context().newCDPSession(phone);
@@ -77,4 +83,18 @@ test("a friend joins a private match by its link and plays by touch, and a hidde
   const paused = (await opening).waitForEvent("framesent", ({ payload }) => payload.includes('"pause"'));
   await host.evaluate(() => Object.defineProperty(document, "hidden", { value: true }).dispatchEvent(new Event("visibilitychange")));
   await paused;
+});
+
+test("a pasted link to a match with no seat left leads to watching it", async (t) => {
+  const [server, newPage] = [await serve(t), await open(t)];
+  const [host, late] = [await newPage(`http://127.0.0.1:${server.port}/`), await newPage(`http://127.0.0.1:${server.port}/`)];
+  await host.click("[data-preset=classic] >> text=Private");
+  await host.waitForSelector("#start:visible");
+  const link = await host.inputValue("#invite-link");
+  await host.click("#start");
+  await host.waitForSelector("#phase >> text=first to 500");
+  await late.fill("#code", link);
+  await late.click("#enter >> text=Join");
+  await late.waitForURL(/#watch=/);
+  await scoresAbove(late, 0, "#scoreboard");
 });

@@ -7,6 +7,19 @@ const MAX_SCALE = 64;
 /** The longest side of a viewport that the server takes, less the margin that is added to what is on screen. */
 const MAX_VIEW_TILES = 480;
 
+/**
+ * The pixels that panels take at the top, right, bottom and left, in each of the style sheet's layouts.
+ * @param {number} width
+ * @param {number} height
+ * @param {boolean} hasSkills
+ * @param {boolean} hasScrubber
+ */
+function margins(width, height, hasSkills, hasScrubber) {
+  if (height <= 500 && width > height) return [44, hasSkills ? 80 : 4, hasScrubber ? 84 : 28, 186];
+  if (width <= 760) return [172, 4, 104, 4];
+  return [58, width > 1100 ? 270 : 8, hasSkills || hasScrubber ? 104 : 38, 270];
+}
+
 /** Which part of the board is on the screen. */
 export class Camera {
   /** The tile at the middle of the free part of the screen. */
@@ -34,8 +47,9 @@ export class Camera {
   /** @param {{ x: number, y: number }} [followed] */
   update(followed) {
     const [{ clientWidth, clientHeight }, { width, height, player, playback }] = [this.canvas, this.welcome];
-    const [top, side, bottom] = clientWidth <= 760 ? [172, 4, 104] : [58, clientWidth > 1100 ? 270 : 8, player || playback ? 104 : 38];
-    const free = (this.#free = { x: side, y: top, w: clientWidth - 2 * side, h: Math.max(clientHeight - top - bottom, 50) });
+    const [top, right, bottom, left] = margins(clientWidth, clientHeight, Boolean(player), Boolean(playback));
+    const [w, h] = [clientWidth - left - right, clientHeight - top - bottom].map((side) => Math.max(side, 50));
+    const free = (this.#free = { x: left, y: top, w, h });
     const whole = Math.min(free.w / width, free.h / height, MAX_SCALE);
     const least = this.usesViewport ? Math.max(whole, Math.max(clientWidth, clientHeight) / MAX_VIEW_TILES) : whole;
     const usual = player && whole < LEAST_PLAYING_SCALE ? FOLLOWING_SCALE : least;

@@ -163,7 +163,7 @@ export class Hud {
     const rows = standings.slice(0, 16).map(({ team, rank, score, painted, isolated, restored }) => {
       const numbers = [score, painted, isolated, restored].map((number) => make("td", "", `${number}`));
       const who = make("td", "who", this.#nameOf(team));
-      return inColour(make("tr", "", make("td", "", make("span", "badge", `#${rank}`)), who, ...numbers), team);
+      return inColour(make("tr", team === this.mirror.welcome.team ? "mine" : "", make("td", "", make("span", "badge", `#${rank}`)), who, ...numbers), team);
     });
     byId("result-rows").replaceChildren(...rows);
     byId("result").hidden = false;

@@ -124,7 +124,8 @@ export class Match {
       client.send({ type: "playback", speed: isScrubbing ? 0 : this.#speed });
     };
     byId("playback").hidden = false;
-    scrubber.max = String(client.mirror.welcome.last_tick ?? 0);
+    const { start_tick = 0, last_tick = 0 } = client.mirror.welcome;
+    [scrubber.min, scrubber.max] = [String(start_tick), String(last_tick)];
     byId("speed").onchange = setSpeed;
     byId("play-pause").onclick = () => {
       isPlaying = !isPlaying;
@@ -140,7 +141,7 @@ export class Match {
       else setSpeed();
     };
     client.on("welcome", setSpeed);
-    client.send({ type: "playback", tick: this.hooks.startAt });
+    client.send({ type: "playback", tick: Math.min(this.hooks.startAt ?? start_tick, last_tick) });
     setSpeed();
     return () => void (isScrubbing || (scrubber.value = String(client.mirror.tick)));
   }

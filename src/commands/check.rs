@@ -6,7 +6,7 @@ use std::{
 
 use paintwar_game::{Map, MapLayers, Preset};
 use paintwar_server::ConfigBuilder;
-use paintwar_territory::{Cell, Engine, State, Team, Territory};
+use paintwar_territory::{Cell, Engine, Team, Territory};
 
 use crate::{
     failure::{Failure, Outcome, in_file},
@@ -116,8 +116,9 @@ fn show_preset(arguments: &Arguments, kind: &str, preset: &Preset, out: &mut imp
 /// The team of the first base, and one that cannot be walked to from there even by breaking obstacles.
 fn walled_off(territory: &Territory) -> Option<(Team, Team)> {
     let (cells, width) = (territory.cells(), territory.width() as usize);
-    let bases = || (0..cells.len()).filter(|&tile| cells[tile].state() == State::Base);
-    let start = bases().next()?;
+    let bases =
+        || territory.bases().iter().map(|base| (base.team, base.rect.y as usize * width + base.rect.x as usize));
+    let (first, start) = bases().next()?;
     let mut is_open: Vec<bool> = cells.iter().map(|&cell| cell != Cell::WALL).collect();
     let mut frontier = vec![start];
     is_open[start] = false;
@@ -129,9 +130,8 @@ fn walled_off(territory: &Territory) -> Option<(Team, Team)> {
             }
         }
     }
-    let reached: BTreeSet<Team> = bases().filter(|&tile| !is_open[tile]).map(|tile| cells[tile].team()).collect();
-    let parted = bases().map(|tile| cells[tile].team()).find(|team| !reached.contains(team))?;
-    Some((cells[start].team(), parted))
+    let reached: BTreeSet<Team> = bases().filter(|&(_, tile)| !is_open[tile]).map(|(team, _)| team).collect();
+    bases().find(|(team, _)| !reached.contains(team)).map(|(parted, _)| (first, parted))
 }
 
 fn show(arguments: &Arguments, kind: &str, territory: &Territory, out: &mut impl Write) -> Outcome {

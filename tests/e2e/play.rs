@@ -93,6 +93,7 @@ async fn a_match_ends_frees_all_it_held_and_can_be_played_back() {
 
     let mut viewer = server.connect(watch(&id)).await;
     assert_eq!((viewer.mirror().welcome().last_tick, viewer.mirror().tick()), (end.tick, 0));
+    assert_eq!(viewer.mirror().welcome().start_tick, end.tick - ada.mirror().welcome().rules.duration_ticks);
     for tick in [30, 10] {
         viewer.send(&ClientMessage::Playback(Playback::new(Some(0.0), Some(tick)))).await;
         until_snapshot(&mut viewer).await;

@@ -14,7 +14,7 @@ namespace PaintWar
         // welcome, and redirect with url
         public string match, token, code, url;
         public int width, height, tick_rate, grace_ticks, player, team;
-        public long epoch, epoch_tick, last_tick;
+        public long epoch, epoch_tick, start_tick, last_tick;
         public bool playback;
         public Rules rules;
         public Base[] bases;

@@ -7,7 +7,7 @@ use flate2::{Compression, read::GzDecoder, write::GzEncoder};
 use paintwar_territory::{Engine, Tick};
 
 use crate::{
-    Error, Game, RULES_VERSION, invalid,
+    Command, Error, Game, RULES_VERSION, invalid,
     journal::{Cursor, FORMAT_VERSION, Passed, Record},
 };
 
@@ -26,6 +26,7 @@ pub struct Replay {
     records: Arc<[u8]>,
     rules_version: u16,
     gaps: u32,
+    start_tick: Tick,
     last_tick: Tick,
 }
 
@@ -63,8 +64,10 @@ impl Replay {
     /// A replay of records that were not in a file.
     pub fn from_records(records: Vec<u8>) -> Result<Self, Error> {
         let (mut cursor, mut ticks, mut gaps, mut last_gap) = (Cursor::default(), 0, 0, None);
+        let mut start = (None, 0);
         while let Some(record) = cursor.read(&records)? {
             match record {
+                Record::Command(Command::Start) => start = (last_gap, ticks),
                 Record::Ticks { count, .. } => ticks += u64::from(count),
                 Record::Step => ticks += 1,
                 Record::Gap(checkpoint) => (gaps, last_gap) = (gaps + 1, Some((checkpoint, ticks))),
@@ -74,13 +77,14 @@ impl Replay {
         if ticks > MAX_TICKS {
             return invalid(format!("a replay holds at most {MAX_TICKS} ticks"));
         }
-        let last_tick = match last_gap {
+        let tick_at = |(gap, ticks): (Option<(&[u8], u64)>, u64)| match gap {
             Some((checkpoint, before)) => {
-                Game::restore(checkpoint, Engine::default())?.tick() + (ticks - before) as Tick
+                Game::restore(checkpoint, Engine::default()).map(|game| game.tick() + (ticks - before) as Tick)
             }
-            None => ticks as Tick,
+            None => Ok(ticks as Tick),
         };
-        Ok(Self { records: records.into(), rules_version: RULES_VERSION, gaps, last_tick })
+        let (start_tick, last_tick) = (tick_at(start)?, tick_at((last_gap, ticks))?);
+        Ok(Self { records: records.into(), rules_version: RULES_VERSION, gaps, start_tick, last_tick })
     }
 
     /// The version of the rules that the match was played by.
@@ -91,6 +95,11 @@ impl Replay {
     /// How many stretches of the match are missing, because the store was down.
     pub fn gaps(&self) -> u32 {
         self.gaps
+    }
+
+    /// The tick at which the lobby ended, or 0 if it holds no such moment.
+    pub fn start_tick(&self) -> Tick {
+        self.start_tick
     }
 
     /// The last tick that it holds.

@@ -71,6 +71,9 @@ pub struct Welcome {
     /// Whether this is the playback of a finished match.
     #[serde(default, skip_serializing_if = "is_default")]
     pub playback: bool,
+    /// In a playback, the tick at which the lobby ended.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub start_tick: u32,
     /// In a playback, the match's last tick.
     #[serde(default, skip_serializing_if = "is_default")]
     pub last_tick: u32,

@@ -47,7 +47,12 @@ pub async fn run(hub: Arc<Hub>, mut registration: Registration, id: String, segm
     let scope = wish.scope(playback.game());
     let (Ok(()), Ok(scope)) = (reply.send(scope.clone().map(drop)), scope) else { return };
     let mut feeds = Feeds::new(playback.game(), hub.metrics.clone());
-    let welcome = Welcome { playback: true, last_tick: replay.last_tick(), ..wire::welcome(&id, playback.game()) };
+    let welcome = Welcome {
+        playback: true,
+        start_tick: replay.start_tick(),
+        last_tick: replay.last_tick(),
+        ..wire::welcome(&id, playback.game())
+    };
     feeds.admit(peer.id, peer.outbox, scope, welcome);
     let mut projector =
         Projector { hub, registration, replay, playback, feeds, speed: 1.0, goal: None, turn_began: Instant::now() };
