@@ -308,6 +308,7 @@
  * @property {number} [player] A player's own id.
  * @property {Rules} rules The other rules in force.
  * @property {Skill[]} [skills] The skills that players have.
+ * @property {number} [start_tick] In a playback, the tick at which the lobby ended.
  * @property {number} [team] A player's own team.
  * @property {number} tick_rate Ticks a second.
  * @property {string} [token] What a player sends in `resume`.

@@ -765,6 +765,10 @@ export type Welcome = {
      */
     skills?: Skill[] | undefined;
     /**
+     * In a playback, the tick at which the lobby ended.
+     */
+    start_tick?: number | undefined;
+    /**
      * A player's own team.
      */
     team?: number | undefined;
