@@ -4,7 +4,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use paintwar_game::{Map, MapLayers, Preset};
+use paintwar_game::{Direction, Map, MapLayers, Preset};
 use paintwar_server::ConfigBuilder;
 use paintwar_territory::{Cell, Engine, Team, Territory};
 
@@ -115,22 +115,21 @@ fn show_preset(arguments: &Arguments, kind: &str, preset: &Preset, out: &mut imp
 
 /// The team of the first base, and one that cannot be walked to from there even by breaking obstacles.
 fn walled_off(territory: &Territory) -> Option<(Team, Team)> {
-    let (cells, width) = (territory.cells(), territory.width() as usize);
-    let bases =
-        || territory.bases().iter().map(|base| (base.team, base.rect.y as usize * width + base.rect.x as usize));
+    let index = |(x, y): (u32, u32)| (y * territory.width() + x) as usize;
+    let bases = || territory.bases().iter().map(|base| (base.team, (base.rect.x, base.rect.y)));
     let (first, start) = bases().next()?;
-    let mut is_open: Vec<bool> = cells.iter().map(|&cell| cell != Cell::WALL).collect();
-    let mut frontier = vec![start];
-    is_open[start] = false;
-    while let Some(tile) = frontier.pop() {
-        let (left, right) = ((tile % width > 0).then(|| tile - 1), (tile % width + 1 < width).then_some(tile + 1));
-        for next in [left, right, tile.checked_sub(width), Some(tile + width)].into_iter().flatten() {
-            if is_open.get_mut(next).is_some_and(std::mem::take) {
+    let (mut is_reached, mut frontier) = (vec![false; territory.cells().len()], vec![start]);
+    is_reached[index(start)] = true;
+    while let Some(place) = frontier.pop() {
+        for next in Direction::ALL.map(|direction| direction.from(place, 1)) {
+            if territory.cell(next.0, next.1).is_some_and(|cell| cell != Cell::WALL) && !is_reached[index(next)] {
+                is_reached[index(next)] = true;
                 frontier.push(next);
             }
         }
     }
-    let reached: BTreeSet<Team> = bases().filter(|&(_, tile)| !is_open[tile]).map(|(team, _)| team).collect();
+    let reached: BTreeSet<Team> =
+        bases().filter(|&(_, place)| is_reached[index(place)]).map(|(team, _)| team).collect();
     bases().find(|(team, _)| !reached.contains(team)).map(|(parted, _)| (first, parted))
 }
 

@@ -1,7 +1,7 @@
 //! Three real nodes and a real Valkey. Clients enter through the last node, and the first owns the matches.
 
 use futures_util::future::join_all;
-use paintwar_client::{Client, Options};
+use paintwar_client::Client;
 use paintwar_protocol::Dir;
 use serde_json::{Value, json};
 use tokio::{
@@ -173,9 +173,7 @@ async fn owners_register_again_with_a_valkey_that_comes_back_empty() {
 async fn joins_from_all_nodes_race_for_the_last_seat() {
     let cluster = Cluster::start(&["max_matches=1"]).await;
     let first = cluster.nodes[0].connect(join("crossing")).await;
-    let mut once = Options::default();
-    once.reconnect_for = std::time::Duration::ZERO;
-    let racers = (0..9).map(|n| cluster.nodes[n % 3].try_connect(join_match(&id_of(&first)), once.clone()));
+    let racers = (0..9).map(|n| cluster.nodes[n % 3].try_connect(join_match(&id_of(&first)), once()));
     let mut clients: Vec<_> = join_all(racers).await.into_iter().flatten().chain([first]).collect();
     assert_eq!(clients.len(), 2);
     // The first node is full, so a lobby is made on another, and a quick join anywhere finds it.
@@ -244,11 +242,9 @@ async fn a_new_match_goes_only_to_a_node_that_has_tiles_for_it() {
 #[ignore = "needs Valkey"]
 async fn a_quick_join_is_sent_only_to_a_lobby_that_has_a_seat_on_its_team() {
     let cluster = Cluster::start(&[]).await;
-    let mut once = Options::default();
-    once.reconnect_for = std::time::Duration::ZERO;
     let join_on = async |node: usize, team: u16| {
         let first = json!({"type": "join", "preset": "crossing", "team": team});
-        cluster.nodes[node].try_connect(first, once.clone()).await.unwrap()
+        cluster.nodes[node].try_connect(first, once()).await.unwrap()
     };
     let (ada, bob, cy) = (join_on(0, 1).await, join_on(1, 1).await, join_on(2, 2).await);
     assert!(id_of(&ada) != id_of(&bob) && [id_of(&ada), id_of(&bob)].contains(&id_of(&cy)));

@@ -90,10 +90,8 @@ async fn a_seat_is_freed_by_leaving_by_time_or_by_an_admin() {
 async fn a_slow_reader_skips_to_a_snapshot_and_a_healthy_one_misses_nothing() {
     let server = Server::start(&[]);
     let id = server.create(painted_board(400));
-    let mut thin_link = Options::default();
-    thin_link.receive_buffer_bytes = Some(8192);
     let (mut slow, mut healthy) =
-        (server.try_connect(watch(&id), thin_link).await.unwrap(), server.connect(watch(&id)).await);
+        (server.try_connect(watch(&id), thin_link()).await.unwrap(), server.connect(watch(&id)).await);
     // Each of these ticks is several times the limit of a queue.
     for tick in 1..=7 {
         server.step(&id, comb(400, tick % 2 == 1));
@@ -109,9 +107,7 @@ async fn a_busy_large_snapshot_finishes_on_a_thin_link_while_ticks_go_on() {
     let server = Server::start(&[]);
     let id = server.create(painted_board(1024));
     server.step(&id, comb(256, true));
-    let mut thin_link = Options::default();
-    thin_link.receive_buffer_bytes = Some(8192);
-    let joining = join_all((0..4).map(|_| server.try_connect(watch(&id), thin_link.clone())));
+    let joining = join_all((0..4).map(|_| server.try_connect(watch(&id), thin_link())));
     let stepping = async {
         for x in 0..10 {
             server.step(&id, json!([{"op": "destroy", "x": 500 + x, "y": 500}]));
@@ -189,9 +185,9 @@ async fn players_with_fixed_teams_fill_the_lobbies_that_suit_them() {
 async fn a_slow_reader_that_keeps_talking_still_gets_the_result() {
     let server = Server::start(&["first_message_seconds=3"]);
     let id = server.create(painted_board(90));
-    let mut thin_link = Options::default();
-    (thin_link.receive_buffer_bytes, thin_link.reconnect_for) = (Some(4096), std::time::Duration::ZERO);
-    let mut watcher = server.try_connect(watch(&id), thin_link).await.unwrap();
+    let mut options = once();
+    options.receive_buffer_bytes = Some(4096);
+    let mut watcher = server.try_connect(watch(&id), options).await.unwrap();
     server.step(&id, comb(90, true));
     let result = server.end(&id);
     // A refusal's close would have been given up on by the time that this comes.

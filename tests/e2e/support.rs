@@ -285,6 +285,20 @@ impl Socket {
     }
 }
 
+/// A client that takes in little at a time.
+pub fn thin_link() -> Options {
+    let mut options = Options::default();
+    options.receive_buffer_bytes = Some(8192);
+    options
+}
+
+/// A client that never tries again.
+pub fn once() -> Options {
+    let mut options = Options::default();
+    options.reconnect_for = Duration::ZERO;
+    options
+}
+
 pub fn closed(code: u16, error: &str) -> (u16, String) {
     (code, error.into())
 }

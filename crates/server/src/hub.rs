@@ -19,8 +19,8 @@ pub use opening::Naming;
 use paintwar_game::Preset;
 use paintwar_protocol::http::MatchInfo;
 use paintwar_store::{Found, Store, Valkey};
-use registry::Registry;
-pub use registry::{Arrival, Registration, Reservation};
+use registry::{Arrival, Registry};
+pub use registry::{Registration, Reservation};
 use tokio::time::{Instant, sleep};
 
 use crate::{

@@ -11,7 +11,7 @@ use faulty_store::FaultyStore;
 use futures_util::FutureExt;
 use host::Host;
 use paintwar_game::{Dice, Game, Preset, Replay};
-use paintwar_protocol::{ClientMessage, End, Format, Join, http::MatchInfo};
+use paintwar_protocol::{ClientMessage, End, Format, Join, ServerMessage, http::MatchInfo};
 use paintwar_store::Store;
 use paintwar_territory::Engine;
 use user::User;
@@ -182,14 +182,14 @@ fn a_panic_ends_one_match_and_tells_its_clients() {
         for id in 0..2 {
             let peer = Peer { id, outbox: Outbox::new(Format::Json, 1 << 20, None) };
             let mut join = Join::preset("tiny");
-join.private = true;
+            join.private = true;
             let Ok(Entrance::Admitted(handle)) = hub.enter(ClientMessage::Join(join), &peer).await else { panic!() };
             seated.push((peer, handle));
         }
         seated[0].1.tell(Request::Panic).await;
         hub.registry.shrank.notified().await;
         let last = std::iter::from_fn(|| user::read(&seated[0].0.outbox)?.ok()).last();
-        assert!(matches!(last, Some(paintwar_protocol::ServerMessage::End(End { reason, durable: true, .. })) if reason == "failed"));
+        assert!(matches!(last, Some(ServerMessage::End(End { reason, durable: true, .. })) if reason == "failed"));
         assert!(seated[1].1.ask(|reply| Request::Info { is_host: false, reply }).await.unwrap().reason.is_none());
         assert_eq!(hub.metrics.match_panics.get(), 1);
     });

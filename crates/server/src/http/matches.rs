@@ -16,7 +16,7 @@ use serde::Deserialize;
 
 use super::{App, Call, Caller, json};
 use crate::{
-    hub::{Arrival, Naming, Place, retry_while_moving},
+    hub::{Naming, Place, retry_while_moving},
     refusal::{Code, Refusal},
     room::{
         Handle, Request,
@@ -98,7 +98,7 @@ async fn open(app: &App, request: &CreateMatch, naming: Naming) -> Result<Handle
         (None, Some(_)) if request.seed.is_some() => Err(bad("`seed` goes with `preset`")),
         (None, Some(board)) => {
             let side = |tiles: u32| u64::from(if tiles > paintwar_territory::MAX_SIDE { 0 } else { tiles });
-            hub.registry.has_room(side(board.width) * side(board.height), Arrival::New)?;
+            hub.registry.has_room(side(board.width) * side(board.height))?;
             let (board, tick_rate, engine) = (board.clone(), request.tick_rate.unwrap_or(20), hub.config.engine);
             let make = move || Game::hosted(&board.build().map_err(bad)?, tick_rate, engine).map_err(bad);
             hub.open_hosted(off_the_runtime(make).await?, request.clock, naming)

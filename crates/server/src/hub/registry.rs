@@ -128,8 +128,8 @@ impl Registry {
         }
     }
 
-    pub fn has_room(&self, tiles: u64, arrival: Arrival) -> Result<(), Refusal> {
-        self.check_room(&lock(&self.state), tiles, arrival)
+    pub fn has_room(&self, tiles: u64) -> Result<(), Refusal> {
+        self.check_room(&lock(&self.state), tiles, Arrival::New)
     }
 
     /// How many more matches it would take.

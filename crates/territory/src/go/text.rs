@@ -26,7 +26,8 @@ impl Row {
                 return Err(ParseError { line, column, problem });
             }
         });
-        (self.line, _) = (line, self.columns.push(column));
+        self.line = line;
+        self.columns.push(column);
         Ok(())
     }
 }
@@ -83,7 +84,8 @@ pub fn typed_rows(text: &str) -> Result<Vec<Row>, ParseError> {
         |row: &Row| row.points[0].is_none() && columns.is_some_and(|(count, _)| row.points.len() == count + 1);
     if left.is_some() && (rows.iter().all(is_one_over) || columns.is_none() && lines.iter().all(is_marked)) {
         for row in rows.iter_mut().filter(|row| row.points.len() > 1) {
-            (_, _) = (row.points.remove(0), row.columns.remove(0));
+            row.points.remove(0);
+            row.columns.remove(0);
         }
     }
     let width = rows.first().map_or(0, |row| row.points.len());
