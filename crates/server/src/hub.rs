@@ -49,6 +49,8 @@ pub struct Hub {
     pub registry: Arc<Registry>,
     keys: KeySource,
     verifier: Verifier,
+    /// Held from the last look for a seat to the opening of a lobby, so that joins that race do not each open one.
+    lobby_opening: Mutex<()>,
     adopting: Mutex<BTreeSet<String>>,
     /// Matches that a later release stored, which are not tried again.
     too_new: Mutex<BTreeSet<String>>,
@@ -103,6 +105,7 @@ impl Hub {
             metrics,
             keys: KeySource::new(root),
             verifier: Verifier::new(&config)?,
+            lobby_opening: Mutex::default(),
             adopting: Mutex::default(),
             too_new: Mutex::default(),
             connections: AtomicU64::new(0),

@@ -262,9 +262,10 @@ impl Room {
             request if self.life != Life::Running => request.refuse(&self.farewell),
             Request::Attach { peer, role, wish, reservation, reply } => {
                 self.attach(peer, role, wish, reply);
-                // The hub has to count the seat as taken before it stops counting it as reserved.
+                if let Some(reservation) = reservation {
+                    reservation.redeem(self.open_seats());
+                }
                 self.publish();
-                drop(reservation);
             }
             Request::Detach(connection) => self.detach(connection),
             Request::Message(connection, _) if withholds_result || !self.feeds.has(connection) => {}

@@ -2,12 +2,14 @@
 
 use std::sync::Arc;
 
+use paintwar_game::Preset;
 use paintwar_protocol::{ClientMessage, Join, Redirect, Watch};
 
 use super::{Hub, Place, Reservation, retry_while_moving};
 use crate::{
     feeds::Wish,
     identity::{Claims, check_name},
+    lock,
     refusal::{Code, Refusal},
     room::{
         Handle, Peer, Request, Role,
@@ -115,38 +117,51 @@ impl Hub {
                 Err(Code::BadRequest.because("`join` takes a `preset` or a match, not both"))
             }
             (Some(target), _) => self.visit(&target.id, &visit, |setup| target.check(setup)).await,
-            (None, Some(preset)) if join.private => self.join_new(&preset, Origin::Player, &visit).await,
-            (None, Some(preset)) => self.quick_join(&preset, &visit).await,
+            (None, Some(preset)) if join.private => {
+                let preset = self.preset(&preset)?;
+                let opened = self.open_ordinary(preset, Origin::Player, self.random_naming(true), None);
+                self.join_opened(opened, preset, &visit).await
+            }
+            (None, Some(preset)) => self.quick_join(self.preset(&preset)?, &visit).await,
             (None, None) => Err(Code::BadRequest.because("`join` needs a `preset`, a `match` or a `code`")),
         }
     }
 
-    async fn quick_join(self: &Arc<Self>, preset: &str, visit: &Visit<'_>) -> Result<Entrance, Refusal> {
-        self.preset(preset)?;
+    async fn quick_join(self: &Arc<Self>, preset: &Arc<Preset>, visit: &Visit<'_>) -> Result<Entrance, Refusal> {
         let team = if let Role::Newcomer { team, .. } = visit.role { team } else { None };
         let mut tried = Vec::new();
-        while tried.len() < LOBBY_TRIES {
-            let mut reserved = self.registry.reserve(preset, &tried);
-            if let (None, Some(cluster)) = (&reserved, &self.cluster) {
-                if let Some((id, url)) = cluster.valkey.take_seat(preset, team).await? {
-                    return Ok(redirect(&url, Some(id)));
-                }
-                // Another join may have made a lobby here in the meantime.
-                reserved = self.registry.reserve(preset, &tried);
+        let opened = loop {
+            let reserve = || (tried.len() < LOBBY_TRIES).then(|| self.registry.reserve(preset.name(), &tried))?;
+            let reserved = reserve();
+            if let (None, Some(cluster)) = (&reserved, &self.cluster)
+                && let Some((id, url)) = cluster.valkey.take_seat(preset.name(), team).await?
+            {
+                return Ok(redirect(&url, Some(id)));
             }
-            let Some((handle, reservation)) = reserved else { break };
+            let (handle, reservation) = {
+                let _turn = lock(&self.lobby_opening);
+                match reserved.or_else(reserve) {
+                    Some(reserved) => reserved,
+                    None => break self.open_ordinary(preset, Origin::QuickJoin, self.random_naming(false), None),
+                }
+            };
             tried.push(handle.setup.id.clone());
             match visit.attach(handle, Some(reservation)).await {
                 Err(Refusal { code: Code::MatchFull | Code::WrongPhase | Code::Moving, .. }) => {}
                 outcome => return outcome,
             }
-        }
-        self.join_new(preset, Origin::QuickJoin, visit).await
+        };
+        self.join_opened(opened, preset, visit).await
     }
 
-    async fn join_new(self: &Arc<Self>, preset: &str, origin: Origin, visit: &Visit<'_>) -> Result<Entrance, Refusal> {
-        let preset = self.preset(preset)?;
-        match self.open_ordinary(preset, origin, self.random_naming(origin == Origin::Player), None) {
+    /// Enters a match that was opened for this visit, or goes to a node that has room for one.
+    async fn join_opened(
+        &self,
+        opened: Result<(Handle, Option<Reservation>), Refusal>,
+        preset: &Preset,
+        visit: &Visit<'_>,
+    ) -> Result<Entrance, Refusal> {
+        match opened {
             Ok((handle, reservation)) => visit.attach(handle, reservation).await,
             Err(refusal) => Ok(redirect(&self.node_with_room(preset.size(), refusal).await?, None)),
         }
@@ -178,6 +193,37 @@ impl Target {
             Ok(())
         } else {
             Err(Code::Unauthorized.because("the match needs its code"))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Barrier;
+
+    use paintwar_protocol::Format;
+    use paintwar_store::Memory;
+
+    use super::*;
+    use crate::{Config, outbox::Outbox, secrets::Key};
+
+    /// A spare lobby is filled by whoever comes next, so the count is checked after every pair.
+    #[test]
+    fn two_who_join_at_once_share_a_lobby() {
+        let duel = Preset::parse("duel", "map = { width = 8, height = 8, teams = 2, base_size = 1 }").unwrap();
+        let runtime = tokio::runtime::Runtime::new().unwrap();
+        let _entered = runtime.enter();
+        let store = Arc::new(Memory::results_only());
+        let hub = Hub::new(Config::default(), vec![duel], store, None, Key::of("race")).unwrap();
+        let gate = Barrier::new(2);
+        let join = || {
+            let peer = Peer { id: hub.next_connection(), outbox: Outbox::new(Format::Json, 1 << 16, None) };
+            gate.wait();
+            runtime.block_on(hub.enter(ClientMessage::Join(Join::preset("duel")), &peer)).unwrap();
+        };
+        for pairs in 1..=300 {
+            std::thread::scope(|scope| drop([scope.spawn(join), scope.spawn(join)]));
+            assert_eq!(hub.metrics.matches.get(), pairs);
         }
     }
 }

@@ -73,6 +73,8 @@ pub struct Registration {
 pub struct Reservation {
     registry: Arc<Registry>,
     name: String,
+    /// The match's open seats, once it has heard of the join.
+    seats_left: Option<u32>,
 }
 
 /// Whether a new entry has to fit within the limits. A match that is running already is never turned away.
@@ -176,7 +178,7 @@ impl Registry {
             state.update(name, |entry| (entry.open_seats, entry.reserved) = (handle.setup.seats, 1));
         }
         self.count(&state);
-        let reservation = is_lobby.then(|| Reservation { registry: self.clone(), name: name.into() });
+        let reservation = is_lobby.then(|| Reservation { registry: self.clone(), name: name.into(), seats_left: None });
         Ok((handle, Registration { registry: self.clone(), name: name.into(), progress, inbox, inputs }, reservation))
     }
 
@@ -198,7 +200,7 @@ impl Registry {
         let name =
             state.open.get(preset).filter(|_| !state.is_closed)?.iter().find(|id| !passed_over.contains(id))?.clone();
         state.update(&name, |entry| entry.reserved += 1);
-        Some((state.entries[&name].handle.clone(), Reservation { registry: self.clone(), name }))
+        Some((state.entries[&name].handle.clone(), Reservation { registry: self.clone(), name, seats_left: None }))
     }
 
     pub fn list(&self, public_only: bool, after: &str, limit: usize) -> Vec<MatchSummary> {
@@ -267,8 +269,19 @@ impl Drop for Registration {
     }
 }
 
+impl Reservation {
+    /// Counts the seat as taken in the step that stops counting it as reserved. Between two steps, another join would
+    /// see a seat too many or too few.
+    pub fn redeem(mut self, seats_left: u32) {
+        self.seats_left = Some(seats_left);
+    }
+}
+
 impl Drop for Reservation {
     fn drop(&mut self) {
-        lock(&self.registry.state).update(&self.name, |entry| entry.reserved = entry.reserved.saturating_sub(1));
+        lock(&self.registry.state).update(&self.name, |entry| {
+            entry.reserved = entry.reserved.saturating_sub(1);
+            entry.open_seats = self.seats_left.unwrap_or(entry.open_seats);
+        });
     }
 }
