@@ -1,4 +1,4 @@
-use std::{net::IpAddr, pin::Pin, time::Duration};
+use std::{net::IpAddr, pin::Pin, sync::mpsc::Sender, time::Duration};
 
 use futures_util::{FutureExt, SinkExt, StreamExt, future::BoxFuture};
 use paintwar_protocol::{
@@ -23,6 +23,8 @@ pub struct Options {
     /// How long to keep trying after a connection is lost or refused for now: 60 s, as long as a seat is held.
     /// With zero there is no second try.
     pub reconnect_for: Duration,
+    /// Is sent the cause of each failed try that will be repeated, such as a full server, to explain a wait.
+    pub failed_tries: Option<Sender<Error>>,
     /// How long a server may be silent, even when pinged, before the connection is taken to be lost: 10 s.
     pub patience: Duration,
     /// The local address to connect from.
@@ -34,7 +36,14 @@ pub struct Options {
 impl Default for Options {
     fn default() -> Self {
         let (reconnect_for, patience) = (Duration::from_secs(60), Duration::from_secs(10));
-        Self { format: Format::Json, reconnect_for, patience, source: None, receive_buffer_bytes: None }
+        Self {
+            format: Format::Json,
+            reconnect_for,
+            failed_tries: None,
+            patience,
+            source: None,
+            receive_buffer_bytes: None,
+        }
     }
 }
 

@@ -90,6 +90,9 @@ pub async fn dial(
         if !may_retry || Instant::now() >= deadline {
             return Err(error);
         }
+        if let Some(listener) = &options.failed_tries {
+            let _ = listener.send(error);
+        }
     }
 }
 

@@ -1,6 +1,11 @@
 //! One simulated user, from its first connection to the end of the run.
 
-use std::{collections::VecDeque, pin::pin, sync::Arc, time::Duration};
+use std::{
+    collections::VecDeque,
+    pin::pin,
+    sync::{Arc, mpsc},
+    time::Duration,
+};
 
 use paintwar_client::{
     Client, Error, Event, Options, Traffic,
@@ -52,10 +57,11 @@ pub async fn live(shared: Arc<Shared>, number: u32, behaviour: Behaviour) {
     let end = start + plan.duration;
     sleep_until((start + plan.ramp * number / plan.clients).min(end)).await;
     while Instant::now() < end {
-        let began = Instant::now();
-        let Ok(connected) = timeout_at(end, user.connect(RETRY_FOR)).await else {
+        let (began, (failed_tries, causes)) = (Instant::now(), mpsc::channel());
+        let Ok(connected) = timeout_at(end, user.connect(failed_tries)).await else {
             if began.elapsed() > ADMISSION_OVERDUE {
-                user.explain_wait().await;
+                let cause = causes.try_iter().last().map(|error| error.to_string());
+                user.fail(cause.unwrap_or_else(|| "it was still waiting for a match when the run ended".into()));
             }
             break;
         };
@@ -77,15 +83,7 @@ impl User {
         tally.note_cause(cause);
     }
 
-    /// The client retries a refusal in silence, so one more try is made to learn it.
-    async fn explain_wait(&mut self) {
-        match timeout(ADMISSION_OVERDUE, self.connect(Duration::ZERO)).await {
-            Ok(Err(error)) => self.fail(error.to_string()),
-            _ => self.fail("it was still waiting for a match when the run ended".into()),
-        }
-    }
-
-    async fn connect(&mut self, retry_for: Duration) -> Result<Client, Error> {
+    async fn connect(&mut self, failed_tries: mpsc::Sender<Error>) -> Result<Client, Error> {
         let plan = &self.shared.plan;
         let in_turn = |count: usize| self.number as usize % count.max(1);
         let jwt = plan.jwts.get(in_turn(plan.jwts.len())).cloned();
@@ -115,7 +113,7 @@ impl User {
         };
         let mut options = Options::default();
         options.format = plan.format;
-        options.reconnect_for = retry_for;
+        (options.reconnect_for, options.failed_tries) = (RETRY_FOR, Some(failed_tries));
         options.source = plan.sources.get(in_turn(plan.sources.len())).copied();
         options.receive_buffer_bytes = matches!(self.behaviour, Behaviour::Slow | Behaviour::Stall).then_some(4096);
         Client::connect(&plan.url, first, options).await
