@@ -4,9 +4,8 @@ use paintwar_game::{BotLevel, Command, Dice, Effect, Skill};
 use paintwar_territory::{Cell, Op, Team};
 
 use crate::{
-    Tools,
-    pilot::{Goal, Plan, Situation},
-    routes::{Place, distance, index_of},
+    routes::{Point, distance, index_of},
+    situation::{Goal, Plan, Situation, Tools},
 };
 
 /// What a tile that joins the bot's land is worth. Other gains are measured against it.
@@ -17,7 +16,7 @@ const CUT_TILES: u32 = 160;
 /// Targets are looked for no further off than this, whatever a skill's reach.
 const AIM_RADIUS: u32 = 5;
 
-pub fn choose(now: &Situation, plan: &Plan, path: &[Place], tools: &mut Tools, dice: &mut Dice) -> Option<Command> {
+pub fn choose(now: &Situation, plan: &Plan, path: &[Point], tools: &mut Tools, dice: &mut Dice) -> Option<Command> {
     // An easy bot mostly forgets that it has skills, until it has nowhere to walk.
     if now.level == BotLevel::Easy && !path.is_empty() && dice.below(24) != 0 {
         return None;
@@ -34,9 +33,9 @@ pub fn choose(now: &Situation, plan: &Plan, path: &[Place], tools: &mut Tools, d
     })
 }
 
-fn is_worth_a_dash(now: &Situation, reach: u32, path: &[Place]) -> bool {
+fn is_worth_a_dash(now: &Situation, reach: u32, path: &[Point]) -> bool {
     let ahead = |tiles| now.player.facing.from(now.from, tiles);
-    let is_useful = |place: Place| now.cell(place).is_bare_floor() || path.iter().rev().take(40).any(|&on| on == place);
+    let is_useful = |place: Point| now.cell(place).is_bare_floor() || path.iter().rev().take(40).any(|&on| on == place);
     now.player.speed > 0 && path.last() == Some(&ahead(1)) && (1..=reach).map(ahead).all(is_useful)
 }
 
@@ -47,12 +46,12 @@ fn best_target(
     is_idle: bool,
     tools: &mut Tools,
     dice: &mut Dice,
-) -> Option<Place> {
+) -> Option<Point> {
     let (here, reach) = (now.player.tile(), skill.reach.min(AIM_RADIUS));
     let is_cutting = matches!(plan.goal, Goal::Cut(_));
     let neck = plan.waypoints.last().copied().filter(|_| is_cutting);
-    let on_board = |&(x, y): &Place| now.territory.cell(x, y).is_some();
-    let mut targets: Vec<Place> = if now.level == BotLevel::Hard || is_idle {
+    let on_board = |&(x, y): &Point| now.territory.cell(x, y).is_some();
+    let mut targets: Vec<Point> = if now.level == BotLevel::Hard || is_idle {
         let span = |at: u32| at.saturating_sub(reach)..=at + reach;
         let square = span(here.1).flat_map(|y| span(here.0).map(move |x| (x, y)));
         square.filter(|&place| distance(place, here) <= reach).filter(on_board).collect()
@@ -65,10 +64,10 @@ fn best_target(
             .collect()
     };
     dice.shuffle(&mut targets);
-    let mut valued: Vec<(i32, Place)> = targets.into_iter().map(|at| (worth(now, skill, at, plan), at)).collect();
+    let mut valued: Vec<(i32, Point)> = targets.into_iter().map(|at| (worth(now, skill, at, plan), at)).collect();
     valued.sort_by_key(|(value, _)| -value);
     if now.level == BotLevel::Hard {
-        let hits_enemy = |at: Place| skill.tiles(at, now.player.facing).any(|tile| now.is_enemy(now.cell(tile)));
+        let hits_enemy = |at: Point| skill.tiles(at, now.player.facing).any(|tile| now.is_enemy(now.cell(tile)));
         for (value, at) in valued.iter_mut().filter(|(_, at)| hits_enemy(*at)).take(CUT_TESTS) {
             *value += TILE * cut_off(now, skill, *at, tools) as i32;
         }
@@ -85,8 +84,8 @@ fn best_target(
     (value >= enough).then_some(target)
 }
 
-fn worth(now: &Situation, skill: &Skill, target: Place, plan: &Plan) -> i32 {
-    let value = |place: Place| {
+fn worth(now: &Situation, skill: &Skill, target: Point, plan: &Plan) -> i32 {
+    let value = |place: Point| {
         let cell = now.cell(place);
         let Some(op) = skill.effect.on(cell, now.player.team) else { return 0 };
         let is_enemy = now.is_enemy(cell);
@@ -115,7 +114,7 @@ fn worth(now: &Situation, skill: &Skill, target: Place, plan: &Plan) -> i32 {
 }
 
 /// How much enemy paint the pattern would cut off.
-fn cut_off(now: &Situation, skill: &Skill, target: Place, tools: &mut Tools) -> u32 {
+fn cut_off(now: &Situation, skill: &Skill, target: Point, tools: &mut Tools) -> u32 {
     let hit = || skill.tiles(target, now.player.facing).filter(|&place| now.is_enemy(now.cell(place)));
     let patch: Vec<u32> = hit().map(|place| index_of(now.territory, place)).collect();
     let mut teams: Vec<Team> = hit().map(|place| now.cell(place).team()).collect();

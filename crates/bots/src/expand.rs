@@ -4,9 +4,8 @@ use paintwar_game::{BotLevel, Dice, Direction, Effect};
 use paintwar_territory::{Cell, Rect};
 
 use crate::{
-    Tools,
-    pilot::Situation,
-    routes::{Place, distance, place_of},
+    routes::{Point, distance, point_of},
+    situation::{Situation, Tools},
 };
 
 /// The most tiles that a search for work visits.
@@ -21,13 +20,13 @@ const HOMESICKNESS: u32 = 25;
 
 /// The best tile to claim within walking range, or failing that a place to use skills from. The way there is left
 /// in `tools.routes`.
-pub fn nearby(now: &Situation, tools: &mut Tools, order: [Direction; 4]) -> Option<Place> {
+pub fn nearby(now: &Situation, tools: &mut Tools, order: [Direction; 4]) -> Option<Point> {
     let can_hit = now.game.rules().skills.iter().any(|skill| matches!(skill.effect, Effect::Hit | Effect::Paint));
     let is_live = now.is_mine(now.from) || now.can_claim(now.cell(now.from)) && now.touches_mine(now.from);
     let necks = tools.analyser.necks(now.player.team).iter().take_while(|neck| neck.behind >= THICKEN_ABOVE);
-    let necks: Vec<Place> = match now.level {
+    let necks: Vec<Point> = match now.level {
         BotLevel::Hard => {
-            necks.map(|neck| place_of(now.territory, neck.index)).filter(|&at| distance(at, now.from) < 6).collect()
+            necks.map(|neck| point_of(now.territory, neck.index)).filter(|&at| distance(at, now.from) < 6).collect()
         }
         _ => Vec::new(),
     };
@@ -48,7 +47,7 @@ pub fn nearby(now: &Situation, tools: &mut Tools, order: [Direction; 4]) -> Opti
             }
         } else if post.is_none() && can_hit && now.is_mine(place) {
             let is_target =
-                |next: Place| now.cell(next) == Cell::OBSTACLE || now.is_enemy(now.cell(next)) && !now.is_base(next);
+                |next: Point| now.cell(next) == Cell::OBSTACLE || now.is_enemy(now.cell(next)) && !now.is_base(next);
             post = order.iter().any(|direction| is_target(direction.from(place, 1))).then_some(place);
         }
         true
@@ -56,13 +55,13 @@ pub fn nearby(now: &Situation, tools: &mut Tools, order: [Direction; 4]) -> Opti
     best.map(|(_, place)| place).or(post)
 }
 
-fn is_home(now: &Situation, place: Place) -> bool {
+fn is_home(now: &Situation, place: Point) -> bool {
     let middle = |rect: Rect| (rect.x + rect.w / 2, rect.y + rect.h / 2);
     let nearest = now.territory.bases().iter().min_by_key(|base| distance(middle(base.rect), place));
     nearest.is_some_and(|base| base.team == now.player.team)
 }
 
-fn worth(now: &Situation, place: Place, necks: &[Place]) -> i32 {
+fn worth(now: &Situation, place: Point, necks: &[Point]) -> i32 {
     let is_open = |direction: &&Direction| {
         let next = direction.from(place, 1);
         next != now.from && now.can_claim(now.cell(next))
@@ -76,7 +75,7 @@ fn worth(now: &Situation, place: Place, necks: &[Place]) -> i32 {
         _ => {
             // Land near the middle goes to whoever is first, while a corner can wait.
             let (width, height) = (now.territory.width(), now.territory.height());
-            let off_centre = |(x, y): Place| ((2 * x + 1).abs_diff(width) + (2 * y + 1).abs_diff(height)) as i32 / 2;
+            let off_centre = |(x, y): Point| ((2 * x + 1).abs_diff(width) + (2 * y + 1).abs_diff(height)) as i32 / 2;
             let thickens = necks.iter().any(|&neck| neck.0.abs_diff(place.0) <= 1 && neck.1.abs_diff(place.1) <= 1);
             let inwards = off_centre(now.from) - off_centre(place);
             i32::from(goes_straight) - 8 * open_sides + 3 * inwards + 4 * i32::from(thickens)
@@ -85,7 +84,7 @@ fn worth(now: &Situation, place: Place, necks: &[Place]) -> i32 {
 }
 
 /// For a bot that has found nothing near: the way back to its land, or the far edge of that land.
-pub fn far_away(now: &Situation, dice: &mut Dice) -> Option<Place> {
+pub fn far_away(now: &Situation, dice: &mut Dice) -> Option<Point> {
     if !now.is_mine(now.from) {
         let home = now.territory.bases().iter().find(|base| base.team == now.player.team)?;
         return Some((home.rect.x, home.rect.y));

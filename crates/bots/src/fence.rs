@@ -3,15 +3,15 @@
 use paintwar_game::{BotLevel, Dice, Direction};
 
 use crate::{
-    pilot::Situation,
-    routes::{Place, distance},
+    routes::{Point, distance},
+    situation::Situation,
 };
 
 /// How far a bot looks in a straight line for the edge of its land.
 const SIGHT: u32 = 400;
 
 /// The corners to walk, last first.
-pub fn plan(now: &Situation, dice: &mut Dice) -> Option<Vec<Place>> {
+pub fn plan(now: &Situation, dice: &mut Dice) -> Option<Vec<Point>> {
     let (width, height) = (now.territory.width(), now.territory.height());
     let (tries, longest) = match now.level {
         BotLevel::Easy => (3, 8),
@@ -19,7 +19,7 @@ pub fn plan(now: &Situation, dice: &mut Dice) -> Option<Vec<Place>> {
         _ => (24, 20),
     };
     let longest = longest * (1 + width.min(height) / 512);
-    let go = |from: Place, direction: Direction, tiles: u32| match direction {
+    let go = |from: Point, direction: Direction, tiles: u32| match direction {
         Direction::Up => (from.0, from.1.saturating_sub(tiles)),
         Direction::Left => (from.0.saturating_sub(tiles), from.1),
         Direction::Down => (from.0, (from.1 + tiles).min(height - 1)),
@@ -28,7 +28,7 @@ pub fn plan(now: &Situation, dice: &mut Dice) -> Option<Vec<Place>> {
     let rectangle = |_| {
         let side = dice.below(4) as usize;
         let (out, along) = (Direction::ALL[side], Direction::ALL[(side & 2 ^ 2) + dice.below(2) as usize]);
-        let is_home = |place: Place| now.is_mine(place) || now.cell(place).is_blocked();
+        let is_home = |place: Point| now.is_mine(place) || now.cell(place).is_blocked();
         let line = (1..SIGHT).map(|tiles| out.from(now.from, tiles));
         let inside = line.take_while(|&(x, y)| x < width && y < height && is_home((x, y))).last();
         let start = inside.unwrap_or(now.from);

@@ -4,9 +4,8 @@ use paintwar_game::{BotLevel, Effect, TILE_PROGRESS};
 use paintwar_territory::{Team, Tick};
 
 use crate::{
-    Tools,
-    pilot::{Goal, Plan, Situation},
-    routes::{Place, distance, place_of},
+    routes::{Point, distance, point_of},
+    situation::{Goal, Plan, Situation, Tools},
 };
 
 /// The most tiles that the search for one repair visits.
@@ -32,7 +31,7 @@ pub fn most_pressing(now: &Situation, current: Goal, tools: &mut Tools) -> Optio
     let (_, neck) = necks
         .flat_map(|(necks, price)| necks.iter().take(24).map(move |neck| (neck, price)))
         .filter_map(|(neck, price)| {
-            let place = place_of(now.territory, neck.index);
+            let place = point_of(now.territory, neck.index);
             let steps = distance(place, now.from).saturating_sub(reach);
             let gain = neck.behind.checked_sub(price * (steps + 3))?;
             (steps <= 24 && now.is_enemy(now.cell(place)) && now.cell(place).scores()).then_some((gain, place))
@@ -57,7 +56,7 @@ fn cutting_reach(now: &Situation) -> Option<u32> {
 
 fn repair(now: &Situation, tools: &mut Tools) -> Option<Plan> {
     let team = now.player.team;
-    let at = |index: u32| place_of(now.territory, index);
+    let at = |index: u32| point_of(now.territory, index);
     let isolated = tools.analyser.isolated(now.territory, team).take(256);
     let (nearest, deadline) = isolated.min_by_key(|&(index, _)| distance(at(index), now.from))?;
     let ticks_for = |steps: u32| -> Tick { steps * TILE_PROGRESS / now.game.rules().speed };
@@ -70,14 +69,14 @@ fn repair(now: &Situation, tools: &mut Tools) -> Option<Plan> {
         return None;
     }
     let steps_through = |tiles: &[u32]| {
-        let ends: Option<(Place, Place)> = tiles.first().zip(tiles.last()).map(|(&a, &b)| (at(a), at(b)));
+        let ends: Option<(Point, Point)> = tiles.first().zip(tiles.last()).map(|(&a, &b)| (at(a), at(b)));
         ends.map_or(0, |(a, b)| distance(now.from, a).min(distance(now.from, b)) + tiles.len() as u32)
     };
     tools.routes.budget = tools.routes.budget.saturating_sub(REPAIR_TILES / 4);
     let (can_paint, time) = (|cell| now.can_claim(cell), |tiles: &[u32]| ticks_for(steps_through(tiles)));
     let repair = tools.analyser.cheapest_repair(now.territory, nearest, REPAIR_TILES, can_paint, time)?;
     let least = if now.level == BotLevel::Hard { steps_through(&repair.tiles) } else { 3 };
-    let mut waypoints: Vec<Place> = repair.tiles.iter().map(|&index| at(index)).collect();
+    let mut waypoints: Vec<Point> = repair.tiles.iter().map(|&index| at(index)).collect();
     if distance(now.from, *waypoints.first()?) < distance(now.from, *waypoints.last()?) {
         waypoints.reverse();
     }

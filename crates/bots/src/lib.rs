@@ -8,6 +8,7 @@ mod fence;
 mod ladder;
 mod pilot;
 mod routes;
+mod situation;
 
 use std::collections::BTreeMap;
 
@@ -15,6 +16,7 @@ use paintwar_game::{BotLevel, Command, Game, PlayerId};
 use paintwar_territory::{Team, analysis::Analyser};
 use pilot::Pilot;
 use routes::Routes;
+use situation::Tools;
 
 /// Tiles that all the bots of a match may search in one tick. A bot that finds it spent plans in the next.
 const SEARCH_TILES_A_TICK: u32 = 40_000;
@@ -45,12 +47,6 @@ pub struct Bots {
     /// Made when the first bot plays, so that a match of people pays nothing.
     tools: Option<Tools>,
     commands: Vec<Command>,
-}
-
-/// What the bots of a match share.
-struct Tools {
-    analyser: Analyser,
-    routes: Routes,
 }
 
 impl Bots {

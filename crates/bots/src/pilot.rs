@@ -1,11 +1,12 @@
 //! One bot: it keeps a plan, follows it a tile at a time, and makes a new one when that runs out.
 
 use paintwar_game::{BotLevel, Command, Dice, Direction, Game, Player, PlayerId};
-use paintwar_territory::{Cell, Enclosure, State, Territory, Tick};
+use paintwar_territory::{Cell, Enclosure, State, Tick};
 
 use crate::{
-    Tools, aim, expand, fence, ladder,
-    routes::{Place, distance},
+    aim, expand, fence, ladder,
+    routes::{Point, distance},
+    situation::{Goal, Plan, Situation, Tools},
 };
 
 /// How often a bot looks up from its plan for something more pressing.
@@ -15,72 +16,14 @@ const IDLE_TICKS: Tick = 5;
 /// The most tiles that one route may search.
 const ROUTE_TILES: u32 = 12_000;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Goal {
-    Expand,
-    Fence,
-    /// It would save this many tiles.
-    Repair(u32),
-    /// Get within this many steps of a rival's neck.
-    Cut(u32),
-}
-
-pub struct Plan {
-    pub goal: Goal,
-    /// The tiles to pass through, last first.
-    pub waypoints: Vec<Place>,
-}
-
-/// What a bot decides from.
-pub struct Situation<'a> {
-    pub game: &'a Game,
-    pub territory: &'a Territory,
-    pub player: &'a Player,
-    pub level: BotLevel,
-    /// The tile at which it can next turn.
-    pub from: Place,
-}
-
-impl Situation<'_> {
-    #[inline]
-    pub fn cell(&self, (x, y): Place) -> Cell {
-        self.territory.cell(x, y).unwrap_or(Cell::WALL)
-    }
-
-    #[inline]
-    pub fn is_mine(&self, place: Place) -> bool {
-        self.cell(place) == Cell::new(self.player.team, State::Connected)
-    }
-
-    #[inline]
-    pub fn is_enemy(&self, cell: Cell) -> bool {
-        cell.owner().is_some_and(|owner| owner != self.player.team)
-    }
-
-    #[inline]
-    pub fn touches_mine(&self, place: Place) -> bool {
-        Direction::ALL.iter().any(|direction| self.is_mine(direction.from(place, 1)))
-    }
-
-    /// Whether walking onto such a tile paints it.
-    #[inline]
-    pub fn can_claim(&self, cell: Cell) -> bool {
-        cell.is_bare_floor() || self.game.rules().walking_takes_enemy_paint && self.is_enemy(cell)
-    }
-
-    pub fn is_base(&self, (x, y): Place) -> bool {
-        self.territory.bases().iter().any(|base| base.rect.contains(x, y))
-    }
-}
-
 pub struct Pilot {
     level: BotLevel,
     dice: Dice,
     plan: Plan,
     /// The way to the next waypoint, last step first.
-    path: Vec<Place>,
+    path: Vec<Point>,
     /// The tile for which it has chosen its next turn.
-    steered_for: Option<Place>,
+    steered_for: Option<Point>,
     review_at: Tick,
     wait_until: Tick,
 }
@@ -119,8 +62,8 @@ impl Pilot {
         if let Some(skipped) = self.path.iter().rev().take(8).position(|&place| place == now.from) {
             self.path.truncate(self.path.len() - skipped - 1);
         }
-        let is_broken = |&next: &Place| distance(next, now.from) != 1 || now.cell(next).is_blocked();
-        let is_taken = |&end: &Place| {
+        let is_broken = |&next: &Point| distance(next, now.from) != 1 || now.cell(next).is_blocked();
+        let is_taken = |&end: &Point| {
             self.plan.goal == Goal::Expand && now.is_enemy(now.cell(end)) && !now.can_claim(now.cell(end))
         };
         if self.path.last().is_some_and(is_broken) || self.path.first().is_some_and(is_taken) {

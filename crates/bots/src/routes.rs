@@ -5,17 +5,17 @@ use std::{cmp::Reverse, collections::BinaryHeap};
 use paintwar_game::Direction;
 use paintwar_territory::Territory;
 
-pub type Place = (u32, u32);
+pub type Point = (u32, u32);
 
-pub fn distance(a: Place, b: Place) -> u32 {
+pub fn distance(a: Point, b: Point) -> u32 {
     a.0.abs_diff(b.0) + a.1.abs_diff(b.1)
 }
 
-pub fn place_of(territory: &Territory, index: u32) -> Place {
+pub fn point_of(territory: &Territory, index: u32) -> Point {
     (index % territory.width(), index / territory.width())
 }
 
-pub fn index_of(territory: &Territory, (x, y): Place) -> u32 {
+pub fn index_of(territory: &Territory, (x, y): Point) -> u32 {
     y * territory.width() + x
 }
 
@@ -29,8 +29,8 @@ pub struct Routes {
     /// By tile: the number of the search that reached it, and in the low two bits the direction it came in.
     marks: Vec<u32>,
     search: u32,
-    start: Place,
-    queue: Vec<(Place, u32)>,
+    start: Point,
+    queue: Vec<(Point, u32)>,
     frontier: BinaryHeap<Reverse<(u32, u32)>>,
 }
 
@@ -40,7 +40,7 @@ impl Routes {
         Self { budget: 0, marks: vec![0; territory.cells().len()], search: 0, start: (0, 0), queue, frontier }
     }
 
-    fn begin(&mut self, territory: &Territory, start: Place) {
+    fn begin(&mut self, territory: &Territory, start: Point) {
         if self.search == u32::MAX >> 2 {
             self.marks.fill(0);
             self.search = 0;
@@ -53,7 +53,7 @@ impl Routes {
     }
 
     #[inline]
-    fn enter(&mut self, territory: &Territory, from: Place, direction: Direction) -> Option<Place> {
+    fn enter(&mut self, territory: &Territory, from: Point, direction: Direction) -> Option<Point> {
         let place = direction.from(from, 1);
         territory.cell(place.0, place.1).filter(|cell| !cell.is_blocked())?;
         let mark = &mut self.marks[index_of(territory, place) as usize];
@@ -67,10 +67,10 @@ impl Routes {
     pub fn explore(
         &mut self,
         territory: &Territory,
-        start: Place,
+        start: Point,
         order: [Direction; 4],
         limit: u32,
-        mut visit: impl FnMut(Place, u32) -> bool,
+        mut visit: impl FnMut(Point, u32) -> bool,
     ) {
         self.begin(territory, start);
         let mut head = 0;
@@ -92,11 +92,11 @@ impl Routes {
     pub fn seek(
         &mut self,
         territory: &Territory,
-        (start, goal): (Place, Place),
+        (start, goal): (Point, Point),
         slack: u32,
         order: [Direction; 4],
         limit: u32,
-    ) -> Option<Place> {
+    ) -> Option<Point> {
         self.begin(territory, start);
         self.frontier.clear();
         self.frontier.push(Reverse((0, 0)));
@@ -118,7 +118,7 @@ impl Routes {
     }
 
     /// The way to a tile that the last search reached, last step first.
-    pub fn trace(&self, territory: &Territory, mut place: Place, path: &mut Vec<Place>) {
+    pub fn trace(&self, territory: &Territory, mut place: Point, path: &mut Vec<Point>) {
         path.clear();
         while place != self.start {
             path.push(place);

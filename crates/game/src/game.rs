@@ -1,5 +1,6 @@
 mod apply;
 mod checkpoint;
+mod stored;
 
 use paintwar_territory::{Board, Cell, Edit, Engine, Rect, Team, Territory, Tick};
 use serde::{Deserialize, Serialize};
@@ -78,7 +79,7 @@ impl Outcome {
 }
 
 /// All of a game's logical state but its territory.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 struct State {
     rules: Rules,
     seed: u64,
@@ -96,6 +97,7 @@ struct State {
 
 /// One match.
 pub struct Game {
+    rules_version: u16,
     state: State,
     territory: Territory,
     edit_area: u64,
@@ -128,12 +130,19 @@ impl Game {
             totals: territory.teams().iter().map(|&team| Standing { team, ..Standing::default() }).collect(),
             edits: Vec::new(),
         };
-        Ok(Self::assemble(state, territory))
+        Ok(Self::assemble(state.rules.lowest_version(), state, territory))
     }
 
-    fn assemble(state: State, territory: Territory) -> Self {
+    fn assemble(rules_version: u16, state: State, territory: Territory) -> Self {
         let edit_area = state.edits.iter().map(|edit| edit.rect.area()).sum();
-        Self { state, territory, edit_area, next_outcome: Outcome::default(), outcome: Outcome::default() }
+        Self {
+            rules_version,
+            state,
+            territory,
+            edit_area,
+            next_outcome: Outcome::default(),
+            outcome: Outcome::default(),
+        }
     }
 
     /// Runs one tick, unless the match is finished.
@@ -239,6 +248,11 @@ impl Game {
     /// The rules in force.
     pub fn rules(&self) -> &Rules {
         &self.state.rules
+    }
+
+    /// The version of the rules that the match began with, and keeps: the lowest that holds them.
+    pub fn rules_version(&self) -> u16 {
+        self.rules_version
     }
 
     /// The seed that made the map, and that bots draw on.

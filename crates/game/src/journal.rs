@@ -114,7 +114,7 @@ pub(crate) enum Passed {
 }
 
 /// A place in some records.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Cursor {
     offset: usize,
     /// What is left of a `Ticks` record.

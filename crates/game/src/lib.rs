@@ -39,12 +39,12 @@ pub use map::{Map, MapLayers};
 use paintwar_territory::{Cell, Rect, runs};
 pub use player::{Direction, Player, PlayerId, TILE_PROGRESS};
 pub use preset::{BotLevel, Preset, PresetFile};
-pub use replay::{Playback, Replay};
+pub use replay::{Keyframe, Playback, Replay};
 pub use rules::Rules;
 pub use skill::{Effect, Skill};
 
-/// The version of the rules that [`Game`] plays by. Journals and replays name the one that made them, so a change
-/// that alters any tick's result must raise it and keep the old behaviour for old records.
+/// The latest version of the rules that [`Game`] can play by. A match keeps [its own](Game::rules_version), so a
+/// change that alters any tick's result must raise this and keep the old behaviour for matches of an earlier one.
 pub const RULES_VERSION: u16 = 1;
 
 /// Why a preset, a map or a stored match cannot be used.

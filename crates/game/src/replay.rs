@@ -20,6 +20,14 @@ fn inflation_limit(compressed: usize) -> usize {
     (1 << 20) + 64 * compressed
 }
 
+/// The version in the first checkpoint. Records without one cannot be played, whatever they are stamped with.
+fn rules_version_of(records: &[u8]) -> u16 {
+    match Cursor::default().read(records) {
+        Ok(Some(Record::Start([low, high, ..]) | Record::Gap([low, high, ..]))) => u16::from_le_bytes([*low, *high]),
+        Ok(_) | Err(_) => RULES_VERSION,
+    }
+}
+
 /// A whole match as one file. It needs no preset, map generator or bot to play.
 #[derive(Clone)]
 pub struct Replay {
@@ -33,8 +41,9 @@ pub struct Replay {
 impl Replay {
     /// The file for a match's [records](crate::journal), which begin with a checkpoint.
     pub fn encode(records: &[u8]) -> Vec<u8> {
+        let rules_version = rules_version_of(records);
         let pack = |level| {
-            let header = [&MAGIC[..], &FORMAT_VERSION.to_le_bytes(), &RULES_VERSION.to_le_bytes()].concat();
+            let header = [&MAGIC[..], &FORMAT_VERSION.to_le_bytes(), &rules_version.to_le_bytes()].concat();
             let mut writer = GzEncoder::new(header, level);
             writer.write_all(records).and_then(|()| writer.finish()).expect("bytes are written to memory")
         };
@@ -71,7 +80,7 @@ impl Replay {
                 Record::Ticks { count, .. } => ticks += u64::from(count),
                 Record::Step => ticks += 1,
                 Record::Gap(checkpoint) => (gaps, last_gap) = (gaps + 1, Some((checkpoint, ticks))),
-                _ => {}
+                Record::Command(_) | Record::Start(_) | Record::Check(_) => {}
             }
         }
         if ticks > MAX_TICKS {
@@ -84,7 +93,7 @@ impl Replay {
             None => Ok(ticks as Tick),
         };
         let (start_tick, last_tick) = (tick_at(start)?, tick_at((last_gap, ticks))?);
-        Ok(Self { records: records.into(), rules_version: RULES_VERSION, gaps, start_tick, last_tick })
+        Ok(Self { rules_version: rules_version_of(&records), records: records.into(), gaps, start_tick, last_tick })
     }
 
     /// The version of the rules that the match was played by.
@@ -118,6 +127,25 @@ impl Replay {
     }
 }
 
+/// A place in a replay that can be returned to without playing up to it.
+pub struct Keyframe {
+    tick: Tick,
+    checkpoint: Vec<u8>,
+    cursor: Cursor,
+}
+
+impl Keyframe {
+    /// The last tick that had run.
+    pub fn tick(&self) -> Tick {
+        self.tick
+    }
+
+    /// The memory that it takes, in bytes.
+    pub fn size(&self) -> usize {
+        self.checkpoint.len()
+    }
+}
+
 /// A replay that is being played.
 pub struct Playback {
     game: Game,
@@ -138,6 +166,18 @@ impl Playback {
         let passed = self.cursor.advance(&mut self.game, &self.records, self.engine)?;
         self.passed = passed.unwrap_or(self.passed);
         Ok(passed.is_some())
+    }
+
+    /// The match's state and its place in the records, for [`Playback::go_to`].
+    pub fn keyframe(&self) -> Keyframe {
+        Keyframe { tick: self.game.tick(), checkpoint: self.game.save(), cursor: self.cursor }
+    }
+
+    /// Goes on from a keyframe of the same replay.
+    pub fn go_to(&mut self, keyframe: &Keyframe) -> Result<(), Error> {
+        self.game = Game::restore(&keyframe.checkpoint, self.engine)?;
+        (self.cursor, self.passed) = (keyframe.cursor, Passed::Gap);
+        Ok(())
     }
 
     /// Whether the match came to this state from a checkpoint, and not by a tick.

@@ -48,6 +48,11 @@ impl Rules {
         self.players_per_team == 0
     }
 
+    /// The lowest rules version that can play these, so that as many releases as possible can take the match over.
+    pub(crate) fn lowest_version(&self) -> u16 {
+        1
+    }
+
     /// The limits that a tick relies on, whether the rules came from a preset or from a file.
     pub(crate) fn check(&self, teams: usize) -> Result<(), Error> {
         within("tick_rate", self.tick_rate, 1, MAX_TICK_RATE)?;

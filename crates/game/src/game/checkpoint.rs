@@ -3,20 +3,20 @@
 use paintwar_territory::{Engine, Saved, Territory};
 use serde::{Deserialize, Serialize};
 
-use super::{Game, Phase, State};
+use super::{Game, Phase, State, stored::StoredState};
 use crate::{Error, Player, RULES_VERSION, TILE_PROGRESS, invalid};
 
 #[derive(Serialize, Deserialize)]
-struct Checkpoint<S> {
-    game: S,
+struct Checkpoint {
+    game: StoredState,
     territory: Saved,
 }
 
 impl Game {
     /// The state from which [`Game::restore`] continues exactly: the rules version in two bytes, then the game.
     pub fn save(&self) -> Vec<u8> {
-        let mut bytes = RULES_VERSION.to_le_bytes().to_vec();
-        let checkpoint = Checkpoint { game: &self.state, territory: self.territory.save() };
+        let mut bytes = self.rules_version.to_le_bytes().to_vec();
+        let checkpoint = Checkpoint { game: self.state.clone().into(), territory: self.territory.save() };
         rmp_serde::encode::write_named(&mut bytes, &checkpoint).expect("plain data is written to memory");
         bytes
     }
@@ -30,9 +30,9 @@ impl Game {
         }
         let mut reader = rmp_serde::Deserializer::from_read_ref(body);
         reader.set_max_depth(16);
-        let Checkpoint::<State> { game: state, territory } = Checkpoint::deserialize(&mut reader)
+        let Checkpoint { game, territory } = Checkpoint::deserialize(&mut reader)
             .or_else(|error| invalid(format!("a checkpoint is damaged: {error}")))?;
-        let territory = Territory::restore(&territory, engine)?;
+        let (state, territory) = (State::from(game), Territory::restore(&territory, engine)?);
         state.rules.check(territory.teams().len())?;
         if !state.edits.is_empty() {
             territory.check(&state.edits)?;
@@ -55,6 +55,6 @@ impl Game {
         {
             return invalid("a checkpoint is damaged: its players, teams or phase do not fit together");
         }
-        Ok(Self::assemble(state, territory))
+        Ok(Self::assemble(found, state, territory))
     }
 }

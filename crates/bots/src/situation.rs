@@ -1,0 +1,70 @@
+//! What the pilot and the planners share: what a bot decides from, what it decides, and the tools for it.
+
+use paintwar_game::{BotLevel, Direction, Game, Player};
+use paintwar_territory::{Cell, State, Territory, analysis::Analyser};
+
+use crate::routes::{Point, Routes};
+
+/// What the bots of a match share.
+pub struct Tools {
+    pub analyser: Analyser,
+    pub routes: Routes,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Goal {
+    Expand,
+    Fence,
+    /// It would save this many tiles.
+    Repair(u32),
+    /// Get within this many steps of a rival's neck.
+    Cut(u32),
+}
+
+pub struct Plan {
+    pub goal: Goal,
+    /// The tiles to pass through, last first.
+    pub waypoints: Vec<Point>,
+}
+
+/// What a bot decides from.
+pub struct Situation<'a> {
+    pub game: &'a Game,
+    pub territory: &'a Territory,
+    pub player: &'a Player,
+    pub level: BotLevel,
+    /// The tile at which it can next turn.
+    pub from: Point,
+}
+
+impl Situation<'_> {
+    #[inline]
+    pub fn cell(&self, (x, y): Point) -> Cell {
+        self.territory.cell(x, y).unwrap_or(Cell::WALL)
+    }
+
+    #[inline]
+    pub fn is_mine(&self, place: Point) -> bool {
+        self.cell(place) == Cell::new(self.player.team, State::Connected)
+    }
+
+    #[inline]
+    pub fn is_enemy(&self, cell: Cell) -> bool {
+        cell.owner().is_some_and(|owner| owner != self.player.team)
+    }
+
+    #[inline]
+    pub fn touches_mine(&self, place: Point) -> bool {
+        Direction::ALL.iter().any(|direction| self.is_mine(direction.from(place, 1)))
+    }
+
+    /// Whether walking onto such a tile paints it.
+    #[inline]
+    pub fn can_claim(&self, cell: Cell) -> bool {
+        cell.is_bare_floor() || self.game.rules().walking_takes_enemy_paint && self.is_enemy(cell)
+    }
+
+    pub fn is_base(&self, (x, y): Point) -> bool {
+        self.territory.bases().iter().any(|base| base.rect.contains(x, y))
+    }
+}

@@ -1,0 +1,105 @@
+//! A game's state as checkpoints hold it. These types change only with the format, whatever the API's types gain.
+
+use paintwar_territory::{Edit, Team, Tick};
+use serde::{Deserialize, Serialize};
+
+use super::State;
+use crate::{Direction, Effect, EndReason, Phase, Player, PlayerId, Rules, Skill, Standing};
+
+/// Declares a stored type with the fields of another, and the conversions both ways. The patterns name every field,
+/// so one that the other type gains does not compile until it is stored or marked as derived.
+macro_rules! stored {
+    ($stored:ident for $live:ident {
+        $($(#[$rule:meta])* $field:ident: $kind:ty,)*
+        $(@each $list:ident: $entry:ty,)*
+        $(@derived $derived:ident,)*
+    }) => {
+        #[derive(Serialize, Deserialize)]
+        pub struct $stored {
+            $($(#[$rule])* $field: $kind,)*
+            $($list: Vec<$entry>,)*
+        }
+
+        impl From<$live> for $stored {
+            fn from($live { $($field,)* $($list,)* $($derived: _,)* }: $live) -> Self {
+                Self { $($field: $field.into(),)* $($list: $list.into_iter().map(Into::into).collect(),)* }
+            }
+        }
+
+        impl From<$stored> for $live {
+            fn from($stored { $($field,)* $($list,)* }: $stored) -> Self {
+                Self {
+                    $($field: $field.into(),)*
+                    $($list: $list.into_iter().map(Into::into).collect(),)*
+                    $($derived: Default::default(),)*
+                }
+            }
+        }
+    };
+}
+
+stored!(StoredState for State {
+    rules: StoredRules,
+    seed: u64,
+    phase: Phase,
+    phase_ends_at: Option<Tick>,
+    end_reason: Option<EndReason>,
+    last_player: PlayerId,
+    edits: Vec<Edit>,
+    @each players: StoredPlayer,
+    @each totals: StoredTotals,
+});
+
+stored!(StoredRules for Rules {
+    preset: Option<String>,
+    tick_rate: u32,
+    players_per_team: u32,
+    drop_in: bool,
+    duration_ticks: Tick,
+    overtime_ticks: Tick,
+    obstacles_clear_ticks: Tick,
+    winning_score: u32,
+    speed: u32,
+    own_paint_speed: u32,
+    enemy_paint_speed: u32,
+    walking_takes_enemy_paint: bool,
+    @each skills: StoredSkill,
+});
+
+stored!(StoredSkill for Skill {
+    name: String,
+    effect: Effect,
+    pattern: Vec<(i8, i8)>,
+    reach: u32,
+    cooldown_ticks: Tick,
+});
+
+stored!(StoredPlayer for Player {
+    id: PlayerId,
+    team: Team,
+    name: String,
+    bot: bool,
+    connected: bool,
+    x: u32,
+    y: u32,
+    facing: Direction,
+    speed: u32,
+    progress: u32,
+    seq: u64,
+    ready_at: Vec<Tick>,
+    held: Option<Direction>,
+    tapped: Option<Direction>,
+    next_seq: u64,
+    casting: Option<(u8, Option<(u32, u32)>)>,
+});
+
+stored!(StoredTotals for Standing {
+    team: Team,
+    painted: u64,
+    isolated: u64,
+    restored: u64,
+    collapsed: u64,
+    lost: u64,
+    @derived rank,
+    @derived score,
+});
