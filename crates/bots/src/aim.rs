@@ -1,7 +1,7 @@
 //! Whether to use a skill now, and where.
 
 use paintwar_game::{BotLevel, Command, Dice, Effect, Skill};
-use paintwar_territory::{Cell, Op, Team};
+use paintwar_territory::{Op, Team};
 
 use crate::{
     routes::{Point, distance, index_of},
@@ -27,7 +27,10 @@ pub fn choose(now: &Situation, plan: &Plan, path: &[Point], tools: &mut Tools, d
         let target = match skill.effect {
             _ if !is_ready => return None,
             Effect::Dash => is_worth_a_dash(now, skill.reach, path).then_some(None)?,
-            _ => Some(best_target(now, skill, plan, path.is_empty(), tools, dice)?),
+            Effect::Hit | Effect::Paint | Effect::Destroy | Effect::Mend => {
+                Some(best_target(now, skill, plan, path.is_empty(), tools, dice)?)
+            }
+            _ => unreachable!("every effect is named above"),
         };
         Some(Command::Cast { player: now.player.id, skill: position, target, seq: None })
     })
@@ -98,7 +101,7 @@ fn worth(now: &Situation, skill: &Skill, target: Point, plan: &Plan) -> i32 {
                 saves.min(50) as i32
             }
             Goal::Cut(_) if plan.waypoints.last() == Some(&place) && is_enemy => 100,
-            _ => 0,
+            Goal::Expand | Goal::Fence | Goal::Repair(_) | Goal::Cut(_) => 0,
         };
         for_plan
             + match op {
@@ -106,8 +109,9 @@ fn worth(now: &Situation, skill: &Skill, target: Point, plan: &Plan) -> i32 {
                 Op::Paint(_) => TILE / 2,
                 Op::Destroy if is_enemy => TILE / 2 + i32::from(cell.scores()),
                 Op::Destroy => -TILE,
-                _ if cell == Cell::OBSTACLE || cell == Cell::DESTROYED => 1 + 2 * i32::from(is_near),
-                _ => i32::from(cell.scores()) + 2 * i32::from(is_near),
+                Op::Clear => 1 + 2 * i32::from(is_near),
+                Op::Erase => i32::from(cell.scores()) + 2 * i32::from(is_near),
+                _ => unreachable!("every op of a skill is named above"),
             }
     };
     skill.tiles(target, now.player.facing).map(value).sum()

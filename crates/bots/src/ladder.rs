@@ -24,7 +24,7 @@ pub fn most_pressing(now: &Situation, current: Goal, tools: &mut Tools) -> Optio
     let price = |team: Team| match now.level {
         _ if is_near_winning(now, team) => Some(1),
         BotLevel::Hard => Some(if now.territory.score(team) == best { 4 } else { 8 }),
-        _ => (now.territory.score(team) == best).then_some(2),
+        BotLevel::Easy | BotLevel::Normal | _ => (now.territory.score(team) == best).then_some(2),
     };
     let reach = cutting_reach(now)?;
     let necks = rivals().filter_map(|team| Some((tools.analyser.necks(team), price(team)?)));

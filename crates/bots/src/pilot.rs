@@ -128,7 +128,7 @@ impl Pilot {
         while let Some(&goal) = self.plan.waypoints.last() {
             let slack = match self.plan.goal {
                 Goal::Cut(reach) => reach,
-                _ => u32::from(now.cell(goal).is_blocked()),
+                Goal::Expand | Goal::Fence | Goal::Repair(_) => u32::from(now.cell(goal).is_blocked()),
             };
             if distance(now.from, goal) > slack {
                 let limit = (64 * distance(now.from, goal)).clamp(1000, ROUTE_TILES);

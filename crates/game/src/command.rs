@@ -59,6 +59,21 @@ pub enum Command {
     End(EndReason),
 }
 
+impl Command {
+    /// Whether it changes nothing that can be seen until the next tick has run.
+    pub fn waits_for_the_tick(&self) -> bool {
+        match self {
+            Self::Move { .. } | Self::Cast { .. } | Self::Edit(_) => true,
+            Self::Join { .. }
+            | Self::Leave { .. }
+            | Self::SetConnected { .. }
+            | Self::SetLobbyEnd(_)
+            | Self::Start
+            | Self::End(_) => false,
+        }
+    }
+}
+
 /// Why a command was not taken. A refused command changes nothing.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]

@@ -1,5 +1,6 @@
 mod apply;
-mod checkpoint;
+pub(crate) mod checkpoint;
+mod packing;
 mod stored;
 
 use paintwar_territory::{Board, Cell, Edit, Engine, Rect, Team, Territory, Tick};

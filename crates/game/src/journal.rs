@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Command, Error, Game, Phase, invalid};
 
-/// The version of the records' encoding.
-pub const FORMAT_VERSION: u16 = 1;
+/// The latest version of the records' encoding, and of the checkpoints in them.
+pub const FORMAT_VERSION: u16 = 2;
 
 // A variant is stored by its position, so new ones go last.
 #[derive(Serialize, Deserialize)]

@@ -85,7 +85,7 @@ impl Error {
     fn at(self, place: impl std::fmt::Display) -> Self {
         match self {
             Self::Invalid(message) => Self::Invalid(format!("{place}: {message}")),
-            other => other,
+            Self::Newer { .. } | Self::Diverged { .. } => self,
         }
     }
 }

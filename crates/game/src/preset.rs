@@ -2,7 +2,7 @@ mod schema;
 
 use std::{fmt, str::FromStr, sync::Arc};
 
-use paintwar_territory::{Enclosure, Engine, Tick};
+use paintwar_territory::{Enclosure, Engine, Team, Tick};
 use schema::{Document, MapTable};
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
@@ -170,6 +170,14 @@ impl Preset {
         match &self.map {
             MapSource::Generated(recipe) => recipe.teams,
             MapSource::Fixed(map) => map.teams() as u32,
+        }
+    }
+
+    /// Whether its matches have a team of this number.
+    pub fn has_team(&self, team: Team) -> bool {
+        match &self.map {
+            MapSource::Generated(recipe) => (1..=recipe.teams).contains(&team.into()),
+            MapSource::Fixed(map) => map.bases().iter().any(|base| base.team == team),
         }
     }
 

@@ -7,7 +7,9 @@ use flate2::{Compression, read::GzDecoder, write::GzEncoder};
 use paintwar_territory::{Engine, Tick};
 
 use crate::{
-    Command, Error, Game, RULES_VERSION, invalid,
+    Command, Error, Game, RULES_VERSION,
+    game::checkpoint::versions_of,
+    invalid,
     journal::{Cursor, FORMAT_VERSION, Passed, Record},
 };
 
@@ -20,12 +22,16 @@ fn inflation_limit(compressed: usize) -> usize {
     (1 << 20) + 64 * compressed
 }
 
-/// The version in the first checkpoint. Records without one cannot be played, whatever they are stamped with.
-fn rules_version_of(records: &[u8]) -> u16 {
-    match Cursor::default().read(records) {
-        Ok(Some(Record::Start([low, high, ..]) | Record::Gap([low, high, ..]))) => u16::from_le_bytes([*low, *high]),
-        Ok(_) | Err(_) => RULES_VERSION,
+/// The rules version and the format version that the checkpoints in some records need.
+fn versions_in(records: &[u8]) -> (u16, u16) {
+    let (mut cursor, mut needed) = (Cursor::default(), (1, 1));
+    while let Ok(Some(record)) = cursor.read(records) {
+        if let Record::Start(checkpoint) | Record::Gap(checkpoint) = record {
+            let (rules, format) = versions_of(checkpoint).unwrap_or((RULES_VERSION, FORMAT_VERSION));
+            needed = (needed.0.max(rules), needed.1.max(format));
+        }
     }
+    needed
 }
 
 /// A whole match as one file. It needs no preset, map generator or bot to play.
@@ -41,9 +47,9 @@ pub struct Replay {
 impl Replay {
     /// The file for a match's [records](crate::journal), which begin with a checkpoint.
     pub fn encode(records: &[u8]) -> Vec<u8> {
-        let rules_version = rules_version_of(records);
+        let (rules_version, format_version) = versions_in(records);
         let pack = |level| {
-            let header = [&MAGIC[..], &FORMAT_VERSION.to_le_bytes(), &rules_version.to_le_bytes()].concat();
+            let header = [&MAGIC[..], &format_version.to_le_bytes(), &rules_version.to_le_bytes()].concat();
             let mut writer = GzEncoder::new(header, level);
             writer.write_all(records).and_then(|()| writer.finish()).expect("bytes are written to memory")
         };
@@ -93,7 +99,7 @@ impl Replay {
             None => Ok(ticks as Tick),
         };
         let (start_tick, last_tick) = (tick_at(start)?, tick_at((last_gap, ticks))?);
-        Ok(Self { rules_version: rules_version_of(&records), records: records.into(), gaps, start_tick, last_tick })
+        Ok(Self { rules_version: versions_in(&records).0, records: records.into(), gaps, start_tick, last_tick })
     }
 
     /// The version of the rules that the match was played by.
@@ -101,7 +107,7 @@ impl Replay {
         self.rules_version
     }
 
-    /// How many stretches of the match are missing, because the store was down.
+    /// How many stretches of the match are missing, because the store was down or the journal full.
     pub fn gaps(&self) -> u32 {
         self.gaps
     }

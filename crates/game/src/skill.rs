@@ -46,7 +46,7 @@ impl Effect {
             Self::Hit | Self::Paint if is_enemy || cell.is_bare_floor() => Some(Op::Paint(team)),
             Self::Destroy if !cell.is_blocked() => Some(Op::Destroy),
             Self::Mend if cell == Cell::DESTROYED => Some(Op::Clear),
-            _ => None,
+            Self::Hit | Self::Paint | Self::Destroy | Self::Mend | Self::Dash => None,
         }
     }
 }

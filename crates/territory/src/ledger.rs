@@ -99,6 +99,10 @@ impl Ledger {
     }
 
     pub fn begin_tick(&mut self) {
+        // One tick can have a run for every tile, and that room is not kept for the quiet ones after it.
+        if self.changes.runs.len() < self.changes.runs.capacity() / 16 {
+            self.changes.runs.shrink_to(1 << 20);
+        }
         self.changes.runs.clear();
         self.changes.teams.clear();
     }

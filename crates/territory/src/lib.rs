@@ -39,7 +39,7 @@ pub use edit::{Edit, Op, Rect};
 pub use error::Error;
 pub use ledger::{Changes, Counts, TeamChange};
 pub use runs::{DeadlineRun, Run, checksum, runs};
-pub use territory::{Engine, Saved, Territory};
+pub use territory::{Engine, Outline, Saved, Territory};
 
 /// A point in a match's time. The starting board is tick 0.
 pub type Tick = u32;

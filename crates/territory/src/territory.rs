@@ -87,6 +87,28 @@ impl Saved {
     }
 }
 
+/// All of a territory's state but its tiles and their deadlines.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Outline {
+    width: u32,
+    height: u32,
+    grace_ticks: Tick,
+    enclosure: Enclosure,
+    bases: Vec<Base>,
+    tick: Tick,
+}
+
+impl Outline {
+    /// The board's width and height.
+    pub fn size(&self) -> (u32, u32) {
+        (self.width, self.height)
+    }
+}
+
+fn require(holds: bool, fault: &'static str) -> Result<(), Error> {
+    if holds { Ok(()) } else { Err(Error::Saved(fault)) }
+}
+
 /// A board in play.
 pub struct Territory {
     layout: Layout,
@@ -106,43 +128,59 @@ impl Territory {
 
     /// Continues from [`Territory::save`], after checking that the rules could have led there.
     pub fn restore(saved: &Saved, engine: Engine) -> Result<Self, Error> {
-        let mut board = Board::new(saved.width, saved.height)?;
-        board.set_grace_ticks(saved.grace_ticks)?;
-        board.set_enclosure(saved.enclosure);
-        saved.bases.iter().try_for_each(|base| board.add_base(base.team, base.rect))?;
-        let layout = Layout::of(&board)?;
-        let require = |holds, fault| if holds { Ok(()) } else { Err(Error::Saved(fault)) };
-        require(saved.tick <= MAX_TICK, "its tick is past the last")?;
-
-        let (mut cells, mut end, mut isolated) = (vec![Cell::NEUTRAL; board.cells.len()], 0, 0);
+        let Saved { width, height, grace_ticks, enclosure, tick, .. } = *saved;
+        let (mut cells, mut end) = (Board::new(width, height)?.cells, 0);
         for &(index, len, cell) in &saved.tiles {
             let range = Run { index, len, cell }.range();
             require(end <= range.start && range.end <= cells.len(), "its runs overlap or leave the board")?;
-            require(cell.team() == 0 || layout.position(cell.team()).is_some(), "a team has no base")?;
             end = range.end;
-            isolated += if cell.state() == State::Isolated { u64::from(len) } else { 0 };
             cells[range].fill(cell);
         }
+        let deadlines: Vec<_> =
+            saved.deadlines.iter().map(|&(index, len, tick)| DeadlineRun { index, len, tick }).collect();
+        let outline = Outline { width, height, grace_ticks, enclosure, bases: saved.bases.clone(), tick };
+        Self::rebuild(&outline, cells, &deadlines, engine)
+    }
+
+    /// Continues from an outline, every tile and the deadlines in order, after checking that the rules could have
+    /// led there. With [`Territory::outline`], it lets a caller keep the tiles in a form of its own.
+    pub fn rebuild(
+        outline: &Outline,
+        cells: Vec<Cell>,
+        deadlines: &[DeadlineRun],
+        engine: Engine,
+    ) -> Result<Self, Error> {
+        let mut board = Board::new(outline.width, outline.height)?;
+        board.set_grace_ticks(outline.grace_ticks)?;
+        board.set_enclosure(outline.enclosure);
+        outline.bases.iter().try_for_each(|base| board.add_base(base.team, base.rect))?;
+        let layout = Layout::of(&board)?;
+        require(outline.tick <= MAX_TICK, "its tick is past the last")?;
+        require(cells.len() == board.cells.len(), "its tiles do not fill the board")?;
+        require(
+            cells.iter().all(|cell| cell.team() == 0 || layout.position(cell.team()).is_some()),
+            "a team has no base",
+        )?;
         let mut pairs = board.cells.iter().zip(&cells);
         require(pairs.all(|(base, cell)| *base == Cell::NEUTRAL || base == cell), "a base is covered")?;
         board.cells.copy_from_slice(&cells);
         reference::settle(&layout, &mut board.cells);
         require(board.cells == cells, "a tile's state does not follow from the paint")?;
+        drop(board);
 
-        let deadlines: Vec<_> =
-            saved.deadlines.iter().map(|&(index, len, tick)| DeadlineRun { index, len, tick }).collect();
-        end = 0;
-        for run in &deadlines {
+        let (mut end, latest) = (0, outline.tick + outline.grace_ticks);
+        for run in deadlines {
             let start = run.index as usize;
             let tiles = cells.get(start..start + run.len as usize).filter(|_| end <= start).unwrap_or_default();
             let all_isolated = !tiles.is_empty() && tiles.iter().all(|cell| cell.state() == State::Isolated);
             require(all_isolated, "a deadline is on a tile that is not isolated")?;
-            require(saved.tick < run.tick && run.tick <= saved.tick + saved.grace_ticks, "a deadline is impossible")?;
+            require(outline.tick < run.tick && run.tick <= latest, "a deadline is impossible")?;
             end = start + tiles.len();
         }
+        let isolated = cells.iter().filter(|cell| cell.state() == State::Isolated).count() as u64;
         let timed: u64 = deadlines.iter().map(|run| u64::from(run.len)).sum();
         require(timed == isolated, "an isolated tile has no deadline")?;
-        Ok(Self::assemble(layout, saved.tick, cells, &deadlines, engine))
+        Ok(Self::assemble(layout, outline.tick, cells, deadlines, engine))
     }
 
     fn assemble(layout: Layout, tick: Tick, cells: Vec<Cell>, deadlines: &[DeadlineRun], engine: Engine) -> Self {
@@ -156,6 +194,12 @@ impl Territory {
         };
         let ledger = Ledger::new(cells, layout.teams[layout.teams.len() - 1]);
         Self { layout, tick, ledger, engine }
+    }
+
+    /// What [`Territory::rebuild`] needs beside the tiles.
+    pub fn outline(&self) -> Outline {
+        let Layout { width, height, grace_ticks, enclosure, .. } = self.layout;
+        Outline { width, height, grace_ticks, enclosure, bases: self.layout.bases.clone(), tick: self.tick }
     }
 
     /// The state to continue from.

@@ -1,22 +1,58 @@
 //! A game's whole logical state as bytes: MessagePack with named fields, so that later versions can add to it.
 
-use paintwar_territory::{Engine, Saved, Territory};
-use serde::{Deserialize, Serialize};
+use paintwar_territory::{Engine, Outline, Saved, Territory};
+use serde::{
+    Deserialize, Serialize,
+    de::{DeserializeOwned, IgnoredAny},
+};
+use serde_bytes::ByteBuf;
 
-use super::{Game, Phase, State, stored::StoredState};
+use super::{Game, Phase, State, packing, stored::StoredState};
 use crate::{Error, Player, RULES_VERSION, TILE_PROGRESS, invalid};
 
+/// The largest board that is kept as plain runs, which the first format has. At worst they come to about a megabyte.
+const MAX_PLAIN_TILES: usize = 256 * 256;
+
+/// It has `territory` or `packed`.
 #[derive(Serialize, Deserialize)]
 struct Checkpoint {
     game: StoredState,
-    territory: Saved,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    territory: Option<Saved>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    packed: Option<(Outline, ByteBuf)>,
+}
+
+fn decode<T: DeserializeOwned>(body: &[u8]) -> Result<T, Error> {
+    let mut reader = rmp_serde::Deserializer::from_read_ref(body);
+    reader.set_max_depth(16);
+    T::deserialize(&mut reader).or_else(|error| invalid(format!("a checkpoint is damaged: {error}")))
+}
+
+/// The rules version and the format version that a checkpoint needs, without loading it.
+pub(crate) fn versions_of(checkpoint: &[u8]) -> Option<(u16, u16)> {
+    #[derive(Deserialize)]
+    struct Keys {
+        packed: Option<IgnoredAny>,
+    }
+    let (rules, body) = checkpoint.split_first_chunk()?;
+    Some((u16::from_le_bytes(*rules), 1 + u16::from(decode::<Keys>(body).ok()?.packed.is_some())))
 }
 
 impl Game {
+    /// The lowest format version that holds this match's checkpoints and records.
+    pub fn format_version(&self) -> u16 {
+        if self.territory.cells().len() <= MAX_PLAIN_TILES { 1 } else { 2 }
+    }
+
     /// The state from which [`Game::restore`] continues exactly: the rules version in two bytes, then the game.
     pub fn save(&self) -> Vec<u8> {
-        let mut bytes = self.rules_version.to_le_bytes().to_vec();
-        let checkpoint = Checkpoint { game: self.state.clone().into(), territory: self.territory.save() };
+        let (mut bytes, is_plain) = (self.rules_version.to_le_bytes().to_vec(), self.format_version() == 1);
+        let checkpoint = Checkpoint {
+            game: self.state.clone().into(),
+            territory: is_plain.then(|| self.territory.save()),
+            packed: (!is_plain).then(|| (self.territory.outline(), packing::pack(&self.territory).into())),
+        };
         rmp_serde::encode::write_named(&mut bytes, &checkpoint).expect("plain data is written to memory");
         bytes
     }
@@ -28,11 +64,13 @@ impl Game {
         if found > RULES_VERSION {
             return Err(Error::Newer { what: "rules", found, supported: RULES_VERSION });
         }
-        let mut reader = rmp_serde::Deserializer::from_read_ref(body);
-        reader.set_max_depth(16);
-        let Checkpoint { game, territory } = Checkpoint::deserialize(&mut reader)
-            .or_else(|error| invalid(format!("a checkpoint is damaged: {error}")))?;
-        let (state, territory) = (State::from(game), Territory::restore(&territory, engine)?);
+        let Checkpoint { game, territory, packed } = decode(body)?;
+        let territory = match (territory, packed) {
+            (Some(saved), None) => Territory::restore(&saved, engine)?,
+            (None, Some((outline, bytes))) => packing::unpack(&outline, &bytes, engine)?,
+            _ => return invalid("a checkpoint is damaged: it needs one territory"),
+        };
+        let state = State::from(game);
         state.rules.check(territory.teams().len())?;
         if !state.edits.is_empty() {
             territory.check(&state.edits)?;

@@ -164,7 +164,7 @@ fn tile_ids(layer: &Layer, tiles: usize) -> Result<Vec<u32>, Error> {
             reader.take(4 * (tiles as u64 + 1)).read_to_end(&mut bytes).map_err(|error| damaged(&error))?;
             bytes.as_chunks().0.iter().map(|&id| u32::from_le_bytes(id)).collect()
         }
-        data => {
+        data @ (Value::Null | Value::Bool(_) | Value::Number(_) | Value::Array(_) | Value::Object(_)) => {
             Vec::deserialize(data).or_else(|error| invalid(format!("its data is not a list of tile ids: {error}")))?
         }
     };

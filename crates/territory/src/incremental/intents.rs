@@ -60,7 +60,7 @@ pub fn gather<const P: usize>(layout: &Layout, grid: &mut Grid<P>, edits: &[Edit
                 match edit.op {
                     Op::Destroy => intent.destroy |= span.tiles,
                     Op::Clear => intent.clear |= span.tiles,
-                    _ => intent.erase |= span.tiles,
+                    Op::Erase | Op::Paint(_) => intent.erase |= span.tiles,
                 }
             });
         }
