@@ -3,17 +3,19 @@
 //! A store does not look inside what it keeps. A match is some metadata, numbered segments of its journal, its latest
 //! checkpoint, and in the end its result.
 
+mod directory;
 mod memory;
 mod sqlite;
 mod valkey;
 
+pub use directory::{Beat, Directory, NodeStatus, OpenLobby, Peer};
 use futures_util::future::BoxFuture;
 pub use memory::Memory;
 pub use sqlite::Sqlite;
-pub use valkey::{Beat, NodeStatus, Valkey};
+pub use valkey::Valkey;
 
-/// The version of the stores' layout, and of the metadata, segments and checkpoints in them.
-pub const FORMAT_VERSION: u16 = 1;
+/// The latest version of the stores' layout, and of the metadata, segments and checkpoints in them.
+pub const FORMAT_VERSION: u16 = 2;
 
 /// Why a store did not do what was asked.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -71,6 +73,31 @@ pub struct Write {
     pub result: Option<(String, u64)>,
 }
 
+/// A [`Write`], with the versions that a node needs to take its match over.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct VersionedWrite {
+    /// What is written.
+    pub write: Write,
+    /// The lowest format version that reads the match.
+    pub format_version: u16,
+    /// The rules version that the match began with.
+    pub rules_version: u16,
+}
+
+impl VersionedWrite {
+    /// A write of a match of these versions.
+    pub fn new(write: Write, format_version: u16, rules_version: u16) -> Self {
+        Self { write, format_version, rules_version }
+    }
+
+    /// Takes out a checkpoint that is to be written a piece at a time, which the first format does not allow.
+    fn take_large_checkpoint(&mut self) -> Option<Vec<u8>> {
+        let is_large = |checkpoint: &&mut Vec<u8>| self.format_version > 1 && checkpoint.len() > PIECE_BYTES;
+        self.write.checkpoint.as_mut().filter(is_large).map(std::mem::take)
+    }
+}
+
 /// What a cluster's indexes hold of a live match.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Listing {
@@ -116,7 +143,7 @@ pub enum Found {
     Finished {
         /// Its last metadata.
         meta: Vec<u8>,
-        /// Its result.
+        /// Its result, or nothing if that is damaged.
         result: String,
     },
     /// It could not be loaded, and is kept as it was.
@@ -127,6 +154,11 @@ pub enum Found {
 pub trait Store: Send + Sync {
     /// Answers once the write is durable.
     fn write(&self, write: Write) -> Answer<'static, ()>;
+
+    /// The same, for a store that other nodes may read.
+    fn write_versioned(&self, write: VersionedWrite) -> Answer<'static, ()> {
+        self.write(write.write)
+    }
 
     /// The unfinished matches that are this node's, whether it is running them or has yet to [claim](Store::claim) them.
     fn owned(&self) -> Answer<'_, Vec<String>>;
@@ -148,12 +180,33 @@ pub trait Store: Send + Sync {
     /// All of a match's segments. There are none once its replay has expired.
     fn segments(&self, id: &str) -> Answer<'_, Vec<Vec<u8>>>;
 
-    /// The results stored after a cursor, oldest first, each with its own cursor. The empty cursor is the start.
+    /// A match's segments from this number on: one at least, and about a megabyte at most. There are none past the last.
+    fn segments_from(&self, id: &str, first: u32) -> Answer<'_, Vec<Vec<u8>>> {
+        let all = self.segments(id);
+        Box::pin(async move { Ok(all.await?.into_iter().skip(first as usize).collect()) })
+    }
+
+    /// About how many bytes a match's segments have, without reading them. It is 0 only if there are none.
+    fn journal_size(&self, id: &str) -> Answer<'_, u64> {
+        let all = self.segments(id);
+        Box::pin(async { Ok(all.await?.iter().map(|segment| segment.len() as u64).sum()) })
+    }
+
+    /// The results stored after a cursor, oldest first, each with its own cursor. The empty cursor is the start. A result
+    /// that is damaged is given as empty.
     fn results(&self, after: &str, limit: usize) -> Answer<'_, Vec<(String, String)>>;
 
     /// Deletes some of the journals and results of matches that finished before these times. A journal goes with its
     /// result at the latest. Returns whether there may be more to delete.
     fn expire(&self, journals_before: u64, results_before: u64) -> Answer<'_, bool>;
+
+    /// Takes one step of a migration that runs beside the store's use, and returns whether there are more.
+    fn migrate(&self) -> Answer<'_, bool> {
+        Box::pin(async { Ok(false) })
+    }
+
+    /// Says that the writes to come are the last, and may use any space that was kept for them.
+    fn prepare_to_stop(&self) {}
 
     /// Whether segments and checkpoints are kept at all.
     fn keeps_journals(&self) -> bool {
@@ -163,6 +216,13 @@ pub trait Store: Send + Sync {
 
 /// How many matches one call of [`Store::expire`] deals with, so that it never holds up writes for long.
 const EXPIRY_BATCH: usize = 32;
+
+/// A large checkpoint is written in pieces of this size, so that other matches' writes can go between them.
+const PIECE_BYTES: usize = 256 * 1024;
+
+/// About the most that one call of [`Store::segments_from`] gives, in bytes and in segments.
+const PAGE_BYTES: usize = 1 << 20;
+const PAGE_SEGMENTS: usize = 4096;
 
 /// Where a stored match stands.
 #[derive(Clone, Copy, Default)]
@@ -191,4 +251,16 @@ impl Write {
 
 fn numeric_cursor(cursor: &str) -> Result<i64, Error> {
     if cursor.is_empty() { Ok(0) } else { cursor.parse().map_err(|_| Error::BadCursor) }
+}
+
+/// For a store that reads by the page.
+async fn all_segments(store: &dyn Store, id: String) -> Result<Vec<Vec<u8>>, Error> {
+    let mut segments = Vec::new();
+    loop {
+        let page = store.segments_from(&id, segments.len() as u32).await?;
+        if page.is_empty() {
+            return Ok(segments);
+        }
+        segments.extend(page);
+    }
 }

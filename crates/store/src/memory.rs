@@ -1,31 +1,40 @@
+mod directory;
+
 use std::{
     collections::{BTreeMap, VecDeque},
-    sync::{Mutex, PoisonError},
-    time::SystemTime,
+    sync::{Arc, Mutex, PoisonError},
+    time::{Duration, Instant, SystemTime},
 };
 
-use crate::{Answer, Claimed, Error, Found, Head, Store, Write, numeric_cursor};
+use crate::{Answer, Claimed, Error, Found, Head, Listing, Store, Write, numeric_cursor};
 
 /// The most results that are kept. The oldest goes first.
 const MAX_RESULTS: usize = 10_000;
 
-/// A store that is gone with its process.
+/// A store and a directory that are gone with their process.
 pub struct Memory {
     keeps_journals: bool,
-    state: Mutex<State>,
+    node: String,
+    state: Arc<Mutex<State>>,
 }
 
-#[derive(Default)]
 struct State {
+    clock: Box<dyn Fn() -> Duration + Send>,
     matches: BTreeMap<String, Match>,
     /// Cursor, time and id.
     finished: VecDeque<(i64, u64, String)>,
     last_cursor: i64,
+    nodes: BTreeMap<String, directory::Node>,
 }
 
 #[derive(Default)]
 struct Match {
     head: Head,
+    owner: Option<String>,
+    is_orphan: bool,
+    listing: Option<Listing>,
+    /// Who has been sent to a seat, oldest first, and until when it counts.
+    holds: Vec<(String, Duration)>,
     meta: Vec<u8>,
     checkpoint: (u32, Vec<u8>),
     segments: Vec<Vec<u8>>,
@@ -36,18 +45,45 @@ struct Match {
 impl Memory {
     /// A store of results alone, for a server that keeps no journals.
     pub fn results_only() -> Self {
+        let store = Self { keeps_journals: false, ..Self::with_journals() };
         // A cursor from before a restart must not pass over the new results.
-        let last_cursor = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_micros() as i64);
-        Self { keeps_journals: false, state: State { last_cursor, ..State::default() }.into() }
+        store.lock().last_cursor = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_micros() as i64);
+        store
     }
 
     /// A store that keeps everything, for tests.
     pub fn with_journals() -> Self {
-        Self { keeps_journals: true, state: Mutex::default() }
+        let began = Instant::now();
+        Self::with_clock(move || began.elapsed())
     }
 
-    fn answer<T: Send + 'static>(&self, job: impl FnOnce(&mut State) -> Result<T, Error>) -> Answer<'static, T> {
-        Box::pin(std::future::ready(job(&mut self.state.lock().unwrap_or_else(PoisonError::into_inner))))
+    /// A store that keeps everything, and whose leases and holds run on this clock.
+    pub fn with_clock(clock: impl Fn() -> Duration + Send + 'static) -> Self {
+        let (matches, finished, nodes) = Default::default();
+        let state = State { clock: Box::new(clock), matches, finished, last_cursor: 0, nodes };
+        Self { keeps_journals: true, node: String::new(), state: Arc::new(state.into()) }
+    }
+
+    /// The same store, as another node of a cluster uses it.
+    pub fn node(&self, name: &str) -> Self {
+        Self { keeps_journals: self.keeps_journals, node: name.into(), state: self.state.clone() }
+    }
+
+    fn lock(&self) -> std::sync::MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn answer<T: Send + 'static>(
+        &self,
+        job: impl FnOnce(&mut State, Duration) -> Result<T, Error>,
+    ) -> Answer<'static, T> {
+        let mut state = self.lock();
+        let now = (state.clock)();
+        Box::pin(std::future::ready(job(&mut state, now)))
+    }
+
+    fn owns(&self, stored: &Match) -> bool {
+        stored.is_live() && stored.owner.as_ref() == Some(&self.node)
     }
 }
 
@@ -55,18 +91,41 @@ impl Match {
     fn is_live(&self) -> bool {
         !self.head.is_finished && !self.is_set_aside
     }
+
+    fn list(&mut self, listing: Listing, now: Duration) {
+        let taken = self.listing.as_ref().map_or(0, |before| before.open_seats.saturating_sub(listing.open_seats));
+        self.holds
+            .iter_mut()
+            .filter(|(_, until)| *until > now)
+            .take(taken as usize)
+            .for_each(|(_, until)| *until = now);
+        self.listing = Some(listing);
+    }
 }
 
 impl State {
     fn drop_oldest(&mut self) {
         self.finished.pop_front().and_then(|(.., id)| self.matches.remove(&id));
     }
+
+    fn give(&mut self, id: &str, node: &str) {
+        let Some(stored) = self.matches.get_mut(id) else { return };
+        stored.is_orphan = false;
+        // It may still be running the match, and be too idle to find out by a write.
+        let before = stored.owner.replace(node.into()).filter(|before| before != node);
+        before.and_then(|before| self.nodes.get_mut(&before)).into_iter().for_each(|node| node.must_recheck = true);
+    }
 }
 
 impl Store for Memory {
     fn write(&self, write: Write) -> Answer<'static, ()> {
-        self.answer(|state| {
-            if !write.is_needed(state.matches.get(&write.id).map(|stored| stored.head))? {
+        self.answer(|state, now| {
+            let before = state.matches.get(&write.id);
+            let is_anothers = |stored: &Match| stored.owner.as_ref() != Some(&self.node);
+            if !write.is_new && before.is_some_and(|stored| is_anothers(stored) && stored.head.epoch >= write.epoch) {
+                return Err(Error::Fenced);
+            }
+            if !write.is_needed(before.map(|stored| stored.head))? {
                 return Ok(());
             }
             let stored = state.matches.entry(write.id.clone()).or_default();
@@ -77,30 +136,38 @@ impl Store for Memory {
             if let Some(meta) = write.meta {
                 stored.meta = meta;
             }
+            if let Some(listing) = write.listing {
+                stored.list(listing, now);
+            }
+            let takes_it = write.is_new || is_finished || write.checkpoint.is_some();
             if let Some(checkpoint) = write.checkpoint {
                 stored.checkpoint = (segments, checkpoint);
             }
             if let Some((result, time)) = write.result {
-                stored.result = result;
+                (stored.result, stored.listing) = (result, None);
                 state.last_cursor += 1;
-                state.finished.push_back((state.last_cursor, time, write.id));
+                state.finished.push_back((state.last_cursor, time, write.id.clone()));
                 if state.finished.len() > MAX_RESULTS {
                     state.drop_oldest();
                 }
+            }
+            if takes_it {
+                state.give(&write.id, &self.node);
             }
             Ok(())
         })
     }
 
     fn owned(&self) -> Answer<'_, Vec<String>> {
-        self.answer(|state| {
-            Ok(state.matches.iter().filter(|(_, stored)| stored.is_live()).map(|(id, _)| id.clone()).collect())
+        self.answer(|state, _| {
+            let owned = state.matches.iter().filter(|(_, stored)| self.owns(stored) && !stored.is_orphan);
+            Ok(owned.map(|(id, _)| id.clone()).collect())
         })
     }
 
     fn claim(&self, id: &str) -> Answer<'_, Option<Claimed>> {
-        self.answer(|state| {
-            Ok(state.matches.get_mut(id).filter(|stored| stored.is_live()).map(|stored| {
+        self.answer(|state, _| {
+            Ok(state.matches.get_mut(id).filter(|stored| self.owns(stored)).map(|stored| {
                 (stored.head.epoch, stored.head.serial) = (stored.head.epoch + 1, 0);
                 let (tail_from, checkpoint) = stored.checkpoint.clone();
                 let tail = stored.segments.iter().skip(tail_from as usize).cloned().collect();
@@ -110,31 +177,46 @@ impl Store for Memory {
         })
     }
 
+    fn release(&self, id: &str, epoch: u64) -> Answer<'_, ()> {
+        self.answer(|state, _| {
+            // A lone node has nobody to pass a match to.
+            let is_released =
+                |stored: &&mut Match| !self.node.is_empty() && self.owns(stored) && stored.head.epoch == epoch;
+            if let Some(stored) = state.matches.get_mut(id).filter(is_released) {
+                (stored.owner, stored.is_orphan) = (None, true);
+            }
+            Ok(())
+        })
+    }
+
     fn set_aside(&self, id: &str, _reason: &str) -> Answer<'_, ()> {
-        self.answer(|state| {
-            state.matches.entry(id.into()).and_modify(|stored| stored.is_set_aside = true);
+        self.answer(|state, _| {
+            if let Some(stored) = state.matches.get_mut(id).filter(|stored| self.owns(stored)) {
+                (stored.is_set_aside, stored.is_orphan, stored.listing) = (true, false, None);
+            }
             Ok(())
         })
     }
 
     fn find(&self, id: &str) -> Answer<'_, Option<Found>> {
-        self.answer(|state| {
+        self.answer(|state, now| {
             Ok(state.matches.get(id).map(|stored| match stored {
                 _ if stored.head.is_finished => {
                     Found::Finished { meta: stored.meta.clone(), result: stored.result.clone() }
                 }
                 _ if stored.is_set_aside => Found::SetAside,
-                _ => Found::Here,
+                _ if self.owns(stored) => Found::Here,
+                _ => state.url_if_alive(stored.owner.as_ref(), now).map_or(Found::Moving, Found::Elsewhere),
             }))
         })
     }
 
     fn segments(&self, id: &str) -> Answer<'_, Vec<Vec<u8>>> {
-        self.answer(|state| Ok(state.matches.get(id).map(|stored| stored.segments.clone()).unwrap_or_default()))
+        self.answer(|state, _| Ok(state.matches.get(id).map(|stored| stored.segments.clone()).unwrap_or_default()))
     }
 
     fn results(&self, after: &str, limit: usize) -> Answer<'_, Vec<(String, String)>> {
-        self.answer(|state| {
+        self.answer(|state, _| {
             let after = numeric_cursor(after)?;
             let later = state.finished.iter().filter(|(cursor, ..)| *cursor > after).take(limit);
             Ok(later.map(|(cursor, _, id)| (cursor.to_string(), state.matches[id].result.clone())).collect())
@@ -142,7 +224,7 @@ impl Store for Memory {
     }
 
     fn expire(&self, journals_before: u64, results_before: u64) -> Answer<'_, bool> {
-        self.answer(|state| {
+        self.answer(|state, _| {
             while state.finished.front().is_some_and(|(_, time, _)| *time < results_before) {
                 state.drop_oldest();
             }

@@ -1,138 +1,74 @@
-//! The embedded store. One thread makes all changes, many matches' to a transaction; reads have their own connection.
+//! The embedded store. One thread makes all changes, and reads have their own connection.
 
+mod files;
 mod queries;
+mod writer;
 
 use std::{
-    fs::{File, TryLockError},
-    io::Read,
-    path::Path,
-    sync::{
-        Arc, Mutex, PoisonError,
-        atomic::{AtomicBool, Ordering},
-        mpsc,
-    },
-    thread,
-    time::{Duration, Instant},
+    collections::HashMap,
+    fs::File,
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
-use rusqlite::{Connection, ErrorCode};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
+use rusqlite::Connection;
+use tokio::sync::Semaphore;
+use writer::{Writer, stopped, unavailable};
 
-use crate::{Answer, Claimed, Error, FORMAT_VERSION, Found, Store, Write, numeric_cursor};
-
-/// How long a write that nobody is waiting for waits for others to share its sync of the disk.
-const BATCH_WINDOW: Duration = Duration::from_millis(100);
-/// The most that may be queued for a disk that has stalled. Beyond it, writes fail at once.
-const QUEUE_KIB: u32 = 256 * 1024;
-
-/// A change. It may run twice, if its first transaction fails through another's fault.
-trait Job: Send {
-    fn run(&mut self, db: &Connection) -> rusqlite::Result<()>;
-    fn finish(self: Box<Self>, committed: Result<(), Error>);
-}
-
-struct Call<T, F> {
-    body: F,
-    output: Option<T>,
-    reply: oneshot::Sender<Result<T, Error>>,
-    _room: OwnedSemaphorePermit,
-}
-
-impl<T: Send, F: FnMut(&Connection) -> rusqlite::Result<T> + Send> Job for Call<T, F> {
-    fn run(&mut self, db: &Connection) -> rusqlite::Result<()> {
-        self.output = Some((self.body)(db)?);
-        Ok(())
-    }
-
-    fn finish(self: Box<Self>, committed: Result<(), Error>) {
-        let _ = self.reply.send(committed.and(self.output.ok_or_else(stopped)));
-    }
-}
+use crate::{Answer, Claimed, Error, FORMAT_VERSION, Found, PIECE_BYTES, Store, VersionedWrite, Write, numeric_cursor};
 
 /// A store in one directory, which no other server may have open.
 pub struct Sqlite {
-    jobs: mpsc::Sender<Box<dyn Job>>,
-    writer: thread::Thread,
-    urgent: Arc<AtomicBool>,
-    queue_room: Arc<Semaphore>,
+    directory: PathBuf,
+    writer: Writer,
     reader: Arc<Mutex<Connection>>,
+    /// One piece of a checkpoint is queued at a time, so that no batch has more.
+    piece_turn: Arc<Semaphore>,
+    /// The epochs of claims that the disk had no room for. Each is written with its match's next write.
+    unwritten_claims: Arc<Mutex<HashMap<String, u64>>>,
     _lock: File,
 }
 
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn refused(directory: &Path, problem: &dyn std::fmt::Display) -> Error {
+    Error::Refused(format!("{}: {problem}", directory.join(files::DATABASE).display()))
+}
+
 impl Sqlite {
-    /// Opens the store in a directory that exists, making it if need be.
+    /// Opens the store in a directory that exists, making it or migrating it if need be.
     pub fn open(directory: &Path) -> Result<Self, Error> {
-        let path = directory.join("paintwar.db");
-        let refuse = |problem: &dyn std::fmt::Display| Error::Refused(format!("{}: {problem}", path.display()));
-        let check_version = |found: u32| match found > FORMAT_VERSION.into() {
-            true => {
-                Err(refuse(&format!("its format version is {found}, but this release reads up to {FORMAT_VERSION}")))
-            }
-            false => Ok(()),
-        };
-        // Opening a database can change it, so the version is first read straight from its header.
-        let mut header = [0; 64];
-        if File::open(&path).and_then(|mut file| file.read_exact(&mut header)).is_ok() && header.starts_with(b"SQLite")
-        {
-            check_version(u32::from_be_bytes([header[60], header[61], header[62], header[63]]))?;
-        }
-        let lock = File::create(directory.join("lock")).map_err(|error| refuse(&error))?;
-        lock.try_lock().map_err(|error| match error {
-            TryLockError::WouldBlock => refuse(&"another server is using it"),
-            TryLockError::Error(error) => refuse(&error),
+        Self::try_open(directory).map_err(|problem| refused(directory, &problem))
+    }
+
+    fn try_open(directory: &Path) -> files::Outcome<Self> {
+        let _lock = files::lock(directory)?;
+        // Even to be read, a database needs a little room for the index of its log.
+        let db = files::open_writer(directory).or_else(|_| {
+            files::spend_reserve(directory, files::START_BYTES);
+            files::open_writer(directory)
         })?;
-        // It holds the secrets that tokens are made from. SQLite gives its side files the same mode.
-        let mut private = File::options();
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut private, 0o600);
-        private.append(true).create(true).open(&path).map_err(|error| refuse(&error))?;
-
-        let connect = || Connection::open(&path).map_err(|error| refuse(&error));
-        let db = connect()?;
-        let version = db.pragma_query_value(None, "user_version", |row| row.get(0)).map_err(|error| refuse(&error))?;
-        check_version(version)?;
-        let schema =
-            format!("BEGIN; {} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;", include_str!("sqlite/schema.sql"));
-        db.execute_batch(if version == 0 { &schema } else { "" })
-            .and_then(|()| {
-                db.execute_batch(
-                    "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;
-                     PRAGMA cache_size = -8192; PRAGMA journal_size_limit = 67108864;",
-                )
-            })
-            .map_err(|error| refuse(&error))?;
-        db.set_prepared_statement_cache_capacity(32);
-
-        let ((jobs, queue), urgent) = (mpsc::channel(), Arc::<AtomicBool>::default());
-        let is_urgent = urgent.clone();
-        let writer = thread::Builder::new().name("store".into()).spawn(move || write_batches(db, &queue, &is_urgent));
+        // On a full disk they stay until the next start.
+        let _ = queries::delete_stray_pieces(&db);
+        files::keep_reserve(directory);
         Ok(Self {
-            jobs,
-            writer: writer.map_err(|error| refuse(&error))?.thread().clone(),
-            urgent,
-            queue_room: Arc::new(Semaphore::new(QUEUE_KIB as usize)),
-            reader: Arc::new(Mutex::new(connect()?)),
-            _lock: lock,
+            directory: directory.into(),
+            writer: Writer::start(db)?,
+            reader: Arc::new(Mutex::new(files::connect(directory)?)),
+            piece_turn: Semaphore::new(1).into(),
+            unwritten_claims: Arc::default(),
+            _lock,
         })
     }
 
-    fn change<T: Send + 'static>(
-        &self,
-        bytes: usize,
-        is_urgent: bool,
-        body: impl FnMut(&Connection) -> rusqlite::Result<T> + Send + 'static,
-    ) -> Answer<'static, T> {
-        let (reply, answer) = oneshot::channel();
-        let room = self.queue_room.clone().try_acquire_many_owned((bytes / 1024 + 1).min(QUEUE_KIB as usize) as u32);
-        let Ok(_room) = room else {
-            return Box::pin(async { Err(Error::Unavailable("the disk is too far behind".into())) });
-        };
-        let _ = self.jobs.send(Box::new(Call { body, output: None, reply, _room }));
-        if is_urgent {
-            self.urgent.store(true, Ordering::Release);
-            self.writer.unpark();
+    /// Copies the store in `directory`, which a server may be using, into `target`, which exists and has no store.
+    pub fn back_up(directory: &Path, target: &Path) -> Result<(), Error> {
+        if target.join(files::DATABASE).exists() {
+            return Err(refused(target, &"it is there already"));
         }
-        Box::pin(async { answer.await.map_err(|_| stopped())? })
+        files::back_up(directory, target).map_err(|problem| refused(directory, &problem))
     }
 
     fn read<T: Send + 'static>(
@@ -140,54 +76,40 @@ impl Sqlite {
         body: impl FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static,
     ) -> Answer<'static, T> {
         let reader = self.reader.clone();
-        let job = move || body(&reader.lock().unwrap_or_else(PoisonError::into_inner)).map_err(unavailable);
+        let job = move || body(&lock(&reader)).map_err(unavailable);
         Box::pin(async { tokio::task::spawn_blocking(job).await.map_err(|_| stopped())? })
     }
 }
 
-fn write_batches(mut db: Connection, queue: &mpsc::Receiver<Box<dyn Job>>, urgent: &AtomicBool) {
-    let mut commit = |jobs: &mut [Box<dyn Job>]| {
-        let transaction = db.transaction_with_behavior(rusqlite::TransactionBehavior::Immediate)?;
-        jobs.iter_mut().try_for_each(|job| job.run(&transaction))?;
-        transaction.commit()
-    };
-    while let Ok(first) = queue.recv() {
-        // Parking, where waiting on the queue would wake this thread once for every write.
-        let until = Instant::now() + BATCH_WINDOW;
-        while !urgent.swap(false, Ordering::Acquire) && Instant::now() < until {
-            thread::park_timeout(until.saturating_duration_since(Instant::now()));
-        }
-        let mut batch: Vec<_> = [first].into_iter().chain(queue.try_iter()).collect();
-        let outcome = commit(&mut batch);
-        // A full or failing disk fails them all alike. Any other fault may be one match's alone.
-        let is_general = |error: &rusqlite::Error| {
-            use ErrorCode::{DatabaseBusy, DiskFull, SystemIoFailure};
-            matches!(error.sqlite_error_code(), Some(DiskFull | SystemIoFailure | DatabaseBusy))
-        };
-        let try_each = batch.len() > 1 && outcome.as_ref().is_err_and(|error| !is_general(error));
-        let outcome = outcome.map_err(unavailable);
-        for mut job in batch {
-            let own =
-                if try_each { commit(std::slice::from_mut(&mut job)).map_err(unavailable) } else { outcome.clone() };
-            job.finish(own);
-        }
-    }
-}
-
-fn unavailable(error: rusqlite::Error) -> Error {
-    Error::Unavailable(error.to_string())
-}
-
-fn stopped() -> Error {
-    Error::Unavailable("the store has stopped".into())
-}
-
 impl Store for Sqlite {
     fn write(&self, write: Write) -> Answer<'static, ()> {
+        self.write_versioned(VersionedWrite::new(write, FORMAT_VERSION, 0))
+    }
+
+    fn write_versioned(&self, mut versioned: VersionedWrite) -> Answer<'static, ()> {
+        let (large, write) = (versioned.take_large_checkpoint(), versioned.write);
+        let (id, upload) = (write.id.clone(), (write.epoch << 32 | write.serial) as i64);
+        let (writer, turn, claims) = (self.writer.clone(), self.piece_turn.clone(), self.unwritten_claims.clone());
+        let (named_upload, is_urgent) = (large.is_some().then_some(upload), write.is_urgent || large.is_some());
+        let claim = lock(&claims).get(&id).copied();
         let bytes =
             write.segment.len() + [&write.checkpoint, &write.meta].into_iter().flatten().map(Vec::len).sum::<usize>();
-        let answer = self.change(bytes, write.is_urgent, move |db| queries::write(db, &write));
-        Box::pin(async { answer.await? })
+        let body = move |db: &Connection| {
+            claim.map_or(Ok(()), |epoch| queries::note_claim(db, &write.id, epoch))?;
+            queries::write(db, &write, named_upload)
+        };
+        let commit = move |writer: &Writer, id: String| -> Answer<'static, ()> {
+            let answer = writer.change(bytes, is_urgent, body);
+            Box::pin(async move { answer.await?.inspect(|()| _ = claim.map(|_| lock(&claims).remove(&id))) })
+        };
+        let Some(checkpoint) = large else { return commit(&writer, id) };
+        Box::pin(async move {
+            for (number, piece) in checkpoint.chunks(PIECE_BYTES).enumerate() {
+                let (_turn, id, piece) = (turn.acquire().await, id.clone(), piece.to_vec());
+                writer.change(piece.len(), true, move |db| queries::add_piece(db, &id, upload, number, &piece)).await?;
+            }
+            commit(&writer, id).await
+        })
     }
 
     fn owned(&self) -> Answer<'_, Vec<String>> {
@@ -196,12 +118,25 @@ impl Store for Sqlite {
 
     fn claim(&self, id: &str) -> Answer<'_, Option<Claimed>> {
         let id = id.to_owned();
-        self.change(0, true, move |db| queries::claim(db, &id))
+        Box::pin(async move {
+            let (to_claim, to_load) = (id.clone(), id.clone());
+            let is_written = self.writer.change(0, true, move |db| queries::claim(db, &to_claim)).await.is_ok();
+            let mut claimed = self.read(move |db| queries::load(db, &to_load)).await?;
+            // No other process can have the match, so on a full disk it can be played before the claim is durable.
+            match claimed.as_mut().filter(|_| !is_written) {
+                Some(claimed) => {
+                    claimed.epoch += 1;
+                    lock(&self.unwritten_claims).insert(id, claimed.epoch)
+                }
+                None => lock(&self.unwritten_claims).remove(&id),
+            };
+            Ok(claimed)
+        })
     }
 
     fn set_aside(&self, id: &str, reason: &str) -> Answer<'_, ()> {
         let (id, reason) = (id.to_owned(), reason.to_owned());
-        self.change(0, true, move |db| queries::set_aside(db, &id, &reason))
+        self.writer.change(0, true, move |db| queries::set_aside(db, &id, &reason))
     }
 
     fn find(&self, id: &str) -> Answer<'_, Option<Found>> {
@@ -210,8 +145,17 @@ impl Store for Sqlite {
     }
 
     fn segments(&self, id: &str) -> Answer<'_, Vec<Vec<u8>>> {
+        Box::pin(crate::all_segments(self, id.into()))
+    }
+
+    fn segments_from(&self, id: &str, first: u32) -> Answer<'_, Vec<Vec<u8>>> {
         let id = id.to_owned();
-        self.read(move |db| queries::segments(db, &id))
+        self.read(move |db| queries::segments_from(db, &id, first))
+    }
+
+    fn journal_size(&self, id: &str) -> Answer<'_, u64> {
+        let id = id.to_owned();
+        self.read(move |db| queries::journal_size(db, &id))
     }
 
     fn results(&self, after: &str, limit: usize) -> Answer<'_, Vec<(String, String)>> {
@@ -223,6 +167,20 @@ impl Store for Sqlite {
     }
 
     fn expire(&self, journals_before: u64, results_before: u64) -> Answer<'_, bool> {
-        self.change(0, false, move |db| queries::expire(db, journals_before, results_before))
+        let expiry = self.writer.change(0, false, move |db| queries::expire(db, journals_before, results_before));
+        Box::pin(async {
+            let has_more = expiry.await?;
+            // The file is cut short only when its log is copied into it, which an idle server would never get to.
+            let directory = self.directory.clone();
+            let copy_log = move || files::connect(&directory)?.execute_batch("PRAGMA wal_checkpoint(PASSIVE)");
+            if !has_more {
+                tokio::task::spawn_blocking(copy_log).await.map_err(|_| stopped())?.map_err(unavailable)?;
+            }
+            Ok(has_more)
+        })
+    }
+
+    fn prepare_to_stop(&self) {
+        files::spend_reserve(&self.directory, files::STOP_BYTES);
     }
 }

@@ -1,142 +1,99 @@
 //! The cluster store. All of its logic is in `valkey/store.lua`, where it runs atomically.
 
+mod directory;
+mod link;
+
 use std::{
-    sync::{Arc, LazyLock},
+    sync::{Arc, LazyLock, atomic::AtomicU64},
     time::Duration,
 };
 
-use redis::{AsyncConnectionConfig, Client, FromRedisValue, Script, ToRedisArgs, aio::MultiplexedConnection};
-use tokio::{sync::Mutex, time::timeout};
+use link::{Lane, Link};
+use redis::{FromRedisValue, Script, ToRedisArgs};
+use tokio::time::timeout;
 
-use crate::{Answer, Claimed, EXPIRY_BATCH, Error, FORMAT_VERSION, Found, Store, Write};
+use crate::{
+    Answer, Claimed, EXPIRY_BATCH, Error, FORMAT_VERSION, Found, PAGE_BYTES, PAGE_SEGMENTS, PIECE_BYTES, Store,
+    VersionedWrite, Write,
+};
 
-static SCRIPT: LazyLock<Script> = LazyLock::new(|| Script::new(include_str!("valkey/store.lua")));
+/// A Valkey that is full refuses the script outright unless its first line says otherwise. Only what makes a new
+/// match is refused, so that running ones, leases and expiry go on.
+static SCRIPT: LazyLock<Script> =
+    LazyLock::new(|| Script::new(concat!("#!lua flags=allow-oom\n", include_str!("valkey/store.lua"))));
+static SCRIPT_UNLESS_FULL: LazyLock<Script> =
+    LazyLock::new(|| Script::new(concat!("#!lua\n", include_str!("valkey/store.lua"))));
 
 /// After this long with no answer the connection is taken to be dead.
 const TIMEOUT: Duration = Duration::from_secs(2);
 /// A large write is given this much longer for each byte: 10 MB a second.
 const TIME_A_BYTE: Duration = Duration::from_nanos(100);
 
-/// One node's connection to a cluster's Valkey or Redis.
+/// One node's connections to a cluster's Valkey or Redis.
 #[derive(Clone)]
 pub struct Valkey(Arc<Inner>);
 
 struct Inner {
-    client: Client,
-    /// Numbered, so that a late failure of an old connection does not drop a new one.
-    connection: Mutex<(u64, Option<MultiplexedConnection>)>,
+    link: Link,
     prefix: String,
     node: String,
     rules_version: u16,
-}
-
-/// What a node tells the others when it renews its lease.
-#[derive(Clone, Debug)]
-pub struct NodeStatus<'a> {
-    /// Where clients and other nodes reach it.
-    pub url: &'a str,
-    /// How many more matches it would take.
-    pub room: usize,
-    /// How many more tiles those may have in all.
-    pub tiles: u64,
-    /// How long its matches stay its own without another beat.
-    pub lease: Duration,
-    /// Whether to make orphans of the matches of nodes whose leases have run out.
-    pub may_reap: bool,
-    /// Whether the node has just started, so that it is no surprise if the store does not know it.
-    pub is_first: bool,
-}
-
-/// The answer to a beat.
-#[derive(Clone, Copy, Debug)]
-pub struct Beat {
-    /// The store had forgotten this node, or has given one of its matches away: each should write, to find out.
-    pub must_recheck: bool,
-    /// Whether any match is without an owner.
-    pub has_orphans: bool,
+    holders: AtomicU64,
 }
 
 impl Valkey {
     /// Checks the URL, without connecting. `node` is new for every process, and `rules_version` is the latest that
     /// the node can play. No error holds the URL, since that may hold a password.
     pub fn new(url: &str, prefix: &str, node: &str, rules_version: u16) -> Result<Self, Error> {
-        let client = Client::open(url).map_err(|_| Error::Refused("it is not a redis:// or rediss:// URL".into()))?;
+        let unknown = "it is not a redis:// or rediss:// URL, nor like redis+sentinel://HOST:PORT,HOST:PORT/NAME";
+        let link = Link::new(url).ok_or_else(|| Error::Refused(unknown.into()))?;
         let (prefix, node) = (format!("{prefix}:"), node.into());
-        Ok(Self(Arc::new(Inner { client, connection: Mutex::default(), prefix, node, rules_version })))
-    }
-
-    /// Renews this node's lease on all of its matches.
-    pub async fn beat(&self, status: NodeStatus<'_>) -> Result<Beat, Error> {
-        let NodeStatus { url, room, tiles, lease, may_reap, is_first } = status;
-        let arguments = (url, room, tiles, lease.as_millis() as u64, may_reap, is_first);
-        let (recheck, orphans): (u32, u32) = self.call("beat", arguments).await?;
-        Ok(Beat { must_recheck: recheck > 0, has_orphans: orphans > 0 })
-    }
-
-    /// Makes this node the owner of its share of the matches that have none, up to `limit`.
-    pub async fn take_orphans(&self, limit: usize) -> Result<Vec<String>, Error> {
-        self.call("take_orphans", (limit, FORMAT_VERSION, self.0.rules_version)).await
-    }
-
-    /// Gives up the lease, and any match still held under it.
-    pub async fn retire(&self) -> Result<(), Error> {
-        self.call("retire", None::<u8>).await
-    }
-
-    /// A lobby of this preset on another node that has a seat, on this team if there is one: its id, and that node's URL.
-    pub async fn take_seat(&self, preset: &str, team: Option<u16>) -> Result<Option<(String, String)>, Error> {
-        self.call("take_seat", (preset, team.unwrap_or(0))).await
-    }
-
-    /// The URL of the other node with the most room, of those that can take a match of this size.
-    pub async fn roomiest_node(&self, tiles: u64) -> Result<Option<String>, Error> {
-        self.call("roomiest_node", tiles).await
-    }
-
-    /// The summaries of the cluster's live matches, in order of id.
-    pub async fn list(&self, public_only: bool, after: &str, limit: usize) -> Result<Vec<String>, Error> {
-        self.call("list", (if public_only { "public" } else { "live" }, after, limit)).await
+        Ok(Self(Arc::new(Inner { link, prefix, node, rules_version, holders: AtomicU64::new(0) })))
     }
 
     fn call<T: FromRedisValue + Send>(&self, operation: &str, arguments: impl ToRedisArgs) -> Answer<'static, T> {
+        self.call_on(Lane::Usual, operation, arguments)
+    }
+
+    fn call_on<T: FromRedisValue + Send>(
+        &self,
+        lane: Lane,
+        name: &str,
+        arguments: impl ToRedisArgs,
+    ) -> Answer<'static, T> {
+        self.run(&SCRIPT, lane, name, arguments)
+    }
+
+    fn run<T: FromRedisValue + Send>(
+        &self,
+        script: &'static Script,
+        lane: Lane,
+        operation: &str,
+        arguments: impl ToRedisArgs,
+    ) -> Answer<'static, T> {
         let this = self.0.clone();
         let arguments = (operation, &this.prefix, &this.node, arguments).to_redis_args();
-        let patience = TIMEOUT + TIME_A_BYTE * arguments.iter().map(Vec::len).sum::<usize>() as u32;
+        let bytes = arguments.iter().map(Vec::len).sum::<usize>();
+        let (lane, patience) =
+            (if bytes >= PIECE_BYTES { Lane::Bulk } else { lane }, TIMEOUT + TIME_A_BYTE * bytes as u32);
         Box::pin(async move {
             let late = || Error::Unavailable("Valkey did not answer in time".into());
-            let (number, mut connection) = timeout(TIMEOUT, this.connect()).await.map_err(|_| late())??;
-            let mut invocation = SCRIPT.prepare_invoke();
+            let connected = timeout(TIMEOUT, this.link.connect(lane)).await.map_err(|_| late())?;
+            let (number, mut connection) = connected.map_err(unavailable)?;
+            let mut invocation = script.prepare_invoke();
             for argument in &arguments {
                 invocation.arg(argument);
             }
             let answer = timeout(patience, invocation.invoke_async(&mut connection)).await;
-            let answer = answer.map_err(|_| late()).and_then(|answer| answer.map_err(unavailable));
-            if answer.is_err() {
-                let mut current = this.connection.lock().await;
-                if current.0 == number {
-                    current.1 = None;
-                }
+            // Any other failure, such as READONLY, may mean that the primary is now another server.
+            if !answer
+                .as_ref()
+                .is_ok_and(|answer| answer.as_ref().err().is_none_or(|error| error.code() == Some("OOM")))
+            {
+                this.link.drop_connection(lane, number).await;
             }
-            answer
+            answer.map_err(|_| late())?.map_err(unavailable)
         })
-    }
-}
-
-impl Inner {
-    async fn connect(&self) -> Result<(u64, MultiplexedConnection), Error> {
-        let mut current = self.connection.lock().await;
-        let connection = match &current.1 {
-            Some(connection) => connection.clone(),
-            None => {
-                let settings = redis::io::tcp::TcpSettings::default().set_nodelay(true);
-                let config = AsyncConnectionConfig::new().set_tcp_settings(settings);
-                let connecting = self.client.get_multiplexed_async_connection_with_config(&config);
-                let connection = connecting.await.map_err(unavailable)?;
-                *current = (current.0 + 1, Some(connection.clone()));
-                connection
-            }
-        };
-        Ok((current.0, connection))
     }
 }
 
@@ -144,26 +101,46 @@ fn unavailable(error: redis::RedisError) -> Error {
     Error::Unavailable(format!("Valkey: {error}"))
 }
 
+/// Stored text, which is empty if it is damaged.
+fn text(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes).unwrap_or_default()
+}
+
 impl Store for Valkey {
     fn write(&self, write: Write) -> Answer<'static, ()> {
+        self.write_versioned(VersionedWrite::new(write, 1, self.0.rules_version))
+    }
+
+    fn write_versioned(&self, mut versioned: VersionedWrite) -> Answer<'static, ()> {
+        let large = versioned.take_large_checkpoint();
+        let (this, VersionedWrite { write, format_version, rules_version }) = (self.clone(), versioned);
+        let script: &Script = if write.is_new { &SCRIPT_UNLESS_FULL } else { &SCRIPT };
         let (listing, (result, finished_at)) = (write.listing.unwrap_or_default(), write.result.unwrap_or_default());
         let (checkpoint, meta) = (write.checkpoint.unwrap_or_default(), write.meta.unwrap_or_default());
         let full_teams: String = listing.full_teams.iter().map(|team| format!("({team})")).collect();
-        let answer = self.call::<(String, u32)>(
+        let pieces = large.as_ref().map_or(0, |checkpoint| checkpoint.len().div_ceil(PIECE_BYTES));
+        let (id, epoch, serial) = (write.id, write.epoch, write.serial);
+        let commit = self.run::<(String, u32)>(
+            script,
+            Lane::Usual,
             "write",
             (
-                (write.id, write.epoch, write.serial, write.is_new, write.number, write.segment),
-                (checkpoint, meta, FORMAT_VERSION, self.0.rules_version),
+                (&id, epoch, serial, write.is_new, write.number, write.segment),
+                (checkpoint, pieces, meta, format_version, rules_version),
                 (listing.summary, listing.is_public, listing.preset, listing.open_seats, full_teams),
                 (result, finished_at),
             ),
         );
-        Box::pin(async {
-            let (verdict, segments) = answer.await?;
+        Box::pin(async move {
+            for piece in large.unwrap_or_default().chunks(PIECE_BYTES) {
+                this.run::<()>(script, Lane::Bulk, "add_piece", (&id, epoch, serial, piece)).await?;
+            }
+            let (verdict, segments) = commit.await?;
             match verdict.as_str() {
                 "ok" => Ok(()),
                 "exists" => Err(Error::Exists),
                 "behind" => Err(Error::Behind { segments }),
+                "incomplete" => Err(Error::Unavailable("Valkey has lost pieces of a checkpoint".into())),
                 _ => Err(Error::Fenced),
             }
         })
@@ -174,16 +151,23 @@ impl Store for Valkey {
     }
 
     fn claim(&self, id: &str) -> Answer<'_, Option<Claimed>> {
-        let answer = self.call::<Option<_>>("claim", id);
-        Box::pin(async {
-            Ok(answer.await?.map(|(epoch, meta, checkpoint, tail, tail_from, segments)| Claimed {
-                epoch,
-                meta,
-                checkpoint,
-                tail,
-                tail_from,
-                segments,
-            }))
+        let (answer, id) = (self.call::<Option<(_, _, Vec<u8>, u32, _, _)>>("claim", id), id.to_owned());
+        Box::pin(async move {
+            let Some((epoch, meta, mut checkpoint, pieces, tail_from, segments)) = answer.await? else {
+                return Ok(None);
+            };
+            for number in 0..pieces {
+                checkpoint.extend(self.call_on::<Vec<u8>>(Lane::Bulk, "piece", (&id, number)).await?);
+            }
+            let mut tail = Vec::new();
+            while tail_from + (tail.len() as u32) < segments {
+                let page = self.segments_from(&id, tail_from + tail.len() as u32).await?;
+                if page.is_empty() {
+                    break;
+                }
+                tail.extend(page);
+            }
+            Ok(Some(Claimed { epoch, meta, checkpoint, tail, tail_from, segments }))
         })
     }
 
@@ -196,20 +180,28 @@ impl Store for Valkey {
     }
 
     fn find(&self, id: &str) -> Answer<'_, Option<Found>> {
-        let answer = self.call::<Option<(String, String, Vec<u8>)>>("find", id);
+        let answer = self.call::<Option<(String, Vec<u8>, Vec<u8>)>>("find", id);
         Box::pin(async {
-            Ok(answer.await?.map(|(state, text, meta)| match state.as_str() {
-                "finished" => Found::Finished { meta, result: text },
+            Ok(answer.await?.map(|(state, bytes, meta)| match state.as_str() {
+                "finished" => Found::Finished { meta, result: text(bytes) },
                 "set_aside" => Found::SetAside,
                 "here" => Found::Here,
-                "elsewhere" => Found::Elsewhere(text),
+                "elsewhere" => Found::Elsewhere(text(bytes)),
                 _ => Found::Moving,
             }))
         })
     }
 
     fn segments(&self, id: &str) -> Answer<'_, Vec<Vec<u8>>> {
-        self.call("segments", id)
+        Box::pin(crate::all_segments(self, id.into()))
+    }
+
+    fn segments_from(&self, id: &str, first: u32) -> Answer<'_, Vec<Vec<u8>>> {
+        self.call_on(Lane::Bulk, "segments_from", (id, first, PAGE_BYTES, PAGE_SEGMENTS))
+    }
+
+    fn journal_size(&self, id: &str) -> Answer<'_, u64> {
+        self.call("journal_size", id)
     }
 
     fn results(&self, after: &str, limit: usize) -> Answer<'_, Vec<(String, String)>> {
@@ -219,13 +211,16 @@ impl Store for Valkey {
             None if after.is_empty() => "-".into(),
             _ => return Box::pin(async { Err(Error::BadCursor) }),
         };
-        let answer = self.call::<Vec<Vec<String>>>("results", (from, limit));
-        let pair = |entry: Vec<String>| <[String; 2]>::try_from(entry).ok().map(Into::into);
-        Box::pin(async move { Ok(answer.await?.into_iter().filter_map(pair).collect()) })
+        let answer = self.call::<Vec<(String, Vec<u8>)>>("results", (from, limit));
+        Box::pin(async { Ok(answer.await?.into_iter().map(|(cursor, result)| (cursor, text(result))).collect()) })
     }
 
     fn expire(&self, journals_before: u64, results_before: u64) -> Answer<'_, bool> {
         let answer = self.call::<usize>("expire", (journals_before, results_before, EXPIRY_BATCH));
         Box::pin(async { Ok(answer.await? == EXPIRY_BATCH) })
+    }
+
+    fn migrate(&self) -> Answer<'_, bool> {
+        self.call_on(Lane::Bulk, "migrate", FORMAT_VERSION)
     }
 }

@@ -2,7 +2,10 @@
 
 use rusqlite::{Connection, OptionalExtension, Params, Result, Row, params};
 
-use crate::{Claimed, EXPIRY_BATCH, Error, Found, Head, Write};
+use crate::{Claimed, EXPIRY_BATCH, Error, Found, Head, PAGE_BYTES, PAGE_SEGMENTS, Write};
+
+/// The most free pages that one call of `expire` gives back to the file system.
+const VACUUM_PAGES: u32 = 1024;
 
 fn run(db: &Connection, sql: &str, values: impl Params) -> Result<usize> {
     db.prepare_cached(sql)?.execute(values)
@@ -16,7 +19,8 @@ fn all<T>(db: &Connection, sql: &str, values: impl Params, read: impl FnMut(&Row
     db.prepare_cached(sql)?.query_map(values, read)?.collect()
 }
 
-pub fn write(db: &Connection, write: &Write) -> Result<Result<(), Error>> {
+/// `upload` names the pieces that stand for the write's checkpoint.
+pub fn write(db: &Connection, write: &Write, upload: Option<i64>) -> Result<Result<(), Error>> {
     let sql = "SELECT key, epoch, serial, segments, finished_at IS NOT NULL FROM matches WHERE id = ?";
     let stored = one(db, sql, [&write.id], |row| {
         let head = Head { epoch: row.get(1)?, serial: row.get(2)?, segments: row.get(3)?, is_finished: row.get(4)? };
@@ -44,14 +48,37 @@ pub fn write(db: &Connection, write: &Write) -> Result<Result<(), Error>> {
         run(db, "REPLACE INTO metadata VALUES (?, ?)", params![key, meta])?;
     }
     if let Some(checkpoint) = &write.checkpoint {
-        run(db, "REPLACE INTO checkpoints VALUES (?, ?, ?)", params![key, segments, checkpoint])?;
+        run(db, "REPLACE INTO checkpoints VALUES (?, ?, ?, ?)", params![key, segments, checkpoint, upload])?;
+    }
+    if write.checkpoint.is_some() || write.result.is_some() {
+        let kept = upload.filter(|_| write.result.is_none());
+        let sql = "DELETE FROM checkpoint_pieces WHERE id = ? AND upload <= ? AND upload IS NOT ?";
+        run(db, sql, params![write.id, (epoch << 32 | serial) as i64, kept])?;
     }
     if let Some((json, time)) = &write.result {
         run(db, "UPDATE matches SET finished_at = ? WHERE key = ?", params![time, key])?;
-        run(db, "INSERT INTO results (match, json) VALUES (?, ?)", params![key, json])?;
+        let crc = crc32fast::hash(json.as_bytes());
+        run(db, "INSERT INTO results (match, json, crc) VALUES (?, ?, ?)", params![key, json, crc])?;
         run(db, "DELETE FROM checkpoints WHERE match = ?", [key])?;
     }
     Ok(Ok(()))
+}
+
+pub fn add_piece(db: &Connection, id: &str, upload: i64, number: usize, bytes: &[u8]) -> Result<()> {
+    if number == 0 {
+        // What earlier attempts left, which on a failing disk would pile up.
+        let sql = "DELETE FROM checkpoint_pieces WHERE id = ?1 AND upload < ?2
+                   AND upload IS NOT (SELECT upload FROM checkpoints JOIN matches ON match = key WHERE id = ?1)";
+        run(db, sql, params![id, upload])?;
+    }
+    run(db, "REPLACE INTO checkpoint_pieces VALUES (?, ?, ?, ?)", params![id, upload, number, bytes]).map(drop)
+}
+
+/// Those of uploads that a kill cut short.
+pub fn delete_stray_pieces(db: &Connection) -> Result<usize> {
+    let sql = "DELETE FROM checkpoint_pieces WHERE (id, upload) NOT IN
+               (SELECT id, upload FROM checkpoints JOIN matches ON match = key WHERE upload IS NOT NULL)";
+    run(db, sql, [])
 }
 
 pub fn unfinished(db: &Connection) -> Result<Vec<String>> {
@@ -59,16 +86,33 @@ pub fn unfinished(db: &Connection) -> Result<Vec<String>> {
     all(db, sql, [], |row| row.get(0))
 }
 
-pub fn claim(db: &Connection, id: &str) -> Result<Option<Claimed>> {
-    let sql = "UPDATE matches SET epoch = epoch + 1, serial = 0
-               WHERE id = ? AND finished_at IS NULL AND set_aside IS NULL RETURNING key, epoch, segments";
-    let Some((key, epoch, segments)) = one(db, sql, [id], |row| <(i64, _, _)>::try_from(row))? else { return Ok(None) };
+pub fn claim(db: &Connection, id: &str) -> Result<()> {
+    let sql =
+        "UPDATE matches SET epoch = epoch + 1, serial = 0 WHERE id = ? AND finished_at IS NULL AND set_aside IS NULL";
+    run(db, sql, [id]).map(drop)
+}
+
+pub fn note_claim(db: &Connection, id: &str, epoch: u64) -> Result<()> {
+    run(db, "UPDATE matches SET epoch = ?1, serial = 0 WHERE id = ?2 AND epoch < ?1", params![epoch, id]).map(drop)
+}
+
+pub fn load(db: &Connection, id: &str) -> Result<Option<Claimed>> {
+    let db = db.unchecked_transaction()?;
+    let sql = "SELECT key, epoch, segments FROM matches WHERE id = ? AND finished_at IS NULL AND set_aside IS NULL";
+    let Some((key, epoch, segments)) = one(&db, sql, [id], |row| <(i64, _, _)>::try_from(row))? else {
+        return Ok(None);
+    };
     // A row that is missing reads as empty, which the caller finds to be damage.
-    let meta = one(db, "SELECT bytes FROM metadata WHERE match = ?", [key], |row| row.get(0))?.unwrap_or_default();
-    let sql = "SELECT tail_from, bytes FROM checkpoints WHERE match = ?";
-    let (tail_from, checkpoint) = one(db, sql, [key], |row| <(u32, _)>::try_from(row))?.unwrap_or_default();
+    let meta = one(&db, "SELECT bytes FROM metadata WHERE match = ?", [key], |row| row.get(0))?.unwrap_or_default();
+    let sql = "SELECT tail_from, bytes, upload FROM checkpoints WHERE match = ?";
+    let (tail_from, mut checkpoint, upload): (u32, Vec<u8>, Option<i64>) =
+        one(&db, sql, [key], |row| row.try_into())?.unwrap_or_default();
+    let sql = "SELECT bytes FROM checkpoint_pieces WHERE id = ? AND upload = ? ORDER BY number";
+    all(&db, sql, params![id, upload], |row| {
+        row.get_ref(0).map(|piece| checkpoint.extend(piece.as_bytes().unwrap_or_default()))
+    })?;
     let sql = "SELECT bytes FROM segments WHERE match = ? AND number >= ? ORDER BY number";
-    let tail = all(db, sql, params![key, tail_from], |row| row.get(0))?;
+    let tail = all(&db, sql, params![key, tail_from], |row| row.get(0))?;
     Ok(Some(Claimed { epoch, meta, checkpoint, tail, tail_from, segments }))
 }
 
@@ -76,42 +120,81 @@ pub fn set_aside(db: &Connection, id: &str, reason: &str) -> Result<()> {
     run(db, "UPDATE matches SET set_aside = ? WHERE id = ?", [reason, id]).map(drop)
 }
 
+/// The result in these two columns, which is empty if it is damaged.
+fn checked_result(row: &Row, json: usize, crc: usize) -> Result<String> {
+    let (json, crc) = (row.get_ref(json)?.as_bytes().unwrap_or_default(), row.get_ref(crc)?.as_i64().ok());
+    let sound = str::from_utf8(json).ok().filter(|_| crc == Some(crc32fast::hash(json).into()));
+    Ok(sound.unwrap_or_default().into())
+}
+
 pub fn find(db: &Connection, id: &str) -> Result<Option<Found>> {
-    let sql = "SELECT set_aside IS NOT NULL, json, bytes FROM matches
+    let sql = "SELECT finished_at IS NOT NULL, set_aside IS NOT NULL, bytes, json, crc FROM matches
                LEFT JOIN results ON results.match = key LEFT JOIN metadata ON metadata.match = key WHERE id = ?";
     one(db, sql, [id], |row| {
-        Ok(match <(bool, Option<String>, Option<Vec<u8>>)>::try_from(row)? {
-            (_, Some(result), meta) => Found::Finished { meta: meta.unwrap_or_default(), result },
-            (true, ..) => Found::SetAside,
-            _ => Found::Here,
+        Ok(match (row.get(0)?, row.get(1)?) {
+            (true, _) => {
+                let meta = row.get::<_, Option<_>>(2)?.unwrap_or_default();
+                Found::Finished { meta, result: checked_result(row, 3, 4)? }
+            }
+            (false, true) => Found::SetAside,
+            (false, false) => Found::Here,
         })
     })
 }
 
-pub fn segments(db: &Connection, id: &str) -> Result<Vec<Vec<u8>>> {
-    all(db, "SELECT bytes FROM segments JOIN matches ON match = key WHERE id = ? ORDER BY number", [id], |row| {
-        row.get(0)
-    })
+pub fn segments_from(db: &Connection, id: &str, first: u32) -> Result<Vec<Vec<u8>>> {
+    let sql = "SELECT bytes FROM segments JOIN matches ON match = key
+               WHERE id = ? AND has_journal = 1 AND number >= ? ORDER BY number LIMIT ?";
+    let (mut query, mut page, mut bytes) = (db.prepare_cached(sql)?, Vec::<Vec<u8>>::new(), 0);
+    let mut rows = query.query(params![id, first, PAGE_SEGMENTS])?;
+    while bytes < PAGE_BYTES
+        && let Some(row) = rows.next()?
+    {
+        page.push(row.get(0)?);
+        bytes += page[page.len() - 1].len();
+    }
+    Ok(page)
+}
+
+pub fn journal_size(db: &Connection, id: &str) -> Result<u64> {
+    let sql = "SELECT ifnull(sum(length(bytes)), 0) FROM segments JOIN matches ON match = key
+               WHERE id = ? AND has_journal = 1";
+    Ok(one(db, sql, [id], |row| row.get(0))?.unwrap_or(0))
 }
 
 pub fn results(db: &Connection, after: i64, limit: usize) -> Result<Vec<(String, String)>> {
-    let sql = "SELECT CAST(cursor AS TEXT), json FROM results WHERE cursor > ? ORDER BY cursor LIMIT ?";
-    all(db, sql, params![after, limit], |row| row.try_into())
+    let sql = "SELECT CAST(cursor AS TEXT), json, crc FROM results WHERE cursor > ? ORDER BY cursor LIMIT ?";
+    all(db, sql, params![after, limit], |row| Ok((row.get(0)?, checked_result(row, 1, 2)?)))
 }
 
+/// `has_journal` goes from 1 to 2 when a journal expires, and to 0 when the last of its segments has been deleted.
 pub fn expire(db: &Connection, journals_before: u64, results_before: u64) -> Result<bool> {
-    let older = |has_journal: bool, time: u64| {
+    let older = |has_journal: u8, time: u64| {
         let sql = "SELECT key FROM matches WHERE has_journal = ? AND finished_at < ? LIMIT ?";
         all(db, sql, params![has_journal, time, EXPIRY_BATCH], |row| row.get::<_, i64>(0))
     };
-    let journals = older(true, journals_before.max(results_before))?;
-    for key in &journals {
-        run(db, "DELETE FROM segments WHERE match = ?", [key])?;
-        run(db, "UPDATE matches SET has_journal = 0 WHERE key = ?", [key])?;
+    let expired = older(1, journals_before.max(results_before))?;
+    for key in &expired {
+        run(db, "UPDATE matches SET has_journal = 2 WHERE key = ?", [key])?;
     }
-    let results = older(false, results_before)?;
+    let (doomed, mut budget) = (older(2, i64::MAX as u64)?, 8 * PAGE_BYTES);
+    for &key in &doomed {
+        let sql =
+            "DELETE FROM segments WHERE match = ?1 AND number = (SELECT max(number) FROM segments WHERE match = ?1)
+                   RETURNING length(bytes)";
+        while budget > 0 {
+            let Some(bytes) = one(db, sql, [key], |row| row.get::<_, usize>(0))? else {
+                run(db, "UPDATE matches SET has_journal = 0 WHERE key = ?", [key])?;
+                break;
+            };
+            budget = budget.saturating_sub(bytes + 8 * PAGE_BYTES / PAGE_SEGMENTS);
+        }
+    }
+    let results = older(0, results_before)?;
     for key in &results {
         run(db, "DELETE FROM matches WHERE key = ?", [key])?;
     }
-    Ok(journals.len().max(results.len()) == EXPIRY_BATCH)
+    let freed = all(db, &format!("PRAGMA incremental_vacuum({VACUUM_PAGES})"), [], |_| Ok(()))?.len();
+    let batches = [expired.len(), doomed.len(), results.len()];
+    Ok(batches.contains(&EXPIRY_BATCH) || budget == 0 || freed == VACUUM_PAGES as usize)
 }

@@ -1,16 +1,21 @@
 -- Every operation of the cluster store, each of which runs atomically.
 -- Arguments: the operation, the key prefix, the calling node, and then the operation's own.
 --
---   match:ID       hash    epoch, serial, owner, format, rules, meta, checkpoint, tail_from, summary, preset,
---                          full_teams, and later result and cursor, or set_aside
+--   layout         hash    version, cursor (of a migration under way), needs (the lowest version that may use it)
+--   match:ID       hash    epoch, serial, owner, format, rules, meta, checkpoint, tail_from, bytes, summary, preset,
+--                          full_teams, and later result, digest and cursor, or set_aside
 --   journal:ID     list    the segments
+--   pieces:ID      list    a large checkpoint, in place of the one in the hash
+--   upload:ID:EPOCH:SERIAL list  the same, while it is being written
 --   leases         zset    node -> when its lease ends, in milliseconds of this server's clock
+--   unleased       zset    the same, for a node that has taken a match with no lease
 --   node:NODE      hash    url, room, tiles, recheck
 --   owned:NODE     set     the matches that a node runs
 --   orphans        set     unfinished matches with no owner
 --   healing        string  there for a while after the store has forgotten a node, as owners register again
 --   live, public   zset    ids, for listing
 --   lobbies:PRESET zset    id -> open seats
+--   holds:ID       zset    who has been sent to a seat -> until when that counts
 --   results        stream  results in order
 --   journals, finished     zset  id -> when it finished, for expiry
 local prefix, me = ARGV[2], ARGV[3]
@@ -35,6 +40,37 @@ local function unlist(id, owner, preset)
   call('ZREM', prefix .. 'lobbies:' .. (preset or ''), id)
 end
 
+-- A result that is damaged reads as empty. One from a node of the first release has no digest.
+local function checked_result(id)
+  local result, digest = unpack(call('HMGET', prefix .. 'match:' .. id, 'result', 'digest'))
+  return result and (not digest or digest == redis.sha1hex(result)) and result or ''
+end
+
+-- Each seat that has been taken since the last listing ends the oldest hold.
+local function list_seats(id, preset, open_seats)
+  local lobbies, holds, time = prefix .. 'lobbies:' .. preset, prefix .. 'holds:' .. id, now()
+  local taken = (call('ZSCORE', lobbies, id) or 0) - open_seats
+  if taken > 0 then
+    for _, holder in ipairs(call('ZRANGEBYSCORE', holds, '(' .. time, '+inf', 'LIMIT', 0, taken)) do
+      call('ZADD', holds, time, holder)
+    end
+  end
+  if open_seats == '0' then call('ZREM', lobbies, id) else call('ZADD', lobbies, open_seats, id) end
+end
+
+local function upload_key(id, epoch, serial)
+  return prefix .. 'upload:' .. id .. ':' .. epoch .. ':' .. serial
+end
+
+function operations.add_piece(id, epoch, serial, piece)
+  call('RPUSH', upload_key(id, epoch, serial), piece)
+  call('EXPIRE', upload_key(id, epoch, serial), 30)
+end
+
+function operations.piece(id, number)
+  return call('LINDEX', prefix .. 'pieces:' .. id, number) or ''
+end
+
 local function take(id, previous_owner)
   if previous_owner and previous_owner ~= me then
     call('SREM', prefix .. 'owned:' .. previous_owner, id)
@@ -46,10 +82,12 @@ local function take(id, previous_owner)
   call('HSET', prefix .. 'match:' .. id, 'owner', me)
   call('SADD', prefix .. 'owned:' .. me, id)
   call('SREM', prefix .. 'orphans', id)
+  -- A node that has been forgotten can still write, and die before its next beat.
+  if not call('ZSCORE', prefix .. 'leases', me) then call('ZADD', prefix .. 'unleased', 'NX', now() + 5000, me) end
 end
 
 -- An empty argument stands for one that is not given.
-function operations.write(id, epoch, serial, is_new, number, segment, checkpoint, meta, format, rules,
+function operations.write(id, epoch, serial, is_new, number, segment, checkpoint, pieces, meta, format, rules,
                           summary, is_public, preset, open_seats, full_teams, result, finished_at)
   local key, journal = prefix .. 'match:' .. id, prefix .. 'journal:' .. id
   local stored_epoch, stored_serial, owner, cursor, stored_preset =
@@ -65,16 +103,25 @@ function operations.write(id, epoch, serial, is_new, number, segment, checkpoint
   end
   number = tonumber(number)
   if number > segments then return {'behind', segments} end
+  local upload = upload_key(id, epoch, serial)
+  if pieces ~= '0' and call('LLEN', upload) ~= tonumber(pieces) then return {'incomplete', 0} end
 
   if number == 0 then
-    call('DEL', journal)
+    call('UNLINK', journal)
+    call('HDEL', key, 'bytes')
   elseif number < segments then
     call('LTRIM', journal, 0, number - 1)
   end
   call('RPUSH', journal, segment)
   call('HSET', key, 'epoch', epoch, 'serial', serial)
+  call('HINCRBY', key, 'bytes', #segment)
   if meta ~= '' then call('HSET', key, 'meta', meta) end
-  if checkpoint ~= '' then
+  if checkpoint ~= '' or pieces ~= '0' then
+    call('UNLINK', prefix .. 'pieces:' .. id)
+    if pieces ~= '0' then
+      call('PERSIST', upload)
+      call('RENAME', upload, prefix .. 'pieces:' .. id)
+    end
     call('HSET', key, 'checkpoint', checkpoint, 'tail_from', number + 1, 'format', format, 'rules', rules)
     take(id, owner)
   end
@@ -82,15 +129,13 @@ function operations.write(id, epoch, serial, is_new, number, segment, checkpoint
     call('HSET', key, 'summary', summary, 'preset', preset, 'full_teams', full_teams)
     call('ZADD', prefix .. 'live', 0, id)
     if is_public == '1' then call('ZADD', prefix .. 'public', 0, id) end
-    if open_seats == '0' then
-      call('ZREM', prefix .. 'lobbies:' .. preset, id)
-    else
-      call('ZADD', prefix .. 'lobbies:' .. preset, open_seats, id)
-    end
+    list_seats(id, preset, open_seats)
   end
   if result ~= '' then
     call('HSET', key, 'owner', me, 'result', result, 'cursor', call('XADD', prefix .. 'results', '*', 'id', id))
+    call('HSET', key, 'digest', redis.sha1hex(result))
     call('HDEL', key, 'checkpoint', 'summary')
+    call('UNLINK', prefix .. 'pieces:' .. id)
     call('ZADD', prefix .. 'journals', finished_at, id)
     call('ZADD', prefix .. 'finished', finished_at, id)
     unlist(id, owner, stored_preset)
@@ -99,27 +144,34 @@ function operations.write(id, epoch, serial, is_new, number, segment, checkpoint
   return {'ok', 0}
 end
 
--- Renews the lease. Returns whether the node should check that it still has its matches, and the number of orphans.
-function operations.beat(url, room, tiles, lease_ms, may_reap, is_first)
+local function forget(node)
+  call('SUNIONSTORE', prefix .. 'orphans', prefix .. 'orphans', prefix .. 'owned:' .. node)
+  call('DEL', prefix .. 'owned:' .. node, prefix .. 'node:' .. node)
+  call('ZREM', prefix .. 'leases', node)
+end
+
+-- Renews the lease. Returns whether the node should check that it still has its matches, the number of orphans, and
+-- the version that a node needs.
+function operations.beat(url, room, tiles, lease_ms, may_reap, is_first, version)
+  local needs = tonumber(call('HGET', prefix .. 'layout', 'needs') or 1)
+  if needs > tonumber(version) then return {0, 0, needs} end
   local time, node = now(), prefix .. 'node:' .. me
   local is_unknown = call('ZADD', prefix .. 'leases', time + lease_ms, me)
   if is_unknown == 1 and is_first ~= '1' then call('SET', prefix .. 'healing', 1, 'PX', lease_ms) end
   local recheck = call('HDEL', node, 'recheck')
   call('HSET', node, 'url', url, 'room', room, 'tiles', tiles)
   if may_reap == '1' then
-    for _, dead in ipairs(call('ZRANGEBYSCORE', prefix .. 'leases', '-inf', time)) do
-      call('SUNIONSTORE', prefix .. 'orphans', prefix .. 'orphans', prefix .. 'owned:' .. dead)
-      call('DEL', prefix .. 'owned:' .. dead, prefix .. 'node:' .. dead)
-      call('ZREM', prefix .. 'leases', dead)
+    for _, dead in ipairs(call('ZRANGEBYSCORE', prefix .. 'leases', '-inf', time)) do forget(dead) end
+    for _, dead in ipairs(call('ZRANGEBYSCORE', prefix .. 'unleased', '-inf', time)) do
+      if not call('ZSCORE', prefix .. 'leases', dead) then forget(dead) end
+      call('ZREM', prefix .. 'unleased', dead)
     end
   end
-  return {is_unknown + recheck, call('SCARD', prefix .. 'orphans')}
+  return {is_unknown + recheck, call('SCARD', prefix .. 'orphans'), needs}
 end
 
 function operations.retire()
-  call('SUNIONSTORE', prefix .. 'orphans', prefix .. 'orphans', prefix .. 'owned:' .. me)
-  call('DEL', prefix .. 'owned:' .. me, prefix .. 'node:' .. me)
-  call('ZREM', prefix .. 'leases', me)
+  forget(me)
 end
 
 -- Takes enough orphans to bring this node up to the average, and a few even if it is above it, since others may be
@@ -158,8 +210,8 @@ function operations.claim(id)
   if owner ~= me or cursor or set_aside then return false end
   call('HSET', key, 'serial', 0)
   tail_from = tonumber(tail_from or 0)
-  local epoch = call('HINCRBY', key, 'epoch', 1)
-  return {epoch, meta or '', checkpoint or '', call('LRANGE', journal, tail_from, -1), tail_from, call('LLEN', journal)}
+  local epoch, pieces = call('HINCRBY', key, 'epoch', 1), call('LLEN', prefix .. 'pieces:' .. id)
+  return {epoch, meta or '', checkpoint or '', pieces, tail_from, call('LLEN', journal)}
 end
 
 function operations.release(id, epoch)
@@ -180,28 +232,42 @@ function operations.set_aside(id, reason)
 end
 
 function operations.find(id)
-  local epoch, owner, result, set_aside =
-    unpack(call('HMGET', prefix .. 'match:' .. id, 'epoch', 'owner', 'result', 'set_aside'))
+  local epoch, owner, cursor, set_aside =
+    unpack(call('HMGET', prefix .. 'match:' .. id, 'epoch', 'owner', 'cursor', 'set_aside'))
   if not epoch then
     local may_be_lost = call('EXISTS', prefix .. 'healing') == 1 or not call('ZSCORE', prefix .. 'leases', me)
     return may_be_lost and {'moving', '', ''}
   end
-  if result then return {'finished', result, call('HGET', prefix .. 'match:' .. id, 'meta') or ''} end
+  if cursor then return {'finished', checked_result(id), call('HGET', prefix .. 'match:' .. id, 'meta') or ''} end
   if set_aside then return {'set_aside', '', ''} end
   if owner == me then return {'here', '', ''} end
   local url = url_if_alive(owner)
   return {url and 'elsewhere' or 'moving', url or '', ''}
 end
 
-function operations.segments(id)
-  return call('LRANGE', prefix .. 'journal:' .. id, 0, -1)
+function operations.segments_from(id, first, max_bytes, max_segments)
+  local page, bytes, batch = {}, 0, 1
+  while bytes < tonumber(max_bytes) and #page < tonumber(max_segments) do
+    local more, before = call('LRANGE', prefix .. 'journal:' .. id, first + #page, first + #page + batch - 1), bytes
+    for _, segment in ipairs(more) do page[#page + 1], bytes = segment, bytes + #segment end
+    if #more < batch then break end
+    -- The next ones are taken to be about as large as these.
+    batch = math.max(1, math.min(2 * batch, 256, math.floor((max_bytes - bytes) * batch / (bytes - before + 1))))
+  end
+  return page
+end
+
+-- Nodes of the first release do not count bytes, so a segment is taken to have some at least.
+function operations.journal_size(id)
+  local segments = call('LLEN', prefix .. 'journal:' .. id)
+  return segments > 0 and math.max(tonumber(call('HGET', prefix .. 'match:' .. id, 'bytes') or 0), 64 * segments) or 0
 end
 
 function operations.results(from, limit)
   local page = {}
   for _, entry in ipairs(call('XRANGE', prefix .. 'results', from, '+', 'COUNT', limit)) do
-    local result = call('HGET', prefix .. 'match:' .. entry[2][2], 'result')
-    if result then page[#page + 1] = {entry[1], result} end
+    page[#page + 1] = entry[1]
+    page[#page + 1] = checked_result(entry[2][2])
   end
   return page
 end
@@ -224,30 +290,41 @@ function operations.expire(journals_before, results_before, limit)
   return math.max(#journals, #results)
 end
 
--- Holds a seat of the fullest open lobby on another node, until its owner next says how many there are.
-function operations.take_seat(preset, team)
-  local lobbies = prefix .. 'lobbies:' .. preset
-  for _, id in ipairs(call('ZRANGEBYSCORE', lobbies, 1, '+inf', 'LIMIT', 0, 16)) do
+function operations.lobbies(preset, limit)
+  local lobbies, page = prefix .. 'lobbies:' .. preset, {}
+  for _, id in ipairs(call('ZRANGEBYSCORE', lobbies, 1, '+inf', 'LIMIT', 0, limit)) do
     local owner, full_teams = unpack(call('HMGET', prefix .. 'match:' .. id, 'owner', 'full_teams'))
     local url = url_if_alive(owner)
     if not url then
       call('ZREM', lobbies, id)
-    elseif owner ~= me and not (full_teams or ''):find('(' .. team .. ')', 1, true) then
-      call('ZINCRBY', lobbies, -1, id)
-      return {id, url}
+    elseif owner ~= me then
+      for _, field in ipairs({id, url, full_teams or ''}) do page[#page + 1] = field end
     end
   end
-  return false
+  return page
 end
 
-function operations.roomiest_node(needed_tiles)
-  local most, best = 0, false
+function operations.hold_seat(id, holder, hold_ms, memory_ms)
+  local holds, time = prefix .. 'holds:' .. id, now()
+  local preset = call('HGET', prefix .. 'match:' .. id, 'preset') or ''
+  local open_seats = tonumber(call('ZSCORE', prefix .. 'lobbies:' .. preset, id) or 0)
+  call('ZREMRANGEBYSCORE', holds, '-inf', time - memory_ms)
+  local own = tonumber(call('ZSCORE', holds, holder) or 0) > time and 1 or 0
+  if open_seats <= call('ZCOUNT', holds, '(' .. time, '+inf') - own then return 0 end
+  call('ZADD', holds, 'NX', time + hold_ms, holder)
+  call('PEXPIRE', holds, hold_ms + memory_ms)
+  return 1
+end
+
+function operations.peers()
+  local page = {}
   for _, node in ipairs(call('ZRANGEBYSCORE', prefix .. 'leases', now(), '+inf')) do
     local url, room, tiles = unpack(call('HMGET', prefix .. 'node:' .. node, 'url', 'room', 'tiles'))
-    local fits = tonumber(tiles or 0) >= tonumber(needed_tiles)
-    if node ~= me and fits and tonumber(room or 0) > most then most, best = tonumber(room), url end
+    if node ~= me and url then
+      for _, field in ipairs({url, room or '0', tiles or '0'}) do page[#page + 1] = field end
+    end
   end
-  return best
+  return page
 end
 
 function operations.list(index, after, limit)
@@ -256,6 +333,36 @@ function operations.list(index, after, limit)
     page[#page + 1] = call('HGET', prefix .. 'match:' .. id, 'summary') or nil
   end
   return page
+end
+
+-- The migration to version N + 1 is migrations[N]. It does a batch from a cursor, and returns the next, or nil when it
+-- is done. The cursor is stored with the batch, so any node can go on after a kill. Nodes of the last release may be
+-- running beside it, so it only adds; one that cannot must raise `needs`.
+local migrations = {}
+
+migrations[1] = function(cursor)
+  local entries = call('XRANGE', prefix .. 'results', cursor and '(' .. cursor or '-', '+', 'COUNT', 64)
+  for _, entry in ipairs(entries) do
+    local key = prefix .. 'match:' .. entry[2][2]
+    local result = call('HGET', key, 'result')
+    if result then call('HSETNX', key, 'digest', redis.sha1hex(result)) end
+  end
+  return #entries > 0 and entries[#entries][1] or nil
+end
+
+function operations.migrate(latest)
+  local layout = prefix .. 'layout'
+  local version, cursor = unpack(call('HMGET', layout, 'version', 'cursor'))
+  version = tonumber(version or 1)
+  if version >= tonumber(latest) then return 0 end
+  cursor = migrations[version](cursor)
+  if cursor then
+    call('HSET', layout, 'cursor', cursor)
+  else
+    call('HSET', layout, 'version', version + 1)
+    call('HDEL', layout, 'cursor')
+  end
+  return 1
 end
 
 return operations[ARGV[1]](unpack(ARGV, 4))

@@ -1,0 +1,98 @@
+//! The directory of nodes that share a Valkey.
+
+use super::{Lane, TIMEOUT, Valkey};
+use crate::{
+    Answer, Beat, Directory, Error, FORMAT_VERSION, NodeStatus, OpenLobby, Peer,
+    directory::{HOLD, HOLD_MEMORY},
+};
+
+impl Directory for Valkey {
+    fn beat(&self, NodeStatus { url, room, tiles, lease, may_reap, is_first }: NodeStatus<'_>) -> Answer<'_, Beat> {
+        let arguments = (url, room, tiles, lease.as_millis() as u64, may_reap, is_first, FORMAT_VERSION);
+        let answer = self.call_on::<(u32, u32, u16)>(Lane::Lease, "beat", arguments);
+        Box::pin(async {
+            if self.0.link.is_time_to_ask_sentinels() {
+                let this = self.0.clone();
+                tokio::spawn(tokio::time::timeout(TIMEOUT, async move { this.link.follow_sentinels().await }));
+            }
+            match answer.await? {
+                (.., needed) if needed > FORMAT_VERSION => Err(Error::Refused(format!(
+                    "its format version is {needed}, but this release reads up to {FORMAT_VERSION}"
+                ))),
+                (recheck, orphans, _) => Ok(Beat { must_recheck: recheck > 0, has_orphans: orphans > 0 }),
+            }
+        })
+    }
+
+    fn take_orphans(&self, limit: usize) -> Answer<'_, Vec<String>> {
+        self.call_on(Lane::Lease, "take_orphans", (limit, FORMAT_VERSION, self.0.rules_version))
+    }
+
+    fn retire(&self) -> Answer<'_, ()> {
+        self.call("retire", None::<u8>)
+    }
+
+    fn peers(&self) -> Answer<'_, Vec<Peer>> {
+        let answer = self.call::<Vec<_>>("peers", None::<u8>);
+        Box::pin(async { Ok(answer.await?.into_iter().map(|(url, room, tiles)| Peer { url, room, tiles }).collect()) })
+    }
+
+    fn lobbies(&self, preset: &str, limit: usize) -> Answer<'_, Vec<OpenLobby>> {
+        let answer = self.call::<Vec<_>>("lobbies", (preset, limit));
+        let lobby = |(id, url, teams): (String, String, String)| OpenLobby {
+            id,
+            url,
+            full_teams: teams.split(['(', ')']).filter_map(|team| team.parse().ok()).collect(),
+        };
+        Box::pin(async move { Ok(answer.await?.into_iter().map(lobby).collect()) })
+    }
+
+    fn hold_seat(&self, id: &str, holder: &str) -> Answer<'_, bool> {
+        self.call("hold_seat", (id, holder, HOLD.as_millis() as u64, HOLD_MEMORY.as_millis() as u64))
+    }
+
+    fn list(&self, public_only: bool, after: &str, limit: usize) -> Answer<'_, Vec<String>> {
+        let answer = self.call::<Vec<_>>("list", (if public_only { "public" } else { "live" }, after, limit));
+        Box::pin(async { Ok(answer.await?.into_iter().map(super::text).collect()) })
+    }
+}
+
+/// The same for a program that does not name the trait.
+impl Valkey {
+    /// See [`Directory::beat`].
+    pub async fn beat(&self, status: NodeStatus<'_>) -> Result<Beat, Error> {
+        Directory::beat(self, status).await
+    }
+
+    /// See [`Directory::take_orphans`].
+    pub async fn take_orphans(&self, limit: usize) -> Result<Vec<String>, Error> {
+        Directory::take_orphans(self, limit).await
+    }
+
+    /// See [`Directory::retire`].
+    pub async fn retire(&self) -> Result<(), Error> {
+        Directory::retire(self).await
+    }
+
+    /// See [`Directory::list`].
+    pub async fn list(&self, public_only: bool, after: &str, limit: usize) -> Result<Vec<String>, Error> {
+        Directory::list(self, public_only, after, limit).await
+    }
+
+    /// A lobby of this preset on another node that has a seat, on this team if there is one: its id, and that node's URL.
+    pub async fn take_seat(&self, preset: &str, team: Option<u16>) -> Result<Option<(String, String)>, Error> {
+        let holder = format!("{} {}", self.0.node, self.0.holders.fetch_add(1, std::sync::atomic::Ordering::Relaxed));
+        for lobby in self.lobbies(preset, 16).await? {
+            if team.is_none_or(|team| !lobby.full_teams.contains(&team)) && self.hold_seat(&lobby.id, &holder).await? {
+                return Ok(Some((lobby.id, lobby.url)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The URL of the other node with the most room, of those that can take a match of this size.
+    pub async fn roomiest_node(&self, tiles: u64) -> Result<Option<String>, Error> {
+        let fitting = self.peers().await?.into_iter().filter(|peer| peer.room > 0 && peer.tiles >= tiles);
+        Ok(fitting.max_by_key(|peer| peer.room).map(|peer| peer.url))
+    }
+}
