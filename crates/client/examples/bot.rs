@@ -1,4 +1,5 @@
 //! A small bot: `cargo run -p paintwar-client --example bot [URL] [PRESET]`.
+#![expect(clippy::wildcard_enum_match_arm, reason = "a client passes over the events that it has no use for")]
 
 use std::collections::{HashSet, VecDeque};
 

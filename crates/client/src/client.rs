@@ -1,51 +1,17 @@
-use std::{net::IpAddr, pin::Pin, sync::mpsc::Sender, time::Duration};
+use std::{pin::Pin, time::Duration};
 
 use futures_util::{FutureExt, SinkExt, StreamExt, future::BoxFuture};
-use paintwar_protocol::{
-    Cast, ClientMessage, Dir, ErrorMessage, Format, Move, Phase, Playback, Rect, Resume, ServerMessage, Watch, close,
-};
+use paintwar_protocol::{ClientMessage, Dir, Phase, Rect, ServerMessage, close};
 use tokio::time::{Instant, Sleep, sleep};
 
 use crate::{
-    Error, Event, Mirror,
+    Error, Event, Mirror, Session,
     dial::{BROKEN, Heard, Socket, dial, frame, interpret},
+    options::Options,
 };
 
 /// The id of the pings that the client sends to test a quiet connection.
 const PROBE: u64 = paintwar_protocol::MAX_INTEGER;
-
-/// How a client connects. Start from `Options::default()`.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Options {
-    /// The encoding. The default is JSON.
-    pub format: Format,
-    /// How long to keep trying after a connection is lost or refused for now: 60 s, as long as a seat is held.
-    /// With zero there is no second try.
-    pub reconnect_for: Duration,
-    /// Is sent the cause of each failed try that will be repeated, such as a full server, to explain a wait.
-    pub failed_tries: Option<Sender<Error>>,
-    /// How long a server may be silent, even when pinged, before the connection is taken to be lost: 10 s.
-    pub patience: Duration,
-    /// The local address to connect from.
-    pub source: Option<IpAddr>,
-    /// A fixed size for the socket's receive buffer. A small one stands in for a slow link in tests.
-    pub receive_buffer_bytes: Option<u32>,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        let (reconnect_for, patience) = (Duration::from_secs(60), Duration::from_secs(10));
-        Self {
-            format: Format::Json,
-            reconnect_for,
-            failed_tries: None,
-            patience,
-            source: None,
-            receive_buffer_bytes: None,
-        }
-    }
-}
 
 /// What a client has received.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -65,19 +31,10 @@ enum Link {
 
 /// A connection to one match, which outlives the sockets that carry it.
 pub struct Client {
-    url: String,
+    session: Session,
     options: Options,
-    /// What to send first on the next socket.
-    first: ClientMessage,
-    /// How a player would watch its own match.
-    as_watcher: Option<Watch>,
     link: Link,
-    mirror: Mirror,
     traffic: Traffic,
-    seq: u64,
-    /// The last refusal, if nothing has come since. It explains a close.
-    refusal: Option<ErrorMessage>,
-    is_paused: bool,
     /// Looks in twice within the patience, and counts the looks since anything was heard.
     watchdog: Pin<Box<Sleep>>,
     quiet_looks: u8,
@@ -87,18 +44,13 @@ impl Client {
     /// Sends a first message, which is `join`, `watch`, `resume` or `host`, and waits for the snapshot. The URL may
     /// leave out `/v1/ws`.
     pub async fn connect(url: &str, first: ClientMessage, options: Options) -> Result<Self, Error> {
+        let session = Session::new(url, first);
         let mut client = Self {
-            link: Link::Dialling(dial(url.into(), first.clone(), options.clone(), false).boxed()),
-            url: url.into(),
+            link: Link::Dialling(dial(session.handshake(), options.clone(), false).boxed()),
             watchdog: Box::pin(sleep(options.patience / 2)),
+            session,
             options,
-            first,
-            as_watcher: None,
-            mirror: Mirror::default(),
             traffic: Traffic::default(),
-            seq: 0,
-            refusal: None,
-            is_paused: false,
             quiet_looks: 0,
         };
         while !matches!(client.next().await?, Event::Snapshot { .. }) {}
@@ -107,7 +59,7 @@ impl Client {
 
     /// The match as it stands.
     pub fn mirror(&self) -> &Mirror {
-        &self.mirror
+        self.session.mirror()
     }
 
     /// What has been received so far.
@@ -158,66 +110,33 @@ impl Client {
     }
 
     fn take(&mut self, message: ServerMessage) -> Option<Event> {
-        let (was_playback, was_welcomed) = (self.mirror.welcome().playback, self.mirror.welcome().width > 0);
-        let event = self.mirror.apply(message)?;
-        self.refusal = None;
-        match &event {
-            Event::Welcome => {
-                let welcome = self.mirror.welcome();
-                if welcome.token.is_some() && self.as_watcher.is_none() {
-                    let mut watch = Watch::match_id(&welcome.match_id);
-                    watch.code.clone_from(&welcome.code);
-                    watch.jwt = if let ClientMessage::Join(join) = &self.first { join.jwt.clone() } else { None };
-                    self.as_watcher = Some(watch);
-                }
-                if let (ClientMessage::Join(join), Some(token)) = (&self.first, welcome.token.clone()) {
-                    self.first = ClientMessage::Resume(Resume::new(token, join.view));
-                }
-                // A watcher that comes back to a finished match wants its end, or the place where it was.
-                let tick = Some(if was_playback { self.mirror.tick() } else { welcome.last_tick });
-                if welcome.playback && was_welcomed {
-                    self.post(&ClientMessage::Playback(Playback::new(None, tick)));
-                }
-            }
-            Event::Snapshot { .. } => {
-                self.seq = self.seq.max(self.mirror.me().map_or(0, |me| me.seq));
-                if self.is_paused {
-                    self.post(&ClientMessage::Pause);
-                }
-            }
-            Event::Desync(_) => self.post(&ClientMessage::Sync),
-            Event::Refused(refusal) => self.refusal = Some(refusal.clone()),
-            Event::Pong(pong) if pong.id == PROBE => return None,
-            Event::End(_) => {
-                if let Link::Open(socket) = &mut self.link {
-                    let _ = socket.as_mut().close(None).now_or_never();
-                }
-                self.link = Link::Over(Error::Closed { code: close::DONE, error: None });
-            }
-            _ => {}
+        let event = self.session.receive(message)?;
+        while let Some(message) = self.session.next_outgoing() {
+            self.post(&message);
         }
-        Some(event)
+        if let Event::End(_) = event {
+            if let Link::Open(socket) = &mut self.link {
+                let _ = socket.as_mut().close(None).now_or_never();
+            }
+            self.link = Link::Over(Error::Closed { code: close::DONE, error: None });
+        }
+        (!matches!(event, Event::Pong(pong) if pong.id == PROBE)).then_some(event)
     }
 
-    /// A player whose match ended while it was away fetches the result as a watcher.
     fn give_up(&mut self, error: Error) {
-        let is_finished = matches!(&error, Error::Closed { error: Some(refusal), .. } if refusal.code == "wrong_phase");
-        match (&self.first, self.as_watcher.take()) {
-            (ClientMessage::Resume(resume), Some(mut watch)) if is_finished => {
-                watch.view = resume.view;
-                self.first = ClientMessage::Watch(watch);
-                self.lose(BROKEN);
-            }
-            _ => self.link = Link::Over(error),
+        if self.session.fall_back(&error) {
+            self.lose(BROKEN);
+        } else {
+            self.link = Link::Over(error);
         }
     }
 
     fn lose(&mut self, code: u16) -> Option<Event> {
         let will_return = close::should_reconnect(code) && !self.options.reconnect_for.is_zero();
         self.link = if will_return {
-            Link::Dialling(dial(self.url.clone(), self.first.clone(), self.options.clone(), true).boxed())
+            Link::Dialling(dial(self.session.handshake(), self.options.clone(), true).boxed())
         } else {
-            Link::Over(Error::Closed { code, error: self.refusal.take() })
+            Link::Over(self.session.closed(code))
         };
         will_return.then_some(Event::Reconnecting(code))
     }
@@ -237,27 +156,21 @@ impl Client {
     /// Sends any message, and returns whether it went out: between sockets it is dropped. A `view` or a `pause` is
     /// remembered for the next socket.
     pub async fn send(&mut self, message: &ClientMessage) -> bool {
-        match (message, &mut self.first) {
-            (ClientMessage::View(rect), ClientMessage::Resume(first)) => first.view = Some(*rect),
-            (ClientMessage::View(rect), ClientMessage::Watch(first)) => first.view = Some(*rect),
-            (ClientMessage::View(rect), ClientMessage::Host(first)) => first.view = Some(*rect),
-            (ClientMessage::Pause | ClientMessage::Sync, _) => self.is_paused = *message == ClientMessage::Pause,
-            _ => {}
-        }
+        self.session.note_sent(message);
         let Link::Open(socket) = &mut self.link else { return false };
         socket.send(frame(message, self.options.format)).await.is_ok()
     }
 
     /// Holds a direction. Returns the input's `seq`, if it went out.
     pub async fn walk(&mut self, dir: Dir) -> Option<u64> {
-        self.seq += 1;
-        self.send(&ClientMessage::Move(Move::new(dir, Some(self.seq)))).await.then_some(self.seq)
+        let (message, seq) = self.session.walk(dir);
+        self.send(&message).await.then_some(seq)
     }
 
     /// Uses a skill on a tile, or straight ahead. Returns the input's `seq`, if it went out.
     pub async fn cast(&mut self, skill: &str, target: Option<(u32, u32)>) -> Option<u64> {
-        self.seq += 1;
-        self.send(&ClientMessage::Cast(Cast::new(skill, target, Some(self.seq)))).await.then_some(self.seq)
+        let (message, seq) = self.session.cast(skill, target);
+        self.send(&message).await.then_some(seq)
     }
 
     /// Moves the viewport.
@@ -268,7 +181,7 @@ impl Client {
     /// Gives up the seat, if there is one, and closes.
     pub async fn leave(mut self) {
         self.options.reconnect_for = Duration::ZERO;
-        if self.mirror.phase() != Phase::Finished && self.send(&ClientMessage::Leave).await {
+        if self.mirror().phase() != Phase::Finished && self.send(&ClientMessage::Leave).await {
             while self.next().await.is_ok() {}
         }
     }

@@ -8,7 +8,7 @@ use std::{
 };
 
 use futures_util::{SinkExt, StreamExt};
-use paintwar_protocol::{ClientMessage, ErrorMessage, Format, MSGPACK_SUBPROTOCOL, ServerMessage, close};
+use paintwar_protocol::{ClientMessage, Format, MSGPACK_SUBPROTOCOL, ServerMessage};
 use tokio::{
     net::{TcpSocket, TcpStream, lookup_host},
     time::{Instant, sleep, timeout},
@@ -18,9 +18,8 @@ use tokio_tungstenite::{
     tungstenite::{ClientRequestBuilder, Message, http::Uri, protocol::WebSocketConfig},
 };
 
-use crate::{Error, Options};
+use crate::{Error, Handshake, Progress, options::Options};
 
-const MAX_REDIRECTS: usize = 4;
 const FIRST_BACKOFF: Duration = Duration::from_millis(100);
 const MAX_BACKOFF: Duration = Duration::from_secs(1);
 /// The close code for a connection that ended without one.
@@ -57,16 +56,9 @@ pub fn interpret<E>(read: Option<Result<Message, E>>) -> Result<Heard, Error> {
     }
 }
 
-/// Tries until it is admitted, refused for good, or out of time. Every try starts at `url`, since a node that it was
-/// once redirected to may be the one that has gone.
-pub async fn dial(
-    url: String,
-    first: ClientMessage,
-    options: Options,
-    is_return: bool,
-) -> Result<(Socket, ServerMessage), Error> {
+/// Tries until it is admitted, refused for good, or out of time.
+pub async fn dial(handshake: Handshake, options: Options, is_return: bool) -> Result<(Socket, ServerMessage), Error> {
     let (deadline, mut backoff) = (Instant::now() + options.reconnect_for, FIRST_BACKOFF);
-    let is_quick_join = matches!(&first, ClientMessage::Join(join) if join.preset.is_some());
     let mut has_reached_a_node = is_return;
     loop {
         // The wait is random, so that a node's clients do not all come back in one instant.
@@ -75,18 +67,14 @@ pub async fn dial(
             sleep(backoff * share as u32 / 1024).await;
             backoff = (2 * backoff).min(MAX_BACKOFF);
         }
-        let attempt = timeout(options.patience, try_once(&url, first.clone(), &options, &mut has_reached_a_node)).await;
+        let attempt = timeout(options.patience, try_once(handshake.clone(), &options, &mut has_reached_a_node)).await;
         let error = match attempt {
             Ok(Ok(admitted)) => return Ok(admitted),
             Ok(Err(error)) => error,
             Err(_) => Error::Connect("the server did not answer in time".into()),
         };
-        let may_retry = match &error {
-            Error::Closed { error: Some(ErrorMessage { code, .. }), .. } if code == "lobby_gone" => is_quick_join,
-            Error::Closed { code, .. } => close::should_reconnect(*code),
-            Error::Connect(_) => has_reached_a_node,
-            Error::Protocol(_) => false,
-        };
+        // An address that has never answered is more likely wrong than busy.
+        let may_retry = handshake.may_retry(&error) && (has_reached_a_node || !matches!(error, Error::Connect(_)));
         if !may_retry || Instant::now() >= deadline {
             return Err(error);
         }
@@ -97,32 +85,27 @@ pub async fn dial(
 }
 
 async fn try_once(
-    url: &str,
-    mut first: ClientMessage,
+    mut handshake: Handshake,
     options: &Options,
     has_reached: &mut bool,
 ) -> Result<(Socket, ServerMessage), Error> {
-    let mut url = if url.ends_with("/v1/ws") { url.into() } else { format!("{}/v1/ws", url.trim_end_matches('/')) };
-    for _ in 0..=MAX_REDIRECTS {
-        let mut socket = open(&url, options).await.map_err(|cause| Error::Connect(format!("{url}: {cause}")))?;
+    loop {
+        let url = handshake.url();
+        let mut socket = open(url, options).await.map_err(|cause| Error::Connect(format!("{url}: {cause}")))?;
         *has_reached = true;
-        let _ = socket.send(frame(&first, options.format)).await;
-        let mut error = None;
-        let redirect = loop {
+        let _ = socket.send(frame(handshake.first_message(), options.format)).await;
+        loop {
             match interpret(socket.next().await)? {
-                Heard::Message(welcome @ ServerMessage::Welcome(_), _) => return Ok((socket, welcome)),
-                Heard::Message(ServerMessage::Redirect(redirect), _) => break redirect,
-                Heard::Message(ServerMessage::Error(refusal), _) => error = Some(refusal),
-                Heard::Closed(code) => return Err(Error::Closed { code, error }),
-                _ => {}
+                Heard::Message(message, _) => match handshake.receive(message)? {
+                    Progress::Admitted(welcome) => return Ok((socket, *welcome)),
+                    Progress::Redirected => break,
+                    Progress::Waiting => {}
+                },
+                Heard::Closed(code) => return Err(handshake.closed(code)),
+                Heard::Nothing => {}
             }
-        };
-        if let (ClientMessage::Join(join), Some(id)) = (&mut first, redirect.match_id) {
-            (join.preset, join.match_id) = (None, Some(id));
         }
-        url = redirect.url;
     }
-    Err(Error::Connect("too many redirects".into()))
 }
 
 async fn open(url: &str, options: &Options) -> Result<Socket, Box<dyn std::error::Error + Send + Sync>> {

@@ -1,6 +1,9 @@
 //! A Paint War client. It keeps a mirror of the match that it checks against the server's checksums, joins split
 //! messages, follows redirects, and resumes by itself when the connection drops.
 //!
+//! [`Session`] is all of that with no I/O, for any socket and any runtime. `Client` is a thin connection around it,
+//! which needs the default feature `tokio`.
+//!
 //! ```no_run
 //! use paintwar_client::{Client, Event, Options, protocol::{ClientMessage, Dir, Join}};
 //!
@@ -9,7 +12,7 @@
 //! let mut client = Client::connect("ws://127.0.0.1:7878", ClientMessage::Join(join), Options::default()).await?;
 //! loop {
 //!     match client.next().await? {
-//!         Event::Tick(tick) if tick.phase.is_some() => drop(client.walk(Dir::Down).await),
+//!         Event::Tick(_) if client.mirror().me().is_some_and(|me| me.speed == 0) => drop(client.walk(Dir::Down).await),
 //!         Event::End(end) => return Ok(println!("team {:?} won", end.winner)),
 //!         _ => {}
 //!     }
@@ -17,15 +20,26 @@
 //! # }
 //! ```
 
+#[cfg(feature = "tokio")]
 mod client;
+#[cfg(feature = "tokio")]
 mod dial;
+mod handshake;
 mod mirror;
+#[cfg(feature = "tokio")]
+mod options;
+mod session;
 
-pub use client::{Client, Options, Traffic};
+#[cfg(feature = "tokio")]
+pub use client::{Client, Traffic};
+pub use handshake::{Handshake, Progress};
 pub use mirror::Mirror;
+#[cfg(feature = "tokio")]
+pub use options::Options;
 pub use paintwar_protocol as protocol;
 use paintwar_protocol::{End, ErrorMessage, Pong, Update};
 pub use paintwar_territory::{Cell, State};
+pub use session::Session;
 
 /// Something that has happened. Messages come whole, and the [`Mirror`] has already taken them in.
 #[derive(Clone, Debug, PartialEq)]
@@ -48,7 +62,7 @@ pub enum Event {
     Refused(ErrorMessage),
     /// The answer to a ping.
     Pong(Pong),
-    /// The mirror disagreed with the server. A [`Client`] asks for a snapshot by itself.
+    /// The mirror disagreed with the server. A [`Session`] asks for a snapshot by itself.
     Desync(String),
     /// The connection was lost with this close code, and another is being made.
     Reconnecting(u16),

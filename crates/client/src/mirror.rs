@@ -34,12 +34,14 @@ struct Tiles {
     cells: Vec<Cell>,
     deadlines: Vec<u32>,
     checksum: u32,
+    /// A cell of a later release is held as a wall, and the checksum then proves nothing until the next snapshot.
+    has_unknown_cells: bool,
 }
 
 impl Tiles {
     fn new(area: Rect, board_width: u32) -> Self {
         let size = area.w as usize * area.h as usize;
-        Self { area, board_width, cells: vec![Cell::NEUTRAL; size], deadlines: vec![0; size], checksum: 0 }
+        Self { area, board_width, cells: vec![Cell::NEUTRAL; size], deadlines: vec![0; size], ..Self::default() }
     }
 
     fn position(&self, x: u32, y: u32) -> Option<usize> {
@@ -67,7 +69,7 @@ impl Tiles {
 
     /// Keeps what the old area and the new one share.
     fn moved_to(&self, area: Rect) -> Self {
-        let mut moved = Self::new(area, self.board_width);
+        let mut moved = Self { has_unknown_cells: self.has_unknown_cells, ..Self::new(area, self.board_width) };
         let (left, right) = (area.x.max(self.area.x), (area.x + area.w).min(self.area.x + self.area.w));
         for y in area.y..area.y + area.h {
             if let (Some(from), Some(to)) = (self.position(left, y), moved.position(left, y)) {
@@ -108,7 +110,13 @@ impl Mirror {
             }
             ServerMessage::Error(error) => return Some(Event::Refused(error)),
             ServerMessage::Pong(pong) => return Some(Event::Pong(pong)),
-            _ => return None,
+            ServerMessage::Tick(_)
+            | ServerMessage::View(_)
+            | ServerMessage::Redirect(_)
+            | ServerMessage::Unknown
+            | _ => {
+                return None;
+            }
         };
         self.is_synced = outcome.is_ok();
         Some(outcome.map_or_else(|cause| Event::Desync(format!("tick {}: {cause}", self.tick)), |()| event))
@@ -120,7 +128,13 @@ impl Mirror {
             Welcome(welcome) => (welcome.part, welcome.more),
             Snapshot(update) | Tick(update) | View(update) => (update.part, update.more),
             End(end) => (end.part, end.more),
-            _ => return Some(message),
+            ServerMessage::Error(_)
+            | ServerMessage::Pong(_)
+            | ServerMessage::Redirect(_)
+            | ServerMessage::Unknown
+            | _ => {
+                return Some(message);
+            }
         };
         let mut whole = self.partial.take().filter(|_| part > 0);
         match (&mut whole, message) {
@@ -203,7 +217,9 @@ impl Mirror {
             (_, _, _) = (self.roster.remove(id), self.players.remove(id), self.ready_at.remove(id));
         }
         for &[index, len, cell] in update.tiles.triples() {
-            let cell = Cell::try_from(cell).map_err(|error| error.to_string())?;
+            let known = Cell::try_from(cell);
+            self.tiles.has_unknown_cells |= known.is_err();
+            let cell = known.unwrap_or(Cell::WALL);
             self.tiles.write(Run { index, len, cell }, update.tick.saturating_add(self.welcome.grace_ticks))?;
         }
         for &[index, len, tick] in update.deadlines.triples() {
@@ -211,7 +227,7 @@ impl Mirror {
             self.tiles.deadlines[range].fill(tick);
         }
         match update.checksum {
-            Some(sent) if sent != self.tiles.checksum => {
+            Some(sent) if sent != self.tiles.checksum && !self.tiles.has_unknown_cells => {
                 Err(format!("the checksum is {}, not {sent}", self.tiles.checksum))
             }
             _ => Ok(()),
@@ -312,4 +328,13 @@ impl Mirror {
     pub fn checksum(&self) -> u32 {
         self.tiles.checksum
     }
+}
+
+#[test]
+fn a_cell_of_a_later_release_is_held_as_a_wall() {
+    let mut mirror = Mirror::default();
+    (mirror.welcome.width, mirror.welcome.height) = (2, 1);
+    let snapshot = br#"{"type":"snapshot","tick":0,"checksum":7,"tiles":[0,1,9,1,1,15]}"#;
+    let event = mirror.apply(paintwar_protocol::Format::Json.decode(snapshot).unwrap());
+    assert_eq!((event, mirror.cell(1, 0)), (Some(Event::Snapshot { rewound: false }), Some(Cell::WALL)));
 }

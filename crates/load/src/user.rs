@@ -153,7 +153,7 @@ impl User {
         match self.behaviour {
             Behaviour::Play | Behaviour::Drop => self.play(client).await,
             Behaviour::Stall => std::future::pending().await,
-            _ => loop {
+            Behaviour::Watch | Behaviour::Scores | Behaviour::Slow | Behaviour::Flood => loop {
                 match self.behaviour {
                     Behaviour::Slow => sleep(SLOW_READ_INTERVAL).await,
                     // It stops when the socket does, which is when the server has thrown it out.
@@ -162,7 +162,7 @@ impl User {
                             tokio::task::yield_now().await;
                         }
                     }
-                    _ => {}
+                    Behaviour::Play | Behaviour::Drop | Behaviour::Watch | Behaviour::Scores | Behaviour::Stall => {}
                 }
                 let event = client.next().await?;
                 if !self.observe(client, event) {
@@ -275,7 +275,7 @@ impl User {
                 tally.ends += 1;
                 return false;
             }
-            _ => {}
+            Event::Tick(_) | Event::View | Event::Refused(_) | Event::Pong(_) | Event::Reconnecting(_) | _ => {}
         }
         true
     }

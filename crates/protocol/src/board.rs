@@ -209,7 +209,8 @@ impl From<territory::Enclosure> for Enclosure {
         match enclosure {
             territory::Enclosure::Score => Self::Score,
             territory::Enclosure::Capture => Self::Capture,
-            _ => Self::Off,
+            territory::Enclosure::Off => Self::Off,
+            _ => unreachable!("every kind of enclosure is named above"),
         }
     }
 }

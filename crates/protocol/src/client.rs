@@ -54,6 +54,13 @@ pub enum ClientMessage {
     Unknown,
 }
 
+impl ClientMessage {
+    /// Whether it is a player's input, which acts only in the next tick.
+    pub fn waits_for_the_tick(&self) -> bool {
+        matches!(self, Self::Move(_) | Self::Cast(_))
+    }
+}
+
 /// Takes a seat. It names one of `preset`, `match` and `code`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]

@@ -92,7 +92,7 @@ impl ServerMessage {
             Self::End(end) => {
                 vec![List::take(format, "scores", &mut end.scores), List::take(format, "standings", &mut end.standings)]
             }
-            _ => Vec::new(),
+            Self::Error(_) | Self::Pong(_) | Self::Redirect(_) | Self::Unknown => Vec::new(),
         };
         split(format, &self, lists.iter())
     }

@@ -7,7 +7,7 @@ use serde::{
 
 use crate::{
     Board, DecodeError, Edit, Format, Phase, Score, Standing, is_default,
-    lenient::{choice, optional, text},
+    lenient::{choice, optional, or_default, text},
     read_strictly,
 };
 
@@ -107,6 +107,7 @@ pub struct MatchSummary {
     #[serde(default, skip_serializing_if = "is_default")]
     pub preset: Option<String>,
     /// What runs its ticks.
+    #[serde(deserialize_with = "or_default")]
     pub clock: Clock,
     /// Whether it takes a code.
     pub private: bool,

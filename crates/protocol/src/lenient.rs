@@ -68,6 +68,12 @@ pub fn choice<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(reader: 
     text(reader)?.map_or_else(|| Ok(T::default()), |name| T::deserialize(name.into_deserializer()))
 }
 
+/// One of an enum's names, or its default for a name that only a later release knows.
+pub fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(reader: D) -> Result<T, D::Error> {
+    let known: Result<T, D::Error> = T::deserialize(String::deserialize(reader)?.into_deserializer());
+    Ok(known.unwrap_or_default())
+}
+
 /// An entry of a list. In MessagePack it is an array of its fields, of which any past the known ones are ignored.
 struct Entry<T>(T);
 

@@ -4,7 +4,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Base, Enclosure, Score, Update, is_default, lenient::entries};
+use crate::{
+    Base, Enclosure, Score, Update, is_default,
+    lenient::{entries, or_default},
+};
 
 /// A message from the server.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -100,6 +103,7 @@ pub struct Rules {
     #[serde(default, skip_serializing_if = "is_default")]
     pub preset: Option<String>,
     /// What surrounding floor does.
+    #[serde(deserialize_with = "or_default")]
     pub enclosure: Enclosure,
     /// Seats on each team.
     pub players_per_team: u32,
@@ -155,6 +159,10 @@ pub enum Phase {
     Overtime,
     /// It is over.
     Finished,
+    /// A phase that this release does not know.
+    #[serde(other)]
+    #[cfg_attr(feature = "schema", schemars(skip))]
+    Unknown,
 }
 
 /// A team's place in a result, with its tile counts over the match.

@@ -6,7 +6,10 @@ use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, de};
 
-use crate::{Dir, Phase, Rect, is_default, lenient::entries};
+use crate::{
+    Dir, Phase, Rect, is_default,
+    lenient::{entries, or_default},
+};
 
 /// The body of a `snapshot`, a `tick` or a `view`. Every part has all of its fields that are not lists.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -205,6 +208,7 @@ pub struct Player {
     /// The last input taken.
     pub seq: u64,
     /// The way that it faces, and walks if its speed is not 0.
+    #[serde(deserialize_with = "or_default")]
     pub facing: Dir,
     /// In thousandths of a tile a tick.
     pub speed: u32,
@@ -226,6 +230,7 @@ pub struct CastEvent {
     /// That tile's row.
     pub y: u32,
     /// The way that its pattern was turned.
+    #[serde(deserialize_with = "or_default")]
     pub facing: Dir,
     /// The first tick in which the player can use it again.
     pub ready_at: u32,

@@ -1,6 +1,7 @@
 //! Each side reads what a later release of the other may send.
+#![expect(clippy::wildcard_enum_match_arm, reason = "only lists and objects can grow")]
 
-use paintwar_protocol::{ClientMessage, Format, ServerMessage};
+use paintwar_protocol::{ClientMessage, Dir, Format, Phase, ServerMessage};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
@@ -81,4 +82,23 @@ fn a_client_passes_over_new_types_and_kinds() {
     let tick = json!({"type": "tick", "tick": 1, "events": [{"kind": "burnt", "team": 1, "tiles": 2}]});
     assert!(matches!(read(Format::Json, &tick), ServerMessage::Tick(_)));
     assert_eq!(ServerMessage::Unknown.encode(Format::Json), [r#"{"type":"unknown"}"#]);
+}
+
+#[test]
+fn a_client_survives_new_values() {
+    let player =
+        json!({"id": 1, "team": 1, "x": 0, "y": 0, "seq": 0, "facing": "north_east", "speed": 0, "progress": 0});
+    let cast = json!({"player": 1, "skill": "s", "x": 0, "y": 0, "facing": "north_east", "ready_at": 1});
+    let tick = json!({"type": "tick", "tick": 1, "phase": "half_time", "players": [player], "casts": [cast]});
+    let mut rules = json!(paintwar_protocol::Rules::default());
+    rules["enclosure"] = "flood".into();
+    let welcome = json!({
+        "type": "welcome", "match": "m", "width": 6, "height": 1, "tick_rate": 20, "grace_ticks": 2, "epoch": 1,
+        "epoch_tick": 0, "rules": rules,
+    });
+    for format in [Format::Json, Format::MessagePack] {
+        let ServerMessage::Tick(update) = read(format, &tick) else { panic!() };
+        assert_eq!((update.phase, update.players[0].facing), (Some(Phase::Unknown), Dir::Stop));
+        assert!(matches!(read(format, &welcome), ServerMessage::Welcome(_)));
+    }
 }

@@ -1,0 +1,129 @@
+use std::collections::VecDeque;
+
+use paintwar_protocol::{Cast, ClientMessage, Dir, ErrorMessage, Move, Playback, Resume, ServerMessage, Watch};
+
+use crate::{Error, Event, Handshake, Mirror};
+
+/// A client's part in one match, over any number of sockets. It does no I/O: its owner gives it what is read, and
+/// sends what it returns.
+///
+/// Each socket begins with a [`Session::handshake`]. When one closes with a code for which
+/// [`should_reconnect`](paintwar_protocol::close::should_reconnect) holds, begin another.
+pub struct Session {
+    url: String,
+    /// What to send first on the next socket.
+    first: ClientMessage,
+    /// How a player would watch its own match.
+    as_watcher: Option<Watch>,
+    mirror: Mirror,
+    seq: u64,
+    /// The last refusal, if nothing has come since. It explains a close.
+    refusal: Option<ErrorMessage>,
+    is_paused: bool,
+    outgoing: VecDeque<ClientMessage>,
+}
+
+impl Session {
+    /// `first` is `join`, `watch`, `resume` or `host`. The URL may leave out `/v1/ws`.
+    pub fn new(url: &str, first: ClientMessage) -> Self {
+        let (as_watcher, mirror, seq, refusal, is_paused, outgoing) = Default::default();
+        Self { url: url.into(), first, as_watcher, mirror, seq, refusal, is_paused, outgoing }
+    }
+
+    /// The match as it stands.
+    pub fn mirror(&self) -> &Mirror {
+        &self.mirror
+    }
+
+    /// How to begin the next socket. It starts at the first URL, since a node that it was sent to may have gone.
+    pub fn handshake(&self) -> Handshake {
+        Handshake::new(&self.url, self.first.clone())
+    }
+
+    /// Takes a message or a part of one, and returns an event when there is a whole one to report.
+    pub fn receive(&mut self, message: ServerMessage) -> Option<Event> {
+        let (was_playback, was_welcomed) = (self.mirror.welcome().playback, self.mirror.welcome().width > 0);
+        let event = self.mirror.apply(message)?;
+        self.refusal = None;
+        match &event {
+            Event::Welcome => {
+                self.outgoing.clear();
+                self.remember_seat();
+                // A watcher that comes back to a finished match wants its end, or the place where it was.
+                let welcome = self.mirror.welcome();
+                let tick = Some(if was_playback { self.mirror.tick() } else { welcome.last_tick });
+                if welcome.playback && was_welcomed {
+                    self.outgoing.push_back(ClientMessage::Playback(Playback::new(None, tick)));
+                }
+            }
+            Event::Snapshot { .. } => {
+                self.seq = self.seq.max(self.mirror.me().map_or(0, |me| me.seq));
+                self.outgoing.extend(self.is_paused.then_some(ClientMessage::Pause));
+            }
+            Event::Desync(_) => self.outgoing.push_back(ClientMessage::Sync),
+            Event::Refused(refusal) => self.refusal = Some(refusal.clone()),
+            Event::Tick(_) | Event::View | Event::End(_) | Event::Pong(_) | Event::Reconnecting(_) => {}
+        }
+        Some(event)
+    }
+
+    fn remember_seat(&mut self) {
+        let welcome = self.mirror.welcome();
+        let Some(token) = welcome.token.clone() else { return };
+        let join = if let ClientMessage::Join(join) = &self.first { Some(join) } else { None };
+        self.as_watcher.get_or_insert_with(|| {
+            let mut watch = Watch::match_id(&welcome.match_id);
+            (watch.code, watch.jwt) = (welcome.code.clone(), join.and_then(|join| join.jwt.clone()));
+            watch
+        });
+        if let Some(view) = join.map(|join| join.view) {
+            self.first = ClientMessage::Resume(Resume::new(token, view));
+        }
+    }
+
+    /// The next message that it wants sent of its own accord. Ask after each [`Session::receive`].
+    pub fn next_outgoing(&mut self) -> Option<ClientMessage> {
+        self.outgoing.pop_front()
+    }
+
+    /// Tells it of a message that its owner sends, so that a `view` or a `pause` holds on the next socket too.
+    pub fn note_sent(&mut self, message: &ClientMessage) {
+        match (message, &mut self.first) {
+            (ClientMessage::View(rect), ClientMessage::Resume(first)) => first.view = Some(*rect),
+            (ClientMessage::View(rect), ClientMessage::Watch(first)) => first.view = Some(*rect),
+            (ClientMessage::View(rect), ClientMessage::Host(first)) => first.view = Some(*rect),
+            (ClientMessage::Pause | ClientMessage::Sync, _) => self.is_paused = *message == ClientMessage::Pause,
+            _ => {}
+        }
+    }
+
+    /// The message that holds a direction, and its `seq`.
+    pub fn walk(&mut self, dir: Dir) -> (ClientMessage, u64) {
+        self.seq += 1;
+        (ClientMessage::Move(Move::new(dir, Some(self.seq))), self.seq)
+    }
+
+    /// The message that uses a skill on a tile or straight ahead, and its `seq`.
+    pub fn cast(&mut self, skill: &str, target: Option<(u32, u32)>) -> (ClientMessage, u64) {
+        self.seq += 1;
+        (ClientMessage::Cast(Cast::new(skill, target, Some(self.seq))), self.seq)
+    }
+
+    /// Why an admitted socket has closed with this code.
+    pub fn closed(&mut self, code: u16) -> Error {
+        Error::Closed { code, error: self.refusal.take() }
+    }
+
+    /// Whether there is another way in after a handshake has failed for good: a player whose match ended while it
+    /// was away fetches the result as a watcher.
+    pub fn fall_back(&mut self, error: &Error) -> bool {
+        let is_finished = matches!(error, Error::Closed { error: Some(refusal), .. } if refusal.code == "wrong_phase");
+        let (ClientMessage::Resume(resume), Some(mut watch), true) = (&self.first, self.as_watcher.take(), is_finished)
+        else {
+            return false;
+        };
+        watch.view = resume.view;
+        self.first = ClientMessage::Watch(watch);
+        true
+    }
+}
