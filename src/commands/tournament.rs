@@ -9,8 +9,9 @@ use std::{
 };
 
 use indicatif::ProgressBar;
-use paintwar_bots::{Bots, fill_seats};
-use paintwar_game::{BotLevel, Command, Phase, Preset, Replay, journal::Recorder};
+use paintwar_bots::Bots;
+use paintwar_game::{BotLevel, Command, Game, Phase, Preset, Replay};
+use paintwar_match::{Autopilot, Runner};
 use paintwar_territory::{Engine, Team, Tick};
 use summary::Summary;
 
@@ -61,6 +62,19 @@ struct Played {
     bots_time: Duration,
 }
 
+struct TimedBots {
+    bots: Bots,
+    time: Duration,
+}
+
+impl Autopilot for TimedBots {
+    fn commands(&mut self, game: &Game) -> &[Command] {
+        let (began, commands) = (Instant::now(), self.bots.commands(game));
+        self.time += began.elapsed();
+        commands
+    }
+}
+
 pub fn run(arguments: Arguments, out: &mut impl Write) -> Outcome {
     let preset = presets::one(&arguments.preset)?;
     let first = preset.new_game(0, Engine::default()).map_err(|error| Failure::Input(error.to_string()))?;
@@ -105,32 +119,28 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> Outcome {
 fn play(arguments: &Arguments, preset: &Preset, seats: &[(Team, BotLevel)], number: u32) -> Outcome<Played> {
     let (began, seed) = (Instant::now(), arguments.seed.rotate_left(32).wrapping_add(number.into()));
     let failed = |error: &dyn std::fmt::Display| Failure::Runtime(format!("match {number}: {error}"));
-    let mut game = preset.new_game(seed, Engine::default()).map_err(|error| failed(&error))?;
-    let (mut bots, mut recorder) = (Bots::new(preset.bot_level), Recorder::default());
-    seats.iter().for_each(|&(team, level)| bots.set_team_level(team, level));
-    fill_seats(&mut game, preset.bots_per_team.max(1), |_| {});
-    game.apply(&Command::Start).map_err(|error| failed(&error))?;
-    recorder.start(&game.save());
-    let (mut events, mut bots_time) = ([0; 3], Duration::ZERO);
-    while game.phase() != Phase::Finished {
-        let thinking = Instant::now();
-        let commands = bots.commands(&game);
-        bots_time += thinking.elapsed();
-        for command in commands {
-            game.apply(command).map_err(|refusal| failed(&format!("a bot was refused: {refusal}")))?;
-            recorder.command(command);
-        }
-        game.step();
-        recorder.tick(&game);
-        for change in &game.territory().changes().teams {
+    let mut runner = Runner::new(preset.new_game(seed, Engine::default()).map_err(|error| failed(&error))?);
+    let mut bots = TimedBots { bots: Bots::new(preset.bot_level), time: Duration::ZERO };
+    seats.iter().for_each(|&(team, level)| bots.bots.set_team_level(team, level));
+    runner.seat_bots(preset.bots_per_team.max(1));
+    runner.apply(&Command::Start).map_err(|error| failed(&error))?;
+    runner.restart_records();
+    let mut events = [0; 3];
+    while runner.game().phase() != Phase::Finished {
+        runner.tick(Some(&mut bots)).map_err(|refusal| failed(&format!("a bot was refused: {refusal}")))?;
+        for change in &runner.game().territory().changes().teams {
             let counts = [change.isolated, change.restored, change.collapsed];
             events = std::array::from_fn(|kind| events[kind] + u32::from(counts[kind] > 0));
         }
     }
     let time = began.elapsed();
     if let Some(directory) = &arguments.replays {
-        files::write(&directory.join(format!("{}-{number}.replay", preset.name())), &Replay::encode(&recorder.take()))?;
+        files::write(
+            &directory.join(format!("{}-{number}.replay", preset.name())),
+            &Replay::encode(&runner.recorder().take()),
+        )?;
     }
+    let (game, bots_time) = (runner.game(), bots.time);
     let met = game.standings().iter().any(|standing| standing.lost > 0);
     Ok(Played { winner: game.winner(), ticks: game.tick(), events, met, time, bots_time })
 }

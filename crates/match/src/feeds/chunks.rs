@@ -1,0 +1,103 @@
+//! Viewports. A view is a rectangle of chunks, and each chunk is encoded once for all the views that hold it.
+
+use std::collections::BTreeMap;
+
+use paintwar_game::Game;
+use paintwar_protocol::{CHUNK_SIDE, Format, Fragment, Update};
+use paintwar_territory::{Rect, Territory, checksum, runs};
+
+use super::scope::{Chunk, View};
+use crate::wire;
+
+fn chunk_of((x, y): (u32, u32)) -> Chunk {
+    (y / CHUNK_SIDE, x / CHUNK_SIDE)
+}
+
+fn tiles_of((row, column): Chunk, territory: &Territory) -> Rect {
+    let (x, y) = (column * CHUNK_SIDE, row * CHUNK_SIDE);
+    Rect::new(x, y, CHUNK_SIDE.min(territory.width() - x), CHUNK_SIDE.min(territory.height() - y))
+}
+
+/// Encoded chunks, made as they are first needed.
+#[derive(Default)]
+pub struct Fragments(BTreeMap<(Format, Chunk), Fragment>);
+
+impl Fragments {
+    /// The fragments of those chunks for which `content` has any.
+    pub fn get(
+        &mut self,
+        format: Format,
+        chunks: impl Iterator<Item = Chunk> + Clone,
+        mut content: impl FnMut(Chunk) -> Option<Update>,
+    ) -> impl Iterator<Item = &Fragment> {
+        for chunk in chunks.clone() {
+            if !self.0.contains_key(&(format, chunk))
+                && let Some(mut update) = content(chunk)
+            {
+                self.0.insert((format, chunk), Fragment::take(format, &mut update));
+            }
+        }
+        let made = &self.0;
+        chunks.filter_map(move |chunk| made.get(&(format, chunk)))
+    }
+}
+
+/// All that a chunk holds now.
+pub fn state(game: &Game, chunk: Chunk) -> Update {
+    let (territory, mut update) = (game.territory(), Update::default());
+    for row in tiles_of(chunk, territory).rows(territory.width()) {
+        wire::add_tiles(&mut update, game, runs(&territory.cells()[row.clone()], row.start as u32));
+    }
+    for player in game.players().iter().filter(|player| chunk_of(player.tile()) == chunk) {
+        wire::add_player(&mut update, game, player);
+    }
+    update
+}
+
+/// What the last tick changed, by chunk.
+pub fn changes(game: &Game) -> BTreeMap<Chunk, Update> {
+    let (width, mut changes) = (game.territory().width(), BTreeMap::<Chunk, Update>::new());
+    for run in &game.territory().changes().runs {
+        let (mut index, end) = (run.index, run.index + run.len);
+        while index < end {
+            let (x, y) = (index % width, index / width);
+            let len = (end - index).min(width - x).min(CHUNK_SIDE - x % CHUNK_SIDE);
+            changes.entry(chunk_of((x, y))).or_default().tiles.push(index, len, run.cell.into());
+            index += len;
+        }
+    }
+    // What crosses a border is listed on both sides of it, so that a view sees a player leave.
+    let mut on_both = |here: Chunk, there: Chunk, add: &dyn Fn(&mut Update)| {
+        [Some(here), (there != here).then_some(there)]
+            .into_iter()
+            .flatten()
+            .for_each(|chunk| add(changes.entry(chunk).or_default()));
+    };
+    for (player, before) in game.outcome().moved.iter().filter_map(|&(id, before)| Some((game.player(id)?, before))) {
+        on_both(chunk_of(player.tile()), chunk_of(before), &|update| update.players.push(wire::player(player)));
+    }
+    for (cast, caster) in game.outcome().casts.iter().filter_map(|cast| Some((cast, game.player(cast.player)?))) {
+        on_both(chunk_of(cast.target), chunk_of(caster.tile()), &|update| update.casts.push(wire::cast(game, cast)));
+    }
+    changes
+}
+
+/// The checksums of the chunks that have been asked for and have not changed since.
+#[derive(Default)]
+pub struct Checksums(BTreeMap<Chunk, u32>);
+
+impl Checksums {
+    pub fn forget(&mut self, changes: &BTreeMap<Chunk, Update>) {
+        for (chunk, _) in changes.iter().filter(|(_, update)| !update.tiles.0.is_empty()) {
+            self.0.remove(chunk);
+        }
+    }
+
+    pub fn of(&mut self, view: View, territory: &Territory) -> u32 {
+        let work_out = |chunk: Chunk| {
+            let rows = tiles_of(chunk, territory).rows(territory.width());
+            rows.map(|row| checksum(&territory.cells()[row.clone()], row.start as u32)).fold(0, u32::wrapping_add)
+        };
+        view.chunks().map(|chunk| *self.0.entry(chunk).or_insert_with(|| work_out(chunk))).fold(0, u32::wrapping_add)
+    }
+}

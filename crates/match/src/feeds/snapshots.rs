@@ -1,0 +1,81 @@
+//! Snapshots, each made once for all who need it in the same tick.
+
+use std::collections::BTreeMap;
+
+use paintwar_game::Game;
+use paintwar_protocol::{CHUNK_SIDE, Format, Fragment, ServerMessage, Update};
+use paintwar_territory::runs;
+
+use super::{
+    chunks::{self, Checksums, Fragments},
+    scope::{Scope, View},
+};
+use crate::{Frames, wire};
+
+#[derive(Default)]
+pub struct Snapshots {
+    pub checksums: Checksums,
+    made: BTreeMap<(Format, Scope), Frames>,
+    /// The scores and the roster, which every view has.
+    commons: BTreeMap<Format, Fragment>,
+    chunks: Fragments,
+}
+
+impl Snapshots {
+    /// To be called whenever the game changes in a way that a snapshot shows.
+    pub fn forget(&mut self) {
+        if !self.made.is_empty() {
+            (self.made, self.commons) = Default::default();
+        }
+        self.chunks = Fragments::default();
+    }
+
+    pub fn has(&self, format: Format, scope: Scope) -> bool {
+        self.made.contains_key(&(format, scope))
+    }
+
+    pub fn get(&mut self, game: &Game, format: Format, scope: Scope) -> Frames {
+        if let Some(frames) = self.made.get(&(format, scope)) {
+            return frames.clone();
+        }
+        let territory = game.territory();
+        let (phase, phase_ends_at) = (Some(wire::phase(game.phase())), game.phase_ends_at());
+        let head = Update { tick: game.tick(), phase, phase_ends_at, ..Update::default() };
+        let with_roster = |update: Update| Update {
+            scores: wire::scores(game),
+            roster: game.players().iter().map(wire::roster_entry).collect(),
+            ..update
+        };
+        let parts = match scope {
+            Scope::Scores { .. } => ServerMessage::Snapshot(with_roster(head)).encode(format),
+            Scope::Board => {
+                let mut update = Update { checksum: Some(territory.checksum()), ..with_roster(head) };
+                wire::add_tiles(&mut update, game, runs(territory.cells(), 0));
+                game.players().iter().for_each(|player| wire::add_player(&mut update, game, player));
+                ServerMessage::Snapshot(update).encode(format)
+            }
+            Scope::View(view) => {
+                let head =
+                    Update { checksum: Some(self.checksums.of(view, territory)), view: Some(view.0.into()), ..head };
+                let common = self
+                    .commons
+                    .entry(format)
+                    .or_insert_with(|| Fragment::take(format, &mut with_roster(Update::default())));
+                let chunks = self.chunks.get(format, view.chunks(), |chunk| Some(chunks::state(game, chunk)));
+                let fragments: Vec<_> = [&*common].into_iter().chain(chunks).collect();
+                ServerMessage::Snapshot(head).encode_with(format, &fragments)
+            }
+        };
+        self.made.entry((format, scope)).or_insert(Frames::new(parts)).clone()
+    }
+
+    /// The `view` message that takes a client from one viewport to another, and how many tiles it has.
+    pub fn pan(&mut self, game: &Game, format: Format, from: View, to: View) -> (Frames, u64) {
+        let checksum = Some(self.checksums.of(to, game.territory()));
+        let head = Update { tick: game.tick(), checksum, view: Some(to.0.into()), ..Update::default() };
+        let uncovered = to.chunks().filter(|&chunk| !from.holds(chunk));
+        let fragments: Vec<_> = self.chunks.get(format, uncovered, |chunk| Some(chunks::state(game, chunk))).collect();
+        let tiles = fragments.len() as u64 * u64::from(CHUNK_SIDE.pow(2));
+        (Frames::new(ServerMessage::View(head).encode_with(format, &fragments)), tiles)
+    }
+}

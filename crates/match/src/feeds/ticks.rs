@@ -1,0 +1,113 @@
+//! One tick's message for each kind of subscriber.
+
+use std::collections::BTreeMap;
+
+use paintwar_game::Game;
+use paintwar_protocol::{Format, Fragment, ServerMessage, Update};
+use paintwar_territory::TeamChange;
+
+use super::{
+    chunks::{self, Checksums, Fragments},
+    scope::{Chunk, View},
+};
+use crate::{Frames, wire};
+
+/// What has happened on a scores feed since its last message.
+#[derive(Default)]
+pub struct Unsent {
+    teams: BTreeMap<u16, TeamChange>,
+    roster: Vec<u32>,
+    left: Vec<u32>,
+}
+
+pub struct TickEncoder<'a> {
+    game: &'a Game,
+    /// False for a message that only announces a phase, and repeats the last tick's number.
+    has_run: bool,
+    head: Update,
+    by_chunk: BTreeMap<Chunk, Update>,
+    chunks: Fragments,
+    commons: BTreeMap<Format, Fragment>,
+}
+
+impl<'a> TickEncoder<'a> {
+    pub fn new(game: &'a Game, has_run: bool, shows_phase: bool) -> Self {
+        let mut head = Update { tick: game.tick(), ..Update::default() };
+        if shows_phase {
+            (head.phase, head.phase_ends_at) = (Some(wire::phase(game.phase())), game.phase_ends_at());
+        }
+        let (by_chunk, chunks, commons) = Default::default();
+        Self { game, has_run, head, by_chunk, chunks, commons }
+    }
+
+    /// To be called before any [`Self::view`].
+    pub fn sort_into_chunks(&mut self, checksums: &mut Checksums) {
+        if self.has_run {
+            self.by_chunk = chunks::changes(self.game);
+            checksums.forget(&self.by_chunk);
+        }
+    }
+
+    /// What every feed has: scores, events and the roster.
+    fn common(&self, teams: &[TeamChange], roster: &[u32], left: &[u32]) -> Update {
+        let roster = roster.iter().filter_map(|&id| self.game.player(id)).map(wire::roster_entry).collect();
+        let mut update = Update { roster, left: left.to_vec(), ..self.head.clone() };
+        update.add_changes(teams);
+        update
+    }
+
+    fn common_now(&self) -> Update {
+        let (teams, outcome) = (&self.game.territory().changes().teams, self.game.outcome());
+        if self.has_run { self.common(teams, &outcome.roster, &outcome.left) } else { self.head.clone() }
+    }
+
+    fn is_news(&self, update: &Update) -> bool {
+        self.head.phase.is_some() || *update != self.head
+    }
+
+    pub fn board(&self, format: Format) -> Option<Frames> {
+        let (game, mut update) = (self.game, self.common_now());
+        if self.has_run {
+            update.tiles = game.territory().changes().runs.iter().copied().collect();
+            update.players =
+                game.outcome().moved.iter().filter_map(|(id, _)| game.player(*id)).map(wire::player).collect();
+            update.casts = game.outcome().casts.iter().map(|cast| wire::cast(game, cast)).collect();
+        }
+        let checksum = Some(game.territory().checksum());
+        self.is_news(&update).then(|| Frames::of(format, ServerMessage::Tick(Update { checksum, ..update })))
+    }
+
+    /// A change of phase is sent at once, whether or not the feed is due.
+    pub fn scores(&self, format: Format, unsent: &mut Unsent, is_due: bool) -> Option<Frames> {
+        if self.has_run {
+            for change in &self.game.territory().changes().teams {
+                let sum = unsent.teams.entry(change.team).or_default();
+                (sum.team, sum.score, sum.delta) = (change.team, change.score, sum.delta + change.delta);
+                sum.isolated += change.isolated;
+                sum.restored += change.restored;
+                sum.collapsed += change.collapsed;
+            }
+            unsent.roster.extend(&self.game.outcome().roster);
+            unsent.left.extend(&self.game.outcome().left);
+        }
+        if !is_due && self.head.phase.is_none() {
+            return None;
+        }
+        let Unsent { teams, roster, left } = std::mem::take(unsent);
+        let update = self.common(&teams.into_values().collect::<Vec<_>>(), &roster, &left);
+        self.is_news(&update).then(|| Frames::of(format, ServerMessage::Tick(update)))
+    }
+
+    pub fn view(&mut self, format: Format, view: View, checksums: &mut Checksums) -> Option<Frames> {
+        if !self.commons.contains_key(&format) {
+            self.commons.insert(format, Fragment::take(format, &mut self.common_now()));
+        }
+        let chunks = self.chunks.get(format, view.chunks(), |chunk| self.by_chunk.get(&chunk).cloned());
+        let fragments: Vec<_> = [&self.commons[&format]].into_iter().chain(chunks).collect();
+        if self.head.phase.is_none() && fragments.iter().all(|fragment| fragment.is_empty()) {
+            return None;
+        }
+        let head = Update { checksum: Some(checksums.of(view, self.game.territory())), ..self.head.clone() };
+        Some(Frames::new(ServerMessage::Tick(head).encode_with(format, &fragments)))
+    }
+}

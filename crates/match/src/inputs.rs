@@ -1,0 +1,63 @@
+//! Players' inputs as commands, and the events that have to wait their turn.
+
+use std::collections::{BTreeSet, VecDeque};
+
+use paintwar_game::{Command, Game, PlayerId};
+use paintwar_protocol::{Cast, ClientMessage, Move};
+
+use crate::{Code, ConnectionId, Event, Refusal, wire};
+
+/// The most messages that wait for a manual step: four for every seat of the largest match. Requests and closes are
+/// bounded by the number of connections.
+const MAX_POSTPONED: usize = 8192;
+
+pub fn walk(player: PlayerId, input: &Move) -> Command {
+    Command::Move { player, direction: wire::direction(input.dir), seq: input.seq }
+}
+
+pub fn cast(player: PlayerId, input: &Cast, game: &Game) -> Result<Command, Refusal> {
+    if input.x.is_some() != input.y.is_some() {
+        return Err(Code::BadRequest.because("a target needs both `x` and `y`"));
+    }
+    let skill = game.rules().skills.iter().position(|skill| skill.name == input.skill);
+    let skill = skill.ok_or(paintwar_game::Refusal::UnknownSkill)? as u8;
+    Ok(Command::Cast { player, skill, target: input.x.zip(input.y), seq: input.seq })
+}
+
+/// The sender's number for a message, which a refusal repeats.
+pub fn seq_of(message: &ClientMessage) -> Option<u64> {
+    if let ClientMessage::Move(Move { seq, .. }) | ClientMessage::Cast(Cast { seq, .. }) = message {
+        *seq
+    } else {
+        None
+    }
+}
+
+/// A manual step is in the journal before it runs, so whatever could change the game waits here in between.
+#[derive(Default)]
+pub struct Postponed {
+    events: VecDeque<Event>,
+    /// Whose later messages must wait too, to keep their order.
+    connections: BTreeSet<ConnectionId>,
+}
+
+impl Postponed {
+    pub fn holds(&self, connection: ConnectionId) -> bool {
+        self.connections.contains(&connection)
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.events.len() >= MAX_POSTPONED
+    }
+
+    pub fn push(&mut self, event: Event) {
+        if let Event::Message(connection, _) = event {
+            self.connections.insert(connection);
+        }
+        self.events.push_back(event);
+    }
+
+    pub fn take(&mut self) -> VecDeque<Event> {
+        std::mem::take(self).events
+    }
+}

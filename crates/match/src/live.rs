@@ -1,0 +1,354 @@
+//! A live match. Each of its parts owns its state, and this passes events among them.
+
+mod connections;
+mod writes;
+
+use std::{sync::Arc, time::Duration};
+
+use paintwar_bots::Bots;
+use paintwar_game::{Command, EndReason, Game, Phase};
+use paintwar_protocol::http::{Clock, MatchInfo, MatchSummary, Participant};
+use paintwar_territory::{Team, Tick};
+use writes::{Ending, Waiter, Waiters};
+
+use crate::{
+    Answer, Autopilot, Core, Effect, Event, Limits, Listing, Now, Refusal, Report, Request, RequestId, Role, Runner,
+    Setup,
+    durability::{Durability, Owed, Status},
+    effect::Context,
+    feeds::Feeds,
+    inputs::Postponed,
+    lobby::Lobby,
+    schedule::Schedule,
+    seats::{Seat, Seats},
+    stored::{Loaded, Person, Position},
+    wire,
+};
+
+/// How long a stop waits for a store that hangs, which leaves time to say goodbye before the process exits.
+const STOP_PATIENCE: Duration = Duration::from_secs(3);
+
+enum Stage {
+    Running,
+    /// No more ticks run, and what has happened is being written.
+    Stopping {
+        until: Duration,
+        farewell: Refusal,
+    },
+    Over,
+}
+
+/// A match that is being played.
+pub struct Match {
+    setup: Arc<Setup>,
+    stage: Stage,
+    runner: Runner,
+    autopilot: Option<Box<dyn Autopilot>>,
+    schedule: Schedule,
+    seats: Seats,
+    lobby: Lobby,
+    postponed: Postponed,
+    feeds: Feeds,
+    durability: Durability,
+    waiters: Waiters,
+    ending: Option<Ending>,
+    /// The tick at which this owner took the match up.
+    epoch_tick: Tick,
+    /// The phase, the people and the open seats, as the matchmaker has them.
+    published: Option<(Phase, u32, u32)>,
+}
+
+impl Match {
+    /// A match that the store has yet to hear of. It stays at tick 0 until it has.
+    pub fn new(now: Now, setup: Arc<Setup>, game: Game, limits: Limits) -> Self {
+        Self::assemble(now, setup, game, Vec::new(), None, limits)
+    }
+
+    /// Goes on with a stored match. Every person's seat is held afresh.
+    pub fn resume(now: Now, loaded: Loaded, limits: Limits) -> Self {
+        let Loaded { setup, people, game, position } = loaded;
+        let mut resumed = Self::assemble(now, setup.into(), game, people, Some(position), limits);
+        let until = resumed.lobby.hold_until(resumed.game());
+        let people: Vec<_> = resumed.game().players().iter().filter(|player| !player.bot).map(|p| p.id).collect();
+        people.into_iter().for_each(|player| resumed.hold(player, until));
+        resumed
+    }
+
+    fn assemble(
+        now: Now,
+        setup: Arc<Setup>,
+        game: Game,
+        people: Vec<Person>,
+        stored: Option<Position>,
+        limits: Limits,
+    ) -> Self {
+        let rate = if setup.clock == Clock::Manual { 1 } else { game.rules().tick_rate };
+        Self {
+            stage: Stage::Running,
+            autopilot: (setup.bots_per_team > 0).then(|| Box::new(Bots::new(setup.bot_level)) as _),
+            schedule: Schedule::new(rate, now.steady),
+            seats: Seats::new(people),
+            lobby: Lobby::new(now.steady, setup.clone(), limits),
+            postponed: Postponed::default(),
+            feeds: Feeds::new(&game),
+            durability: Durability::new(stored, limits.journal_bytes),
+            waiters: Waiters::default(),
+            ending: None,
+            epoch_tick: game.tick(),
+            published: None,
+            runner: Runner::new(game),
+            setup,
+        }
+    }
+
+    /// Has something other than the usual bots play the seats that have no person.
+    pub fn set_autopilot(&mut self, autopilot: Box<dyn Autopilot>) {
+        self.autopilot = Some(autopilot);
+    }
+
+    /// The game as it stands.
+    pub fn game(&self) -> &Game {
+        self.runner.game()
+    }
+
+    fn take(&mut self, event: Event, context: &mut Context) {
+        if self.waiters.is_mid_step() && self.could_change_the_game(&event) {
+            return self.postpone(event, context);
+        }
+        match event {
+            Event::Wake => self.on_wake(context),
+            Event::Request(id, request) => self.on_request(id, request, context),
+            Event::Message(connection, message) => self.on_message(connection, &message, context),
+            Event::Closed(connection) => self.detach(connection, context),
+            Event::Behind(connection) => self.feeds.on_behind(connection, context),
+            Event::Drained(connection) => self.feeds.on_drained(connection, self.runner.game()),
+            Event::Stored(outcome) => self.on_stored(outcome, context),
+            Event::CutOff(is_cut_off) => self.schedule.set_suspended(is_cut_off),
+            Event::Recheck => {
+                self.durability.owe(Owed::Checkpoint);
+                self.durability.hurry();
+            }
+            Event::Stop(farewell) => {
+                if matches!(self.stage, Stage::Running) {
+                    self.stage = Stage::Stopping { until: context.now + STOP_PATIENCE, farewell };
+                    self.durability.owe(Owed::Metadata);
+                    self.durability.owe_checkpoint_if_worth_it(self.runner.game());
+                    self.durability.hurry();
+                }
+            }
+            Event::Panicked => self.end(EndReason::Failed),
+        }
+    }
+
+    fn could_change_the_game(&self, event: &Event) -> bool {
+        match event {
+            Event::Message(connection, _) | Event::Closed(connection) => {
+                matches!(self.seats.actor(*connection), Some(crate::seats::Actor::Player(_)))
+                    || self.postponed.holds(*connection)
+            }
+            Event::Request(_, request) => match request {
+                Request::Attach(attach) => matches!(attach.role, Role::Newcomer(_) | Role::Player(_)),
+                Request::End | Request::Remove(_) => true,
+                Request::Created | Request::Info | Request::KeepAlive | Request::Step(_) => false,
+            },
+            Event::Panicked => true,
+            Event::Wake
+            | Event::Behind(_)
+            | Event::Drained(_)
+            | Event::Stored(_)
+            | Event::CutOff(_)
+            | Event::Recheck
+            | Event::Stop(_) => false,
+        }
+    }
+
+    fn on_request(&mut self, id: RequestId, request: Request, context: &mut Context) {
+        if let Stage::Stopping { farewell, .. } = &self.stage {
+            return context.reply(id, Err(farewell.clone()));
+        }
+        match request {
+            Request::Attach(attach) => self.attach(id, *attach, context),
+            Request::Created if self.durability.status() == Status::New => self.waiters.await_first_write(id),
+            Request::Created => context.reply(id, Ok(Answer::Done)),
+            Request::Info if self.ending.is_some() => self.waiters.await_result(id),
+            Request::Info => context.reply(id, Ok(Answer::Info(self.info().into()))),
+            Request::KeepAlive => {
+                self.lobby.note_life(context.now);
+                context.reply(id, Ok(Answer::Done));
+            }
+            Request::Step(step) => self.queue_step(id, step, context),
+            Request::End => {
+                // If it has ended already, this is a retry or a race, and the answer is the same.
+                self.end(EndReason::Stopped);
+                self.waiters.await_result(id);
+            }
+            Request::Remove(player) => match self.remove(player, context) {
+                Ok(()) => self.waiters.await_next_write(Waiter::Done(id)),
+                Err(refusal) => context.reply(id, Err(refusal)),
+            },
+        }
+    }
+
+    fn on_wake(&mut self, context: &mut Context) {
+        if matches!(self.stage, Stage::Stopping { until, .. } if context.now >= until) {
+            return self.give_up_stopping(context);
+        }
+        let Some((lateness, skipped)) = self.schedule.take(context.now) else { return };
+        let can_change = matches!(self.stage, Stage::Running)
+            && self.durability.status() != Status::New
+            && !self.waiters.is_mid_step();
+        if !can_change || self.game().phase() == Phase::Finished {
+            return;
+        }
+        self.let_time_pass(context);
+        if self.setup.clock == Clock::Manual || self.game().phase() == Phase::Finished {
+            return;
+        }
+        context.report(Report::Lateness(lateness, skipped));
+        // A bot's command that is refused is simply not taken.
+        let _ = self.runner.tick(self.autopilot.as_mut().map(|autopilot| &mut **autopilot as _));
+        self.after_tick(context);
+    }
+
+    /// Holds run out, lobbies start, and matches that nobody wants end.
+    fn let_time_pass(&mut self, context: &mut Context) {
+        for player in self.seats.held_until(self.game().tick()) {
+            self.vacate(player, None, context);
+        }
+        if self.lobby.is_over(self.game(), &self.seats) {
+            let _ = self.start();
+        }
+        if self.lobby.is_abandoned(context.now, self.game(), &self.seats) {
+            self.end(EndReason::Abandoned);
+        }
+    }
+
+    fn after_tick(&mut self, context: &mut Context) {
+        self.durability.note_tick(self.runner.game());
+        if self.game().phase() == Phase::Finished {
+            self.begin_ending(true, context);
+        } else {
+            self.feeds.broadcast(self.runner.game(), true, context);
+        }
+        context.report(Report::Ticked);
+    }
+
+    fn start(&mut self) -> Result<(), Refusal> {
+        self.apply(&Command::Start)?;
+        self.runner.seat_bots(self.setup.bots_per_team);
+        let until = self.lobby.hold_until(self.game());
+        self.seats.held_until(Tick::MAX).into_iter().for_each(|player| self.hold(player, until));
+        Ok(())
+    }
+
+    fn hold(&mut self, player: u32, until: Tick) {
+        self.seats.set(player, Some(Seat::Held { until }));
+        if self.game().player(player).is_some_and(|player| player.connected) {
+            let _ = self.apply(&Command::SetConnected { player, connected: false });
+        }
+    }
+
+    /// A match that has ended already keeps its reason.
+    fn end(&mut self, reason: EndReason) {
+        let _ = self.apply(&Command::End(reason));
+    }
+
+    fn apply(&mut self, command: &Command) -> Result<(), Refusal> {
+        self.runner.apply(command)?;
+        if !command.waits_for_the_tick() {
+            self.feeds.forget_snapshots();
+        }
+        Ok(())
+    }
+
+    /// Does whatever the last event has made possible.
+    fn settle(&mut self, context: &mut Context) {
+        if matches!(self.stage, Stage::Over) {
+            return;
+        }
+        self.tend_ending(context);
+        if !self.waiters.is_mid_step() {
+            for event in self.postponed.take() {
+                self.take(event, context);
+                self.tend_ending(context);
+            }
+        }
+        if self.ending.is_none() {
+            self.feeds.serve_snapshots(self.runner.game(), context);
+        }
+        self.publish(context);
+        self.durability.limit_records(self.runner.recorder(), context);
+        self.write_if_needed(context);
+    }
+
+    /// Tells the matchmaker, and through the next write the cluster, of any change in what they need.
+    fn publish(&mut self, context: &mut Context) {
+        let now = (self.game().phase(), self.seats.count(), self.lobby.open_seats(self.game(), &self.seats));
+        if self.published.replace(now) != Some(now) {
+            context.push(Effect::Publish(listing(&self.setup, self.game(), &self.seats, &self.lobby).into()));
+            self.durability.owe(Owed::Metadata);
+        }
+    }
+
+    fn exit(&mut self, farewell: Refusal, context: &mut Context) {
+        self.stage = Stage::Over;
+        context.push(Effect::Exit(farewell));
+    }
+
+    fn info(&self) -> MatchInfo {
+        let game = self.game();
+        let bots = game.players().iter().filter(|player| player.bot).map(|bot| Participant {
+            id: bot.id,
+            team: bot.team,
+            name: bot.name.clone(),
+            bot: true,
+            ..Participant::default()
+        });
+        MatchInfo {
+            summary: summary(&self.setup, game, &self.seats),
+            tick: game.tick(),
+            checksum: game.territory().checksum(),
+            scores: wire::scores(game),
+            standings: wire::standings(game),
+            players: self.seats.people().iter().cloned().map(Participant::from).chain(bots).collect(),
+            reason: game.end_reason().map(|reason| reason.name().into()),
+            winner: game.winner(),
+            finished_at: None,
+        }
+    }
+}
+
+impl Core for Match {
+    fn handle(&mut self, now: Now, event: Event, effects: &mut Vec<Effect>) {
+        if matches!(self.stage, Stage::Over) {
+            return;
+        }
+        let context = &mut Context::new(now, effects);
+        let is_input = matches!(&event, Event::Message(_, message) if message.waits_for_the_tick());
+        self.take(event, context);
+        if !is_input {
+            self.settle(context);
+        }
+    }
+
+    fn wake_at(&self) -> Duration {
+        let stop = if let Stage::Stopping { until, .. } = self.stage { Some(until) } else { None };
+        let waiting = self.ending.as_ref().map_or_else(|| self.feeds.wake_at(), Ending::wake_at);
+        stop.into_iter().chain(waiting).fold(self.schedule.deadline(), Duration::min)
+    }
+}
+
+fn summary(setup: &Setup, game: &Game, seats: &Seats) -> MatchSummary {
+    let Setup { clock, width, height, .. } = *setup;
+    let (id, preset, private) = (setup.id.clone(), setup.preset.clone(), setup.code.is_some());
+    let (phase, people) = (wire::phase(game.phase()), seats.count());
+    MatchSummary { id, preset, clock, private, phase, width, height, seats: setup.seats, people }
+}
+
+fn listing(setup: &Setup, game: &Game, seats: &Seats, lobby: &Lobby) -> Listing {
+    let mut people: Vec<Team> = game.players().iter().filter(|player| !player.bot).map(|player| player.team).collect();
+    people.sort_unstable();
+    let full = people.chunk_by(PartialEq::eq).filter(|team| team.len() >= game.rules().players_per_team as usize);
+    let full_teams = full.map(|team| team[0]).collect();
+    Listing { summary: summary(setup, game, seats), open_seats: lobby.open_seats(game, seats), full_teams }
+}

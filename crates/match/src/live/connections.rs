@@ -1,0 +1,217 @@
+//! Connections that come to a live match, speak, and go.
+
+use paintwar_game::{Command, Phase, PlayerId};
+use paintwar_protocol::{ClientMessage, Edit, Format, Welcome, http::Clock};
+
+use super::{Match, Stage, Waiter};
+use crate::{
+    Answer, Attach, Closing, Code, ConnectionId, Event, Newcomer, Origin, Refusal, RequestId, Role,
+    durability::{Owed, Status},
+    effect::Context,
+    feeds::Scope,
+    inputs,
+    seats::{Actor, Seat},
+    stored::Person,
+    wire,
+};
+
+/// A connection that has yet to be welcomed.
+pub struct Arrival {
+    request: RequestId,
+    connection: ConnectionId,
+    format: Format,
+    scope: Scope,
+}
+
+impl Match {
+    pub(super) fn attach(&mut self, request: RequestId, attach: Attach, context: &mut Context) {
+        let Attach { connection, format, role, subscription } = attach;
+        let admitted = Scope::of(subscription, self.game()).and_then(|scope| {
+            let arrival = Arrival { request, connection, format, scope };
+            match role {
+                Role::Newcomer(newcomer) => {
+                    let player = self.join(newcomer)?;
+                    self.waiters.await_next_write(Waiter::Joining(player, arrival));
+                }
+                Role::Player(player) => {
+                    self.seats.get(player).filter(|seat| *seat != Seat::Joining).ok_or_else(Refusal::bad_token)?;
+                    self.welcome(arrival, Some(player), context);
+                }
+                Role::Host => {
+                    self.seats.add_host(connection);
+                    self.welcome(arrival, None, context);
+                }
+                Role::Watcher => self.welcome(arrival, None, context),
+            }
+            Ok(())
+        });
+        if let Err(refusal) = admitted {
+            context.reply(request, Err(refusal));
+        }
+    }
+
+    fn join(&mut self, Newcomer { name, team, subject }: Newcomer) -> Result<PlayerId, Refusal> {
+        if self.durability.status() == Status::Failing {
+            return Err(Code::StoreUnavailable.because("no seat can be given while the store is down; try again"));
+        }
+        if !self.seats.can_list_another() {
+            return Err(paintwar_game::Refusal::Full.into());
+        }
+        self.apply(&Command::Join { name: name.clone(), team, bot: false })?;
+        let (id, team) = self.game().players().last().map_or((0, 0), |player| (player.id, player.team));
+        self.seats.add(Person { id, team, name, bot: false, left: false, subject });
+        self.durability.owe(Owed::Metadata);
+        self.lobby.on_join(self.game()).map_or(Ok(()), |command| self.apply(&command))?;
+        Ok(id)
+    }
+
+    /// Welcomes a newcomer whose seat the store now has, or frees the seat if it has not.
+    pub(super) fn finish_join(
+        &mut self,
+        player: PlayerId,
+        arrival: Arrival,
+        stored: Result<(), Refusal>,
+        context: &mut Context,
+    ) {
+        match stored.and_then(|()| self.seats.get(player).ok_or_else(removed)) {
+            Ok(_) => self.welcome(arrival, Some(player), context),
+            Err(refusal) => {
+                self.seats.forget(player);
+                self.vacate(player, None, context);
+                context.reply(arrival.request, Err(refusal));
+            }
+        }
+    }
+
+    fn welcome(&mut self, arrival: Arrival, player: Option<PlayerId>, context: &mut Context) {
+        let Arrival { request, connection, format, scope } = arrival;
+        let mut welcome = Welcome {
+            code: self.setup.code.clone(),
+            epoch: self.durability.epoch(),
+            epoch_tick: self.epoch_tick,
+            ..wire::welcome(&self.setup.id, self.game())
+        };
+        if let Some(player) = player {
+            welcome.player = Some(player);
+            welcome.team = self.game().player(player).map(|player| player.team);
+            welcome.token = Some(self.setup.key.seat_token(&self.setup.id, player));
+            match self.seats.set(player, Some(Seat::Taken(connection))) {
+                Some(Seat::Taken(old)) => {
+                    let replaced = Code::Replaced.because("a newer connection has the seat");
+                    self.feeds.close(old, Closing::Refused(replaced), context);
+                }
+                Some(Seat::Held { .. }) => drop(self.apply(&Command::SetConnected { player, connected: true })),
+                Some(Seat::Joining) | None => {}
+            }
+        }
+        self.feeds.admit(connection, format, scope, welcome, self.runner.game(), context);
+        context.reply(request, Ok(Answer::Done));
+    }
+
+    pub(super) fn detach(&mut self, connection: ConnectionId, context: &mut Context) {
+        if !matches!(self.stage, Stage::Running) {
+            return;
+        }
+        self.feeds.close(connection, Closing::Done, context);
+        match self.seats.disconnect(connection) {
+            Some(Actor::Player(player)) => self.hold(player, self.lobby.hold_dropped_until(self.game())),
+            Some(Actor::Host) => self.lobby.note_life(context.now),
+            None => {}
+        }
+    }
+
+    pub(super) fn remove(&mut self, player: PlayerId, context: &mut Context) -> Result<(), Refusal> {
+        if self.game().phase() == Phase::Finished {
+            return Err(Refusal::finished());
+        }
+        self.seats.get(player).ok_or_else(|| Code::NotFound.because("no person has that seat"))?;
+        self.vacate(player, Some(removed()), context);
+        Ok(())
+    }
+
+    /// Frees a seat. Its connection is told `why`, unless it asked to go.
+    pub(super) fn vacate(&mut self, player: PlayerId, why: Option<Refusal>, context: &mut Context) {
+        if let Some(Seat::Taken(connection)) = self.seats.set(player, None) {
+            self.feeds.close(connection, why.map_or(Closing::Done, Closing::Refused), context);
+        }
+        if self.apply(&Command::Leave { player }).is_err() {
+            return;
+        }
+        self.durability.owe(Owed::Metadata);
+        self.lobby.note_life(context.now);
+        if self.game().phase() == Phase::Lobby {
+            self.seats.forget(player);
+        } else {
+            self.seats.mark_left(player);
+            self.runner.seat_bots(self.setup.bots_per_team);
+        }
+        if let Some(command) = self.lobby.on_empty(self.game()).filter(|_| self.seats.count() == 0) {
+            let _ = self.apply(&command);
+        }
+    }
+
+    pub(super) fn postpone(&mut self, event: Event, context: &mut Context) {
+        if let (Event::Message(connection, message), true) = (&event, self.postponed.is_full()) {
+            let refusal = Code::TooFast.because("too many messages are waiting for the host's step");
+            return self.feeds.refuse(*connection, &refusal, inputs::seq_of(message), context);
+        }
+        self.postponed.push(event);
+    }
+
+    pub(super) fn on_message(&mut self, connection: ConnectionId, message: &ClientMessage, context: &mut Context) {
+        // Any answer would show that the match has ended, before the result is durable.
+        let is_heard = matches!(self.stage, Stage::Running) && self.ending.is_none() && self.feeds.has(connection);
+        if is_heard && let Err(refusal) = self.take_message(connection, message, context) {
+            self.feeds.refuse(connection, &refusal, inputs::seq_of(message), context);
+        }
+    }
+
+    fn take_message(
+        &mut self,
+        connection: ConnectionId,
+        message: &ClientMessage,
+        context: &mut Context,
+    ) -> Result<(), Refusal> {
+        let actor = self.seats.actor(connection);
+        let player = || if let Some(Actor::Player(player)) = actor { Ok(player) } else { Err(Refusal::not_yours()) };
+        match message {
+            ClientMessage::Move(input) => self.apply(&inputs::walk(player()?, input)),
+            ClientMessage::Cast(input) => self.apply(&inputs::cast(player()?, input, self.game())?),
+            ClientMessage::Start => {
+                if self.seats.first() != Some(player()?) || self.setup.origin != Origin::Player {
+                    return Err(Code::NotAllowed.because("only a private match's creator starts it"));
+                }
+                self.start()
+            }
+            ClientMessage::Leave => {
+                match player() {
+                    Ok(player) => self.vacate(player, None, context),
+                    Err(_) => self.detach(connection, context),
+                }
+                Ok(())
+            }
+            ClientMessage::Edit { .. } if actor != Some(Actor::Host) => Err(Refusal::not_yours()),
+            ClientMessage::Edit { .. } if self.setup.clock == Clock::Manual => {
+                Err(Code::WrongClock.because("a manual clock takes its edits with `step`"))
+            }
+            ClientMessage::Edit { edits } => {
+                self.apply(&Command::Edit(Edit::convert(edits).map_err(|fault| Code::BadRequest.because(fault))?))
+            }
+            ClientMessage::View(_)
+            | ClientMessage::Pause
+            | ClientMessage::Sync
+            | ClientMessage::Ping { .. }
+            | ClientMessage::Playback(_)
+            | ClientMessage::Join(_)
+            | ClientMessage::Watch(_)
+            | ClientMessage::Resume(_)
+            | ClientMessage::Host(_)
+            | ClientMessage::Unknown
+            | _ => self.feeds.handle(connection, message, self.runner.game(), context),
+        }
+    }
+}
+
+fn removed() -> Refusal {
+    Code::Removed.because("an admin has removed this player")
+}

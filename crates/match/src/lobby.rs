@@ -1,0 +1,94 @@
+//! When a match starts, whom it waits for, and when it is given up. It decides, and the match acts.
+
+use std::{sync::Arc, time::Duration};
+
+use paintwar_game::{Command, EndReason, Game, Phase};
+use paintwar_territory::Tick;
+
+use crate::{Limits, Origin, Setup, seats::Seats};
+
+/// How long a lobby that a player made waits for that player to be seated.
+const FIRST_JOIN_SECONDS: u32 = 10;
+
+pub struct Lobby {
+    setup: Arc<Setup>,
+    limits: Limits,
+    /// The last sign of life from someone who has no seat now.
+    idle_since: Duration,
+}
+
+impl Lobby {
+    pub fn new(now: Duration, setup: Arc<Setup>, limits: Limits) -> Self {
+        Self { setup, limits, idle_since: now }
+    }
+
+    pub fn note_life(&mut self, now: Duration) {
+        self.idle_since = now;
+    }
+
+    /// The tick until which a seat is held from now.
+    pub fn hold_until(&self, game: &Game) -> Tick {
+        game.tick() + self.limits.seat_hold_seconds * game.rules().tick_rate
+    }
+
+    /// The same for a connection that has just dropped. Friends leave a private lobby for a moment to pass its code
+    /// on, but no stranger is kept waiting.
+    pub fn hold_dropped_until(&self, game: &Game) -> Tick {
+        if game.phase() == Phase::Lobby && self.setup.origin == Origin::QuickJoin {
+            game.tick() + self.limits.lobby_hold_seconds * game.rules().tick_rate
+        } else {
+            self.hold_until(game)
+        }
+    }
+
+    /// What follows from a join: the first one starts the countdown.
+    pub fn on_join(&self, game: &Game) -> Option<Command> {
+        let starts =
+            game.phase() == Phase::Lobby && game.phase_ends_at().is_none() && self.setup.origin != Origin::Player;
+        starts.then(|| Command::SetLobbyEnd(Some(game.tick() + self.setup.lobby_ticks)))
+    }
+
+    /// What follows when the last person has left.
+    pub fn on_empty(&self, game: &Game) -> Option<Command> {
+        match self.setup.origin {
+            Origin::Demo => None,
+            Origin::Backend if game.phase() == Phase::Lobby => Some(Command::SetLobbyEnd(None)),
+            Origin::Backend | Origin::QuickJoin | Origin::Player => Some(Command::End(EndReason::Abandoned)),
+        }
+    }
+
+    pub fn is_over(&self, game: &Game, seats: &Seats) -> bool {
+        if game.phase() != Phase::Lobby {
+            return false;
+        }
+        let Some(end) = game.phase_ends_at() else { return self.setup.origin == Origin::Demo };
+        let present = seats.present();
+        // It waits a moment for whoever has dropped to come back or be dropped, so that nobody starts with a ghost.
+        let wait = if present == seats.count() { 0 } else { self.limits.lobby_hold_seconds };
+        present == self.setup.seats || present > 0 && game.tick() >= end + wait * game.rules().tick_rate
+    }
+
+    pub fn is_abandoned(&self, now: Duration, game: &Game, seats: &Seats) -> bool {
+        let is_deserted_for = |seconds: u32| seats.is_deserted() && (now - self.idle_since).as_secs() >= seconds.into();
+        let idle = self.limits.idle_match_seconds;
+        match self.setup.origin {
+            Origin::Demo => false,
+            Origin::Backend => is_deserted_for(idle),
+            Origin::QuickJoin => is_deserted_for(FIRST_JOIN_SECONDS),
+            Origin::Player => {
+                is_deserted_for(FIRST_JOIN_SECONDS)
+                    || game.phase() == Phase::Lobby && game.tick() / game.rules().tick_rate >= idle
+            }
+        }
+    }
+
+    /// The seats that quick join may fill. Nobody is matched with ghosts alone, unless people may drop in later.
+    pub fn open_seats(&self, game: &Game, seats: &Seats) -> u32 {
+        let (phase, drop_in) = (game.phase(), game.rules().drop_in);
+        let is_open = self.setup.origin == Origin::QuickJoin
+            && (phase == Phase::Lobby || phase == Phase::Playing && drop_in)
+            && (drop_in || !seats.are_all_held())
+            && seats.can_list_another();
+        if is_open { self.setup.seats - seats.count() } else { 0 }
+    }
+}

@@ -1,0 +1,72 @@
+//! The loop of bots, commands, record and step.
+
+use paintwar_bots::Bots;
+use paintwar_game::{Command, Game, Refusal, journal::Recorder};
+
+/// Plays the seats that have no person at their controls.
+pub trait Autopilot: Send {
+    /// The commands for the next tick.
+    fn commands(&mut self, game: &Game) -> &[Command];
+}
+
+impl Autopilot for Bots {
+    fn commands(&mut self, game: &Game) -> &[Command] {
+        Self::commands(self, game)
+    }
+}
+
+/// A game that records all that is done to it.
+pub struct Runner {
+    game: Game,
+    recorder: Recorder,
+}
+
+impl Runner {
+    /// Nothing is recorded of the state that it starts from.
+    pub fn new(game: Game) -> Self {
+        Self { game, recorder: Recorder::default() }
+    }
+
+    /// The game as it stands.
+    pub fn game(&self) -> &Game {
+        &self.game
+    }
+
+    /// The records so far.
+    pub fn recorder(&mut self) -> &mut Recorder {
+        &mut self.recorder
+    }
+
+    /// Drops the records so far, and begins them with the game as it stands.
+    pub fn restart_records(&mut self) {
+        self.recorder = Recorder::default();
+        self.recorder.start(&self.game.save());
+    }
+
+    /// Takes a command, and records it if the game does.
+    pub fn apply(&mut self, command: &Command) -> Result<(), Refusal> {
+        self.game.apply(command).map(|()| self.recorder.command(command))
+    }
+
+    /// Seats bots until every team has this many players.
+    pub fn seat_bots(&mut self, per_team: u32) {
+        paintwar_bots::fill_seats(&mut self.game, per_team, |command| self.recorder.command(command));
+    }
+
+    /// Takes the autopilot's commands and runs a tick. A command that is refused is left out, and returned.
+    pub fn tick(&mut self, autopilot: Option<&mut dyn Autopilot>) -> Result<(), Refusal> {
+        let commands = autopilot.map_or(&[][..], |autopilot| autopilot.commands(&self.game));
+        let refused = commands.iter().map(|command| self.apply(command)).fold(Ok(()), Result::and);
+        self.game.step();
+        self.recorder.tick(&self.game);
+        refused
+    }
+
+    /// Runs a tick whose edits were recorded ahead of it.
+    pub(crate) fn tick_as_recorded(&mut self, edits: &Command) -> Result<(), Refusal> {
+        self.game.apply(edits)?;
+        self.game.step();
+        self.recorder.check(&self.game);
+        Ok(())
+    }
+}

@@ -1,0 +1,125 @@
+//! Who has which seat, and which connection is whose.
+//!
+//! A person's seat is *joining* until the store has it, then *taken* by one connection or *held* for a resume.
+
+use std::collections::BTreeMap;
+
+use paintwar_game::PlayerId;
+use paintwar_territory::Tick;
+
+use crate::{ConnectionId, stored::Person};
+
+/// The most people who may pass through one match, since its result lists them all.
+const MAX_PEOPLE: usize = 10_000;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Seat {
+    Joining,
+    Taken(ConnectionId),
+    /// In ticks, so that time spent down does not count.
+    Held {
+        until: Tick,
+    },
+}
+
+/// What a connection may do besides watch.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Actor {
+    Player(PlayerId),
+    Host,
+}
+
+pub struct Seats {
+    seats: BTreeMap<PlayerId, Seat>,
+    actors: BTreeMap<ConnectionId, Actor>,
+    /// Those who are seated or have been in play, in order of id.
+    people: Vec<Person>,
+}
+
+impl Seats {
+    pub fn new(people: Vec<Person>) -> Self {
+        Self { seats: BTreeMap::new(), actors: BTreeMap::new(), people }
+    }
+
+    pub fn people(&self) -> &[Person] {
+        &self.people
+    }
+
+    pub fn can_list_another(&self) -> bool {
+        self.people.len() < MAX_PEOPLE
+    }
+
+    pub fn count(&self) -> u32 {
+        self.seats.len() as u32
+    }
+
+    pub fn present(&self) -> u32 {
+        self.seats.values().filter(|seat| matches!(seat, Seat::Taken(_))).count() as u32
+    }
+
+    /// Whether there are seats, and all of them are only held.
+    pub fn are_all_held(&self) -> bool {
+        !self.seats.is_empty() && self.seats.values().all(|seat| matches!(seat, Seat::Held { .. }))
+    }
+
+    /// Whether no person has a seat and no host is connected.
+    pub fn is_deserted(&self) -> bool {
+        self.seats.is_empty() && self.actors.is_empty()
+    }
+
+    pub fn get(&self, player: PlayerId) -> Option<Seat> {
+        self.seats.get(&player).copied()
+    }
+
+    /// The person who has been here longest.
+    pub fn first(&self) -> Option<PlayerId> {
+        self.seats.keys().next().copied()
+    }
+
+    pub fn actor(&self, connection: ConnectionId) -> Option<Actor> {
+        self.actors.get(&connection).copied()
+    }
+
+    /// The seats whose hold runs out by this tick.
+    pub fn held_until(&self, tick: Tick) -> Vec<PlayerId> {
+        let is_due = |seat: &Seat| matches!(seat, Seat::Held { until } if *until <= tick);
+        self.seats.iter().filter(|(_, seat)| is_due(seat)).map(|(&player, _)| player).collect()
+    }
+
+    pub fn add(&mut self, person: Person) {
+        self.seats.insert(person.id, Seat::Joining);
+        self.people.push(person);
+    }
+
+    pub fn add_host(&mut self, connection: ConnectionId) {
+        self.actors.insert(connection, Actor::Host);
+    }
+
+    /// Returns what the seat was. A connection that had it is nobody's from here on, so its close unseats no one.
+    pub fn set(&mut self, player: PlayerId, seat: Option<Seat>) -> Option<Seat> {
+        let before = match seat {
+            Some(seat) => self.seats.insert(player, seat),
+            None => self.seats.remove(&player),
+        };
+        if let Some(Seat::Taken(old)) = before {
+            self.actors.remove(&old);
+        }
+        if let Some(Seat::Taken(new)) = seat {
+            self.actors.insert(new, Actor::Player(player));
+        }
+        before
+    }
+
+    pub fn disconnect(&mut self, connection: ConnectionId) -> Option<Actor> {
+        self.actors.remove(&connection)
+    }
+
+    /// Leaves someone out of the result, who never played.
+    pub fn forget(&mut self, player: PlayerId) {
+        self.people.retain(|person| person.id != player);
+    }
+
+    pub fn mark_left(&mut self, player: PlayerId) {
+        self.people.iter_mut().filter(|person| person.id == player).for_each(|person| person.left = true);
+    }
+}

@@ -1,0 +1,139 @@
+//! What is fixed when a match is made, and the limits of the node that runs it.
+
+use paintwar_game::{BotLevel, Game, Preset};
+use paintwar_protocol::http::Clock;
+use paintwar_territory::Tick;
+
+use crate::{Key, same};
+
+/// Who made a match, which decides how its lobby starts and when it is given up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Origin {
+    /// A player who asked for any lobby.
+    QuickJoin,
+    /// A player who asked for a private match.
+    Player,
+    /// A call to the HTTP API.
+    Backend,
+    /// The server itself, to have something to show.
+    Demo,
+}
+
+/// What is fixed when a match is made.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Setup {
+    /// Its id.
+    pub id: String,
+    /// What its tokens derive from.
+    pub key: Key,
+    /// A private match's code.
+    pub code: Option<String>,
+    /// Who made it.
+    pub origin: Origin,
+    /// `None` for a hosted match.
+    pub preset: Option<String>,
+    /// What runs its ticks.
+    pub clock: Clock,
+    /// Columns.
+    pub width: u32,
+    /// Rows.
+    pub height: u32,
+    /// Seats in all.
+    pub seats: u32,
+    /// How long its lobby waits after the first player.
+    pub lobby_ticks: Tick,
+    /// How well its bots play.
+    pub bot_level: BotLevel,
+    /// Bots fill each team up to this many players.
+    pub bots_per_team: u32,
+    /// A digest of the request that made it, if that had a key.
+    pub request: Option<String>,
+}
+
+impl Setup {
+    fn bare(id: String, key: Key, origin: Origin, (width, height): (u32, u32)) -> Self {
+        let (code, preset, clock, seats, lobby_ticks, bot_level, bots_per_team, request) = Default::default();
+        Self {
+            id,
+            key,
+            code,
+            origin,
+            preset,
+            clock,
+            width,
+            height,
+            seats,
+            lobby_ticks,
+            bot_level,
+            bots_per_team,
+            request,
+        }
+    }
+
+    /// A public match of a preset.
+    pub fn ordinary(id: String, key: Key, origin: Origin, preset: &Preset) -> Self {
+        let is_demo = origin == Origin::Demo;
+        Self {
+            preset: Some(preset.name().into()),
+            seats: preset.teams() * preset.rules().players_per_team,
+            lobby_ticks: preset.lobby_ticks,
+            bot_level: if is_demo { BotLevel::Hard } else { preset.bot_level },
+            bots_per_team: preset.bots_per_team.max(is_demo.into()),
+            ..Self::bare(id, key, origin, preset.size())
+        }
+    }
+
+    /// A hosted match of this game.
+    pub fn hosted(id: String, key: Key, clock: Clock, game: &Game) -> Self {
+        let size = (game.territory().width(), game.territory().height());
+        Self { clock, seats: game.capacity(), ..Self::bare(id, key, Origin::Backend, size) }
+    }
+
+    /// The size of its board.
+    pub fn tiles(&self) -> u64 {
+        u64::from(self.width) * u64::from(self.height)
+    }
+
+    /// Whether anyone may read it.
+    pub fn is_public(&self) -> bool {
+        self.preset.is_some() && self.code.is_none()
+    }
+
+    /// A hosted match's token.
+    pub fn host_token(&self) -> Option<String> {
+        self.preset.is_none().then(|| self.key.host_token(&self.id))
+    }
+
+    /// Whether this is its host's token.
+    pub fn is_host(&self, token: &str) -> bool {
+        self.host_token().is_some_and(|right| same(&right, token))
+    }
+
+    /// Whether this code, or the lack of one, lets someone in.
+    pub fn admits(&self, code: Option<&str>) -> bool {
+        self.code.as_deref().is_none_or(|right| same(right, code.unwrap_or_default()))
+    }
+}
+
+/// The settings of the node that runs a match.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Limits {
+    /// How long a seat waits for a resume. The default is 60.
+    pub seat_hold_seconds: u32,
+    /// The same in a quick-join lobby. The default is 3.
+    pub lobby_hold_seconds: u32,
+    /// How long a match that nobody attends to lasts. The default is 600.
+    pub idle_match_seconds: u32,
+    /// The size at which a journal starts again from a checkpoint, or `None` to keep no journal. The default is
+    /// 64 MiB, which is also about the most records that a match holds in memory.
+    pub journal_bytes: Option<u64>,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { seat_hold_seconds: 60, lobby_hold_seconds: 3, idle_match_seconds: 600, journal_bytes: Some(64 << 20) }
+    }
+}

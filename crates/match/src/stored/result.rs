@@ -1,0 +1,134 @@
+//! A match's entry in a list, and its result. Both are JSON.
+
+use paintwar_game::{Error, Phase};
+use paintwar_protocol::{
+    Score, Standing,
+    http::{MatchInfo, MatchSummary, Participant},
+};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+use super::{Person, meta::StoredClock};
+use crate::wire;
+
+#[derive(Serialize, Deserialize)]
+struct StoredSummary {
+    id: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    preset: Option<String>,
+    clock: StoredClock,
+    private: bool,
+    phase: Phase,
+    width: u32,
+    height: u32,
+    seats: u32,
+    people: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredResult {
+    #[serde(flatten)]
+    summary: StoredSummary,
+    tick: u32,
+    checksum: u32,
+    scores: Vec<StoredScore>,
+    standings: Vec<StoredStanding>,
+    players: Vec<Person>,
+    reason: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    winner: Option<u16>,
+    finished_at: Option<u64>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredScore {
+    team: u16,
+    score: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredStanding {
+    team: u16,
+    rank: u32,
+    score: u32,
+    painted: u64,
+    isolated: u64,
+    restored: u64,
+    collapsed: u64,
+    lost: u64,
+}
+
+impl From<MatchSummary> for StoredSummary {
+    fn from(MatchSummary { id, preset, clock, private, phase, width, height, seats, people }: MatchSummary) -> Self {
+        Self { id, preset, clock: clock.into(), private, phase: wire::game_phase(phase), width, height, seats, people }
+    }
+}
+
+impl From<StoredSummary> for MatchSummary {
+    fn from(StoredSummary { id, preset, clock, private, phase, width, height, seats, people }: StoredSummary) -> Self {
+        Self { id, preset, clock: clock.into(), private, phase: wire::phase(phase), width, height, seats, people }
+    }
+}
+
+impl From<Participant> for Person {
+    fn from(Participant { id, team, name, bot, left, subject }: Participant) -> Self {
+        Self { id, team, name, bot, left, subject }
+    }
+}
+
+impl From<Person> for Participant {
+    fn from(Person { id, team, name, bot, left, subject }: Person) -> Self {
+        Self { id, team, name, bot, left, subject }
+    }
+}
+
+impl From<Standing> for StoredStanding {
+    fn from(Standing { team, rank, score, painted, isolated, restored, collapsed, lost }: Standing) -> Self {
+        Self { team, rank, score, painted, isolated, restored, collapsed, lost }
+    }
+}
+
+impl From<StoredStanding> for Standing {
+    fn from(
+        StoredStanding { team, rank, score, painted, isolated, restored, collapsed, lost }: StoredStanding,
+    ) -> Self {
+        Self { team, rank, score, painted, isolated, restored, collapsed, lost }
+    }
+}
+
+fn each<A, B: From<A>>(entries: Vec<A>) -> Vec<B> {
+    entries.into_iter().map(B::from).collect()
+}
+
+fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("plain data is written to memory")
+}
+
+fn from_json<T: DeserializeOwned>(text: &str, what: &str) -> Result<T, Error> {
+    serde_json::from_str(text).map_err(|_| Error::Invalid(format!("its {what} is damaged")))
+}
+
+/// A live match's entry in a cluster's list.
+pub fn encode_summary(summary: MatchSummary) -> String {
+    to_json(&StoredSummary::from(summary))
+}
+
+/// Reads what [`encode_summary`] gave.
+pub fn decode_summary(text: &str) -> Result<MatchSummary, Error> {
+    from_json::<StoredSummary>(text, "summary").map(Into::into)
+}
+
+pub fn encode_result(result: MatchInfo) -> String {
+    let MatchInfo { summary, tick, checksum, scores, standings, players, reason, winner, finished_at } = result;
+    let scores = scores.into_iter().map(|Score { team, score, .. }| StoredScore { team, score }).collect();
+    let (summary, standings, players) = (summary.into(), each(standings), each(players));
+    to_json(&StoredResult { summary, tick, checksum, scores, standings, players, reason, winner, finished_at })
+}
+
+/// Reads a finished match's result.
+pub fn decode_result(text: &str) -> Result<MatchInfo, Error> {
+    let StoredResult { summary, tick, checksum, scores, standings, players, reason, winner, finished_at } =
+        from_json(text, "result")?;
+    let scores = scores.into_iter().map(|StoredScore { team, score }| Score { team, score, delta: 0 }).collect();
+    let (summary, standings, players) = (summary.into(), each(standings), each(players));
+    Ok(MatchInfo { summary, tick, checksum, scores, standings, players, reason, winner, finished_at })
+}

@@ -1,0 +1,122 @@
+//! From the game's types to the protocol's. Nothing else converts between them.
+
+use paintwar_game::{self as game, Direction, Game};
+use paintwar_protocol::{self as wire, Dir, End, Update, Welcome};
+use paintwar_territory::Run;
+
+pub fn phase(phase: game::Phase) -> wire::Phase {
+    match phase {
+        game::Phase::Lobby => wire::Phase::Lobby,
+        game::Phase::Overtime => wire::Phase::Overtime,
+        game::Phase::Finished => wire::Phase::Finished,
+        game::Phase::Playing => wire::Phase::Playing,
+        _ => unreachable!("every phase is named above"),
+    }
+}
+
+pub fn game_phase(phase: wire::Phase) -> game::Phase {
+    match phase {
+        wire::Phase::Lobby => game::Phase::Lobby,
+        wire::Phase::Playing => game::Phase::Playing,
+        wire::Phase::Overtime => game::Phase::Overtime,
+        wire::Phase::Finished => game::Phase::Finished,
+        wire::Phase::Unknown | _ => unreachable!("a match has only the phases that `phase` gives"),
+    }
+}
+
+const DIRS: [Dir; 4] = [Dir::Up, Dir::Down, Dir::Left, Dir::Right];
+
+pub fn direction(dir: Dir) -> Option<Direction> {
+    Direction::ALL.into_iter().find(|&direction| DIRS[direction as usize] == dir)
+}
+
+pub fn welcome(id: &str, game: &Game) -> Welcome {
+    let (territory, rules) = (game.territory(), game.rules());
+    let skill = |skill: &game::Skill| wire::Skill {
+        name: skill.name.clone(),
+        effect: skill.effect.name().into(),
+        reach: skill.reach,
+        cooldown_ticks: skill.cooldown_ticks,
+        pattern: skill.pattern.iter().flat_map(|&(right, down)| [right.into(), down.into()]).collect::<Vec<i32>>(),
+    };
+    Welcome {
+        match_id: id.into(),
+        width: territory.width(),
+        height: territory.height(),
+        tick_rate: rules.tick_rate,
+        grace_ticks: territory.grace_ticks(),
+        rules: wire::Rules {
+            preset: rules.preset.clone(),
+            enclosure: territory.enclosure().into(),
+            players_per_team: rules.players_per_team,
+            drop_in: rules.drop_in,
+            duration_ticks: rules.duration_ticks,
+            overtime_ticks: rules.overtime_ticks,
+            obstacles_clear_ticks: rules.obstacles_clear_ticks,
+            winning_score: rules.winning_score,
+            speed: rules.speed,
+            own_paint_speed: rules.own_paint_speed,
+            enemy_paint_speed: rules.enemy_paint_speed,
+            walking_takes_enemy_paint: rules.walking_takes_enemy_paint,
+        },
+        bases: territory.bases().iter().map(|&base| base.into()).collect(),
+        skills: rules.skills.iter().map(skill).collect(),
+        ..Welcome::default()
+    }
+}
+
+pub fn scores(game: &Game) -> Vec<wire::Score> {
+    let territory = game.territory();
+    territory.teams().iter().map(|&team| wire::Score { team, score: territory.score(team), delta: 0 }).collect()
+}
+
+pub fn standings(game: &Game) -> Vec<wire::Standing> {
+    let standing = |game::Standing { team, rank, score, painted, isolated, restored, collapsed, lost, .. }| {
+        wire::Standing { team, rank, score, painted, isolated, restored, collapsed, lost }
+    };
+    game.standings().into_iter().map(standing).collect()
+}
+
+pub fn end(game: &Game, durable: bool) -> End {
+    End {
+        tick: game.tick(),
+        reason: game.end_reason().unwrap_or(game::EndReason::Failed).name().into(),
+        winner: game.winner(),
+        durable,
+        scores: scores(game),
+        standings: standings(game),
+        ..End::default()
+    }
+}
+
+pub fn roster_entry(player: &game::Player) -> wire::RosterEntry {
+    let game::Player { id, team, bot, connected, .. } = *player;
+    wire::RosterEntry { id, team, name: player.name.clone(), bot, connected }
+}
+
+pub fn player(player: &game::Player) -> wire::Player {
+    let game::Player { id, team, x, y, seq, facing, speed, progress, .. } = *player;
+    wire::Player { id, team, x, y, seq, facing: DIRS[facing as usize], speed, progress }
+}
+
+pub fn cast(game: &Game, cast: &game::Cast) -> wire::CastEvent {
+    let game::Cast { player, skill, target: (x, y), facing, ready_at, .. } = *cast;
+    let skill = game.rules().skills[usize::from(skill)].name.clone();
+    wire::CastEvent { player, skill, x, y, facing: DIRS[facing as usize], ready_at }
+}
+
+/// Adds a player to a snapshot.
+pub fn add_player(update: &mut Update, game: &Game, avatar: &game::Player) {
+    update.players.push(player(avatar));
+    for (skill, &ready_at) in game.rules().skills.iter().zip(&avatar.ready_at).filter(|(_, at)| **at > game.tick()) {
+        update.cooldowns.push(wire::Cooldown { player: avatar.id, skill: skill.name.clone(), ready_at });
+    }
+}
+
+/// Adds tiles to a snapshot.
+pub fn add_tiles(update: &mut Update, game: &Game, runs: impl Iterator<Item = Run>) {
+    for run in runs {
+        update.tiles.push(run.index, run.len, run.cell.into());
+        game.territory().deadlines(run).for_each(|due| update.deadlines.push(due.index, due.len, due.tick));
+    }
+}

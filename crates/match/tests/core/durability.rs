@@ -1,0 +1,90 @@
+use paintwar_client::Event as Heard;
+use paintwar_game::{Game, Replay};
+use paintwar_match::{Code, Limits, Origin, Request, Role, WriteError, stored::join_segments};
+use paintwar_protocol::Rect;
+use paintwar_territory::Engine;
+use serde_json::{Value, json};
+
+use crate::{harness::Harness, play::DUEL};
+
+pub fn board(side: u32) -> Value {
+    let bases = json!([{"team": 1, "x": 0, "y": 0, "w": side}, {"team": 2, "x": 0, "y": side - 1, "w": side}]);
+    json!({"width": side, "height": side, "grace_ticks": 100_000, "bases": bases})
+}
+
+/// Columns of one tile for each team in turn.
+pub fn stripes(side: u32) -> Value {
+    (0..side).map(|x| json!({"op": "paint", "team": 1 + x % 2, "x": x, "y": 1, "h": side - 2})).collect()
+}
+
+#[test]
+fn a_welcome_waits_for_the_store_and_a_failure_frees_the_seat() {
+    let mut game = Harness::ordinary(DUEL, Origin::Backend);
+    game.store_waits = true;
+    let ada = game.join();
+    assert!(game.clients[&ada].heard.is_empty());
+    game.answer_write(Ok(()));
+    assert_eq!(game.mirror(ada).welcome().player, Some(1));
+    let bob = game.join();
+    game.answer_write(Err(WriteError::Unavailable));
+    assert_eq!(game.replies[&bob].as_ref().unwrap_err().code, Code::StoreUnavailable);
+    game.wait(50);
+    assert_eq!(game.mirror(ada).roster().len(), 1);
+}
+
+#[test]
+fn a_step_runs_once_it_is_durable_and_an_end_waits_for_it() {
+    let mut game = Harness::hosted(board(8), Limits::default());
+    let watcher = game.attach(Role::Watcher, None);
+    game.store_waits = true;
+    let (step, end) = (game.step(stripes(8)), game.ask(Request::End));
+    assert_eq!((game.mirror(watcher).tick(), game.replies.get(&step)), (0, None));
+    game.answer_write(Ok(()));
+    assert!(game.replies[&step].is_ok() && game.mirror(watcher).tick() == 1 && !game.replies.contains_key(&end));
+    game.wait(2000);
+    assert!(matches!(game.clients[&watcher].heard.last(), Some(Heard::End(end)) if !end.durable && end.tick == 1));
+}
+
+#[test]
+fn a_large_board_is_packed_and_is_not_saved_again_while_it_is_idle() {
+    let mut game = Harness::hosted(board(1024), Limits::default());
+    game.step(stripes(1024));
+    game.step([1, 1022].map(|y| json!({"op": "erase", "x": 0, "y": y, "w": 1024})).into());
+    game.step(json!([{"op": "paint", "team": 1, "x": 4, "y": 1}]));
+    game.step(json!([{"op": "erase", "x": 4, "y": 1}]));
+    (0..5000).for_each(|_| _ = game.step(json!([])));
+    let sizes: Vec<_> = game.checkpoints.iter().map(|(_, checkpoint)| checkpoint.len()).collect();
+    assert!(sizes.len() == 2 && sizes[1] < 64_000, "{sizes:?}");
+
+    let (loaded, mut played) = (game.load(), game.replay().play(Engine::Incremental).unwrap());
+    while played.advance().unwrap() {}
+    assert!(loaded.game().territory().save() == played.game().territory().save());
+    assert_eq!(loaded.game().territory().counts(1).isolated, 512 * 1020);
+    assert_eq!(Replay::encode(&join_segments(&game.segments).unwrap())[8..12], [2, 0, 1, 0]);
+}
+
+#[test]
+fn a_small_board_stays_in_the_first_format() {
+    let mut game = Harness::hosted(board(256), Limits::default());
+    game.store_waits = true;
+    game.step(stripes(256));
+    assert!(game.in_flight.as_ref().is_some_and(|write| (write.format_version, write.rules_version) == (1, 1)));
+    assert_eq!(Replay::encode(&join_segments(&game.segments).unwrap())[8..12], [1, 0, 1, 0]);
+}
+
+#[test]
+fn a_full_journal_starts_again_and_loses_no_play() {
+    let mut limits = Limits::default();
+    limits.journal_bytes = Some(20_000);
+    let mut game = Harness::hosted(board(16), limits);
+    let watcher = game.attach(Role::Watcher, Some(Rect { x: 0, y: 0, w: 16, h: 16 }));
+    for tick in 0..1000 {
+        game.step(if tick % 2 == 0 { stripes(16) } else { json!([{"op": "erase", "x": 0, "y": tick % 16, "w": 16}]) });
+        assert!(game.segments.iter().skip(1).map(Vec::len).sum::<usize>() < 20_000);
+    }
+    game.ask(Request::End);
+    let (replay, mut played) = (game.replay(), game.replay().play(Engine::Reference).unwrap());
+    assert!(replay.gaps() == 1 && replay.last_tick() == 1000 && played.game().tick() > 800);
+    while played.advance().unwrap() {}
+    assert_eq!(Game::territory(played.game()).cells(), game.mirror(watcher).cells());
+}
