@@ -23,7 +23,14 @@ impl Failure {
     pub fn under(self, path: &Path, key: &str) -> Self {
         match self {
             Self::Input(cause) => in_file(path)(format!("`{key}`: {cause}")),
-            other => other,
+            Self::Runtime(_) | Self::ReaderGone => self,
+        }
+    }
+
+    pub fn into_message(self) -> String {
+        match self {
+            Self::Input(message) | Self::Runtime(message) => message,
+            Self::ReaderGone => "the reader of the output has gone".into(),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The `paintwar` binary: one file for each subcommand, and what they share.
 
 mod commands {
+    pub mod backup;
     pub mod check;
     pub mod health;
     pub mod load;
@@ -23,7 +24,7 @@ use std::{
 };
 
 use clap::{CommandFactory, Parser, Subcommand};
-use commands::{check, health, load, replay, score, serve, simulate, tournament};
+use commands::{backup, check, health, load, replay, score, serve, simulate, tournament};
 use failure::Failure;
 
 /// A headless, authoritative territory game server.
@@ -45,6 +46,7 @@ enum Command {
     Tournament(tournament::Arguments),
     Load(load::Arguments),
     Health(health::Arguments),
+    Backup(backup::Arguments),
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(paintwar completions bash)")]
     Completions {
@@ -64,6 +66,7 @@ fn main() -> ExitCode {
         Command::Tournament(arguments) => tournament::run(arguments, out),
         Command::Load(arguments) => load::run(arguments, out),
         Command::Health(arguments) => health::run(arguments, out),
+        Command::Backup(arguments) => backup::run(arguments, out),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "paintwar", &mut script);

@@ -86,7 +86,7 @@ fn check_config(arguments: &Arguments, text: &str, out: &mut impl Write) -> Outc
     builder.file(&arguments.file, text).map_err(hint)?;
     // As the server would see it: a secret that the file needs may come from a variable.
     builder.environment(super::serve::variables())?;
-    let config = builder.build().map_err(in_file(&arguments.file))?;
+    let config = builder.settings().map_err(in_file(&arguments.file))?;
     let presets = presets::all(config.presets_dir.as_deref())?;
     let names: Vec<_> = presets.iter().map(Preset::name).collect();
     Ok(writeln!(out, "{} is a valid server config, with presets {}", arguments.file.display(), names.join(", "))?)

@@ -20,7 +20,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments, out: &mut impl Write) -> Outcome {
-    let config = arguments.settings.config()?;
+    let config = arguments.settings.read()?;
     let mut address = config.listen;
     if address.ip().is_unspecified() {
         address.set_ip(if address.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });

@@ -98,8 +98,11 @@ pub fn run(command: Command, out: &mut impl Write) -> Outcome {
                     game.tick()
                 )));
             }
-            let caveat =
-                if gaps > 0 { format!(", apart from {gaps} gaps where the store was down") } else { String::new() };
+            let caveat = if gaps > 0 {
+                format!(", apart from {gaps} gaps where the journal was full or the store was down")
+            } else {
+                String::new()
+            };
             Ok(writeln!(out, "ok: all {} ticks match the record{caveat}", game.tick())?)
         }
         Command::Info { file, json } => info(Reel::open(&file)?, json, out),

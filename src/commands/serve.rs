@@ -1,6 +1,6 @@
 use std::{io::Write, path::PathBuf, time::Duration};
 
-use paintwar_server::{Config, ConfigBuilder, LogFormat};
+use paintwar_server::{ConfigBuilder, Error, LogFormat};
 use tracing_subscriber::{filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
 
 use crate::{
@@ -54,7 +54,7 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub fn config(&self) -> Outcome<Config> {
+    pub fn read(&self) -> Outcome<paintwar_server::Settings> {
         let mut builder = ConfigBuilder::default();
         if let Some(path) = &self.config {
             builder.file(path, &read_text(path)?)?;
@@ -76,7 +76,7 @@ impl Settings {
             let (key, value) = setting.split_once('=').ok_or_else(|| Failure::Input("--set takes KEY=VALUE".into()))?;
             builder.set("--set", key.trim(), value)?;
         }
-        Ok(builder.build()?)
+        Ok(builder.settings()?)
     }
 }
 
@@ -88,23 +88,27 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> Outcome {
     if arguments.print_config {
         return Ok(out.write_all(include_bytes!("../../config/server.toml"))?);
     }
-    let config = arguments.settings.config()?;
-    let presets = presets::all(config.presets_dir.as_deref())?;
-    start_logging(&config);
+    let read = move || -> Outcome<_> {
+        let settings = arguments.settings.read()?;
+        presets::all(settings.presets_dir.as_deref()).map(|presets| (settings, presets))
+    };
+    let (settings, presets) = read()?;
+    let reread = move || read().map_err(|failure| Error::Config(failure.into_message()));
+    start_logging(&settings);
     let runtime = tokio::runtime::Runtime::new()?;
-    let outcome = runtime.block_on(paintwar_server::run(config, presets, page::ASSETS));
+    let outcome = runtime.block_on(paintwar_server::serve(settings, presets, page::ASSETS, reread));
     runtime.shutdown_timeout(Duration::from_millis(500));
     Ok(outcome?)
 }
 
-fn start_logging(config: &Config) {
+fn start_logging(settings: &paintwar_server::Settings) {
     // Only the project's own lines: a library's debug output could hold a token.
-    let own = Targets::new().with_target("paintwar", config.log_level.parse().unwrap_or(tracing::Level::INFO));
+    let own = Targets::new().with_target("paintwar", settings.log_level.parse().unwrap_or(tracing::Level::INFO));
     // A log that cannot be written, on a full disk for one, must not stop a match.
     let lines =
         tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false).log_internal_errors(false);
     let logger = tracing_subscriber::registry().with(own);
-    match config.log_format {
+    match settings.log_format {
         LogFormat::Text => logger.with(lines).init(),
         LogFormat::Json => logger.with(lines.json().flatten_event(true)).init(),
     }

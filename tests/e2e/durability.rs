@@ -101,11 +101,19 @@ async fn a_live_match_goes_on_after_a_crash_and_loses_nothing_in_a_stop() {
     ada.walk(Dir::Down).await;
     until(&mut ada, |mirror| mirror.tick() >= 50).await;
     let (ready_at, seen) = (ada.mirror().ready_at(1, "cross"), ada.mirror().tick());
+    // With the store held up, the ticks from here on are certain to be lost.
+    let blocker = rusqlite::Connection::open(server.data().join("paintwar.db")).unwrap();
+    blocker.execute_batch("BEGIN IMMEDIATE").unwrap();
+    let last_kept = server.info(&id_of(&ada))["tick"].as_u64().unwrap() as u32;
+    until(&mut ada, |mirror| mirror.tick() > last_kept).await;
+    server.process.kill();
+    drop(blocker);
     server.restart();
-    let rewound = until_snapshot(&mut ada).await;
+    assert!(until_snapshot(&mut ada).await, "the client was not told of the rewind");
     let mirror = ada.mirror();
+    assert!((seen - 20..=last_kept).contains(&mirror.welcome().epoch_tick), "{seen} went back too far");
     assert_eq!((mirror.welcome().epoch, mirror.ready_at(1, "cross"), mirror.me().unwrap().seq), (2, ready_at, 2));
-    assert!(mirror.score(1) >= 32 && (rewound || mirror.welcome().epoch_tick >= seen));
+    assert!(mirror.score(1) >= 32);
 
     server.process.signal("INT");
     assert_eq!(server.process.exit_code().await, Some(0));
@@ -116,7 +124,7 @@ async fn a_live_match_goes_on_after_a_crash_and_loses_nothing_in_a_stop() {
 }
 
 #[tokio::test]
-async fn a_stop_says_goodbye_and_exits_even_if_the_store_hangs() {
+async fn a_stop_says_goodbye_and_fails_if_the_store_hangs() {
     let mut server = Server::start(&[]);
     let mut ada = server.socket(&[]).await.sending(join("instant")).await;
     let token = ada.next_of("welcome").await["token"].clone();
@@ -124,7 +132,8 @@ async fn a_stop_says_goodbye_and_exits_even_if_the_store_hangs() {
     blocker.execute_batch("BEGIN IMMEDIATE").unwrap();
     server.process.signal("INT");
     assert_eq!(ada.closing().await, closed(4000, "stopping"));
-    assert_eq!(server.process.exit_code().await, Some(0));
+    assert_eq!(server.process.exit_code().await, Some(1));
+    eventually("it says why", || server.log.lock().unwrap().contains("could not be written").then_some(())).await;
     drop(blocker);
     server.restart();
     assert_eq!(server.connect(json!({"type": "resume", "token": token})).await.mirror().welcome().epoch, 2);
@@ -184,7 +193,7 @@ async fn play_goes_on_while_the_disk_is_full_and_the_journal_heals() {
     server.restart();
     assert_eq!(server.info(&manual)["scores"][0]["score"], 64);
     for (client, ending) in
-        [(&ada, "match the record\n"), (&bob, "match the record\n"), (&host, "where the store was down\n")]
+        [(&ada, "match the record\n"), (&bob, "match the record\n"), (&host, "the store was down\n")]
     {
         assert!(run(&["replay", "verify", &server.replay(&id_of(client))]).1.ends_with(ending));
     }

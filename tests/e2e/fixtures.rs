@@ -2,9 +2,14 @@
 
 use std::{
     collections::BTreeMap,
+    io::Read,
     path::{Path, PathBuf},
 };
 
+use paintwar_client::{Event, Mirror};
+use paintwar_game::Replay;
+use paintwar_match::{Attach, Core, Effect, Frames, Now, Playback, Request, Role, Subscription};
+use paintwar_protocol::{Feed, Format, Rect};
 use serde_json::Value;
 
 use crate::support::*;
@@ -91,5 +96,45 @@ async fn follow(transcript: &Path, server: &Server) {
     }
     for result in server.ok("GET /v1/results", Value::Null)["results"].as_array().unwrap() {
         assert_eq!(run(&["replay", "verify", &server.replay(result["id"].as_str().unwrap())]).0, 0);
+    }
+}
+
+/// Each file is a playback of `teams.replay` as its release sent it: frames, each after its length in two bytes.
+#[test]
+fn frames_are_sent_and_read_as_each_release_sent_them() {
+    let view = Some(Rect { x: 20, y: 0, w: 20, h: 20 });
+    let feeds = [("board", Feed::Full, 0, None), ("view", Feed::Full, 0, view), ("scores", Feed::Scores, 2, None)];
+    for (release, (name, feed, rate, view)) in releases().iter().flat_map(|release| feeds.map(|feed| (release, feed))) {
+        let replay = Replay::decode(&std::fs::read(release.join("teams.replay")).unwrap()).unwrap();
+        for (kind, format) in [("json", Format::Json), ("msgpack", Format::MessagePack)] {
+            let file = std::fs::File::open(release.join(format!("frames/{name}.{kind}.gz"))).unwrap();
+            let mut file = flate2::read::GzDecoder::new(file);
+            let mut next = || {
+                let mut length = [0; 2];
+                file.read_exact(&mut length).ok()?;
+                let mut frame = vec![0; u16::from_le_bytes(length).into()];
+                file.read_exact(&mut frame).ok().map(|()| frame)
+            };
+            let (frozen, mut mirror): (Vec<_>, _) = (std::iter::from_fn(&mut next).collect(), Mirror::default());
+            let heard: Vec<_> = frozen.iter().filter_map(|frame| mirror.apply(format.decode(frame).unwrap())).collect();
+            assert!(mirror.is_synced() && matches!(heard.last(), Some(Event::End(end)) if end.winner == Some(2)));
+
+            let id = mirror.welcome().match_id.clone();
+            let mut core = Playback::new(Now::default(), id, replay.clone(), Default::default()).unwrap();
+            let (attach, mut effects) =
+                (Attach::new(0, format, Role::Watcher, Subscription::new(feed, rate, view)), Vec::new());
+            core.handle(
+                Now::default(),
+                paintwar_match::Event::Request(0, Request::Attach(attach.into())),
+                &mut effects,
+            );
+            while !matches!(effects.last(), Some(Effect::Exit(_))) {
+                core.handle(Now::new(core.wake_at(), 0), paintwar_match::Event::Wake, &mut effects);
+            }
+            let sent = effects
+                .iter()
+                .filter_map(|effect| if let Effect::Send(_, frames, _) = effect { Some(frames) } else { None });
+            assert!(sent.flat_map(Frames::parts).eq(&frozen), "{name}.{kind} differs");
+        }
     }
 }

@@ -99,7 +99,7 @@ async fn lists_and_results_are_paged() {
 }
 
 #[test]
-fn the_committed_schemas_are_fresh_and_every_route_in_them_exists() {
+fn the_committed_schemas_are_fresh_and_have_exactly_the_routes_that_exist() {
     let server = Server::start(&[]);
     for name in ["schema.json", "openapi.json"] {
         let (served, path) =
@@ -109,10 +109,20 @@ fn the_committed_schemas_are_fresh_and_every_route_in_them_exists() {
         }
         assert!(std::fs::read(&path).unwrap() == served, "{path} is stale: run the tests with UPDATE_SCHEMAS=1");
     }
-    for (path, methods) in server.ok("GET /v1/openapi.json", Value::Null)["paths"].as_object().unwrap() {
-        for method in methods.as_object().unwrap().keys() {
-            let route = format!("{} {}", method.to_uppercase(), path.replace(['{', '}'], ""));
-            assert!(![404, 405].contains(&server.call_as(None, &route, Value::Null).0), "{route}");
+    let (document, manual) =
+        (server.ok("GET /v1/openapi.json", Value::Null), std::fs::read_to_string("docs/http.md").unwrap());
+    let mut described = Vec::new();
+    for (path, methods) in document["paths"].as_object().unwrap() {
+        for method in ["GET", "POST", "PUT", "PATCH", "DELETE"] {
+            let route = format!("{method} {}", path.replace("{id}", "ID").replace("{player}", "N"));
+            let exists = ![404, 405].contains(&server.call_as(None, &route, Value::Null).0);
+            assert_eq!(methods.get(method.to_lowercase()).is_some(), exists, "{route}");
+            described.extend(exists.then_some(route));
         }
     }
+    let listed = manual.lines().filter_map(|line| Some(line.strip_prefix("| `")?.split_once('`')?.0));
+    let mut listed: Vec<_> = listed.filter(|cell| cell.contains(" /")).collect();
+    listed.sort_unstable();
+    described.sort_unstable();
+    assert_eq!(listed, described);
 }

@@ -1,5 +1,6 @@
 //! End to end, through the real binary and real sockets. Tests that need Valkey are ignored unless asked for.
 
+mod bystanders;
 mod cli;
 mod cluster;
 mod connections;
@@ -8,6 +9,9 @@ mod fixtures;
 mod guards;
 mod hosting;
 mod identity;
+mod layers;
+mod operating;
 mod play;
 mod stores;
 mod support;
+mod valkey_faults;

@@ -1,6 +1,8 @@
 //! One suite for every store.
 
-use paintwar_store::{Claimed, Error, Found, Memory, NodeStatus, Sqlite, Store, Write};
+use paintwar_store::{
+    Claimed, Directory, Error, Found, Listing, Memory, NodeStatus, Sqlite, Store, VersionedWrite, Write,
+};
 
 use crate::support::{Valkey, free_port};
 
@@ -47,6 +49,8 @@ async fn suite(store: &dyn Store) {
         (Ok(Some(Found::Finished { meta, result: "ra".into() })), Ok(None))
     );
     assert_eq!(store.segments("a").await.unwrap().concat(), b"s0s1s2s3");
+    assert_eq!(store.segments_from("a", 2).await.unwrap().concat(), b"s2s3");
+    assert!(store.journal_size("a").await.unwrap() >= 8 && store.journal_size("z").await == Ok(0));
 
     store.write(Write { result: Some(("rb".into(), 200)), ..first("b") }).await.unwrap();
     let [(cursor, result)] = &store.results("", 1).await.unwrap()[..] else { panic!() };
@@ -62,9 +66,43 @@ async fn suite(store: &dyn Store) {
     assert_eq!((store.results("", 9).await.unwrap().len(), store.segments("c").await.unwrap().len()), (1, 1));
 }
 
+/// Three nodes of one cluster.
+async fn directory_suite<T: Store + Directory>([owner, other, third]: [T; 3]) {
+    for (node, url, room) in [(&owner, "ws://owner", 1), (&other, "ws://other", 2), (&third, "ws://third", 3)] {
+        let lease = std::time::Duration::from_secs(60);
+        node.beat(NodeStatus { url, room, tiles: 9, lease, may_reap: true, is_first: true }).await.unwrap();
+    }
+    let mut peers: Vec<_> = other.peers().await.unwrap().into_iter().map(|peer| (peer.url, peer.room)).collect();
+    peers.sort();
+    assert_eq!(peers, [("ws://owner".into(), 1), ("ws://third".into(), 3)]);
+
+    let listing = |open_seats| {
+        Some(Listing { summary: "s".into(), is_public: false, preset: "p".into(), open_seats, full_teams: vec![3, 12] })
+    };
+    owner.write(Write { listing: listing(2), ..first("a") }).await.unwrap();
+    let [lobby] = &other.lobbies("p", 9).await.unwrap()[..] else { panic!() };
+    assert_eq!((&*lobby.id, &*lobby.url, &lobby.full_teams[..]), ("a", "ws://owner", &[3, 12][..]));
+    assert_eq!((owner.lobbies("p", 9).await, other.lobbies("q", 9).await), (Ok(Vec::new()), Ok(Vec::new())));
+    assert_eq!((other.list(false, "", 9).await, other.list(true, "", 9).await), (Ok(vec!["s".into()]), Ok(Vec::new())));
+    for (holder, has_seat) in [("x", true), ("x", true), ("y", true), ("z", false), ("x", true)] {
+        assert_eq!(other.hold_seat("a", holder).await, Ok(has_seat), "{holder}");
+    }
+    // The first has arrived, and the second still counts.
+    owner.write(Write { listing: listing(1), ..write("a", 1, 2, 1, "s1") }).await.unwrap();
+    assert_eq!((other.hold_seat("a", "z").await, other.hold_seat("a", "y").await), (Ok(false), Ok(true)));
+
+    owner.retire().await.unwrap();
+    assert_eq!((other.find("a").await, other.lobbies("p", 9).await), (Ok(Some(Found::Moving)), Ok(Vec::new())));
+    assert_eq!((other.take_orphans(9).await, third.take_orphans(9).await), (Ok(vec!["a".into()]), Ok(Vec::new())));
+    assert_eq!(owner.write(write("a", 1, 3, 2, "stale")).await, Err(Error::Fenced));
+    assert_eq!(third.find("a").await, Ok(Some(Found::Elsewhere("ws://other".into()))));
+}
+
 #[tokio::test]
 async fn memory() {
     suite(&Memory::with_journals()).await;
+    let shared = Memory::with_journals();
+    directory_suite(["a", "b", "c"].map(|name| shared.node(name))).await;
 }
 
 #[tokio::test]
@@ -96,11 +134,15 @@ async fn valkey() {
         suite(&store).await;
     }
 
+    directory_suite(["a", "b", "c"].map(|name| node("three", name, 1))).await;
+
     let (newer, older, peer) = (node("p", "newer", 2), node("p", "older", 1), node("p", "peer", 2));
     newer.write(first("a")).await.unwrap();
+    newer.write_versioned(VersionedWrite::new(first("old rules"), 1, 1)).await.unwrap();
     newer.retire().await.unwrap();
     assert!(peer.beat(status).await.unwrap().has_orphans);
-    assert_eq!((older.take_orphans(9).await, peer.take_orphans(9).await), (Ok(Vec::new()), Ok(vec!["a".into()])));
+    assert_eq!(older.take_orphans(9).await, Ok(vec!["old rules".into()]));
+    assert_eq!(peer.take_orphans(9).await, Ok(vec!["a".into()]));
     assert_eq!(older.find("a").await, Ok(Some(Found::Elsewhere("ws://peer".into()))));
     assert_eq!(newer.write(write("a", 1, 2, 1, "stale")).await, Err(Error::Fenced));
 

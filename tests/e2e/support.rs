@@ -97,6 +97,7 @@ pub struct Server {
     pub directory: TempDir,
     pub log: Arc<Mutex<String>>,
     settings: Vec<String>,
+    launch: Box<dyn Fn() -> Command + Sync>,
 }
 
 impl Server {
@@ -106,6 +107,21 @@ impl Server {
     }
 
     pub fn start_in(directory: TempDir, settings: &[&str]) -> Self {
+        Self::launch(directory, settings, Box::new(paintwar))
+    }
+
+    /// `wrapper` is a command that runs the one in its last arguments.
+    #[cfg(target_os = "linux")]
+    pub fn start_under(directory: TempDir, settings: &[&str], wrapper: impl Fn() -> Command + Sync + 'static) -> Self {
+        let launch = move || {
+            let mut command = wrapper();
+            command.arg(env!("CARGO_BIN_EXE_paintwar")).env_remove("TMPDIR");
+            command
+        };
+        Self::launch(directory, settings, Box::new(launch))
+    }
+
+    fn launch(directory: TempDir, settings: &[&str], launch: Box<dyn Fn() -> Command + Sync>) -> Self {
         save(directory.path(), "crossing.txt", CROSSING_MAP);
         PRESETS.iter().for_each(|(name, text)| drop(save(directory.path(), &format!("{name}.toml"), text)));
         let (port, log) = (free_port(), Arc::default());
@@ -117,13 +133,13 @@ impl Server {
         ];
         let settings: Vec<_> =
             own.into_iter().chain(settings.iter().map(|s| s.replace("{port}", &port.to_string()))).collect();
-        Self { process: spawn(directory.path(), &settings, &log), port, directory, log, settings }
+        Self { process: spawn(launch(), directory.path(), &settings, &log), port, directory, log, settings, launch }
     }
 
     /// After `kill -9`, unless it has stopped already.
     pub fn restart(&mut self) {
         self.process.kill();
-        self.process = spawn(self.directory.path(), &self.settings, &self.log);
+        self.process = spawn((self.launch)(), self.directory.path(), &self.settings, &self.log);
     }
 
     pub fn data(&self) -> PathBuf {
@@ -200,8 +216,7 @@ impl Server {
     }
 }
 
-fn spawn(directory: &Path, settings: &[String], log: &Arc<Mutex<String>>) -> Process {
-    let mut command = paintwar();
+fn spawn(mut command: Command, directory: &Path, settings: &[String], log: &Arc<Mutex<String>>) -> Process {
     command.current_dir(directory).arg("serve").args(settings.iter().flat_map(|setting| ["--set", setting]));
     let mut process = Process(command.env("SSL_CERT_FILE", "certificate.pem").stderr(Stdio::piped()).spawn().unwrap());
     let (lines, kept, (sender, listening)) =
@@ -397,14 +412,36 @@ pub struct Valkey {
 
 impl Valkey {
     pub fn start(port: u16, flags: &[&str]) -> Self {
+        Self::launch(&[&["--save", ""], flags].concat(), port, "Ready to accept")
+    }
+
+    pub fn start_sentinel(config: &str, port: u16) -> Self {
+        Self::launch(&[config, "--sentinel"], port, "+monitor")
+    }
+
+    fn launch(flags: &[&str], port: u16, sign_of_life: &str) -> Self {
         let spawn = |program: &str| {
-            let basics = ["--bind", "127.0.0.1", "--port", &port.to_string(), "--save", ""].map(String::from);
-            Command::new(program).args(basics).args(flags).stdout(Stdio::piped()).spawn()
+            let place = ["--bind", "127.0.0.1", "--port", &port.to_string()].map(String::from);
+            Command::new(program).args(flags).args(place).stdout(Stdio::piped()).spawn()
         };
         let child = spawn("valkey-server").or_else(|_| spawn("redis-server"));
         let mut process = Process(child.expect("this test needs valkey-server or redis-server on PATH"));
-        let mut lines = BufReader::new(process.0.stdout.as_mut().unwrap()).lines().map_while(Result::ok);
-        assert!(lines.any(|line| line.contains("Ready to accept")), "Valkey did not start");
+        let mut lines = BufReader::new(process.0.stdout.take().unwrap()).lines().map_while(Result::ok);
+        assert!(lines.any(|line| line.contains(sign_of_life)), "Valkey did not start");
+        std::thread::spawn(|| lines.count());
         Self { process, port }
+    }
+
+    pub fn url(&self) -> String {
+        format!("redis://127.0.0.1:{}", self.port)
+    }
+
+    pub fn try_command<T: redis::FromRedisValue>(&self, words: &str) -> redis::RedisResult<T> {
+        let mut connection = redis::Client::open(self.url())?.get_connection()?;
+        redis::Cmd::new().arg(words.split(' ').collect::<Vec<_>>()).query(&mut connection)
+    }
+
+    pub fn command<T: redis::FromRedisValue>(&self, words: &str) -> T {
+        self.try_command(words).unwrap()
     }
 }

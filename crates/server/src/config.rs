@@ -48,10 +48,40 @@ pub enum LogFormat {
     Json,
 }
 
-/// Declares each setting once: its name, type and default, and for a number its range.
+/// Declares each setting once: its name, type and default, and for a number its range. The first group is also in
+/// [`Config`], which is closed, so a new setting goes in the second.
 macro_rules! settings {
-    ($($key:ident: $kind:ty = $default:expr $(, in $range:expr)?;)*) => {
+    (@all $($key:ident: $kind:ty = $default:expr $(, in $range:expr)?;)*) => {
         /// Every setting, under the name that it has in the file.
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[serde(default, deny_unknown_fields)]
+        #[expect(missing_docs, reason = "the annotated config file is their documentation")]
+        #[non_exhaustive]
+        pub struct Settings {
+            $(pub $key: $kind,)*
+        }
+
+        impl Default for Settings {
+            fn default() -> Self {
+                Self { $($key: $default,)* }
+            }
+        }
+
+        const KEYS: &[&str] = &[$(stringify!($key),)*];
+
+        impl Settings {
+            fn check_ranges(&self) -> Result<(), String> {
+                $($(if !$range.contains(&self.$key) {
+                    return Err(format!("it is {}, but must be from {} to {}", self.$key, $range.start(), $range.end()));
+                })?)*
+                Ok(())
+            }
+        }
+    };
+    ({ $($key:ident: $kind:ty = $default:expr $(, in $range:expr)?;)* } { $($others:tt)* }) => {
+        settings!(@all $($key: $kind = $default $(, in $range)?;)* $($others)*);
+
+        /// The part of [`Settings`] that a program can write out in full.
         #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
         #[serde(default, deny_unknown_fields)]
         #[expect(missing_docs, reason = "the annotated config file is their documentation")]
@@ -61,18 +91,19 @@ macro_rules! settings {
 
         impl Default for Config {
             fn default() -> Self {
-                Self { $($key: $default,)* }
+                Settings::default().into()
             }
         }
 
-        const KEYS: &[&str] = &[$(stringify!($key),)*];
+        impl From<Settings> for Config {
+            fn from(settings: Settings) -> Self {
+                Self { $($key: settings.$key,)* }
+            }
+        }
 
-        impl Config {
-            fn check_ranges(&self) -> Result<(), String> {
-                $($(if !$range.contains(&self.$key) {
-                    return Err(format!("it is {}, but must be from {} to {}", self.$key, $range.start(), $range.end()));
-                })?)*
-                Ok(())
+        impl From<Config> for Settings {
+            fn from(config: Config) -> Self {
+                Self { $($key: config.$key,)* ..Self::default() }
             }
         }
     };
@@ -80,7 +111,7 @@ macro_rules! settings {
 
 const DAY: u32 = 86_400;
 
-settings! {
+settings!({
     listen: SocketAddr = SocketAddr::from(([127, 0, 0, 1], 7878));
     data_dir: PathBuf = "paintwar-data".into();
     in_memory: bool = false;
@@ -127,9 +158,19 @@ settings! {
     public_url: Option<String> = None;
     lease_seconds: u32 = 3, in 1..=600;
     partition_seconds: u32 = 30, in 0..=DAY;
+} {
+    max_share_percent: u32 = 10, in 1..=100;
+    max_journal_bytes: u64 = 64 << 20, in 4096..=1_u64 << 32;
+    keep_alive_seconds: u32 = 75, in 1..=DAY;
+});
+
+impl Settings {
+    pub(crate) fn is_in_cluster(&self) -> bool {
+        self.cluster.is_some()
+    }
 }
 
-/// Builds a [`Config`] from the defaults and then from each source in turn, later over earlier.
+/// Builds [`Settings`] from the defaults and then from each source in turn, later over earlier.
 #[derive(Default)]
 pub struct ConfigBuilder(Table);
 
@@ -169,7 +210,8 @@ impl ConfigBuilder {
     pub fn set(&mut self, place: &str, key: &str, text: &str) -> Result<(), Error> {
         let items = text.split(',').map(str::trim).filter(|item| !item.is_empty());
         let (plain, list) = (Value::from(text), Value::Array(items.map(Value::from).collect()));
-        let is_list = Table::try_from(Config::default()).is_ok_and(|table| table.get(key).is_some_and(Value::is_array));
+        let is_list =
+            Table::try_from(Settings::default()).is_ok_and(|table| table.get(key).is_some_and(Value::is_array));
         self.put(place, key, text.parse().into_iter().chain([if is_list { list } else { plain }]))
     }
 
@@ -182,7 +224,7 @@ impl ConfigBuilder {
         }
         let mut problem = String::new();
         for value in readings {
-            let alone = Table::from_iter([(key.to_owned(), value.clone())]).try_into::<Config>();
+            let alone = Table::from_iter([(key.to_owned(), value.clone())]).try_into::<Settings>();
             match alone.map(|config| config.check_ranges()) {
                 Ok(Ok(())) => {
                     self.0.insert(key.into(), value);
@@ -199,9 +241,14 @@ impl ConfigBuilder {
         Err(Error::Config(format!("{place}: `{key}`: {problem}")))
     }
 
-    /// The settings, once they are known to make sense together.
+    /// The part of [`Self::settings`] that a [`Config`] has.
     pub fn build(self) -> Result<Config, Error> {
-        let mut config: Config = self.0.try_into().map_err(|error| Error::Config(error.message().into()))?;
+        self.settings().map(Config::from)
+    }
+
+    /// The settings, once they are known to make sense together.
+    pub fn settings(self) -> Result<Settings, Error> {
+        let mut config: Settings = self.0.try_into().map_err(|error| Error::Config(error.message().into()))?;
         // One that was read from a file often ends in a line break, which no header can carry.
         config.admin_token = config.admin_token.map(|token| Secret(token.0.trim().into()));
         let has_jwt_key = config.jwt_secret.is_some() || config.jwt_public_key_file.is_some();
@@ -209,8 +256,9 @@ impl ConfigBuilder {
             let parsed = url.parse::<hyper::Uri>().ok().filter(|url| url.host().is_some() && url.query().is_none());
             !parsed.is_some_and(|url| matches!(url.scheme_str(), Some("ws" | "wss")))
         };
-        let is_bad_origin =
-            |origin: &String| origin.split_once("://").is_none_or(|(_, host)| host.is_empty() || host.contains('/'));
+        let is_bad_origin = |origin: &String| {
+            origin != "*" && origin.split_once("://").is_none_or(|(_, host)| host.is_empty() || host.contains('/'))
+        };
         let in_cluster = config.cluster.is_some();
         let faults = [
             (
@@ -302,7 +350,7 @@ mod tests {
     #[test]
     fn the_annotated_file_has_every_setting_at_its_default() {
         let text = include_str!("../../../config/server.toml");
-        assert_eq!(toml::from_str::<Config>(text).unwrap(), Config::default());
+        assert_eq!(toml::from_str::<Settings>(text).unwrap(), Settings::default());
         for key in KEYS {
             assert!(text.contains(&format!("\n{key} = ")) || text.contains(&format!("\n# {key} = ")), "{key}");
         }

@@ -1,27 +1,30 @@
 //! Paint War's server: HTTP, WebSockets, matches and their journals.
 //!
-//! Its interface is the protocol. The Rust API is there for the `paintwar` binary, and may change in any release.
+//! Its interface is the protocol. The Rust API is there for the `paintwar` binary.
 
+mod admission;
+mod clock;
 mod config;
-mod feeds;
-mod http;
-mod hub;
-mod identity;
+mod data_dir;
+mod driver;
+mod lease;
+mod matchmaker;
 mod metrics;
-mod net;
+mod node;
 mod outbox;
-mod refusal;
-mod room;
-mod secrets;
+mod ownership;
+mod replays;
+mod retention;
+mod signals;
 #[cfg(test)]
 mod simulation;
 mod startup;
-mod wire;
+mod transport;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use config::{Config, ConfigBuilder, LogFormat, Network, Secret};
-pub use startup::run;
+pub use config::{Config, ConfigBuilder, LogFormat, Network, Secret, Settings};
+pub use startup::{back_up, run, serve};
 
 /// Why the server did not start.
 #[derive(Debug, thiserror::Error)]
@@ -47,4 +50,9 @@ pub struct Asset {
 /// No lock is held across a change that could be left half done, so a panic elsewhere does not spoil it.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Runs long work on a thread of its own, and gives `None` if it panics. A simulation has to repeat, so there it runs in place.
+async fn off_the_runtime<T: Send + 'static>(job: impl FnOnce() -> T + Send + 'static) -> Option<T> {
+    if cfg!(test) { Some(job()) } else { tokio::task::spawn_blocking(job).await.ok() }
 }

@@ -1,11 +1,10 @@
 //! Prometheus metrics. The only label is a refusal's code, which comes from a fixed list.
 
+use paintwar_match::Code;
 use prometheus_client::{
     metrics::{counter::Counter, family::Family, gauge::Gauge, histogram::Histogram},
     registry::Registry,
 };
-
-use crate::refusal::Code;
 
 macro_rules! metrics {
     ($($name:ident: $kind:ty = $new:expr, $help:literal;)*) => {
@@ -19,7 +18,7 @@ macro_rules! metrics {
                 let mut metrics = Self { registry: Registry::with_prefix("paintwar"), $($name: $new,)* };
                 $(metrics.registry.register(stringify!($name), $help, metrics.$name.clone());)*
                 // A series that exists from the start can be alerted on.
-                Code::ALL.iter().for_each(|code| drop(metrics.refusals.get_or_create(&[("code", code.facts().0)])));
+                Code::ALL.iter().for_each(|code| drop(metrics.refusals.get_or_create(&[("code", code.name())])));
                 metrics
             }
         }
@@ -53,11 +52,14 @@ metrics! {
     store_bytes: Counter = Counter::default(), "The segments and checkpoints in them";
     store_failures: Counter = Counter::default(), "Journal writes and lease renewals that failed";
     journal_gaps: Counter = Counter::default(), "Times that part of a journal was lost";
+    journals_restarted: Counter = Counter::default(), "Times that a journal reached its limit and lost its beginning";
+    damaged_entries: Counter = Counter::default(), "Times that a damaged result or listing was passed over";
+    reload_failures: Counter = Counter::default(), "Reloads that were refused";
 }
 
 impl Metrics {
     pub fn refused(&self, code: Code) {
-        self.refusals.get_or_create(&[("code", code.facts().0)]).inc();
+        self.refusals.get_or_create(&[("code", code.name())]).inc();
     }
 
     pub fn render(&self) -> String {

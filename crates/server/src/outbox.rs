@@ -1,81 +1,57 @@
 //! What a match has for one connection. The match pushes and never waits; the connection takes frames as it can.
 
+mod direct_write;
+
 use std::{
     collections::VecDeque,
-    sync::{Arc, Mutex},
+    sync::{Arc, Mutex, MutexGuard},
     task::{Context, Poll, Waker},
 };
 
-use axum::extract::ws::Message;
 use bytes::Bytes;
-use paintwar_protocol::{Format, ServerMessage};
+pub use direct_write::DirectWrite;
+use direct_write::Sent;
+use paintwar_match::{Closing, Delivery, Frames, Refusal};
+use paintwar_protocol::Format;
 use tokio_tungstenite::tungstenite::protocol::frame::{
     FrameHeader,
     coding::{Data, OpCode},
 };
 
-use crate::{
-    lock,
-    net::shortcut::{Sent, Shortcut},
-    refusal::Refusal,
-};
+use crate::lock;
 
 /// The most messages that wait, however small they are: a few seconds of ticks.
 const MAX_WAITING: usize = 256;
 
-/// The frames of one message, shared by all who are sent it.
-#[derive(Clone)]
-pub struct Batch {
-    frames: Arc<[Message]>,
-    pub bytes: usize,
-}
+/// A message as it is on the wire, ready for a direct write.
+pub struct WireFrame(Vec<u8>);
 
-impl Batch {
-    pub fn new(format: Format, frames: Vec<Bytes>) -> Self {
-        let bytes = frames.iter().map(Bytes::len).sum();
-        let frame = |payload: Bytes| match format {
-            Format::Json => Message::Text(payload.try_into().expect("JSON is UTF-8")),
-            Format::MessagePack => Message::Binary(payload),
-        };
-        Self { frames: frames.into_iter().map(frame).collect(), bytes }
-    }
-
-    pub fn of(format: Format, message: ServerMessage) -> Self {
-        Self::new(format, message.encode(format))
-    }
-
-    pub fn frames(&self) -> &[Message] {
-        &self.frames
-    }
-
-    /// The message as it is on the wire, if it is a single frame.
-    pub fn framed(&self) -> Option<Vec<u8>> {
-        let (kind, payload) = match &*self.frames {
-            [Message::Text(text)] => (Data::Text, text.as_bytes()),
-            [Message::Binary(bytes)] => (Data::Binary, &bytes[..]),
-            _ => return None,
-        };
+impl WireFrame {
+    /// Only a message of a single frame has one.
+    pub fn of(format: Format, frames: &Frames) -> Option<Self> {
+        let [payload] = frames.parts() else { return None };
+        let opcode = OpCode::Data(if format == Format::Json { Data::Text } else { Data::Binary });
         let mut wire = Vec::with_capacity(payload.len() + 4);
-        FrameHeader { opcode: OpCode::Data(kind), ..FrameHeader::default() }
-            .format(payload.len() as u64, &mut wire)
-            .ok()?;
+        FrameHeader { opcode, ..FrameHeader::default() }.format(payload.len() as u64, &mut wire).ok()?;
         wire.extend_from_slice(payload);
-        Some(wire)
+        Some(Self(wire))
     }
 }
 
-/// Why a connection is to close.
-#[derive(Clone, Debug)]
-pub enum Closing {
-    /// With 1000, after all that is waiting.
-    Done,
-    /// At once, with an error.
-    Refused(Refusal),
+/// What became of a message.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Push {
+    /// It went straight to the socket.
+    Written,
+    Queued,
+    Dropped,
+    /// It was dropped with all waiting ticks, and the client needs a snapshot.
+    FellBehind,
 }
 
 pub enum Next {
-    Frame(Message),
-    /// A frame that took the shortcut is only partly written.
+    Frame(Bytes),
+    /// A frame that was written directly is not all out yet.
     Flush,
     Close(Closing),
 }
@@ -83,19 +59,21 @@ pub enum Next {
 pub struct Outbox {
     pub format: Format,
     limit: usize,
-    shortcut: Option<Shortcut>,
+    direct: Option<DirectWrite>,
     state: Mutex<State>,
 }
 
 #[derive(Default)]
 struct State {
     /// Each with whether a snapshot can stand in for it.
-    waiting: VecDeque<(Batch, bool)>,
+    waiting: VecDeque<(Frames, bool)>,
     /// The message that has begun, which always finishes, and its next frame.
-    sending: Option<(Batch, usize)>,
+    sending: Option<(Frames, usize)>,
     delta_bytes: usize,
     /// Until the waiting deltas outweigh a snapshot, they are the quicker way to catch up.
     snapshot_bytes: usize,
+    /// Whether deltas have been dropped, so that later ones are of no use.
+    awaits_snapshot: bool,
     closing: Option<Closing>,
     /// Whether the connection has written all that it took, and found nothing more.
     is_idle: bool,
@@ -104,63 +82,47 @@ struct State {
 }
 
 impl Outbox {
-    pub fn new(format: Format, limit: u32, shortcut: Option<Shortcut>) -> Arc<Self> {
-        Arc::new(Self { format, limit: limit as usize, shortcut, state: Mutex::default() })
+    pub fn new(format: Format, limit: u32, direct: Option<DirectWrite>) -> Arc<Self> {
+        Arc::new(Self { format, limit: limit as usize, direct, state: Mutex::default() })
     }
 
-    fn change<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
-        let mut state = lock(&self.state);
-        let output = change(&mut state);
+    fn wake(mut state: MutexGuard<State>) {
         state.is_idle = false;
         let waker = state.waker.take();
         drop(state);
         waker.into_iter().for_each(Waker::wake);
-        output
     }
 
-    /// Writes a whole frame to the socket now, if nothing is ahead of it. Returns whether it was taken.
-    pub fn try_shortcut(&self, framed: &[u8]) -> bool {
+    /// Takes a message of any size. With its `wire` form, it goes to the socket now if nothing is ahead of it.
+    pub fn push(&self, frames: &Frames, delivery: Delivery, wire: Option<&WireFrame>) -> Push {
         let mut state = lock(&self.state);
-        let sent = self.shortcut.as_ref().filter(|_| state.is_idle).map_or(Sent::Nothing, |way| way.try_send(framed));
-        if sent == Sent::Partly {
-            state.needs_flush = true;
-            drop(state);
-            self.change(|_| {});
-        }
-        sent != Sent::Nothing
-    }
-
-    /// Queues a tick of any size. If the client is too far behind, all waiting ticks are dropped instead, and the
-    /// result is false: it needs a snapshot.
-    pub fn push_delta(&self, batch: &Batch) -> bool {
-        self.change(|state| {
-            let keeps_up = state.delta_bytes <= self.limit + state.snapshot_bytes && state.waiting.len() < MAX_WAITING;
-            if keeps_up {
-                state.delta_bytes += batch.bytes;
-                state.waiting.push_back((batch.clone(), true));
-            } else {
+        let is_full = state.waiting.len() >= MAX_WAITING;
+        match delivery {
+            Delivery::Delta if state.awaits_snapshot => return Push::Dropped,
+            Delivery::Delta if is_full || state.delta_bytes > self.limit + state.snapshot_bytes => {
                 state.drop_deltas();
+                return Push::FellBehind;
             }
-            keeps_up
-        })
-    }
-
-    pub fn push_snapshot(&self, batch: &Batch) {
-        self.change(|state| {
-            state.snapshot_bytes = batch.bytes;
-            state.waiting.push_back((batch.clone(), false));
-        });
-    }
-
-    /// Queues a message that comes once in a connection's life.
-    pub fn push(&self, batch: &Batch) {
-        self.change(|state| state.waiting.push_back((batch.clone(), false)));
-    }
-
-    /// Queues the answer to something that the client sent, unless it is not reading its answers.
-    pub fn reply(&self, message: ServerMessage) {
-        let batch = Batch::of(self.format, message);
-        self.change(|state| state.waiting.extend((state.waiting.len() < MAX_WAITING).then_some((batch, false))));
+            Delivery::Answer if is_full => return Push::Dropped,
+            Delivery::Snapshot => (state.snapshot_bytes, state.awaits_snapshot) = (frames.size(), false),
+            Delivery::Delta | Delivery::Answer | Delivery::Certain => {}
+            _ => unreachable!("every delivery is named above"),
+        }
+        let direct = self.direct.as_ref().zip(wire).filter(|_| state.is_idle);
+        let pushed = match direct.map_or(Sent::Nothing, |(direct, wire)| direct.try_send(&wire.0)) {
+            Sent::Whole => return Push::Written,
+            Sent::Partly => {
+                state.needs_flush = true;
+                Push::Written
+            }
+            Sent::Nothing => {
+                state.delta_bytes += if delivery == Delivery::Delta { frames.size() } else { 0 };
+                state.waiting.push_back((frames.clone(), delivery == Delivery::Delta));
+                Push::Queued
+            }
+        };
+        Self::wake(state);
+        pushed
     }
 
     pub fn drop_deltas(&self) {
@@ -174,9 +136,9 @@ impl Outbox {
     }
 
     pub fn close(&self, closing: Closing) {
-        self.change(|state| {
-            state.closing.get_or_insert(closing);
-        });
+        let mut state = lock(&self.state);
+        state.closing.get_or_insert(closing);
+        Self::wake(state);
     }
 
     /// The reason to close at once, if there is one. It also asks to be woken when there is news.
@@ -194,27 +156,27 @@ impl Outbox {
         if std::mem::take(&mut state.needs_flush) {
             return Poll::Ready(Next::Flush);
         }
-        let Some((batch, position)) = state.sending.take().or_else(|| state.begin_next()) else {
+        let Some((frames, position)) = state.sending.take().or_else(|| state.begin_next()) else {
             state.waker = Some(cx.waker().clone());
             state.is_idle = state.closing.is_none();
             return state.closing.clone().map_or(Poll::Pending, |closing| Poll::Ready(Next::Close(closing)));
         };
-        let frame = batch.frames[position].clone();
-        state.sending = (position + 1 < batch.frames.len()).then_some((batch, position + 1));
+        let frame = frames.parts()[position].clone();
+        state.sending = (position + 1 < frames.parts().len()).then_some((frames, position + 1));
         Poll::Ready(Next::Frame(frame))
     }
 }
 
 impl State {
-    fn begin_next(&mut self) -> Option<(Batch, usize)> {
-        let (batch, is_delta) = self.waiting.pop_front()?;
-        self.delta_bytes -= if is_delta { batch.bytes } else { 0 };
-        Some((batch, 0))
+    fn begin_next(&mut self) -> Option<(Frames, usize)> {
+        let (frames, is_delta) = self.waiting.pop_front()?;
+        self.delta_bytes -= if is_delta { frames.size() } else { 0 };
+        Some((frames, 0))
     }
 
     fn drop_deltas(&mut self) {
         self.waiting.retain(|(_, is_delta)| !is_delta);
-        self.delta_bytes = 0;
+        (self.delta_bytes, self.awaits_snapshot) = (0, true);
     }
 }
 
@@ -222,35 +184,35 @@ impl State {
 mod tests {
     use super::*;
 
-    fn batch(frames: &[&str]) -> Batch {
-        Batch::new(Format::Json, frames.iter().map(|frame| Bytes::from(frame.to_string())).collect())
+    fn push(outbox: &Outbox, parts: &[&'static str], delivery: Delivery) -> Push {
+        outbox.push(&Frames::new(parts.iter().map(|&part| part.into()).collect()), delivery, None)
     }
 
-    fn take(outbox: &Outbox) -> Option<String> {
-        match outbox.poll_next(&Context::from_waker(Waker::noop())) {
-            Poll::Ready(Next::Frame(frame)) => Some(frame.to_text().unwrap().into()),
-            _ => None,
-        }
+    fn take(outbox: &Outbox) -> Option<Bytes> {
+        let Poll::Ready(Next::Frame(frame)) = outbox.poll_next(&Context::from_waker(Waker::noop())) else {
+            return None;
+        };
+        Some(frame)
     }
 
     #[test]
     fn one_busy_tick_does_not_overflow_a_client_that_reads() {
         let outbox = Outbox::new(Format::Json, 4, None);
-        assert!(outbox.push_delta(&batch(&["far over", "the limit"])));
+        assert_eq!(push(&outbox, &["far over", "the limit"], Delivery::Delta), Push::Queued);
         assert_eq!(take(&outbox).unwrap(), "far over");
-        assert!(outbox.push_delta(&batch(&["next"])));
+        assert_eq!(push(&outbox, &["next"], Delivery::Delta), Push::Queued);
         assert_eq!([take(&outbox).unwrap(), take(&outbox).unwrap()], ["the limit", "next"]);
     }
 
     #[test]
     fn a_snapshot_that_has_begun_finishes_while_the_backlog_is_dropped() {
         let outbox = Outbox::new(Format::Json, 4, None);
-        outbox.push_snapshot(&batch(&["s1", "s2"]));
+        push(&outbox, &["s1", "s2"], Delivery::Snapshot);
         assert_eq!(take(&outbox).unwrap(), "s1");
-        let accepted = std::iter::repeat_with(|| outbox.push_delta(&batch(&["tick"]))).take_while(|&kept| kept).count();
-        assert_eq!(accepted, 3);
+        let pushed = [(); 5].map(|()| push(&outbox, &["tick"], Delivery::Delta));
+        assert_eq!(pushed, [Push::Queued, Push::Queued, Push::Queued, Push::FellBehind, Push::Dropped]);
         assert!(!outbox.is_clear());
-        assert_eq!((take(&outbox).unwrap().as_str(), take(&outbox)), ("s2", None));
+        assert_eq!((take(&outbox).unwrap(), take(&outbox)), ("s2".into(), None));
         assert!(outbox.is_clear());
     }
 }

@@ -1,164 +1,138 @@
-//! The life of the process: open the store, recover, listen, and stop on a signal.
+//! The life of the process: open the store, recover, listen, reload, and stop on a signal. Nothing else names a store.
 
-use std::{fs, io::Write, path::Path, sync::Arc, time::Duration};
+use std::{path::Path, pin::pin, sync::Arc, time::Duration};
 
 use paintwar_game::{Preset, RULES_VERSION};
-use paintwar_store::{Memory, Sqlite, Store, Valkey};
-use tokio::time::{sleep, timeout};
-use tracing::{info, warn};
+use paintwar_store::{Directory, Memory, Sqlite, Store, Valkey};
+use tokio::{sync::watch, time::sleep};
+use tokio_rustls::TlsAcceptor;
+use tracing::{error, info, warn};
 
 use crate::{
-    Asset, Config, Error,
-    http::{App, router},
-    hub::{Cluster, Hub},
-    net::{gate::MAX_REFUSED_CONNECTIONS, listener, tls},
-    secrets::Key,
+    Asset, Config, Error, Settings,
+    admission::{MAX_REFUSED_CONNECTIONS, Verifier},
+    data_dir::{ADMIN_TOKEN_FILE, kept_admin_token, make_directory, random_key},
+    node::{Node, Surroundings},
+    off_the_runtime,
+    signals::{Signal, Signals},
+    transport::{app::App, http::router, listener, peers::HttpPeers, tls},
 };
 
-/// How long a stop waits for matches to be written, and then for sockets to close. Together they stay inside the
-/// 10 s that container runtimes allow.
-const WRITE_PATIENCE: Duration = Duration::from_secs(5);
-const CLOSE_PATIENCE: Duration = Duration::from_millis(2500);
 /// File handles for the store, the listener and other nodes.
 const SPARE_FILES: u64 = 256;
 
-/// Serves until SIGINT or SIGTERM.
-pub async fn run(config: Config, presets: Vec<Preset>, page: &'static [Asset]) -> Result<(), Error> {
-    let mut signals = Signals::new().map_err(|error| Error::Runtime(format!("signals cannot be caught: {error}")))?;
-    raise_file_limit(&config);
-    let tls = tls::acceptor(&config)?;
-    let (store, cluster) = open_store(&config)?;
-    let admin_token =
-        config.admin_token.clone().map_or_else(|| kept_admin_token(&config.data_dir), |token| Ok(token.0))?;
-    let unusable = |error| Error::Runtime(format!("cannot listen on {}: {error}", config.listen));
-    let socket = listener::bind(config.listen).map_err(unusable)?;
-    let address = socket.local_addr().map_err(unusable)?;
-    let hub = Hub::new(config, presets, store, cluster, Key::random())?;
-    hub.start().await?;
+type Reread = Arc<dyn Fn() -> Result<(Settings, Vec<Preset>), Error> + Send + Sync>;
 
-    let app = App::new(hub.clone(), admin_token);
-    let secure = if tls.is_some() { "s" } else { "" };
-    tokio::spawn(listener::accept_all(socket, tls, app.clone(), router(&app, page)));
-    tokio::spawn(hub.clone().adopt_strays());
-    tokio::spawn(hub.clone().expire_old_matches());
-    tokio::spawn(hub.clone().keep_demo_running());
-    let lease = tokio::spawn(hub.clone().keep_lease());
+/// [`serve`], with the settings that are not in a [`Config`] at their defaults.
+pub async fn run(config: Config, presets: Vec<Preset>, page: &'static [Asset]) -> Result<(), Error> {
+    let same = (Settings::from(config), presets);
+    serve(same.0.clone(), same.1.clone(), page, move || Ok(same.clone())).await
+}
+
+/// Serves until SIGINT or SIGTERM. On SIGHUP it calls `reread`, and takes the presets, JWT key and certificate from that.
+pub async fn serve(
+    settings: Settings,
+    presets: Vec<Preset>,
+    page: &'static [Asset],
+    reread: impl Fn() -> Result<(Settings, Vec<Preset>), Error> + Send + Sync + 'static,
+) -> Result<(), Error> {
+    let mut signals = Signals::new().map_err(|error| Error::Runtime(format!("signals cannot be caught: {error}")))?;
+    raise_file_limit(&settings);
+    let tls = watch::Sender::new(tls::acceptor(&settings)?);
+    let (store, directory) = open_store(&settings)?;
+    let admin_token =
+        settings.admin_token.clone().map_or_else(|| kept_admin_token(&settings.data_dir), |token| Ok(token.0))?;
+    let unusable = |error| Error::Runtime(format!("cannot listen on {}: {error}", settings.listen));
+    let socket = listener::bind(settings.listen).map_err(unusable)?;
+    let address = socket.local_addr().map_err(unusable)?;
+    let peers = Box::new(HttpPeers::new(&settings));
+    let node =
+        Node::start(settings, presets, Surroundings { store, directory, peers, admin_token, root_key: random_key() })
+            .await?;
+    let (app, reread) = (node.app.clone(), Arc::new(reread) as Reread);
+    tokio::spawn(listener::accept_all(socket, tls.subscribe(), app.clone(), router(&app, page)));
+    let secure = if tls.borrow().is_some() { "s" } else { "" };
     info!("listening on http{secure}://{address} and ws{secure}://{address}/v1/ws");
 
+    let mut next_stop = async || loop {
+        match signals.next().await {
+            Signal::Reload => match reload(&app, &tls, reread.clone()).await {
+                Ok(()) => info!("presets, keys and certificates are reloaded"),
+                Err(cause) => {
+                    app.metrics.reload_failures.inc();
+                    error!(%cause, "nothing is reloaded; the old presets, keys and certificates stay");
+                }
+            },
+            signal @ (Signal::Stop | Signal::Drain) => return signal,
+        }
+    };
     // In a cluster the other nodes take the matches, so there is nothing to wait for.
-    if signals.next().await == Signal::Drain && !hub.is_in_cluster() {
-        info!(seconds = hub.config.drain_seconds, "draining: waiting for matches to finish");
+    if next_stop().await == Signal::Drain && !app.settings.is_in_cluster() {
+        info!(seconds = app.settings.drain_seconds, "draining: waiting for matches to finish");
         tokio::select! {
-            () = hub.drain() => {}
-            () = sleep(Duration::from_secs(hub.config.drain_seconds.into())) => {}
-            _ = signals.next() => {}
+            () = app.matchmaker.driver.drain() => {}
+            () = sleep(Duration::from_secs(app.settings.drain_seconds.into())) => {}
+            _ = pin!(next_stop()) => {}
         }
     }
     info!("stopping");
-    if timeout(WRITE_PATIENCE, hub.stop()).await.is_err() {
-        warn!("some matches could not be written in time");
-    }
-    lease.abort();
-    app.stopping.send_replace(true);
-    let retire = async {
-        if let Some(cluster) = &hub.cluster {
-            let _ = cluster.valkey.retire().await;
-        }
+    node.stop().await
+}
+
+/// Takes all that is new, or nothing if any of it is bad.
+async fn reload(app: &App, tls: &watch::Sender<Option<TlsAcceptor>>, reread: Reread) -> Result<(), Error> {
+    let read = move || {
+        let (settings, presets) = reread()?;
+        Ok::<_, Error>((presets, Verifier::new(&settings)?, tls::acceptor(&settings)?))
     };
-    // The pause lets answers that are already made reach their HTTP clients.
-    let closing = async { tokio::join!(retire, app.stopping.closed(), sleep(Duration::from_millis(100))) };
-    let _ = timeout(CLOSE_PATIENCE, closing).await;
+    let read = off_the_runtime(read).await.ok_or_else(|| Error::Runtime("reading them failed".into()));
+    let (presets, verifier, acceptor) = read??;
+    if acceptor.is_some() != tls.borrow().is_some() {
+        return Err(Error::Config("TLS is turned on or off only by a restart".into()));
+    }
+    app.matchmaker.set_presets(presets);
+    app.admission.set_verifier(verifier);
+    tls.send_replace(acceptor);
     Ok(())
 }
 
-fn open_store(config: &Config) -> Result<(Arc<dyn Store>, Option<Cluster>), Error> {
-    if let (Some(url), Some(public_url)) = (&config.cluster, &config.public_url) {
-        let valkey = Valkey::new(&url.0, &config.cluster_prefix, &Key::random().text()[..12], RULES_VERSION);
-        let valkey = valkey.map_err(|error| Error::Config(format!("`cluster`: {error}")))?;
-        return Ok((Arc::new(valkey.clone()), Some(Cluster::new(valkey, public_url))));
+type Stores = (Arc<dyn Store>, Arc<dyn Directory>);
+
+fn open_store(settings: &Settings) -> Result<Stores, Error> {
+    if let Some(url) = &settings.cluster {
+        let valkey = Valkey::new(&url.0, &settings.cluster_prefix, &random_key().text()[..12], RULES_VERSION);
+        let valkey = Arc::new(valkey.map_err(|error| Error::Config(format!("`cluster`: {error}")))?);
+        return Ok((valkey.clone(), valkey));
     }
-    if config.in_memory {
-        return Ok((Arc::new(Memory::results_only()), None));
+    // A lone node has no others to find, so its directory stays empty.
+    let directory = Arc::new(Memory::results_only());
+    if settings.in_memory {
+        return Ok((Arc::new(Memory::results_only()), directory));
     }
-    make_directory(&config.data_dir)?;
-    Ok((Arc::new(Sqlite::open(&config.data_dir).map_err(|error| Error::Runtime(error.to_string()))?), None))
+    make_directory(&settings.data_dir)?;
+    Ok((Arc::new(Sqlite::open(&settings.data_dir).map_err(|error| Error::Runtime(error.to_string()))?), directory))
 }
 
-fn make_directory(path: &Path) -> Result<(), Error> {
-    let mut directory = fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut directory, 0o700);
-    directory.recursive(true).create(path).map_err(|error| Error::Runtime(format!("{}: {error}", path.display())))
-}
-
-/// The token in the data directory, which is made on the first start.
-fn kept_admin_token(directory: &Path) -> Result<String, Error> {
-    make_directory(directory)?;
-    let path = directory.join("admin-token");
-    let fault = |cause: &dyn std::fmt::Display| Error::Runtime(format!("{}: {cause}", path.display()));
-    let mut file = fs::File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
-    let mut file = file.append(true).create(true).open(&path).map_err(|error| fault(&error))?;
-    let mut token =
-        fs::read_to_string(&path).map_err(|error| fault(&error))?.trim_start_matches('\u{feff}').trim().to_owned();
-    if token.is_empty() {
-        token = Key::random().text();
-        writeln!(file, "{token}").and_then(|()| file.sync_all()).map_err(|error| fault(&error))?;
-    } else if !crate::config::is_usable_token(&token) {
-        return Err(fault(&"the admin token needs at least 16 characters, all of them printable ASCII"));
+/// Copies a data directory, which a server may be using, to a new one that a server can start from.
+pub fn back_up(data_dir: &Path, target: &Path) -> Result<(), Error> {
+    if target.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
+        return Err(Error::Config(format!("{}: it is not empty", target.display())));
     }
-    info!("the admin token is in {}", path.display());
-    Ok(token)
+    make_directory(target)?;
+    Sqlite::back_up(data_dir, target).map_err(|error| Error::Runtime(error.to_string()))?;
+    let token = data_dir.join(ADMIN_TOKEN_FILE);
+    if token.exists() {
+        let copied = std::fs::copy(&token, target.join(ADMIN_TOKEN_FILE));
+        copied.map_err(|error| Error::Runtime(format!("{}: {error}", token.display())))?;
+    }
+    Ok(())
 }
 
-fn raise_file_limit(config: &Config) {
-    let needed = u64::from(config.max_connections + MAX_REFUSED_CONNECTIONS) + SPARE_FILES;
+fn raise_file_limit(settings: &Settings) {
+    let needed = u64::from(settings.max_connections + MAX_REFUSED_CONNECTIONS) + SPARE_FILES;
     match rlimit::increase_nofile_limit(needed) {
         Ok(limit) if limit < needed => warn!(limit, needed, "the open-file limit is too low for `max_connections`"),
         Ok(_) => {}
         Err(cause) => warn!(%cause, "the open-file limit cannot be raised"),
-    }
-}
-
-#[derive(PartialEq)]
-enum Signal {
-    Stop,
-    Drain,
-}
-
-#[cfg(unix)]
-struct Signals([tokio::signal::unix::Signal; 3]);
-
-#[cfg(unix)]
-impl Signals {
-    fn new() -> std::io::Result<Self> {
-        use tokio::signal::unix::{SignalKind, signal};
-        // Caught and never read: a write past a limit on file size then fails like any other, and does not kill.
-        const FILE_TOO_LARGE: SignalKind = SignalKind::from_raw(25);
-        Ok(Self([signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?, signal(FILE_TOO_LARGE)?]))
-    }
-
-    async fn next(&mut self) -> Signal {
-        let [interrupt, terminate, _] = &mut self.0;
-        tokio::select! {
-            _ = interrupt.recv() => Signal::Stop,
-            _ = terminate.recv() => Signal::Drain,
-        }
-    }
-}
-
-#[cfg(not(unix))]
-struct Signals;
-
-#[cfg(not(unix))]
-impl Signals {
-    fn new() -> std::io::Result<Self> {
-        Ok(Self)
-    }
-
-    async fn next(&mut self) -> Signal {
-        let _ = tokio::signal::ctrl_c().await;
-        Signal::Stop
     }
 }

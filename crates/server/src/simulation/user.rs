@@ -1,54 +1,45 @@
 //! A client that plays or watches, and stalls, floods, drops and comes back.
 
-use std::{
-    sync::Arc,
-    task::{Context, Poll, Waker},
-};
+use std::net::IpAddr;
 
-use futures_util::{FutureExt, future::LocalBoxFuture};
-use paintwar_client::{Event, Mirror};
+use paintwar_client::{Error, Event, Handshake, Mirror, Progress, Session};
 use paintwar_game::Dice;
 use paintwar_protocol::{
-    Cast, ClientMessage, Dir, Feed, Format, Join, Move, Phase, Rect, Resume, ServerMessage, Watch,
+    Cast, ClientMessage, Dir, Feed, Format, Join, Move, Phase, Rect, Resume, ServerMessage, Watch, close,
 };
 
-use super::Record;
-use crate::{
-    hub::{Entrance, Hub},
-    outbox::{Closing, Next, Outbox},
-    refusal::{Code, Refusal},
-    room::{Handle, Peer, Request},
-};
+use super::{Record, cluster::Cluster, network::Link};
 
-enum Link {
-    None,
-    Entering(Peer, LocalBoxFuture<'static, Result<Entrance, Refusal>>),
-    Open(Peer, Handle),
+enum State {
+    Away,
+    Entering(Link, Box<Handshake>),
+    Open(Link),
+}
+
+/// A connection that its user has walked away from, and that the server still takes for open.
+struct Zombie {
+    link: Link,
+    seat: (String, u64, Option<u32>),
+    /// The tick at which a newer connection took its seat.
+    replaced_at: Option<u32>,
 }
 
 pub struct User {
-    number: usize,
+    number: u8,
     plays: bool,
     format: Format,
-    link: Link,
-    /// A connection that it has walked away from, and that the server still takes for open.
-    zombie: Option<(Peer, Handle)>,
+    state: State,
+    zombie: Option<Zombie>,
     mirror: Mirror,
     token: Option<String>,
     /// Whether it has left, or dropped in a lobby, so that its seat may rightly be gone.
     may_lose_seat: bool,
-    /// The last tick that it saw before a crash.
+    /// The last tick that it saw before it lost its server.
     seen_tick: u32,
     stalled_steps: u32,
     is_paused: bool,
-}
-
-pub fn read(outbox: &Outbox) -> Option<Result<ServerMessage, Closing>> {
-    match outbox.poll_next(&Context::from_waker(Waker::noop())) {
-        Poll::Ready(Next::Frame(frame)) => Some(Ok(outbox.format.decode(&frame.into_data()).unwrap())),
-        Poll::Ready(Next::Close(closing)) => Some(Err(closing)),
-        _ => None,
-    }
+    /// For how long its roster has been wrong.
+    wrong_steps: u32,
 }
 
 fn random_view(dice: &mut Dice) -> Rect {
@@ -56,12 +47,12 @@ fn random_view(dice: &mut Dice) -> Rect {
 }
 
 impl User {
-    pub fn new(number: usize, dice: &mut Dice) -> Self {
+    pub fn new(number: u8, dice: &mut Dice) -> Self {
         Self {
             number,
             plays: dice.below(3) > 0,
             format: [Format::Json, Format::MessagePack][dice.below(2) as usize],
-            link: Link::None,
+            state: State::Away,
             zombie: None,
             mirror: Mirror::default(),
             token: None,
@@ -69,67 +60,73 @@ impl User {
             seen_tick: 0,
             stalled_steps: 0,
             is_paused: false,
+            wrong_steps: 0,
         }
+    }
+
+    fn address(&self) -> IpAddr {
+        [192, 0, 2, self.number].into()
     }
 
     pub fn is_done(&self) -> bool {
-        matches!(self.link, Link::None) && self.token.is_none()
+        matches!(self.state, State::Away) && self.token.is_none()
     }
 
-    pub fn lose_server(&mut self) {
-        // Until its snapshot comes, a mirror still has the tick of the match before.
-        let seen_tick = if self.mirror.is_synced() { self.mirror.tick() } else { 0 };
-        (self.link, self.zombie, self.seen_tick) = (Link::None, None, seen_tick);
+    /// The match, its epoch and the player, while it is connected.
+    pub fn seat(&self) -> Option<(String, u64, Option<u32>)> {
+        let welcome = self.mirror.welcome();
+        matches!(self.state, State::Open(_)).then(|| (welcome.match_id.clone(), welcome.epoch, welcome.player))
     }
 
-    /// Once all have come back, the people who show as connected are exactly those who are.
-    pub fn check_roster(&self, all: &[Self]) {
-        if matches!(self.link, Link::Open(..)) && self.mirror.phase() == Phase::Playing && self.mirror.is_synced() {
-            let is_here = |user: &&Self| {
-                matches!(user.link, Link::Open(..)) && user.mirror.welcome().match_id == self.mirror.welcome().match_id
-            };
-            let mut here: Vec<_> = all.iter().filter(is_here).filter_map(|user| user.mirror.welcome().player).collect();
-            here.sort_unstable();
-            let shown: Vec<_> =
-                self.mirror.roster().values().filter(|entry| entry.connected).map(|entry| entry.id).collect();
-            // A watcher may be a tick behind the players, who go at the end.
-            assert!(
-                shown == here || here.is_empty() && self.token.is_none(),
-                "{shown:?} show as connected, and {here:?} are"
-            );
+    /// With the faults over, the people who show as connected are soon exactly those who are.
+    pub fn check_roster(&mut self, seats: &[(String, u64, Option<u32>)]) {
+        let is_live = self.mirror.phase() == Phase::Playing && !self.mirror.welcome().playback;
+        let Some((id, epoch, _)) = self.seat().filter(|_| is_live) else { return };
+        let mut here: Vec<_> =
+            seats.iter().filter(|seat| (&seat.0, seat.1) == (&id, epoch)).filter_map(|seat| seat.2).collect();
+        here.sort_unstable();
+        let shown: Vec<_> =
+            self.mirror.roster().values().filter(|entry| entry.connected).map(|entry| entry.id).collect();
+        self.wrong_steps = if shown == here { 0 } else { self.wrong_steps + 1 };
+        assert!(self.wrong_steps < 120, "{shown:?} show as connected, and {here:?} are");
+    }
+
+    fn may_be_in_lobby(&self) -> bool {
+        self.mirror.phase() == Phase::Lobby || !self.mirror.is_synced()
+    }
+
+    pub fn act(
+        &mut self,
+        cluster: &Cluster,
+        dice: &mut Dice,
+        record: &mut Record,
+        hosted: Option<&str>,
+        is_unruly: bool,
+    ) {
+        if let Some(Zombie { link, replaced_at: Some(replaced_at), .. }) = &self.zombie
+            && let Some(Ok(ServerMessage::Tick(tick))) = link.read()
+        {
+            assert!(tick.tick <= *replaced_at, "two connections hold one seat");
         }
-    }
-
-    pub fn act(&mut self, hub: &Arc<Hub>, dice: &mut Dice, record: &mut Record, hosted: Option<&str>, is_unruly: bool) {
-        if let Some((peer, handle)) = self.zombie.take_if(|_| !is_unruly || dice.below(30) == 0) {
-            self.may_lose_seat |= !matches!(self.link, Link::Open(..)) && self.mirror.phase() == Phase::Lobby;
-            let _ = handle.inbox.try_send(Request::Detach(peer.id));
-        }
-        match &mut self.link {
-            Link::None if self.token.is_some() && (!is_unruly || dice.below(20) == 0) => {
-                self.enter(hub, dice, record, hosted)
+        self.zombie.take_if(|_| !is_unruly || dice.below(30) == 0);
+        match self.state {
+            State::Away if self.token.is_some() && dice.below(if is_unruly { 20 } else { 4 }) == 0 => {
+                self.enter(cluster, dice, record, hosted)
             }
-            Link::None if is_unruly && dice.below(20) == 0 => self.enter(hub, dice, record, hosted),
-            Link::None => {}
-            Link::Entering(peer, entering) => match entering.now_or_never() {
-                Some(Ok(Entrance::Admitted(handle))) => {
-                    let peer = peer.clone();
-                    self.on_admitted(peer, handle, record);
-                }
-                Some(refused) => self.on_refused(&refused.err().unwrap()),
-                None => {}
-            },
-            Link::Open(..) => {
+            State::Away if is_unruly && dice.below(20) == 0 => self.enter(cluster, dice, record, hosted),
+            State::Away => {}
+            State::Entering(..) => self.shake_hands(cluster, record),
+            State::Open(_) => {
                 self.stalled_steps = if is_unruly { self.stalled_steps.saturating_sub(1) } else { 0 };
                 self.send_something(dice, is_unruly);
                 if self.stalled_steps == 0 {
-                    self.read_all(record);
+                    self.read_all(cluster, record);
                 }
             }
         }
     }
 
-    fn enter(&mut self, hub: &Arc<Hub>, dice: &mut Dice, record: &Record, hosted: Option<&str>) {
+    fn enter(&mut self, cluster: &Cluster, dice: &mut Dice, record: &Record, hosted: Option<&str>) {
         let view = (dice.below(2) == 0).then(|| random_view(dice));
         let first = if let Some(token) = self.token.clone() {
             ClientMessage::Resume(Resume::new(token, view))
@@ -145,90 +142,114 @@ impl User {
             (watch.feed, watch.rate, watch.view) = (feed, rate, view);
             ClientMessage::Watch(watch)
         };
-        let peer =
-            Peer { id: hub.next_connection(), outbox: Outbox::new(self.format, hub.config.max_queue_bytes, None) };
-        let (hub, entering) = (hub.clone(), peer.clone());
-        self.link = Link::Entering(peer, async move { hub.enter(first, &entering).await }.boxed_local());
+        if let Some(url) = cluster.network.any_url(dice) {
+            self.dial(cluster, Session::new(&url, first).handshake().into());
+        }
     }
 
-    fn on_admitted(&mut self, peer: Peer, handle: Handle, record: &mut Record) {
-        let is_resume = self.token.is_some();
-        if let (Some((old, _)), true) = (&self.zombie, is_resume) {
-            let closing = std::iter::from_fn(|| read(&old.outbox)).find_map(Result::err);
-            assert!(closing.is_some(), "two connections hold one seat");
+    fn dial(&mut self, cluster: &Cluster, handshake: Box<Handshake>) {
+        if let Some(link) = cluster.network.connect(handshake.url(), self.address(), self.format) {
+            link.send(handshake.first_message());
+            self.state = State::Entering(link, handshake);
         }
-        (self.link, self.is_paused, self.stalled_steps) = (Link::Open(peer.clone(), handle), false, 0);
-        assert_eq!(read(&peer.outbox).and_then(|first| self.mirror.apply(first.ok()?)), Some(Event::Welcome));
+    }
+
+    fn shake_hands(&mut self, cluster: &Cluster, record: &mut Record) {
+        let State::Entering(link, mut handshake) = std::mem::replace(&mut self.state, State::Away) else { return };
+        let progress = match link.read() {
+            None => Ok(Progress::Waiting),
+            Some(Ok(message)) => handshake.receive(message),
+            Some(Err(code)) => Err(handshake.closed(code)),
+        };
+        match progress {
+            Ok(Progress::Admitted(welcome)) => self.on_admitted(link, *welcome, record),
+            Ok(Progress::Redirected) => {
+                record.redirects += 1;
+                self.dial(cluster, handshake);
+            }
+            Ok(_) => self.state = State::Entering(link, handshake),
+            Err(error) if handshake.may_retry(&error) => {}
+            Err(Error::Closed { error: Some(refusal), .. }) => match &*refusal.code {
+                "unauthorized" if self.may_lose_seat => self.token = None,
+                "wrong_phase" => self.token = None,
+                _ => panic!("user {} was refused: {refusal:?}", self.number),
+            },
+            Err(error) => panic!("user {}: {error}", self.number),
+        }
+    }
+
+    fn on_admitted(&mut self, link: Link, welcome: ServerMessage, record: &mut Record) {
+        let is_resume = self.token.is_some();
+        assert_eq!(self.mirror.apply(welcome), Some(Event::Welcome));
         let welcome = self.mirror.welcome();
-        if let Some(player) = welcome.player {
+        if let Some(player) = welcome.player.filter(|_| !welcome.playback) {
             let before = record.seats.insert((welcome.match_id.clone(), player), self.number);
             assert_eq!(before, is_resume.then_some(self.number), "a seat was given out twice");
         }
         self.token = welcome.token.clone();
         self.seen_tick *= u32::from(is_resume);
         self.may_lose_seat &= is_resume;
-    }
-
-    fn on_refused(&mut self, refusal: &Refusal) {
-        self.link = Link::None;
-        match refusal.code {
-            Code::StoreUnavailable | Code::Moving => {}
-            Code::Unauthorized if self.may_lose_seat => self.token = None,
-            Code::WrongPhase if self.token.is_some() => self.token = None,
-            _ => panic!("user {} was refused: {refusal:?}", self.number),
-        }
+        (self.state, self.is_paused, self.stalled_steps) = (State::Open(link), false, 0);
     }
 
     fn send_something(&mut self, dice: &mut Dice, is_unruly: bool) {
-        let Link::Open(peer, handle) = &self.link else { return };
-        let send = |message| handle.pass_on(peer.id, message).now_or_never().unwrap_or_default();
+        let State::Open(link) = &self.state else { return };
         match if is_unruly { dice.below(400) } else { 400 } {
             0..60 => {
                 let dir = [Dir::Up, Dir::Down, Dir::Left, Dir::Right, Dir::Stop][dice.below(5) as usize];
-                send(ClientMessage::Move(Move::new(dir, Some(1))));
+                link.send(&ClientMessage::Move(Move::new(dir, Some(1))));
             }
-            60..70 => send(ClientMessage::Cast(Cast::new(["hit", "dash"][dice.below(2) as usize], None, None))),
-            70..80 => send(ClientMessage::View(random_view(dice))),
+            60..70 => link.send(&ClientMessage::Cast(Cast::new(["hit", "dash"][dice.below(2) as usize], None, None))),
+            70..80 => link.send(&ClientMessage::View(random_view(dice))),
             80 => {
-                (0..100).for_each(|id| send([ClientMessage::Ping { id }, ClientMessage::Sync][id as usize % 2].clone()))
+                (0..100).for_each(|id| link.send(&[ClientMessage::Ping { id }, ClientMessage::Sync][id as usize % 2]))
             }
             81..84 => self.stalled_steps = dice.below(200),
             84 => {
                 self.is_paused = true;
-                send(ClientMessage::Pause);
+                link.send(&ClientMessage::Pause);
             }
             85..88 if self.zombie.is_none() => {
-                self.zombie = Some((peer.clone(), handle.clone()));
-                self.link = Link::None;
+                self.may_lose_seat |= self.may_be_in_lobby();
+                let seat = self.seat().unwrap();
+                let State::Open(link) = std::mem::replace(&mut self.state, State::Away) else { return };
+                self.zombie = Some(Zombie { link, seat, replaced_at: None });
             }
             88 => {
                 self.may_lose_seat = true;
-                send(ClientMessage::Leave);
+                link.send(&ClientMessage::Leave);
             }
-            90..100 | 400 if std::mem::take(&mut self.is_paused) => send(ClientMessage::Sync),
+            90..100 | 400 if std::mem::take(&mut self.is_paused) => link.send(&ClientMessage::Sync),
             _ => {}
         }
     }
 
-    fn read_all(&mut self, record: &mut Record) {
-        let Link::Open(Peer { outbox, .. }, _) = &self.link else { return };
-        let outbox = outbox.clone();
-        while let Some(next) = read(&outbox) {
-            let Ok(message) = next else {
-                self.link = Link::None;
-                return;
-            };
-            match self.mirror.apply(message) {
-                Some(Event::Desync(cause)) => panic!("user {}: {cause}", self.number),
-                Some(Event::Snapshot { .. }) => {
-                    let lost = std::mem::take(&mut self.seen_tick).saturating_sub(self.mirror.tick());
-                    assert!(lost <= 20 || !record.store_kept_up, "a crash lost {lost} ticks");
+    fn read_all(&mut self, cluster: &Cluster, record: &mut Record) {
+        while let State::Open(link) = &self.state
+            && let Some(next) = link.read()
+        {
+            match next.map(|message| self.mirror.apply(message)) {
+                Err(code) => {
+                    self.may_lose_seat |= self.may_be_in_lobby() && ![close::MOVING, 1006].contains(&code);
+                    self.seen_tick = if self.mirror.is_synced() { self.mirror.tick() } else { 0 };
+                    self.state = State::Away;
                 }
-                Some(Event::End(end)) if end.durable => {
+                Ok(Some(Event::Desync(cause))) => panic!("user {}: {cause}", self.number),
+                Ok(Some(Event::Snapshot { .. })) => {
+                    let (tick, seat) = (self.mirror.tick(), self.seat());
+                    let lost = std::mem::take(&mut self.seen_tick).saturating_sub(tick);
+                    assert!(lost <= 20 || !cluster.has_kept_up, "a crash lost {lost} ticks");
+                    if let Some(zombie) =
+                        self.zombie.as_mut().filter(|it| it.seat.2.is_some() && Some(&it.seat) == seat.as_ref())
+                    {
+                        zombie.replaced_at.get_or_insert(tick);
+                    }
+                }
+                Ok(Some(Event::End(end))) if end.durable => {
                     self.token = None;
                     record.ends.push((end, std::mem::take(&mut self.mirror)));
                 }
-                _ => {}
+                Ok(_) => {}
             }
         }
     }

@@ -1,0 +1,199 @@
+//! Who a client is, and what it may still spend. It knows nothing of where matches are.
+
+mod accounts;
+mod addresses;
+mod connections;
+mod identity;
+mod origins;
+
+use std::{
+    collections::HashSet,
+    net::IpAddr,
+    sync::{Arc, Mutex},
+};
+
+use accounts::Accounts;
+pub use accounts::{Account, Cost, MessageAllowance};
+pub use connections::{Connections, MAX_REFUSED_CONNECTIONS, Pass};
+pub use identity::Verifier;
+use identity::{Claims, check_name};
+use origins::Origins;
+use paintwar_match::{
+    Attach, Code, ConnectionId, Key, Newcomer, Refusal, Role, Subscription, id_of_code, same, tidy_code, token_claims,
+};
+use paintwar_protocol::{ClientMessage, Feed, Join};
+
+use crate::{
+    Settings,
+    clock::Clock,
+    lock,
+    matchmaker::{Destination, Proof, Visit},
+    metrics::Metrics,
+    outbox::Outbox,
+};
+
+/// The most host tokens that are remembered as good. At the bound all are forgotten, and each costs one call again.
+const MAX_KNOWN_HOSTS: usize = 20_000;
+
+pub struct Admission {
+    pub connections: Arc<Connections>,
+    pub origins: Origins,
+    settings: Arc<Settings>,
+    accounts: Arc<Accounts>,
+    verifier: Mutex<Arc<Verifier>>,
+    admin_token: String,
+    /// Digests, so that a lookup's time tells nothing of a token.
+    known_hosts: Mutex<HashSet<String>>,
+}
+
+/// Who makes an HTTP call.
+#[derive(PartialEq, Eq)]
+pub enum Caller {
+    Admin,
+    /// Some other token, which may be a host's.
+    Bearer(String),
+    Anonymous,
+}
+
+type Wanted = (Role, Subscription, Destination);
+
+impl Admission {
+    pub fn new(
+        settings: Arc<Settings>,
+        verifier: Verifier,
+        admin_token: String,
+        metrics: Arc<Metrics>,
+        clock: Clock,
+    ) -> Self {
+        Self {
+            connections: Connections::new(settings.clone(), metrics),
+            origins: Origins::new(&settings.allowed_origins),
+            accounts: Accounts::new(settings.clone(), clock),
+            settings,
+            verifier: Mutex::new(verifier.into()),
+            admin_token,
+            known_hosts: Mutex::default(),
+        }
+    }
+
+    pub fn set_verifier(&self, verifier: Verifier) {
+        *lock(&self.verifier) = verifier.into();
+    }
+
+    pub fn client_address<'a>(&self, peer: IpAddr, forwarded_for: impl DoubleEndedIterator<Item = &'a [u8]>) -> IpAddr {
+        addresses::client(&self.settings, peer, forwarded_for)
+    }
+
+    pub fn account(&self, address: IpAddr) -> Account {
+        self.accounts.of(addresses::key(&self.settings, address))
+    }
+
+    /// For a call that another node has charged already.
+    pub fn free_account(&self) -> Account {
+        self.accounts.of(None)
+    }
+
+    /// Reads an `Authorization` header, and charges anyone who is not known to be the admin or a host.
+    pub fn caller(&self, credentials: Option<&[u8]>, account: &Account) -> Result<Caller, Refusal> {
+        let words = credentials.map(|bytes| str::from_utf8(bytes).ok().and_then(|text| text.split_once(' ')));
+        let caller = match words {
+            None => Ok(Caller::Anonymous),
+            Some(Some((scheme, token))) if scheme.eq_ignore_ascii_case("bearer") => match token.trim() {
+                token if same(token, &self.admin_token) => return Ok(Caller::Admin),
+                token if lock(&self.known_hosts).contains(&Key::of(token).text()) => {
+                    return Ok(Caller::Bearer(token.into()));
+                }
+                token => Ok(Caller::Bearer(token.into())),
+            },
+            Some(_) => Err(Refusal::bad_token()),
+        };
+        account.pay(Cost::CALL).and(caller)
+    }
+
+    /// Stops charging for a token that has opened its match.
+    pub fn note_host(&self, token: &str) {
+        let mut known = lock(&self.known_hosts);
+        if known.len() >= MAX_KNOWN_HOSTS {
+            known.clear();
+        }
+        known.insert(Key::of(token).text());
+    }
+
+    /// Charges for a first message, and then reads who it is from and what it wants.
+    pub fn visit(
+        &self,
+        first: Result<ClientMessage, Refusal>,
+        account: Account,
+        connection: ConnectionId,
+        outbox: Arc<Outbox>,
+    ) -> Result<Visit, Refusal> {
+        let is_return = matches!(&first, Ok(ClientMessage::Resume(_) | ClientMessage::Host(_)))
+            || matches!(&first, Ok(ClientMessage::Watch(watch)) if watch.code.is_none());
+        account.pay(if is_return { Cost::RETURN } else { Cost::ATTEMPT })?;
+        let (role, subscription, destination) = self.read(first?)?;
+        let attach = Attach::new(connection, outbox.format, role, subscription);
+        Ok(Visit { attach, outbox, destination, payer: Arc::new(account) })
+    }
+
+    fn claims(&self, jwt: Option<&str>) -> Result<Claims, Refusal> {
+        let verifier = lock(&self.verifier).clone();
+        verifier.claims(jwt)
+    }
+
+    #[expect(clippy::wildcard_enum_match_arm, reason = "any other message is refused as a first one")]
+    fn read(&self, first: ClientMessage) -> Result<Wanted, Refusal> {
+        match first {
+            ClientMessage::Join(join) => self.read_join(join),
+            ClientMessage::Watch(watch) => {
+                let named = named_match(watch.match_id, watch.code, &self.claims(watch.jwt.as_deref())?)?;
+                let named = named.ok_or_else(|| Code::BadRequest.because("`watch` needs a `match` or a `code`"))?;
+                Ok((Role::Watcher, Subscription::new(watch.feed, watch.rate, watch.view), named))
+            }
+            ClientMessage::Resume(resume) => {
+                let (id, Some(player)) = token_claims(&resume.token) else { return Err(Refusal::bad_token()) };
+                let destination =
+                    Destination::Match { id: id.into(), proof: Proof::Seat { player, token: resume.token } };
+                Ok((Role::Player(player), Subscription::new(Feed::Full, 0, resume.view), destination))
+            }
+            ClientMessage::Host(host) => {
+                let destination =
+                    Destination::Match { id: token_claims(&host.token).0.into(), proof: Proof::Host(host.token) };
+                Ok((Role::Host, Subscription::new(host.feed, 0, host.view), destination))
+            }
+            ClientMessage::Unknown => Err(Refusal::unknown_type()),
+            _ => Err(Code::BadRequest.because("the first message is `join`, `watch`, `resume` or `host`")),
+        }
+    }
+
+    fn read_join(&self, join: Join) -> Result<Wanted, Refusal> {
+        let claims = self.claims(join.jwt.as_deref())?;
+        let names_a_match = join.match_id.is_some() || join.code.is_some();
+        let named = named_match(join.match_id, join.code, &claims)?;
+        let name = check_name(claims.name.or(join.name), self.settings.max_name_chars)?;
+        let destination = match (named, join.preset) {
+            (Some(_), Some(_)) if names_a_match => {
+                return Err(Code::BadRequest.because("`join` takes a `preset` or a match, not both"));
+            }
+            (Some(named), _) => named,
+            (None, Some(preset)) if join.private => Destination::Private(preset),
+            (None, Some(preset)) => Destination::Lobby(preset),
+            (None, None) => return Err(Code::BadRequest.because("`join` needs a `preset`, a `match` or a `code`")),
+        };
+        let team = claims.team.or(Some(join.team)).filter(|&team| team != 0);
+        Ok((
+            Role::Newcomer(Newcomer::new(name, team, claims.sub)),
+            Subscription::new(Feed::Full, 0, join.view),
+            destination,
+        ))
+    }
+}
+
+/// The match that a `join` or a `watch` names, or else that its JWT does.
+fn named_match(id: Option<String>, code: Option<String>, claims: &Claims) -> Result<Option<Destination>, Refusal> {
+    let code = code.as_deref().map(tidy_code);
+    let named = id.or_else(|| code.as_deref().map(id_of_code));
+    if named.is_some() && claims.match_id.is_some() && named != claims.match_id {
+        return Err(Code::Unauthorized.because("the JWT is for another match"));
+    }
+    Ok(named.or_else(|| claims.match_id.clone()).map(|id| Destination::Match { id, proof: Proof::Code(code) }))
+}

@@ -1,0 +1,104 @@
+//! The way into a core's task: one queue, so that all that a connection sends keeps its order.
+
+use std::sync::Arc;
+
+use paintwar_match::{Answer, Attach, ConnectionId, Event, Refusal, Request, Setup, Step};
+use paintwar_protocol::{
+    ClientMessage,
+    http::{MatchInfo, Stepped},
+};
+use tokio::sync::{Notify, mpsc, oneshot};
+
+use crate::outbox::Outbox;
+
+/// Four inputs for every seat of the largest match. A sender waits beyond that, which slows nobody else.
+const INBOX_SIZE: usize = 8192;
+
+pub type Reply = oneshot::Sender<Result<Answer, Refusal>>;
+
+/// Is called once the match has heard of a connection, with its open seats if those have changed.
+pub type OnHeard = Box<dyn FnOnce(Option<u32>) + Send>;
+
+pub enum Envelope {
+    Event(Event),
+    Request(Box<Request>, Reply),
+    Attach(Box<Attach>, Arc<Outbox>, OnHeard, Reply),
+}
+
+#[derive(Clone)]
+pub struct Handle {
+    pub setup: Arc<Setup>,
+    sender: mpsc::Sender<Envelope>,
+    wake: Arc<Notify>,
+}
+
+/// The task never waits on the queue itself, so that an input can lie there until the next tick without waking it.
+pub struct Inbox {
+    pub queue: mpsc::Receiver<Envelope>,
+    pub wake: Arc<Notify>,
+}
+
+impl Handle {
+    pub fn new(setup: Arc<Setup>) -> (Self, Inbox) {
+        let ((sender, queue), wake) = (mpsc::channel(INBOX_SIZE), Arc::new(Notify::new()));
+        (Self { setup, sender, wake: wake.clone() }, Inbox { queue, wake })
+    }
+
+    /// A match that has gone needs to hear nothing more, so this cannot fail.
+    async fn post(&self, envelope: Envelope, can_wait: bool) {
+        let _ = self.sender.send(envelope).await;
+        if !can_wait || self.sender.capacity() < INBOX_SIZE / 2 {
+            self.wake.notify_one();
+        }
+    }
+
+    pub async fn tell(&self, event: Event) {
+        self.post(Envelope::Event(event), false).await;
+    }
+
+    pub async fn pass_on(&self, from: ConnectionId, message: ClientMessage) {
+        let can_wait = message.waits_for_the_tick();
+        self.post(Envelope::Event(Event::Message(from, message.into())), can_wait).await;
+    }
+
+    /// A match that goes without answering has done nothing, so the caller may look for it again and repeat this.
+    async fn call(&self, envelope: impl FnOnce(Reply) -> Envelope) -> Result<Answer, Refusal> {
+        let (reply, answer) = oneshot::channel();
+        self.post(envelope(reply), false).await;
+        answer.await.unwrap_or_else(|_| Err(Refusal::moving()))
+    }
+
+    pub async fn ask(&self, request: Request) -> Result<Answer, Refusal> {
+        self.call(|reply| Envelope::Request(request.into(), reply)).await
+    }
+
+    pub async fn attach(&self, attach: Attach, outbox: Arc<Outbox>, on_heard: OnHeard) -> Result<(), Refusal> {
+        self.call(|reply| Envelope::Attach(attach.into(), outbox, on_heard, reply)).await.map(drop)
+    }
+
+    /// For [`Request::Info`] and [`Request::End`].
+    pub async fn info(&self, request: Request) -> Result<MatchInfo, Refusal> {
+        let Answer::Info(info) = self.ask(request).await? else { unreachable!("that request is answered with info") };
+        Ok(*info)
+    }
+
+    pub async fn step(&self, step: Step) -> Result<Stepped, Refusal> {
+        let Answer::Stepped(ran) = self.ask(Request::Step(step)).await? else { unreachable!("a step has its answer") };
+        Ok(*ran)
+    }
+}
+
+impl Inbox {
+    /// Takes no more, and returns a function that refuses whatever is still here.
+    pub fn close(mut self) -> impl FnOnce(&Refusal) {
+        self.queue.close();
+        let rest: Vec<_> = std::iter::from_fn(|| self.queue.try_recv().ok()).collect();
+        move |refusal| {
+            for envelope in rest {
+                if let Envelope::Request(_, reply) | Envelope::Attach(.., reply) = envelope {
+                    let _ = reply.send(Err(refusal.clone()));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,337 @@
+//! One core's task: it gives the core its events, and performs its effects. It knows no rule of the game.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    panic::{AssertUnwindSafe, catch_unwind},
+    pin::pin,
+    sync::{Arc, atomic::Ordering},
+    time::Duration,
+};
+
+use paintwar_match::{
+    Closing, Code, ConnectionId, Core, Delivery, Effect, Event, Frames, Now, Refusal, Report, Request, RequestId,
+    WriteError,
+};
+use paintwar_store::{Answer, Error};
+use tokio::time::{sleep, sleep_until};
+use tracing::{error, info, warn};
+
+use super::{
+    handle::{Envelope, Inbox, Reply},
+    registry::Registration,
+    services::Services,
+};
+use crate::outbox::{Outbox, Push, WireFrame};
+
+/// How often it looks whether a slow client has room for a snapshot, if nothing wakes it sooner.
+const DRAIN_POLL: Duration = Duration::from_millis(50);
+/// How long background work keeps its thread at a time.
+const BACKGROUND_SLICE: Duration = Duration::from_millis(1);
+/// The most frames that a task writes itself for one event, which takes under 10 ms. A larger crowd's go through the
+/// connections' own tasks, and so over all cores.
+const MAX_DIRECT_WRITES: u64 = 1024;
+
+pub struct Task {
+    services: Arc<Services>,
+    registration: Registration,
+    inbox: Inbox,
+    core: Box<dyn Core>,
+    now: Now,
+    effects: Vec<Effect>,
+    outboxes: BTreeMap<ConnectionId, Arc<Outbox>>,
+    draining: BTreeSet<ConnectionId>,
+    /// Each with the connection that it would attach.
+    replies: BTreeMap<RequestId, (Reply, Option<ConnectionId>)>,
+    last_request: RequestId,
+    write: Option<Answer<'static, ()>>,
+    epoch: u64,
+    is_store_failing: bool,
+    is_cut_off: bool,
+    panics: u8,
+    farewell: Option<Refusal>,
+}
+
+impl Task {
+    pub fn new(services: Arc<Services>, registration: Registration, inbox: Inbox, core: Box<dyn Core>) -> Self {
+        Self {
+            now: services.clock.now(),
+            services,
+            registration,
+            inbox,
+            core,
+            effects: Vec::new(),
+            outboxes: BTreeMap::new(),
+            draining: BTreeSet::new(),
+            replies: BTreeMap::new(),
+            last_request: 0,
+            write: None,
+            epoch: 0,
+            is_store_failing: false,
+            is_cut_off: false,
+            panics: 0,
+            farewell: None,
+        }
+    }
+
+    pub async fn run(mut self) {
+        let farewell = self.serve().await;
+        if self.registration.is_match() {
+            if self.panics > 1 {
+                self.services.set_aside(self.registration.name(), "it panicked twice").await;
+            } else if self.registration.is_node_closed() {
+                let _ = self.services.store.release(self.registration.name(), self.epoch).await;
+            }
+        }
+        // Whoever is refused will look for the match again, and must not find it here.
+        let refuse_the_rest = self.inbox.close();
+        drop(self.registration);
+        refuse_the_rest(&farewell);
+        self.outboxes.values().for_each(|outbox| outbox.close(Closing::Refused(farewell.clone())));
+    }
+
+    async fn serve(&mut self) -> Refusal {
+        let clock = self.services.clock;
+        let mut timer = pin!(sleep_until(clock.instant_at(self.core.wake_at())));
+        self.on_timer();
+        loop {
+            if let Some(farewell) = self.farewell.take() {
+                return farewell;
+            }
+            if self.core.is_background() {
+                self.take_background_turn().await;
+                continue;
+            }
+            let poll_at = (!self.draining.is_empty()).then(|| self.now.steady + DRAIN_POLL);
+            let wake_at = clock.instant_at(poll_at.into_iter().fold(self.core.wake_at(), Duration::min));
+            if timer.is_elapsed() || wake_at < timer.deadline() {
+                timer.as_mut().reset(wake_at);
+            }
+            let write = &mut self.write;
+            let written = async { if let Some(write) = write { write.await } else { std::future::pending().await } };
+            tokio::select! {
+                biased;
+                outcome = written => self.on_written(outcome),
+                () = &mut timer => self.on_timer(),
+                () = self.inbox.wake.notified() => self.take_inbox(),
+            }
+        }
+    }
+
+    async fn take_background_turn(&mut self) {
+        let services = self.services.clone();
+        let _turn = services.background_turn.acquire().await;
+        let began = services.clock.elapsed();
+        while self.farewell.is_none() && self.core.is_background() && self.now.steady < began + BACKGROUND_SLICE {
+            self.on_timer();
+        }
+        match services.clock.elapsed() - began {
+            spent if spent >= BACKGROUND_SLICE => sleep(spent).await,
+            _ => tokio::task::yield_now().await,
+        }
+    }
+
+    fn on_timer(&mut self) {
+        // The inputs that have been waiting are for this tick.
+        self.take_inbox();
+        self.now = self.services.clock.now();
+        self.registration.note_progress(self.now.steady);
+        if self.is_cut_off != self.services.lease.is_cut_off(self.now.steady) {
+            self.is_cut_off = !self.is_cut_off;
+            self.feed(Event::CutOff(self.is_cut_off));
+        }
+        self.feed(Event::Wake);
+        let outboxes = &self.outboxes;
+        let clear: Vec<_> = self.draining.iter().copied().filter(|id| outboxes[id].is_clear()).collect();
+        for id in clear {
+            self.draining.remove(&id);
+            self.feed(Event::Drained(id));
+        }
+    }
+
+    /// Takes only what is there now, so that a flood cannot keep the timer waiting.
+    fn take_inbox(&mut self) {
+        for position in 0..self.inbox.queue.len() {
+            if self.farewell.is_some() {
+                return;
+            }
+            let Ok(envelope) = self.inbox.queue.try_recv() else { return };
+            if position % 64 == 0 {
+                self.now = self.services.clock.now();
+            }
+            match envelope {
+                Envelope::Event(event) => self.feed(event),
+                Envelope::Request(request, reply) => {
+                    let id = self.expect_reply(reply, None);
+                    self.feed(Event::Request(id, *request));
+                }
+                Envelope::Attach(attach, outbox, on_heard, reply) => {
+                    self.outboxes.insert(attach.connection, outbox);
+                    let id = self.expect_reply(reply, Some(attach.connection));
+                    self.call_core(Event::Request(id, Request::Attach(attach)));
+                    let seats =
+                        |effect: &Effect| if let Effect::Publish(it) = effect { Some(it.open_seats) } else { None };
+                    on_heard(self.effects.iter().rev().find_map(seats));
+                    self.perform_all();
+                }
+            }
+        }
+    }
+
+    fn expect_reply(&mut self, reply: Reply, attaching: Option<ConnectionId>) -> RequestId {
+        self.last_request += 1;
+        self.replies.insert(self.last_request, (reply, attaching));
+        self.last_request
+    }
+
+    fn on_written(&mut self, outcome: Result<(), Error>) {
+        (self.write, self.now) = (None, self.services.clock.now());
+        let (id, metrics) = (self.registration.name(), &self.services.metrics);
+        let outcome = outcome.map_err(|error| match error {
+            Error::Behind { segments } => {
+                warn!(id, "the store has lost part of the journal; writing a checkpoint");
+                WriteError::Behind(segments)
+            }
+            Error::Fenced | Error::Exists => {
+                warn!(id, "another node has the match; sending its clients on");
+                metrics.matches_fenced.inc();
+                WriteError::Fenced
+            }
+            cause @ (Error::Unavailable(_) | Error::Refused(_) | Error::BadCursor) => {
+                metrics.store_failures.inc();
+                if !std::mem::replace(&mut self.is_store_failing, true) {
+                    error!(id, %cause, "the journal cannot be written; play goes on");
+                }
+                WriteError::Unavailable
+            }
+        });
+        if outcome.is_ok() && std::mem::take(&mut self.is_store_failing) {
+            info!(id, "the journal is being written again");
+        }
+        self.feed(Event::Stored(outcome));
+    }
+
+    fn feed(&mut self, event: Event) {
+        self.call_core(event);
+        self.perform_all();
+    }
+
+    /// The effects from before a panic are kept, since the core takes them for done.
+    fn call_core(&mut self, event: Event) {
+        if self.farewell.is_some() {
+            return;
+        }
+        if catch_unwind(AssertUnwindSafe(|| self.core.handle(self.now, event, &mut self.effects))).is_ok() {
+            return;
+        }
+        self.panics += 1;
+        if self.panics > 1 {
+            return self.effects.push(Effect::Exit(Code::Damaged.because("the match has failed")));
+        }
+        self.services.metrics.match_panics.inc();
+        error!(id = self.registration.name(), "the match panicked, and is being ended");
+        self.call_core(Event::Panicked);
+    }
+
+    fn perform_all(&mut self) {
+        while !self.effects.is_empty() {
+            let (mut effects, mut events, mut direct_writes) = (std::mem::take(&mut self.effects), Vec::new(), 0);
+            effects.drain(..).for_each(|effect| self.perform(effect, &mut events, &mut direct_writes));
+            self.effects = effects;
+            events.into_iter().for_each(|event| self.call_core(event));
+        }
+    }
+
+    /// Adds to `events` what the core must hear at once.
+    fn perform(&mut self, effect: Effect, events: &mut Vec<Event>, direct_writes: &mut u64) {
+        match effect {
+            Effect::Send(to, frames, delivery) => self.send(to.ids(), &frames, delivery, events, direct_writes),
+            Effect::AwaitDrain(id) => {
+                let Some(outbox) = self.outboxes.get(&id) else { return };
+                outbox.drop_deltas();
+                if outbox.is_clear() {
+                    events.push(Event::Drained(id));
+                } else {
+                    self.draining.insert(id);
+                }
+            }
+            Effect::Close(id, closing) => {
+                self.draining.remove(&id);
+                self.outboxes.remove(&id).into_iter().for_each(|outbox| outbox.close(closing.clone()));
+            }
+            Effect::Persist(write) => {
+                self.epoch = write.epoch;
+                self.write = Some(self.services.write(self.registration.name(), *write));
+            }
+            Effect::Publish(listing) => self.registration.publish(listing.summary, listing.open_seats),
+            Effect::Reply(id, answer) => {
+                let Some((reply, attaching)) = self.replies.remove(&id) else { return };
+                if answer.is_err() {
+                    attaching.map(|connection| self.outboxes.remove(&connection));
+                }
+                if reply.send(answer).is_err() {
+                    events.extend(attaching.map(Event::Closed));
+                }
+            }
+            Effect::Report(report) => self.report(report),
+            Effect::Exit(farewell) => {
+                // Those who were not admitted may yet be, by another match.
+                self.replies
+                    .values()
+                    .filter_map(|(_, attaching)| *attaching)
+                    .for_each(|id| _ = self.outboxes.remove(&id));
+                self.farewell.get_or_insert(farewell);
+            }
+            _ => unreachable!("every effect is named above"),
+        }
+    }
+
+    fn send(
+        &self,
+        to: &[ConnectionId],
+        frames: &Frames,
+        delivery: Delivery,
+        events: &mut Vec<Event>,
+        direct: &mut u64,
+    ) {
+        let (metrics, before, mut wire) = (&self.services.metrics, *direct, None);
+        for (&id, outbox) in to.iter().filter_map(|id| self.outboxes.get_key_value(id)) {
+            let may_write = delivery == Delivery::Delta && *direct < MAX_DIRECT_WRITES;
+            let wire = may_write.then(|| &*wire.get_or_insert_with(|| WireFrame::of(outbox.format, frames)));
+            match outbox.push(frames, delivery, wire.and_then(Option::as_ref)) {
+                Push::Written => *direct += 1,
+                Push::Queued | Push::Dropped => {}
+                Push::FellBehind => {
+                    metrics.resyncs.inc();
+                    events.push(Event::Behind(id));
+                }
+            }
+        }
+        metrics.frames_sent.inc_by(*direct - before);
+        metrics.sent_bytes.inc_by((*direct - before) * frames.size() as u64);
+    }
+
+    fn report(&self, report: Report) {
+        let (id, metrics) = (self.registration.name(), &self.services.metrics);
+        match report {
+            Report::Lateness(lateness, skipped) => {
+                metrics.tick_lateness_seconds.observe(lateness.as_secs_f64());
+                metrics.ticks_skipped.inc_by(skipped);
+            }
+            Report::Ticked => {
+                metrics.tick_seconds.observe((self.services.clock.elapsed() - self.now.steady).as_secs_f64())
+            }
+            Report::Refused(code) => metrics.refused(code),
+            Report::JournalGap => _ = metrics.journal_gaps.inc(),
+            Report::JournalFull => {
+                warn!(id, "the journal is at `max_journal_bytes`, so its replay now begins here");
+                metrics.journals_restarted.inc();
+            }
+            Report::Finished(reason) => {
+                metrics.matches_finished.inc();
+                info!(id, reason = reason.name(), "match finished");
+            }
+            Report::Unwritten => _ = self.services.unwritten.fetch_add(1, Ordering::Relaxed),
+            _ => unreachable!("every report is named above"),
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! Which match, on which node: finding one by its id, listing them, making one, and choosing one for a visit.
+
+mod placing;
+mod visit;
+
+use std::{
+    collections::BTreeMap,
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicU64, Ordering},
+    },
+    time::Duration,
+};
+
+use paintwar_game::{Game, Preset};
+use paintwar_match::{
+    Code, Key, Origin, Refusal, Setup, is_id,
+    stored::{decode_result, decode_setup, decode_summary},
+};
+use paintwar_protocol::http::{Clock, MatchInfo, MatchPage, ResultPage};
+use paintwar_store::{Directory, Found};
+use tokio::time::{Instant, sleep};
+use tracing::error;
+pub use visit::{Destination, Payer, Placement, Proof, Visit};
+
+use crate::{
+    Settings,
+    driver::{Driver, Handle, Holding, Opened, refusal_for},
+    lock,
+    replays::Replays,
+};
+
+/// How long a request waits for a match that is between owners, and how often it looks.
+const MOVING_PATIENCE: Duration = Duration::from_secs(2);
+const MOVING_POLL: Duration = Duration::from_millis(40);
+
+pub struct Matchmaker {
+    pub driver: Arc<Driver>,
+    pub replays: Arc<Replays>,
+    directory: Arc<dyn Directory>,
+    presets: Mutex<BTreeMap<String, Arc<Preset>>>,
+    keys: KeySource,
+    is_in_cluster: bool,
+    /// Held from the last look for a seat to the opening of a lobby, so that joins that race do not each open one.
+    lobby_opening: Mutex<()>,
+}
+
+/// Gives out keys that cannot be told from random ones.
+struct KeySource {
+    root: Key,
+    count: AtomicU64,
+}
+
+impl KeySource {
+    fn next(&self) -> Key {
+        self.root.derive(&self.count.fetch_add(1, Ordering::Relaxed).to_string())
+    }
+}
+
+pub enum Location {
+    Here(Handle),
+    /// On the node with this URL.
+    Elsewhere(String),
+    Finished(Arc<Setup>, Box<MatchInfo>),
+}
+
+/// What tells one new match from another.
+pub struct Naming {
+    /// What its id and code are made from.
+    pub source: Key,
+    pub is_private: bool,
+    pub request: Option<String>,
+}
+
+impl Naming {
+    fn apply(self, make: impl FnOnce(String) -> Setup) -> Setup {
+        let (id, code) = self.source.id_and_code(self.is_private);
+        let mut setup = make(id);
+        (setup.code, setup.request) = (code, self.request);
+        setup
+    }
+}
+
+impl Matchmaker {
+    /// All of its ids, seeds and tokens follow from `root`.
+    pub fn new(settings: &Settings, driver: Arc<Driver>, directory: Arc<dyn Directory>, root: Key) -> Self {
+        Self {
+            replays: Replays::new(driver.services.store.clone()),
+            driver,
+            directory,
+            presets: Mutex::default(),
+            keys: KeySource { root, count: AtomicU64::new(0) },
+            is_in_cluster: settings.is_in_cluster(),
+            lobby_opening: Mutex::default(),
+        }
+    }
+
+    /// Matches that are running keep the rules that they have.
+    pub fn set_presets(&self, presets: Vec<Preset>) {
+        *lock(&self.presets) = presets.into_iter().map(|preset| (preset.name().to_owned(), preset.into())).collect();
+    }
+
+    pub fn presets(&self) -> Vec<Arc<Preset>> {
+        lock(&self.presets).values().cloned().collect()
+    }
+
+    pub fn preset(&self, name: &str) -> Result<Arc<Preset>, Refusal> {
+        let presets = lock(&self.presets);
+        let known = || presets.keys().cloned().collect::<Vec<_>>().join(", ");
+        presets
+            .get(name)
+            .cloned()
+            .ok_or_else(|| Code::NotFound.because(format!("there is no such preset; try {}", known())))
+    }
+
+    pub fn random_naming(&self, is_private: bool) -> Naming {
+        Naming { source: self.keys.next(), is_private, request: None }
+    }
+
+    pub fn open_ordinary(
+        &self,
+        preset: &Arc<Preset>,
+        origin: Origin,
+        naming: Naming,
+        seed: Option<u64>,
+        holding: Option<Holding>,
+    ) -> Result<Opened, Refusal> {
+        let setup = naming.apply(|id| Setup::ordinary(id, self.keys.next(), origin, preset));
+        let (preset, seed) = (preset.clone(), seed.unwrap_or_else(|| self.keys.next().seed()));
+        self.driver.open_new(setup, holding, move |engine| preset.new_game(seed, engine))
+    }
+
+    pub fn open_hosted(&self, game: Game, clock: Clock, naming: Naming) -> Result<Handle, Refusal> {
+        let setup = naming.apply(|id| Setup::hosted(id, self.keys.next(), clock, &game));
+        Ok(self.driver.open_new(setup, None, |_| Ok(game))?.0)
+    }
+
+    pub async fn locate(&self, id: &str) -> Result<Location, Refusal> {
+        let no_match = || Code::NotFound.because("there is no such match");
+        if !is_id(id) {
+            return Err(no_match());
+        }
+        if let Some(handle) = self.driver.registry.get(id) {
+            return Ok(Location::Here(handle));
+        }
+        let damaged =
+            |cause: &dyn std::fmt::Display| Code::Damaged.because(format!("the match cannot be loaded: {cause}"));
+        match self.driver.services.store.find(id).await.map_err(refusal_for)?.ok_or_else(no_match)? {
+            Found::Here => self.driver.adopt(id).await.map(Location::Here),
+            Found::Elsewhere(url) => Ok(Location::Elsewhere(url)),
+            Found::Moving => Err(Refusal::moving()),
+            Found::SetAside => Err(damaged(&"it has been set aside")),
+            Found::Finished { meta, result } => {
+                let read = decode_setup(&meta).and_then(|setup| Ok((setup, decode_result(&result)?)));
+                let (setup, result) = read.inspect_err(|_| self.note_damage(id)).map_err(|error| damaged(&error))?;
+                Ok(Location::Finished(setup.into(), result.into()))
+            }
+        }
+    }
+
+    fn note_damage(&self, entry: &str) {
+        error!(entry, "the store holds a damaged entry, which is passed over");
+        self.driver.services.metrics.damaged_entries.inc();
+    }
+
+    /// This node knows its own matches best, and the directory has the others'.
+    pub async fn list(&self, public_only: bool, after: &str, limit: usize) -> Result<MatchPage, Refusal> {
+        let listed = self.directory.list(public_only, after, limit).await.map_err(refusal_for)?;
+        let sound =
+            listed.iter().filter_map(|text| decode_summary(text).inspect_err(|_| self.note_damage("a summary")).ok());
+        let mut by_id: BTreeMap<_, _> = sound.map(|summary| (summary.id.clone(), summary)).collect();
+        // The directory may have more between its last and this node's later ones.
+        let bound = by_id.keys().next_back().filter(|_| listed.len() == limit).cloned();
+        let own = self.driver.registry.list(public_only, after, limit).into_iter();
+        by_id.extend(own.filter(|it| bound.as_ref().is_none_or(|last| it.id <= *last)).map(|it| (it.id.clone(), it)));
+        let matches: Vec<_> = by_id.into_values().take(limit).collect();
+        Ok(MatchPage { next: matches.get(limit - 1).map(|last| last.id.clone()).or(bound), matches })
+    }
+
+    /// A page is empty only at the end, however many results are damaged.
+    pub async fn results(&self, after: String, limit: usize) -> Result<ResultPage, Refusal> {
+        let mut page = ResultPage { results: Vec::new(), next: after };
+        loop {
+            let wanted = limit - page.results.len();
+            let stored = self.driver.services.store.results(&page.next, wanted).await.map_err(refusal_for)?;
+            let is_last = stored.len() < wanted;
+            for (cursor, text) in stored {
+                page.results.extend(decode_result(&text).inspect_err(|_| self.note_damage(&cursor)));
+                page.next = cursor;
+            }
+            if is_last || page.results.len() == limit {
+                return Ok(page);
+            }
+        }
+    }
+}
+
+pub async fn retry_while_moving<T, F: Future<Output = Result<T, Refusal>>>(
+    attempt: impl Fn() -> F,
+) -> Result<T, Refusal> {
+    let deadline = Instant::now() + MOVING_PATIENCE;
+    loop {
+        match attempt().await {
+            Err(Refusal { code: Code::Moving, .. }) if Instant::now() < deadline => sleep(MOVING_POLL).await,
+            outcome => return outcome,
+        }
+    }
+}

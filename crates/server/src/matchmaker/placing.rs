@@ -1,0 +1,151 @@
+//! Which match a connection goes to. One node and many have the same policy: a lone node's directory is empty.
+
+use std::sync::Arc;
+
+use paintwar_game::Preset;
+use paintwar_match::{Code, Origin, Refusal, Role, Setup};
+use paintwar_territory::Team;
+
+use super::{Destination, Location, Matchmaker, Placement, Proof, Visit, retry_while_moving};
+use crate::{
+    driver::{Kind, Load, Opened, refusal_for},
+    lock,
+};
+
+/// How many lobbies a quick join tries, here and again elsewhere, before it makes its own. One may have no seat on
+/// the team that it wants.
+const LOBBY_TRIES: usize = 16;
+
+impl Matchmaker {
+    pub async fn place(&self, visit: &Visit) -> Result<Placement, Refusal> {
+        match &visit.destination {
+            Destination::Match { id, proof } => {
+                let hides_absence = !matches!(proof, Proof::Code(_));
+                let hide =
+                    |it: Refusal| if hides_absence && it.code == Code::NotFound { Refusal::bad_token() } else { it };
+                retry_while_moving(|| self.enter_match(id, proof, visit)).await.map_err(hide)
+            }
+            Destination::Lobby(name) => self.quick_join(&self.preset_for(name, visit)?, visit).await,
+            Destination::Private(name) => {
+                let preset = self.preset_for(name, visit)?;
+                self.enter_opened(self.open_for(visit, &preset, Origin::Player), &preset, visit).await
+            }
+        }
+    }
+
+    async fn enter_match(&self, id: &str, proof: &Proof, visit: &Visit) -> Result<Placement, Refusal> {
+        match self.locate(id).await? {
+            Location::Elsewhere(url) => Ok(Placement::on_node(&url, None)),
+            Location::Here(handle) => {
+                proof.check(&handle.setup)?;
+                // In a cluster a quick join is sent to a lobby by its id, and may lose the race for it.
+                let may_be_quick = self.is_in_cluster && handle.setup.origin == Origin::QuickJoin;
+                let is_gone = |it: &Refusal| may_be_quick && matches!(it.code, Code::MatchFull | Code::WrongPhase);
+                visit
+                    .enter(handle, None)
+                    .await
+                    .map_err(|it| if is_gone(&it) { Code::LobbyGone.because(it.message) } else { it })
+            }
+            Location::Finished(setup, _) => {
+                proof.check(&setup)?;
+                if visit.attach.role != Role::Watcher {
+                    return Err(Refusal::finished());
+                }
+                self.play_back(setup, visit).await
+            }
+        }
+    }
+
+    async fn play_back(&self, setup: Arc<Setup>, visit: &Visit) -> Result<Placement, Refusal> {
+        visit.attach.subscription.check((setup.width, setup.height))?;
+        let kind = Kind::Playback { bytes: self.replays.size(&setup.id).await? };
+        let load = Load::of(setup.tiles(), kind);
+        self.driver.registry.check_room(kind, load)?;
+        let holding = visit.payer.pay_to_open(kind, load)?;
+        let replay = self.replays.replay(&setup.id).await?;
+        visit.enter(self.driver.open_playback(setup, replay, kind, holding)?, None).await
+    }
+
+    /// The preset, if a match of it could take this visit. No match is made to find that out.
+    fn preset_for(&self, name: &str, visit: &Visit) -> Result<Arc<Preset>, Refusal> {
+        let preset = self.preset(name)?;
+        visit.attach.subscription.check(preset.size())?;
+        match team_of(visit).filter(|&team| !preset.has_team(team)) {
+            Some(team) => Err(paintwar_game::Refusal::UnknownTeam(team).into()),
+            None => Ok(preset),
+        }
+    }
+
+    async fn quick_join(&self, preset: &Arc<Preset>, visit: &Visit) -> Result<Placement, Refusal> {
+        let mut tried = Vec::new();
+        let opened = loop {
+            let reserve =
+                || (tried.len() < LOBBY_TRIES).then(|| self.driver.registry.reserve(preset.name(), &tried))?;
+            let reserved = reserve();
+            if reserved.is_none()
+                && let Some(elsewhere) = self.lobby_elsewhere(preset, visit).await?
+            {
+                return Ok(elsewhere);
+            }
+            let (handle, reservation) = {
+                let _turn = lock(&self.lobby_opening);
+                match reserved.or_else(reserve) {
+                    Some(reserved) => reserved,
+                    None => break self.open_for(visit, preset, Origin::QuickJoin),
+                }
+            };
+            tried.push(handle.setup.id.clone());
+            match visit.enter(handle, Some(reservation)).await {
+                Err(Refusal { code: Code::MatchFull | Code::WrongPhase | Code::Moving, .. }) => {}
+                outcome => return outcome,
+            }
+        };
+        self.enter_opened(opened, preset, visit).await
+    }
+
+    async fn lobby_elsewhere(&self, preset: &Preset, visit: &Visit) -> Result<Option<Placement>, Refusal> {
+        for lobby in self.directory.lobbies(preset.name(), LOBBY_TRIES).await.map_err(refusal_for)? {
+            let holder = visit.payer.name().unwrap_or_else(|| self.keys.next().text());
+            if team_of(visit).is_none_or(|team| !lobby.full_teams.contains(&team))
+                && self.directory.hold_seat(&lobby.id, &holder).await.map_err(refusal_for)?
+            {
+                return Ok(Some(Placement::on_node(&lobby.url, Some(lobby.id))));
+            }
+        }
+        Ok(None)
+    }
+
+    fn open_for(&self, visit: &Visit, preset: &Arc<Preset>, origin: Origin) -> Result<Opened, Refusal> {
+        let load = Load::of_board(preset.size());
+        self.driver.registry.check_room(Kind::New, load)?;
+        let holding = visit.payer.pay_to_open(Kind::New, load)?;
+        self.open_ordinary(preset, origin, self.random_naming(origin == Origin::Player), None, holding)
+    }
+
+    /// Enters a match that was opened for this visit, or goes to a node that has room for one.
+    async fn enter_opened(
+        &self,
+        opened: Result<Opened, Refusal>,
+        preset: &Preset,
+        visit: &Visit,
+    ) -> Result<Placement, Refusal> {
+        match opened {
+            Ok((handle, reservation)) => visit.enter(handle, reservation).await,
+            Err(refusal) => Ok(Placement::on_node(&self.node_with_room(preset.size(), refusal).await?, None)),
+        }
+    }
+
+    /// Where to send a new match that this node has refused.
+    pub async fn node_with_room(&self, size: (u32, u32), refusal: Refusal) -> Result<String, Refusal> {
+        if !matches!(refusal.code, Code::TooManyMatches | Code::TooManyTiles | Code::Stopping) {
+            return Err(refusal);
+        }
+        let peers = self.directory.peers().await.map_err(refusal_for)?;
+        let fitting = peers.into_iter().filter(|peer| peer.room > 0 && peer.tiles >= Load::of_board(size).tiles);
+        fitting.max_by_key(|peer| peer.room).map(|peer| peer.url).ok_or(refusal)
+    }
+}
+
+fn team_of(visit: &Visit) -> Option<Team> {
+    if let Role::Newcomer(newcomer) = &visit.attach.role { newcomer.team } else { None }
+}

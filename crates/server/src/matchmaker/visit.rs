@@ -1,0 +1,77 @@
+//! What admission hands to the matchmaker.
+
+use std::sync::Arc;
+
+use paintwar_match::{Attach, Code, Refusal, Setup, same};
+use paintwar_protocol::Redirect;
+
+use crate::{
+    driver::{Handle, Holding, Kind, Load, Reservation},
+    outbox::Outbox,
+};
+
+/// Whoever pays for the work that a visit leads to.
+pub trait Payer: Send + Sync {
+    /// Pays for a match or a playback before it is made, and counts it against a share for as long as it runs.
+    fn pay_to_open(&self, kind: Kind, load: Load) -> Result<Option<Holding>, Refusal>;
+
+    /// What it is known by, if it has limits.
+    fn name(&self) -> Option<String>;
+}
+
+/// A connection that has been let in, and wants a match.
+pub struct Visit {
+    pub attach: Attach,
+    pub outbox: Arc<Outbox>,
+    pub destination: Destination,
+    pub payer: Arc<dyn Payer>,
+}
+
+pub enum Destination {
+    Match {
+        id: String,
+        proof: Proof,
+    },
+    /// Any lobby of a preset.
+    Lobby(String),
+    /// A new private match of a preset.
+    Private(String),
+}
+
+/// What shows that a visit may enter a match. Only the match's setup can tell whether it does.
+pub enum Proof {
+    Code(Option<String>),
+    Seat { player: u32, token: String },
+    Host(String),
+}
+
+impl Proof {
+    pub fn check(&self, setup: &Setup) -> Result<(), Refusal> {
+        match self {
+            Self::Code(code) if setup.admits(code.as_deref()) => Ok(()),
+            Self::Code(_) => Err(Code::Unauthorized.because("the match needs its code")),
+            Self::Seat { player, token } if same(&setup.key.seat_token(&setup.id, *player), token) => Ok(()),
+            Self::Host(token) if setup.is_host(token) => Ok(()),
+            Self::Seat { .. } | Self::Host(_) => Err(Refusal::bad_token()),
+        }
+    }
+}
+
+pub enum Placement {
+    Here(Handle),
+    Redirected(Redirect),
+}
+
+impl Placement {
+    pub fn on_node(url: &str, match_id: Option<String>) -> Self {
+        Self::Redirected(Redirect { url: format!("{url}/v1/ws"), match_id })
+    }
+}
+
+impl Visit {
+    pub async fn enter(&self, handle: Handle, reservation: Option<Reservation>) -> Result<Placement, Refusal> {
+        let on_heard = Box::new(move |seats_left| reservation.into_iter().for_each(|seat| seat.redeem(seats_left)));
+        handle.attach(self.attach.clone(), self.outbox.clone(), on_heard).await?;
+        Ok(Placement::Here(handle))
+    }
+}

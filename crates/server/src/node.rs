@@ -1,0 +1,105 @@
+//! One node, put together from its stages: transport → admission → matchmaker → driver. It has no socket yet.
+
+use std::{sync::Arc, time::Duration};
+
+use paintwar_game::Preset;
+use paintwar_match::{Key, Origin, Refusal};
+use paintwar_store::{Directory, Store};
+use tokio::{
+    sync::watch,
+    task::JoinHandle,
+    time::{sleep, timeout},
+};
+
+use crate::{
+    Error, Settings,
+    admission::{Admission, Verifier},
+    clock::Clock,
+    driver::Driver,
+    matchmaker::Matchmaker,
+    metrics::Metrics,
+    ownership::Ownership,
+    retention,
+    transport::{app::App, peers::Peers},
+};
+
+/// How long a stop waits for matches to be written, and then for sockets to close. Together they stay inside the
+/// 10 s that container runtimes allow.
+const WRITE_PATIENCE: Duration = Duration::from_secs(5);
+const CLOSE_PATIENCE: Duration = Duration::from_millis(2500);
+
+/// All that a node takes from the world around it.
+pub struct Surroundings {
+    pub store: Arc<dyn Store>,
+    pub directory: Arc<dyn Directory>,
+    pub peers: Box<dyn Peers>,
+    pub admin_token: String,
+    /// All ids, seeds and tokens follow from it.
+    pub root_key: Key,
+}
+
+pub struct Node {
+    pub app: Arc<App>,
+    ownership: Arc<Ownership>,
+    lease: JoinHandle<()>,
+}
+
+impl Node {
+    /// Recovers its matches or joins its cluster, and starts its work in the background.
+    pub async fn start(settings: Settings, presets: Vec<Preset>, around: Surroundings) -> Result<Self, Error> {
+        let Surroundings { store, directory, peers, admin_token, root_key } = around;
+        let (settings, metrics, clock) = (Arc::new(settings), Arc::new(Metrics::new()), Clock::start());
+        let driver = Driver::new(&settings, store.clone(), metrics.clone(), clock);
+        let app = Arc::new(App {
+            admin_key: Key::of(&admin_token),
+            admission: Admission::new(settings.clone(), Verifier::new(&settings)?, admin_token, metrics.clone(), clock),
+            matchmaker: Matchmaker::new(&settings, driver.clone(), directory.clone(), root_key),
+            settings: settings.clone(),
+            clock,
+            metrics,
+            peers,
+            stopping: watch::Sender::new(false),
+            connection_count: 0.into(),
+        });
+        app.matchmaker.set_presets(presets);
+        let ownership = Ownership::new(&settings, driver, directory);
+        ownership.start().await.map_err(|error| Error::Runtime(format!("the store cannot be used: {error}")))?;
+        tokio::spawn(ownership.clone().adopt_strays());
+        if settings.demo {
+            tokio::spawn(keep_demo_running(app.clone()));
+        }
+        tokio::spawn(retention::run(store, settings));
+        Ok(Self { app, lease: tokio::spawn(ownership.clone().keep_lease()), ownership })
+    }
+
+    /// Writes every match, hands it to the cluster if there is one, and closes every connection.
+    pub async fn stop(self) -> Result<(), Error> {
+        let (app, driver) = (&self.app, &self.app.matchmaker.driver);
+        let farewell = if app.settings.is_in_cluster() { Refusal::moving() } else { Refusal::stopping() };
+        let unwritten = timeout(WRITE_PATIENCE, driver.stop(farewell)).await;
+        self.lease.abort();
+        app.stopping.send_replace(true);
+        // The pause lets answers that are already made reach their HTTP clients.
+        let closing =
+            async { tokio::join!(self.ownership.retire(), app.stopping.closed(), sleep(Duration::from_millis(100))) };
+        let _ = timeout(CLOSE_PATIENCE, closing).await;
+        let count = match unwritten {
+            Ok(0) => return Ok(()),
+            Ok(count) => count.to_string(),
+            Err(_) => "some".into(),
+        };
+        Err(Error::Runtime(format!(
+            "{count} of the matches could not be written, and will go on from their last write"
+        )))
+    }
+}
+
+async fn keep_demo_running(app: Arc<App>) {
+    let matchmaker = &app.matchmaker;
+    while let Ok(preset) = matchmaker.preset("classic") {
+        if !matchmaker.driver.registry.has_demo() {
+            let _ = matchmaker.open_ordinary(&preset, Origin::Demo, matchmaker.random_naming(false), None, None);
+        }
+        sleep(Duration::from_secs(1)).await;
+    }
+}

@@ -1,0 +1,120 @@
+//! Finished matches' records: read a page at a time, packed into a file once, and kept for the next who asks.
+
+use std::{
+    collections::VecDeque,
+    sync::{Arc, Mutex},
+};
+
+use bytes::Bytes;
+use paintwar_game::{Error, Replay};
+use paintwar_match::{Code, Refusal, stored::join_segments};
+use paintwar_store::Store;
+use tokio::{
+    sync::Semaphore,
+    time::{Instant, sleep},
+};
+
+use crate::{driver::refusal_for, lock, off_the_runtime};
+
+/// The files that are kept, in bytes and in number. The one that was used longest ago goes first.
+const CACHE_BYTES: usize = 64 << 20;
+const CACHE_FILES: usize = 1024;
+/// After work for the public, its turn stays taken for this many times as long. So that has a quarter of a core.
+const REST: u32 = 3;
+
+/// Who asks. The admin never waits behind the public.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Asker {
+    Public,
+    Admin,
+}
+
+pub struct Replays {
+    store: Arc<dyn Store>,
+    turns: [Arc<Semaphore>; 2],
+    files: Mutex<VecDeque<(String, Bytes)>>,
+}
+
+impl Replays {
+    pub fn new(store: Arc<dyn Store>) -> Arc<Self> {
+        Arc::new(Self { store, turns: [(); 2].map(|()| Semaphore::new(1).into()), files: Mutex::default() })
+    }
+
+    /// The size of a match's records, which is what the other calls cost.
+    pub async fn size(&self, id: &str) -> Result<u64, Refusal> {
+        let size = Some(self.store.journal_size(id).await.map_err(refusal_for)?).filter(|&size| size > 0);
+        size.ok_or_else(no_replay)
+    }
+
+    pub async fn replay(self: &Arc<Self>, id: &str) -> Result<Replay, Refusal> {
+        let (this, id) = (self.clone(), id.to_owned());
+        self.in_turn(Asker::Public, async move { this.convert(&id, Replay::from_records).await }).await
+    }
+
+    pub async fn file(self: &Arc<Self>, id: &str, asker: Asker) -> Result<Bytes, Refusal> {
+        if let Some(file) = self.cached(id) {
+            return Ok(file);
+        }
+        let (this, id) = (self.clone(), id.to_owned());
+        let pack = async move {
+            // Whoever had the turn before may have asked for the same one.
+            if let Some(file) = this.cached(&id) {
+                return Ok(file);
+            }
+            let file = this.convert(&id, |records| Ok(Bytes::from(Replay::encode(&records)))).await?;
+            let mut files = lock(&this.files);
+            files.push_back((id, file.clone()));
+            while files.len() > CACHE_FILES || files.iter().map(|(_, file)| file.len()).sum::<usize>() > CACHE_BYTES {
+                files.pop_front();
+            }
+            Ok(file)
+        };
+        self.in_turn(asker, pack).await
+    }
+
+    fn cached(&self, id: &str) -> Option<Bytes> {
+        let mut files = lock(&self.files);
+        let position = files.iter().position(|(other, _)| other == id)?;
+        let entry = files.remove(position)?;
+        files.push_back(entry.clone());
+        Some(entry.1)
+    }
+
+    /// The work has a task of its own, which keeps its turn until it is done even if the caller has gone.
+    async fn in_turn<T: Send + 'static>(
+        &self,
+        asker: Asker,
+        work: impl Future<Output = Result<T, Refusal>> + Send + 'static,
+    ) -> Result<T, Refusal> {
+        let turn = self.turns[asker as usize].clone().acquire_owned().await;
+        let (reply, answer) = tokio::sync::oneshot::channel();
+        tokio::spawn(async move {
+            let (_turn, began) = (turn, Instant::now());
+            let _ = reply.send(work.await);
+            if asker == Asker::Public {
+                sleep(REST * began.elapsed()).await;
+            }
+        });
+        answer.await.unwrap_or_else(|_| Err(Refusal::stopping()))
+    }
+
+    async fn convert<T: Send + 'static>(&self, id: &str, job: fn(Vec<u8>) -> Result<T, Error>) -> Result<T, Refusal> {
+        let (mut records, mut segments) = (Vec::new(), 0);
+        loop {
+            let page = self.store.segments_from(id, segments).await.map_err(refusal_for)?;
+            if page.is_empty() {
+                break;
+            }
+            segments += page.len() as u32;
+            records.extend(join_segments(&page).map_err(|error| Refusal::unplayable(&error))?);
+        }
+        // It may have expired while it was being read.
+        self.size(id).await?;
+        let converted = off_the_runtime(move || job(records)).await;
+        converted.ok_or_else(|| Refusal::unplayable(&"reading it failed"))?.map_err(|error| Refusal::unplayable(&error))
+    }
+}
+
+fn no_replay() -> Refusal {
+    Code::NotFound.because("the match has no replay: it has expired, or the server keeps none")
+}

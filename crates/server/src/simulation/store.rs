@@ -1,0 +1,184 @@
+//! One node's way to the shared store and directory. It takes its time and, while it is failing, may lose a call,
+//! carry it out unannounced, or carry out a write late.
+
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, Mutex},
+    time::Duration,
+};
+
+use paintwar_game::Dice;
+use paintwar_store::{
+    Answer, Beat, Claimed, Directory, Error, Found, Memory, NodeStatus, OpenLobby, Peer, Store, Write,
+};
+use tokio::time::sleep;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Health {
+    Sound,
+    Flaky,
+    Partitioned,
+}
+
+/// By match: the epoch and the node of the last write that was taken.
+pub type Owners = Arc<Mutex<BTreeMap<String, (u64, String)>>>;
+
+pub struct FaultyStore {
+    kept: Arc<Memory>,
+    node: String,
+    owners: Owners,
+    state: Mutex<(Dice, Health)>,
+}
+
+enum Fate {
+    Answered,
+    Unanswered,
+    Late,
+    Lost,
+}
+
+fn planned<T>() -> Result<T, Error> {
+    Err(Error::Unavailable("a planned fault".into()))
+}
+
+impl FaultyStore {
+    pub fn new(kept: Memory, node: &str, owners: Owners, seed: u32) -> Arc<Self> {
+        let state = Mutex::new((Dice::new(seed.into()), Health::Sound));
+        Arc::new(Self { kept: kept.into(), node: node.into(), owners, state })
+    }
+
+    pub fn health(&self) -> Health {
+        self.state.lock().unwrap().1
+    }
+
+    pub fn set_health(&self, health: Health) {
+        self.state.lock().unwrap().1 = health;
+    }
+
+    /// A call's fate, and how long it takes each way.
+    fn roll(&self, most_millis: u32) -> (Fate, [Duration; 2]) {
+        let (dice, health) = &mut *self.state.lock().unwrap();
+        let fate = match (*health, dice.below(4)) {
+            (Health::Sound, _) | (Health::Flaky, 0) => Fate::Answered,
+            (Health::Flaky, 1) => Fate::Unanswered,
+            (Health::Flaky, 2) => Fate::Late,
+            _ => Fate::Lost,
+        };
+        (fate, [(); 2].map(|()| Duration::from_millis(dice.below(most_millis).into())))
+    }
+
+    fn call<'a, T: Send + 'a>(&'a self, call: impl FnOnce(&'a Memory) -> Answer<'a, T> + Send + 'a) -> Answer<'a, T> {
+        let (fate, [there, back]) = self.roll(20);
+        Box::pin(async move {
+            sleep(there).await;
+            let outcome = match fate {
+                Fate::Answered => call(&self.kept).await,
+                Fate::Unanswered => call(&self.kept).await.and(planned()),
+                Fate::Late | Fate::Lost => planned(),
+            };
+            sleep(back).await;
+            outcome
+        })
+    }
+}
+
+impl Store for FaultyStore {
+    fn write(&self, write: Write) -> Answer<'static, ()> {
+        let (kept, owners, (fate, [there, back])) = (self.kept.clone(), self.owners.clone(), self.roll(100));
+        let (id, writer) = (write.id.clone(), (write.epoch, self.node.clone()));
+        let land = async move {
+            kept.write(write).await?;
+            let before = owners.lock().unwrap().insert(id.clone(), writer.clone());
+            if let Some(before) = before.filter(|before| before.0 >= writer.0 && *before != writer) {
+                super::fail(format!("{id} has two owners: {writer:?} wrote after {before:?}"));
+            }
+            Ok(())
+        };
+        Box::pin(async move {
+            sleep(there).await;
+            let outcome = match fate {
+                Fate::Answered => land.await,
+                Fate::Unanswered => land.await.and(planned()),
+                Fate::Late => {
+                    tokio::spawn(async move { (sleep(back * 30).await, land.await) });
+                    planned()
+                }
+                Fate::Lost => planned(),
+            };
+            sleep(back).await;
+            outcome
+        })
+    }
+
+    fn owned(&self) -> Answer<'_, Vec<String>> {
+        self.call(Memory::owned)
+    }
+
+    fn claim(&self, id: &str) -> Answer<'_, Option<Claimed>> {
+        let id = id.to_owned();
+        self.call(move |kept| kept.claim(&id))
+    }
+
+    fn release(&self, id: &str, epoch: u64) -> Answer<'_, ()> {
+        let id = id.to_owned();
+        self.call(move |kept| kept.release(&id, epoch))
+    }
+
+    fn set_aside(&self, id: &str, reason: &str) -> Answer<'_, ()> {
+        super::fail(format!("{id} was set aside: {reason}"));
+        self.kept.set_aside(id, reason)
+    }
+
+    fn find(&self, id: &str) -> Answer<'_, Option<Found>> {
+        let id = id.to_owned();
+        self.call(move |kept| kept.find(&id))
+    }
+
+    fn segments(&self, id: &str) -> Answer<'_, Vec<Vec<u8>>> {
+        let id = id.to_owned();
+        self.call(move |kept| kept.segments(&id))
+    }
+
+    fn results(&self, after: &str, limit: usize) -> Answer<'_, Vec<(String, String)>> {
+        let after = after.to_owned();
+        self.call(move |kept| kept.results(&after, limit))
+    }
+
+    fn expire(&self, journals_before: u64, results_before: u64) -> Answer<'_, bool> {
+        self.call(move |kept| kept.expire(journals_before, results_before))
+    }
+}
+
+impl Directory for FaultyStore {
+    fn beat(&self, NodeStatus { url, room, tiles, lease, may_reap, is_first }: NodeStatus<'_>) -> Answer<'_, Beat> {
+        let url = url.to_owned();
+        self.call(move |kept| kept.beat(NodeStatus { url: &url, room, tiles, lease, may_reap, is_first }))
+    }
+
+    fn take_orphans(&self, limit: usize) -> Answer<'_, Vec<String>> {
+        self.call(move |kept| kept.take_orphans(limit))
+    }
+
+    fn retire(&self) -> Answer<'_, ()> {
+        self.call(Memory::retire)
+    }
+
+    fn peers(&self) -> Answer<'_, Vec<Peer>> {
+        self.call(Memory::peers)
+    }
+
+    fn lobbies(&self, preset: &str, limit: usize) -> Answer<'_, Vec<OpenLobby>> {
+        let preset = preset.to_owned();
+        self.call(move |kept| kept.lobbies(&preset, limit))
+    }
+
+    fn hold_seat(&self, id: &str, holder: &str) -> Answer<'_, bool> {
+        let (id, holder) = (id.to_owned(), holder.to_owned());
+        self.call(move |kept| kept.hold_seat(&id, &holder))
+    }
+
+    fn list(&self, public_only: bool, after: &str, limit: usize) -> Answer<'_, Vec<String>> {
+        let after = after.to_owned();
+        self.call(move |kept| kept.list(public_only, &after, limit))
+    }
+}

@@ -1,0 +1,98 @@
+//! The route that makes a match.
+
+use axum::Json;
+use paintwar_game::Game;
+use paintwar_match::{Code, Key, Origin, Refusal, Request, Setup};
+use paintwar_protocol::http::{Clock, CreateMatch, CreatedMatch};
+use paintwar_territory::MAX_SIDE;
+
+use super::{
+    answers::{Answer, Reply},
+    call::Call,
+};
+use crate::{
+    driver::{Handle, Kind, Load},
+    matchmaker::{Location, Naming, retry_while_moving},
+    off_the_runtime,
+    transport::app::App,
+};
+
+type Created = Reply<Json<CreatedMatch>, 201>;
+
+fn bad(message: impl ToString) -> Refusal {
+    Code::BadRequest.because(message)
+}
+
+pub async fn create(mut call: Call<Json<CreateMatch>>) -> Answer<Json<CreatedMatch>, 201> {
+    call.require_admin()?;
+    call.read_body().await?;
+    let request = call.parse()?;
+    Ok(retry_while_moving(|| find_or_open(&call, &request)).await?)
+}
+
+async fn find_or_open(call: &Call<Json<CreateMatch>>, request: &CreateMatch) -> Result<Created, Refusal> {
+    let matchmaker = &call.app.matchmaker;
+    let naming = match &request.key {
+        Some(key) => Naming {
+            source: call.app.admin_key.derive(&format!("create {key}")),
+            is_private: request.private,
+            request: Some(Key::of(&serde_json::to_string(request).unwrap_or_default()).text()),
+        },
+        None => matchmaker.random_naming(request.private),
+    };
+    // Whether it was private decides its id, so a key that was used either way is found.
+    for is_private in [false, true].into_iter().filter(|_| request.key.is_some()) {
+        let setup = match matchmaker.locate(&naming.source.id_and_code(is_private).0).await {
+            Err(Refusal { code: Code::NotFound, .. }) => continue,
+            Err(refusal) => return Err(refusal),
+            Ok(Location::Elsewhere(url)) => return call.forward(&url).await,
+            Ok(Location::Here(handle)) => handle.ask(Request::Created).await.map(|_| handle.setup)?,
+            Ok(Location::Finished(setup, _)) => setup,
+        };
+        if setup.request != naming.request {
+            return Err(Code::KeyReused.because("that `key` was used with another request"));
+        }
+        return Ok(created(&setup));
+    }
+    match open(&call.app, request, naming).await {
+        Ok(handle) => handle.ask(Request::Created).await.map(|_| created(&handle.setup)),
+        Err(refusal) if call.is_forwarded => Err(refusal),
+        Err(refusal) => {
+            let of_board = request.board.as_ref().map(|board| (board.width, board.height));
+            let of_preset = request.preset.as_ref().and_then(|name| matchmaker.preset(name).ok()).map(|it| it.size());
+            call.forward(&matchmaker.node_with_room(of_board.or(of_preset).unwrap_or_default(), refusal).await?).await
+        }
+    }
+}
+
+async fn open(app: &App, request: &CreateMatch, naming: Naming) -> Result<Handle, Refusal> {
+    let matchmaker = &app.matchmaker;
+    match (&request.preset, &request.board) {
+        (Some(_), None) if request.clock == Clock::Manual || request.tick_rate.is_some() => {
+            Err(bad("a manual `clock` and `tick_rate` go with `board`; a preset has its own"))
+        }
+        (Some(preset), None) => {
+            let seed = request.seed.as_deref().map(str::parse).transpose();
+            let seed = seed.map_err(|_| bad("`seed` is a whole number below 2^64, as a string"))?;
+            Ok(matchmaker.open_ordinary(&matchmaker.preset(preset)?, Origin::Backend, naming, seed, None)?.0)
+        }
+        (None, Some(_)) if request.seed.is_some() => Err(bad("`seed` goes with `preset`")),
+        (None, Some(board)) => {
+            // A side that is too long is refused as such, when the board is built.
+            let side = |tiles: u32| if tiles > MAX_SIDE { 0 } else { tiles };
+            matchmaker
+                .driver
+                .registry
+                .check_room(Kind::New, Load::of_board((side(board.width), side(board.height))))?;
+            let (board, tick_rate, engine) = (board.clone(), request.tick_rate.unwrap_or(20), app.settings.engine);
+            let make = move || Game::hosted(&board.build().map_err(bad)?, tick_rate, engine).map_err(bad);
+            let game = off_the_runtime(make).await.ok_or_else(|| Code::Damaged.because("the request failed"))??;
+            matchmaker.open_hosted(game, request.clock, naming)
+        }
+        _ => Err(bad("give either `preset` or `board`")),
+    }
+}
+
+fn created(setup: &Setup) -> Created {
+    Reply::json(&CreatedMatch { id: setup.id.clone(), host_token: setup.host_token(), code: setup.code.clone() })
+}

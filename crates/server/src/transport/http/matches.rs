@@ -1,0 +1,180 @@
+//! The routes that are about one match.
+
+use std::sync::Arc;
+
+use axum::{
+    Json,
+    extract::Path,
+    http::{Method, StatusCode, header},
+};
+use paintwar_game::EndReason;
+use paintwar_match::{Code, Refusal, Request, token_claims};
+use paintwar_protocol::{
+    Edit,
+    http::{MatchInfo, Step, Stepped},
+};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{
+    answers::{Answer, Reply},
+    call::Call,
+};
+use crate::{
+    admission::{Caller, Cost},
+    driver::Handle,
+    matchmaker::{Location, retry_while_moving},
+    replays::Asker,
+};
+
+#[derive(Deserialize, JsonSchema)]
+pub struct MatchPath {
+    id: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub struct PlayerPath {
+    id: String,
+    player: String,
+}
+
+enum Target {
+    Live(Handle),
+    Finished(Box<MatchInfo>),
+}
+
+impl Target {
+    fn live(self) -> Result<Handle, Refusal> {
+        if let Self::Live(handle) = self { Ok(handle) } else { Err(Refusal::finished()) }
+    }
+}
+
+/// Whether it is worth taking in the caller's body, and looking for the match.
+async fn may_be_entitled<B>(call: &Call<B>, id: &str) -> bool {
+    match &call.caller {
+        Caller::Admin => true,
+        Caller::Bearer(token) if token_claims(token).0 != id => false,
+        // Only the match's own node can tell for sure.
+        Caller::Bearer(token) if call.method == Method::POST => match call.app.matchmaker.locate(id).await {
+            Ok(Location::Here(Handle { setup, .. }) | Location::Finished(setup, _)) => setup.is_host(token),
+            found => !found.is_err_and(|refusal| refusal.code == Code::NotFound),
+        },
+        Caller::Bearer(_) => true,
+        Caller::Anonymous => matches!(call.method, Method::GET | Method::HEAD),
+    }
+}
+
+/// Finds a match and checks the caller's right to it. Then `act` has it, unless another node does.
+async fn on_match<B, T, const STATUS: u16, F>(
+    id: &str,
+    mut call: Call<B>,
+    act: impl Fn(Target, Arc<Call<B>>) -> F,
+) -> Answer<T, STATUS>
+where
+    F: Future<Output = Result<Reply<T, STATUS>, Refusal>>,
+{
+    if !may_be_entitled(&call, id).await {
+        return Err(Refusal::bad_token().into());
+    }
+    if call.method == Method::POST {
+        call.read_body().await?;
+    }
+    let call = Arc::new(call);
+    let attempt = || async {
+        let (setup, target) = match call.app.matchmaker.locate(id).await {
+            Err(Refusal { code: Code::NotFound, .. }) if call.caller != Caller::Admin => {
+                return Err(Refusal::bad_token());
+            }
+            Err(refusal) => return Err(refusal),
+            Ok(Location::Elsewhere(url)) => return call.forward(&url).await,
+            Ok(Location::Here(handle)) => (handle.setup.clone(), Target::Live(handle)),
+            Ok(Location::Finished(setup, result)) => (setup, Target::Finished(result)),
+        };
+        match &call.caller {
+            Caller::Bearer(token) if !setup.is_host(token) => Err(Refusal::bad_token()),
+            Caller::Anonymous if !setup.is_public() => Err(Refusal::bad_token()),
+            Caller::Admin | Caller::Bearer(_) | Caller::Anonymous => act(target, call.clone()).await,
+        }
+    };
+    let reply = retry_while_moving(attempt).await?;
+    if let (Caller::Bearer(token), true) = (&call.caller, reply.is_success()) {
+        call.app.admission.note_host(token);
+    }
+    Ok(reply)
+}
+
+fn shown_to(caller: &Caller, mut info: MatchInfo) -> Reply<Json<MatchInfo>> {
+    if *caller != Caller::Admin {
+        info.players.iter_mut().for_each(|player| player.subject = None);
+    }
+    Reply::json(&info)
+}
+
+pub async fn get(Path(MatchPath { id }): Path<MatchPath>, call: Call) -> Answer<Json<MatchInfo>> {
+    on_match(&id, call, |target, call| async move {
+        let info = match target {
+            Target::Live(handle) => {
+                if call.caller != Caller::Anonymous {
+                    handle.ask(Request::KeepAlive).await?;
+                }
+                handle.info(Request::Info).await?
+            }
+            Target::Finished(result) => *result,
+        };
+        Ok(shown_to(&call.caller, info))
+    })
+    .await
+}
+
+pub async fn step(Path(MatchPath { id }): Path<MatchPath>, call: Call<Json<Step>>) -> Answer<Json<Stepped>> {
+    on_match(&id, call, |target, call| async move {
+        let Step { edits, tick, .. } = call.parse()?;
+        let (handle, edits) = (target.live()?, Edit::convert(&edits).map_err(|fault| Code::BadRequest.because(fault))?);
+        Ok(Reply::json(&handle.step(paintwar_match::Step::new(edits, tick)).await?))
+    })
+    .await
+}
+
+pub async fn end(Path(MatchPath { id }): Path<MatchPath>, call: Call) -> Answer<Json<MatchInfo>> {
+    on_match(&id, call, |target, call| async move {
+        let result = match target {
+            // This is that call again, after its answer was lost.
+            Target::Finished(result) if result.reason.as_deref() == Some(EndReason::Stopped.name()) => *result,
+            Target::Live(_) | Target::Finished(_) => target.live()?.info(Request::End).await?,
+        };
+        Ok(shown_to(&call.caller, result))
+    })
+    .await
+}
+
+pub async fn remove_player(Path(PlayerPath { id, player }): Path<PlayerPath>, call: Call) -> Answer<(), 204> {
+    call.require_admin()?;
+    let player = player.parse().map_err(|_| Code::NotFound.because("a player's id is a number"))?;
+    on_match(&id, call, |target, _| async move {
+        target.live()?.ask(Request::Remove(player)).await?;
+        Ok(Reply::of(StatusCode::NO_CONTENT))
+    })
+    .await
+}
+
+pub async fn replay(Path(MatchPath { id }): Path<MatchPath>, call: Call) -> Answer<Vec<u8>> {
+    let id = id.as_str();
+    on_match(id, call, |target, call| async move {
+        // A match that has only just ended answers once its result is stored.
+        if let Target::Live(handle) = target
+            && handle.info(Request::Info).await?.reason.is_none()
+        {
+            return Err(Code::WrongPhase.because("the match has not finished"));
+        }
+        let replays = &call.app.matchmaker.replays;
+        let (size, asker) =
+            (replays.size(id).await?, if call.caller == Caller::Admin { Asker::Admin } else { Asker::Public });
+        if asker == Asker::Public {
+            call.account.pay(Cost::of_replay(size))?;
+        }
+        let name = format!("attachment; filename=\"{id}.replay\"");
+        let headers = [(header::CONTENT_TYPE, "application/octet-stream"), (header::CONTENT_DISPOSITION, &name)];
+        Ok(Reply::of((headers, replays.file(id, asker).await?)))
+    })
+    .await
+}

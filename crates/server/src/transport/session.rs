@@ -1,0 +1,276 @@
+//! One WebSocket, from its first message to its close.
+
+use std::{
+    future::poll_fn,
+    net::IpAddr,
+    pin::Pin,
+    sync::Arc,
+    task::{Context, Poll},
+    time::Duration,
+};
+
+use axum::extract::ws::{CloseFrame, Message};
+use bytes::Bytes;
+use futures_util::{Sink, SinkExt, Stream, StreamExt};
+use paintwar_match::{Closing, Code, ConnectionId, Delivery, Event, Frames, Refusal, Role};
+use paintwar_protocol::{ClientMessage, Format, ServerMessage, close};
+use tokio::time::{Instant, Sleep, sleep, timeout};
+
+use super::app::App;
+use crate::{
+    admission::MessageAllowance,
+    driver::Handle,
+    matchmaker::Placement,
+    outbox::{DirectWrite, Next, Outbox},
+};
+
+/// How long a close may take. Waiting for the client's own close keeps a reset from overtaking what was just sent.
+const CLOSE_PATIENCE: Duration = Duration::from_secs(2);
+/// Heartbeats are at most this far apart, which is well inside the 60 s after which proxies drop a quiet socket.
+const MAX_HEARTBEAT: Duration = Duration::from_secs(10);
+
+/// A WebSocket, or what stands for one in a simulation.
+pub trait Socket: Stream<Item = Result<Message, axum::Error>> + Sink<Message, Error = axum::Error> + Unpin {}
+
+impl<S: Stream<Item = Result<Message, axum::Error>> + Sink<Message, Error = axum::Error> + Unpin> Socket for S {}
+
+pub struct Session<S> {
+    app: Arc<App>,
+    socket: S,
+    id: ConnectionId,
+    outbox: Arc<Outbox>,
+    allowance: MessageAllowance,
+    heartbeat: Pin<Box<Sleep>>,
+    heard_at: Instant,
+    owes_ping: bool,
+    /// Whether a frame has been given to the socket and is not yet written, and since when it has been stuck.
+    is_flushing: bool,
+    stuck_since: Option<Instant>,
+}
+
+/// How a session ends. `None` is a connection that has gone by itself.
+type Parting = Option<Closing>;
+
+fn refused(code: Code, message: impl ToString) -> Parting {
+    Some(Closing::Refused(code.because(message)))
+}
+
+impl<S: Socket> Session<S> {
+    pub fn new(app: Arc<App>, socket: S, format: Format, direct: Option<DirectWrite>) -> Self {
+        Self {
+            id: app.next_connection(),
+            outbox: Outbox::new(format, app.settings.max_queue_bytes, direct),
+            allowance: MessageAllowance::new(&app.settings, app.clock),
+            heartbeat: Box::pin(sleep(heartbeat_interval(&app))),
+            heard_at: Instant::now(),
+            owes_ping: false,
+            is_flushing: false,
+            stuck_since: None,
+            app,
+            socket,
+        }
+    }
+
+    /// The futures for the start and the end are boxed, so that a connection does not carry them all its life.
+    pub async fn run(&mut self, address: IpAddr, refusal: Option<Refusal>) {
+        let _open = self.app.stopping.subscribe();
+        let parting = match Box::pin(self.enter(address, refusal)).await {
+            Ok(handle) => {
+                let parting = self.relay(&handle).await;
+                // Nothing may be written directly once the close has been sent.
+                self.outbox.close(Closing::Done);
+                handle.tell(Event::Closed(self.id)).await;
+                parting
+            }
+            Err(parting) => parting,
+        };
+        // On a slow link the kernel may hold the last ticks and the result for much longer.
+        let silence = Duration::from_secs(self.app.settings.silence_seconds.into());
+        let patience =
+            if matches!(parting, Some(Closing::Done)) { silence.max(CLOSE_PATIENCE) } else { CLOSE_PATIENCE };
+        let _ = Box::pin(timeout(patience, self.part(parting))).await;
+    }
+
+    async fn enter(&mut self, address: IpAddr, refusal: Option<Refusal>) -> Result<Handle, Parting> {
+        let app = self.app.clone();
+        let (mut stopping, seconds) = (app.stopping.subscribe(), app.settings.first_message_seconds);
+        // Even a client that is to be refused is heard first, since some cannot read until they have sent.
+        let first = tokio::select! {
+            biased;
+            first = poll_fn(|cx| self.poll_message(cx)) => first?,
+            () = sleep(Duration::from_secs(seconds.into())) => {
+                return Err(refused(Code::RequestTimeout, format!("no first message came within {seconds} s")));
+            }
+            _ = stopping.wait_for(|is_stopping| *is_stopping) => return Err(Some(Closing::Refused(Refusal::stopping()))),
+        };
+        let entering = async {
+            refusal.map_or(Ok(()), Err)?;
+            let visit = app.admission.visit(first, app.admission.account(address), self.id, self.outbox.clone())?;
+            if visit.attach.role == Role::Host {
+                self.allowance.set_host();
+            }
+            app.matchmaker.place(&visit).await
+        };
+        match entering.await.map_err(|refusal| Some(Closing::Refused(refusal)))? {
+            Placement::Here(handle) => Ok(handle),
+            Placement::Redirected(redirect) => {
+                self.send(ServerMessage::Redirect(redirect)).await.map_err(|_| None)?;
+                let frame = CloseFrame { code: close::MOVING, reason: "redirect".into() };
+                let _ = timeout(CLOSE_PATIENCE, self.socket.send(Message::Close(Some(frame)))).await;
+                Err(None)
+            }
+        }
+    }
+
+    async fn relay(&mut self, handle: &Handle) -> Parting {
+        loop {
+            match poll_fn(|cx| self.poll_message(cx)).await {
+                Ok(Ok(message)) => handle.pass_on(self.id, message).await,
+                Ok(Err(refusal)) => {
+                    self.app.metrics.refused(refusal.code);
+                    let error = Frames::of(self.outbox.format, ServerMessage::Error(refusal.to_wire(None)));
+                    self.outbox.push(&error, Delivery::Answer, None);
+                }
+                Err(parting) => return parting,
+            }
+        }
+    }
+
+    /// Writes what is waiting and keeps the heartbeat, until a message comes or the session is over.
+    fn poll_message(&mut self, cx: &mut Context<'_>) -> Poll<Result<Result<ClientMessage, Refusal>, Parting>> {
+        self.check_pulse(cx)?;
+        self.write(cx)?;
+        loop {
+            let frame = match std::task::ready!(self.socket.poll_next_unpin(cx)) {
+                Some(Ok(Message::Close(_))) | None => return Poll::Ready(Err(None)),
+                Some(Ok(frame)) => frame,
+                Some(Err(error)) => return Poll::Ready(Err(self.explain(error))),
+            };
+            self.heard_at = Instant::now();
+            self.app.metrics.frames_received.inc();
+            let content = match &frame {
+                Message::Text(text) => Some((Format::Json, text.as_bytes())),
+                // Godot sends JSON in binary frames unless it is told otherwise.
+                Message::Binary(bytes) => Some((self.outbox.format, &bytes[..])),
+                Message::Ping(_) | Message::Pong(_) | Message::Close(_) => None,
+            };
+            let size = content.map_or(0, |(_, bytes)| bytes.len());
+            self.allowance.pay(size).map_err(|refusal| Some(Closing::Refused(refusal)))?;
+            self.app.metrics.received_bytes.inc_by(size as u64);
+            if let Some((format, bytes)) = content {
+                return Poll::Ready(Ok(format.decode(bytes).map_err(|error| Code::BadRequest.because(error))));
+            }
+        }
+    }
+
+    fn explain(&self, error: axum::Error) -> Parting {
+        use tokio_tungstenite::tungstenite::Error;
+        match error.into_inner().downcast_ref() {
+            Some(Error::Capacity(_)) => {
+                refused(Code::TooLarge, format!("a message is at most {} bytes", self.app.settings.max_frame_bytes))
+            }
+            Some(Error::Utf8(_)) => refused(Code::BadRequest, "a text frame is not UTF-8"),
+            _ => None,
+        }
+    }
+
+    fn check_pulse(&mut self, cx: &mut Context<'_>) -> Result<(), Parting> {
+        while self.heartbeat.as_mut().poll(cx).is_ready() {
+            let (now, seconds) = (Instant::now(), self.app.settings.silence_seconds);
+            // If this process was itself stopped, the silence is not the client's.
+            if now - self.heartbeat.deadline() > Duration::from_secs(1) {
+                (self.heard_at, self.stuck_since) = (now, None);
+            }
+            // The last pong may have come a whole heartbeat before the silence began.
+            let patience = Duration::from_secs(seconds.into()) + heartbeat_interval(&self.app);
+            if self.stuck_since.is_some_and(|since| (now - since).as_secs() >= seconds.into()) {
+                return Err(refused(Code::TooSlow, format!("the client took nothing for {seconds} s")));
+            }
+            if now - self.heard_at > patience {
+                return Err(refused(Code::Silent, format!("nothing came from the client for {seconds} s")));
+            }
+            self.owes_ping = true;
+            self.heartbeat.as_mut().reset(now + heartbeat_interval(&self.app));
+        }
+        Ok(())
+    }
+
+    /// Gives the socket one frame at a time, so that any backlog stays in the outbox, where it can be dropped.
+    fn write(&mut self, cx: &mut Context<'_>) -> Result<(), Parting> {
+        loop {
+            if self.is_flushing {
+                if self.socket.poll_flush_unpin(cx).map_err(|_| None)?.is_pending() {
+                    self.stuck_since.get_or_insert_with(Instant::now);
+                    return self.outbox.poll_refusal(cx).map_or(Ok(()), |refusal| Err(Some(Closing::Refused(refusal))));
+                }
+                (self.is_flushing, self.stuck_since) = (false, None);
+            }
+            let frame = if std::mem::take(&mut self.owes_ping) {
+                Message::Ping(Default::default())
+            } else {
+                match self.outbox.poll_next(cx) {
+                    Poll::Pending => return Ok(()),
+                    Poll::Ready(Next::Close(closing)) => return Err(Some(closing)),
+                    Poll::Ready(Next::Frame(payload)) => {
+                        self.app.metrics.frames_sent.inc();
+                        self.app.metrics.sent_bytes.inc_by(payload.len() as u64);
+                        self.frame(payload)
+                    }
+                    Poll::Ready(Next::Flush) => {
+                        self.is_flushing = true;
+                        continue;
+                    }
+                }
+            };
+            self.socket.start_send_unpin(frame).map_err(|_| None)?;
+            self.is_flushing = true;
+        }
+    }
+
+    async fn send(&mut self, message: ServerMessage) -> Result<(), axum::Error> {
+        for payload in message.encode(self.outbox.format) {
+            let frame = self.frame(payload);
+            self.socket.send(frame).await?;
+        }
+        Ok(())
+    }
+
+    fn frame(&self, payload: Bytes) -> Message {
+        match self.outbox.format {
+            Format::Json => Message::Text(payload.try_into().expect("JSON is UTF-8")),
+            Format::MessagePack => Message::Binary(payload),
+        }
+    }
+
+    async fn part(&mut self, parting: Parting) -> Result<(), axum::Error> {
+        let close = match parting {
+            None => None,
+            Some(Closing::Done) => Some((close::DONE, "")),
+            Some(Closing::Refused(refusal)) => {
+                self.app.metrics.refused(refusal.code);
+                self.send(ServerMessage::Error(refusal.to_wire(None))).await?;
+                // The reason repeats the code, for clients that lose a message sent just before a close.
+                Some((refusal.code.close_code(), refusal.code.name()))
+            }
+            Some(_) => unreachable!("every way to close is named above"),
+        };
+        if let Some((code, reason)) = close {
+            self.socket.send(Message::Close(Some(CloseFrame { code, reason: reason.into() }))).await?;
+        }
+        // A client that floods is not worth reading to the end, but its last words are still waited out.
+        for _ in 0..1000 {
+            match self.socket.next().await {
+                Some(Ok(Message::Close(_))) => return self.socket.flush().await,
+                Some(Ok(_)) => {}
+                _ if close.is_none() => return Ok(()),
+                _ => break,
+            }
+        }
+        sleep(CLOSE_PATIENCE / 8).await;
+        Ok(())
+    }
+}
+
+fn heartbeat_interval(app: &App) -> Duration {
+    (Duration::from_secs(app.settings.silence_seconds.into()) / 3).min(MAX_HEARTBEAT)
+}
