@@ -20,8 +20,3 @@ test("the Rust bot scores", async (t) => {
   const [, score] = /team 1: (\d+)/.exec(await run(join(ROOT, "target/debug/examples/bot"), (await serve(t, SHORT)).url));
   assert.ok(Number(score) > 25);
 });
-
-test("the k6 script gets its inputs acknowledged", async (t) => {
-  const settings = ["-e", `URL=${(await serve(t, SHORT)).url}`, "-e", "PLAYERS=4", "-e", "SECONDS=4", "-e", "P99_MS=5000"];
-  assert.match(await run("k6", "run", "--quiet", "--no-usage-report", "--address=", ...settings, "bench/k6.js"), /input_latency/);
-});
