@@ -17,5 +17,7 @@ ENV PAINTWAR_LISTEN=0.0.0.0:7878 PAINTWAR_DATA_DIR=/data
 VOLUME /data
 EXPOSE 7878
 HEALTHCHECK --interval=10s --timeout=5s CMD ["/paintwar", "health"]
+# SIGTERM would drain for longer than Docker or Kubernetes waits. Matches go on at the next start either way.
+STOPSIGNAL SIGINT
 ENTRYPOINT ["/paintwar"]
 CMD ["serve"]

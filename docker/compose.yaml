@@ -8,7 +8,8 @@ services:
     volumes: ["data:/data"]
     read_only: true
     restart: unless-stopped
-    # drain_seconds, and time to stop.
+    # Lets running matches finish: drain_seconds, and time to stop.
+    stop_signal: SIGTERM
     stop_grace_period: 190s
 
 volumes:
