@@ -73,6 +73,14 @@ class Server:
         with OPENER.open(urllib.request.Request(f"http://127.0.0.1:{self.port}{path}", data, headers)) as answer:
             return str(answer.read().decode())
 
+    def fetch(self, path: str, headers: dict[str, str]) -> None:
+        with OPENER.open(urllib.request.Request(f"http://127.0.0.1:{self.port}{path}", None, headers)) as answer:
+            answer.read()
+
+    def wait_for_end(self, match: str) -> None:
+        while json.loads(self.get(f"/v1/matches/{match}"))["phase"] != "finished":
+            time.sleep(0.1)
+
     def metrics(self) -> dict[str, float]:
         lines = (line.rsplit(" ", 1) for line in self.get("/metrics").splitlines() if not line.startswith("#"))
         return {name.removeprefix("paintwar_"): float(value) for name, value in lines}

@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from bystanders import bystanders
 from harness import (
     BINARY,
     LOAD_CORE,
@@ -247,7 +248,19 @@ def soak() -> Figures:
         return figures | {"matches": finished, "errors": report["errors"], "desyncs": report["desyncs"]}
 
 
-USUAL: list[Callable[[], Figures]] = [engines, bots, watchers, players, crowd, scores, arena, abuse, heavy, valkey]
+USUAL: list[Callable[[], Figures]] = [
+    engines,
+    bots,
+    watchers,
+    players,
+    crowd,
+    scores,
+    arena,
+    abuse,
+    heavy,
+    bystanders,
+    valkey,
+]
 
 
 def main() -> None:
