@@ -56,8 +56,13 @@ impl Analyser {
     }
 
     /// Takes in a tick, and spends up to `budget` tiles on the survey of necks. Call it after every step.
+    /// A tick that adds or removes a base starts it afresh.
     pub fn update(&mut self, territory: &Territory, budget: u32) {
         let changes = territory.changes();
+        if changes.bases_changed {
+            *self = Self::new(territory);
+            return self.survey.advance(territory, budget);
+        }
         for change in changes.teams.iter().filter(|change| change.restored + change.lost > 0) {
             self.isolated[usize::from(change.team)].retain(|run| territory.cells()[run.range()].contains(&run.cell));
         }

@@ -16,6 +16,18 @@ pub enum Enclosure {
     Capture,
 }
 
+/// Which paint scores. Enclosed floor always does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Scoring {
+    /// Only paint that is joined to a base.
+    #[default]
+    Connected,
+    /// Isolated and loose paint too.
+    Painted,
+}
+
 /// A rectangle of protected tiles, from which a team's paint is connected.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Base {
@@ -32,6 +44,7 @@ pub struct Board {
     height: u32,
     grace_ticks: Tick,
     enclosure: Enclosure,
+    scoring: Scoring,
     bases: Vec<Base>,
     pub(crate) cells: Vec<Cell>,
     /// Paint that is covered up later still needs a base.
@@ -50,6 +63,7 @@ impl Board {
             height,
             grace_ticks: 60,
             enclosure: Enclosure::Off,
+            scoring: Scoring::Connected,
             bases: Vec::new(),
             cells: vec![Cell::NEUTRAL; (width * height) as usize],
             painters: Default::default(),
@@ -77,6 +91,11 @@ impl Board {
         self.enclosure
     }
 
+    /// Which paint scores.
+    pub fn scoring(&self) -> Scoring {
+        self.scoring
+    }
+
     /// The bases, in the order they were added.
     pub fn bases(&self) -> &[Base] {
         &self.bases
@@ -99,6 +118,11 @@ impl Board {
     /// Sets what surrounding floor does.
     pub fn set_enclosure(&mut self, enclosure: Enclosure) {
         self.enclosure = enclosure;
+    }
+
+    /// Sets which paint scores.
+    pub fn set_scoring(&mut self, scoring: Scoring) {
+        self.scoring = scoring;
     }
 
     /// Lays a team's paint.
@@ -167,6 +191,6 @@ pub(crate) fn area_limit(tiles: usize) -> u64 {
     (8 * tiles as u64).max(1 << 20)
 }
 
-fn check_team(team: Team) -> Result<(), Error> {
+pub(crate) fn check_team(team: Team) -> Result<(), Error> {
     if (1..=MAX_TEAM).contains(&team) { Ok(()) } else { Err(Error::TeamNumber(team)) }
 }

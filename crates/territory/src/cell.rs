@@ -92,7 +92,7 @@ impl Cell {
         self.0 & 7 >= State::Destroyed as u16
     }
 
-    /// Whether the tile counts towards its team's score.
+    /// Whether the tile counts towards its team's score, where only connected paint does.
     #[inline]
     pub const fn scores(self) -> bool {
         matches!(self.state(), State::Connected | State::Enclosed)

@@ -2,7 +2,7 @@ use std::{fmt, ops::Range};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Team};
+use crate::{Error, Stroke, Team};
 
 /// A rectangle of tiles. `x` grows to the right and `y` downwards.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -46,6 +46,13 @@ impl Rect {
         })
     }
 
+    /// The tiles that both hold, if there are any. Both lie on a board.
+    pub(crate) fn overlap(self, other: Self) -> Option<Self> {
+        let (x, y) = (self.x.max(other.x), self.y.max(other.y));
+        let (right, bottom) = ((self.x + self.w).min(other.x + other.w), (self.y + self.h).min(other.y + other.h));
+        (x < right && y < bottom).then(|| Self::new(x, y, right - x, bottom - y))
+    }
+
     #[inline]
     pub(crate) fn check(self, width: u32, height: u32) -> Result<(), Error> {
         if self.w == 0 || self.h == 0 {
@@ -65,7 +72,8 @@ impl fmt::Display for Rect {
 }
 
 /// What an edit does to its tiles.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+// Journals store a variant by its position, so new ones go last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Op {
     /// Gives floor to a team.
@@ -76,6 +84,32 @@ pub enum Op {
     Destroy,
     /// Makes a hole or an obstacle neutral floor.
     Clear,
+    /// Paints what the team's paint surrounds within the rectangle, counting its paint of the same tick.
+    Fill(Team),
+    /// Makes one team's paint neutral.
+    EraseTeam(Team),
+    /// Makes floor an obstacle.
+    Block,
+    /// Stands a base, whatever its tiles held. A team exists from its first.
+    AddBase(Team),
+    /// Removes each of the team's bases that has a tile in the rectangle. Its tiles stay, as paint.
+    RemoveBase(Team),
+}
+
+impl Op {
+    /// The team that it names, if it names one.
+    pub const fn team(self) -> Option<Team> {
+        match self {
+            Self::Paint(team) | Self::Fill(team) | Self::EraseTeam(team) | Self::AddBase(team) | Self::RemoveBase(team) => Some(team),
+            Self::Erase | Self::Destroy | Self::Clear | Self::Block => None,
+        }
+    }
+
+    /// Whether it acts on each tile alone, so that an engine takes it as it is.
+    #[inline]
+    pub(crate) const fn is_plain(self) -> bool {
+        matches!(self, Self::Paint(_) | Self::Erase | Self::Destroy | Self::Clear | Self::Block)
+    }
 }
 
 /// A change to a rectangle of tiles. The edits of one tick are a set: order and repetition never matter.
@@ -106,5 +140,49 @@ impl Edit {
     /// An [`Op::Clear`].
     pub const fn clear(rect: Rect) -> Self {
         Self { op: Op::Clear, rect }
+    }
+}
+
+/// Where a [`ShapedEdit`] acts.
+// Journals store a variant by its position, so new ones go last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Shape {
+    /// A rectangle, which must lie on the board.
+    Rect(Rect),
+    /// A disc or a stroke. Fills and bases cannot take one.
+    Stroke(Stroke),
+    /// Every tile.
+    Board,
+}
+
+/// An [`Edit`] of any shape, which may name the player who made it.
+// Journals store the fields by position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ShapedEdit {
+    /// What is done.
+    pub op: Op,
+    /// Where it is done.
+    pub shape: Shape,
+    /// Who gets the [credit](crate::Credit), or 0 for nobody.
+    pub player: u16,
+}
+
+impl ShapedEdit {
+    /// An edit that names no player.
+    pub const fn new(op: Op, shape: Shape) -> Self {
+        Self { op, shape, player: 0 }
+    }
+
+    /// The same edit, made by a player.
+    pub const fn by(self, player: u16) -> Self {
+        Self { player, ..self }
+    }
+}
+
+impl From<Edit> for ShapedEdit {
+    fn from(edit: Edit) -> Self {
+        Self::new(edit.op, Shape::Rect(edit.rect))
     }
 }

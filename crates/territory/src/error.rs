@@ -1,4 +1,4 @@
-use crate::{MAX_BASES, MAX_GRACE_TICKS, MAX_SIDE, MAX_TEAM, MAX_TICK, Rect, Team};
+use crate::{MAX_BASES, MAX_GRACE_TICKS, MAX_RADIUS, MAX_SIDE, MAX_TEAM, MAX_TICK, Rect, Team};
 
 /// Why a board, an edit or a saved state was refused. A refusal changes nothing.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -31,4 +31,12 @@ pub enum Error {
     OutOfTicks,
     #[error("the saved territory is damaged: {0}")]
     Saved(&'static str),
+    #[error("a radius of {0} is not allowed: it is from 0 to {MAX_RADIUS}")]
+    Radius(u32),
+    #[error("{0} is not allowed as a coordinate of a disc or a stroke: they run from -4096 to 8191")]
+    Coordinate(i32),
+    #[error("a fill or a base takes a rectangle, not a radius")]
+    NeedsRect,
+    #[error("the edits of one tick cost more than the limit of {limit} tiles")]
+    Cost { limit: u64 },
 }

@@ -1,6 +1,6 @@
 //! The visible result, which both engines write through one door: cells, counts, checksum and a tick's changes.
 
-use crate::{Cell, Run, State, Team, runs, runs::weight};
+use crate::{Cell, Credit, Run, Scoring, State, Team, credit::{Log, Transition}, holdings::Holdings, runs, runs::weight};
 
 /// What one tick changed.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -10,6 +10,10 @@ pub struct Changes {
     pub runs: Vec<Run>,
     /// The teams that anything happened to, in order of number.
     pub teams: Vec<TeamChange>,
+    /// Whether a base was added or removed.
+    pub bases_changed: bool,
+    /// What the players that edits named did, in order of player.
+    pub credits: Vec<Credit>,
 }
 
 /// What one tick did to one team, in tiles.
@@ -56,8 +60,10 @@ struct Account {
 }
 
 impl Account {
-    fn score(&self) -> u32 {
-        self.tiles_by_state[State::Connected as usize] + self.tiles_by_state[State::Enclosed as usize]
+    fn score(&self, scoring: Scoring) -> u32 {
+        let tiles = |state: State| self.tiles_by_state[state as usize];
+        let unconnected = if scoring == Scoring::Painted { tiles(State::Isolated) + tiles(State::Loose) } else { 0 };
+        tiles(State::Connected) + tiles(State::Enclosed) + unconnected
     }
 }
 
@@ -65,6 +71,9 @@ pub(crate) struct Ledger {
     pub cells: Vec<Cell>,
     pub checksum: u32,
     pub changes: Changes,
+    pub holdings: Holdings,
+    pub log: Option<Log>,
+    scoring: Scoring,
     /// By team number. Team 0 takes the tiles that have no team, which saves a branch.
     accounts: Vec<Account>,
     /// A bit for each team number that this tick has touched.
@@ -72,20 +81,33 @@ pub(crate) struct Ledger {
 }
 
 impl Ledger {
-    pub fn new(cells: Vec<Cell>, highest_team: Team) -> Self {
+    pub fn new(cells: Vec<Cell>, highest_team: Team, scoring: Scoring) -> Self {
         let mut accounts = vec![Account::default(); usize::from(highest_team) + 1];
         let (mut checksum, mut neutral) = (0u32, cells.len() as u32);
+        let mut holdings = Holdings::new(cells.len());
+        holdings.make_room(accounts.len());
         for run in runs(&cells, 0) {
+            holdings.note(run.cell.team(), run.index, run.len);
             accounts[usize::from(run.cell.team())].tiles_by_state[run.cell.state() as usize] += run.len;
             checksum = checksum.wrapping_add(run.checksum());
             neutral -= run.len;
         }
         accounts[0].tiles_by_state[State::Neutral as usize] = neutral;
         for account in &mut accounts {
-            account.change.score = account.score();
+            account.change.score = account.score(scoring);
         }
         let touched = vec![0; accounts.len().div_ceil(64)];
-        Self { cells, checksum, changes: Changes::default(), accounts, touched }
+        Self { cells, checksum, changes: Changes::default(), holdings, log: None, scoring, accounts, touched }
+    }
+
+    pub fn make_room(&mut self, highest_team: Team) {
+        self.accounts.resize(usize::from(highest_team) + 1, Account::default());
+        self.touched.resize(self.accounts.len().div_ceil(64), 0);
+        self.holdings.make_room(self.accounts.len());
+    }
+
+    pub fn score(&self, team: Team) -> u32 {
+        self.accounts.get(usize::from(team)).filter(|_| team != 0).map_or(0, |account| account.change.score)
     }
 
     pub fn counts(&self, team: Team) -> Counts {
@@ -105,12 +127,22 @@ impl Ledger {
         }
         self.changes.runs.clear();
         self.changes.teams.clear();
+        self.changes.credits.clear();
     }
 
     /// Where an engine counts what the cells alone cannot show: a tile may be isolated and collapse in one tick.
     #[inline]
     pub fn events(&mut self, team: Team) -> &mut TeamChange {
         &mut self.account(team).change
+    }
+
+    /// Counts tiles that were cut off: a bit for each, from an index on.
+    #[inline]
+    pub fn cut(&mut self, team: Team, index: u32, tiles: u64) {
+        self.events(team).isolated += tiles.count_ones();
+        if let Some(log) = &mut self.log {
+            log.cuts.push((team, index, tiles));
+        }
     }
 
     /// Changes tiles that all hold one cell to another. A tick's calls come in order of index, once for a tile.
@@ -136,6 +168,12 @@ impl Ledger {
         to.change.painted += len_if(new.is_painted() & !same_owner);
         to.change.restored += len_if(same_owner & (old.state() == State::Isolated));
 
+        if !same_owner {
+            self.holdings.note(new.team(), index, len);
+        }
+        if let Some(log) = &mut self.log {
+            log.transitions.push(Transition { start: index, end: index + len, old, new });
+        }
         match self.changes.runs.last_mut() {
             Some(last) if last.index + last.len == index && last.cell == new => last.len += len,
             _ => self.changes.runs.push(run),
@@ -148,7 +186,7 @@ impl Ledger {
                 let team = group * 64 + bits.trailing_zeros() as usize;
                 *bits &= *bits - 1;
                 let account = &mut self.accounts[team];
-                let score = account.score();
+                let score = account.score(self.scoring);
                 let events = std::mem::replace(&mut account.change, TeamChange { score, ..TeamChange::default() });
                 if team != 0 {
                     let delta = score as i32 - events.score as i32;

@@ -21,25 +21,37 @@
 //! ```
 
 pub mod analysis;
+mod batch;
+mod bits;
 mod board;
 mod cell;
+mod credit;
 mod edit;
 mod error;
 pub mod go;
+mod holdings;
 mod incremental;
+mod layout;
 mod ledger;
+mod plan;
 mod reference;
 mod regions;
 mod runs;
+mod saved;
+mod stroke;
 mod territory;
 
-pub use board::{Base, Board, Enclosure};
+pub use batch::Batch;
+pub use board::{Base, Board, Enclosure, Scoring};
+pub use credit::Credit;
 pub use cell::{Cell, State, Team};
-pub use edit::{Edit, Op, Rect};
+pub use edit::{Edit, Op, Rect, Shape, ShapedEdit};
 pub use error::Error;
 pub use ledger::{Changes, Counts, TeamChange};
 pub use runs::{DeadlineRun, Run, checksum, runs};
-pub use territory::{Engine, Outline, Saved, Territory};
+pub use saved::{Outline, Saved};
+pub use stroke::{MAX_RADIUS, Stroke};
+pub use territory::{Engine, Territory};
 
 /// A point in a match's time. The starting board is tick 0.
 pub type Tick = u32;

@@ -2,9 +2,12 @@
 
 use crate::{
     Cell, DeadlineRun, Edit, Enclosure, Op, State, Team, Tick,
+    bits::ones,
+    layout::Layout,
     ledger::Ledger,
+    plan::Plan,
     regions::{enclose, for_each_neighbour},
-    territory::{Layout, Stepper},
+    territory::Stepper,
 };
 
 const BASE: u8 = 1;
@@ -12,6 +15,7 @@ const EDITED: u8 = 2;
 const ERASE: u8 = 4;
 const DESTROY: u8 = 8;
 const CLEAR: u8 = 16;
+const BLOCK: u8 = 32;
 /// In `painter`: two or more teams painted the tile.
 const CLASH: Team = Team::MAX;
 /// Tiles are compared this many at a time, so that the compiler can pass over quiet stretches with vector code.
@@ -40,8 +44,23 @@ impl Reference {
         Self { next: cells.to_vec(), flags, painter, deadlines, earliest_deadline: 0, queue }
     }
 
+    /// Step 0.
+    fn move_bases(&mut self, layout: &Layout, plan: &Plan) {
+        for row in plan.removed.iter().flat_map(|base| base.rect.rows(layout.width)) {
+            self.flags[row].fill(0);
+        }
+        for base in &layout.bases {
+            for tile in base.rect.rows(layout.width).flatten() {
+                self.flags[tile] = BASE;
+                if self.next[tile].owner() != Some(base.team) {
+                    self.next[tile] = Cell::new(base.team, State::Loose);
+                }
+            }
+        }
+    }
+
     /// Step 1. Returns whether any tile changed.
-    fn edit(&mut self, layout: &Layout, edits: &[Edit], cells: &[Cell]) -> bool {
+    fn edit(&mut self, layout: &Layout, edits: &[Edit], plan: &Plan, cells: &[Cell]) -> bool {
         let mut changed = false;
         if layout.enclosure == Enclosure::Capture {
             for cell in self.next.iter_mut().filter(|cell| cell.state() == State::Enclosed) {
@@ -50,24 +69,30 @@ impl Reference {
             }
         }
         let mut edited = 0;
-        for edit in edits {
-            for tile in edit.rect.rows(layout.width).flatten() {
-                if self.flags[tile] & EDITED == 0 {
-                    self.flags[tile] |= EDITED;
-                    self.queue[edited] = tile as u32;
-                    edited += 1;
-                }
-                match edit.op {
-                    Op::Paint(team) if cells[tile].owner() == Some(team) => {}
-                    Op::Paint(team) if self.painter[tile] == 0 || self.painter[tile] == team => {
-                        self.painter[tile] = team;
-                    }
-                    Op::Paint(_) => self.painter[tile] = CLASH,
-                    Op::Erase => self.flags[tile] |= ERASE,
-                    Op::Destroy => self.flags[tile] |= DESTROY,
-                    Op::Clear => self.flags[tile] |= CLEAR,
+        let mut mark = |tile: usize, op: Op| {
+            if self.flags[tile] & EDITED == 0 {
+                self.flags[tile] |= EDITED;
+                self.queue[edited] = tile as u32;
+                edited += 1;
+            }
+            match op {
+                Op::Paint(team) if cells[tile].owner() == Some(team) => {}
+                Op::Paint(team) if self.painter[tile] == 0 || self.painter[tile] == team => self.painter[tile] = team,
+                Op::Paint(_) => self.painter[tile] = CLASH,
+                Op::Erase => self.flags[tile] |= ERASE,
+                Op::Destroy => self.flags[tile] |= DESTROY,
+                Op::Block => self.flags[tile] |= BLOCK,
+                Op::Clear => self.flags[tile] |= CLEAR,
+                Op::Fill(_) | Op::EraseTeam(_) | Op::AddBase(_) | Op::RemoveBase(_) => {
+                    unreachable!("a plan leaves only operations on single tiles")
                 }
             }
+        };
+        for edit in edits {
+            edit.rect.rows(layout.width).flatten().for_each(|tile| mark(tile, edit.op));
+        }
+        for strip in &plan.strips {
+            ones(strip.tiles).for_each(|bit| mark((strip.y * layout.width + strip.x) as usize + bit, strip.op));
         }
         for tile in self.queue[..edited].iter().map(|&tile| tile as usize) {
             let (flags, painter) = (self.flags[tile], std::mem::take(&mut self.painter[tile]));
@@ -77,6 +102,7 @@ impl Reference {
                 cell if cell.is_blocked() && flags & CLEAR == 0 => continue,
                 cell if cell.is_blocked() => Cell::NEUTRAL,
                 _ if flags & DESTROY != 0 => Cell::DESTROYED,
+                _ if flags & BLOCK != 0 => Cell::OBSTACLE,
                 _ if painter != 0 && painter != CLASH => Cell::new(painter, State::Loose),
                 _ if flags & ERASE != 0 => Cell::NEUTRAL,
                 _ => continue,
@@ -96,7 +122,7 @@ impl Reference {
             for (tile, cell) in (stretch * STRETCH..).zip(cells).filter(|(_, cell)| cell.state() == State::Isolated) {
                 if ledger.cells[tile].state() == State::Connected {
                     self.deadlines[tile] = tick + grace_ticks;
-                    ledger.events(cell.team()).isolated += 1;
+                    ledger.cut(cell.team(), tile as u32, 1);
                 }
                 if self.deadlines[tile] <= tick {
                     ledger.events(cell.team()).collapsed += 1;
@@ -127,8 +153,11 @@ impl Reference {
 }
 
 impl Stepper for Reference {
-    fn step(&mut self, layout: &Layout, tick: Tick, edits: &[Edit], ledger: &mut Ledger) {
-        if !self.edit(layout, edits, &ledger.cells) && tick < self.earliest_deadline {
+    fn step(&mut self, layout: &Layout, tick: Tick, edits: &[Edit], plan: &Plan, ledger: &mut Ledger) {
+        if plan.changes_bases() {
+            self.move_bases(layout, plan);
+        }
+        if !self.edit(layout, edits, plan, &ledger.cells) && !plan.changes_bases() && tick < self.earliest_deadline {
             return;
         }
         connect(layout, &mut self.next, &mut self.queue);

@@ -1,13 +1,19 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Base, Board, Cell, Changes, Counts, DeadlineRun, Edit, Enclosure, Error, MAX_TICK, Op, Run, State, Team, Tick,
+    Base, Batch, Board, Cell, Changes, Counts, DeadlineRun, Edit, Enclosure, Error, MAX_TICK, Op, Run, Scoring, ShapedEdit, State, Team, Tick,
     board::area_limit,
+    credit::{Log, credit},
     incremental::Incremental,
+    layout::Layout,
     ledger::Ledger,
+    plan::Plan,
     reference::{self, Reference},
     runs,
 };
+
+/// The teams that four bit planes name, which keep a word within two cache lines. Ten name them all.
+const FEW_TEAMS: usize = 16;
 
 /// How a tick is worked out. Both engines give identical results.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,209 +27,58 @@ pub enum Engine {
     Reference,
 }
 
-/// What never changes during a match.
-pub(crate) struct Layout {
-    pub width: u32,
-    pub height: u32,
-    pub grace_ticks: Tick,
-    pub enclosure: Enclosure,
-    pub bases: Vec<Base>,
-    /// In order of number.
-    pub teams: Vec<Team>,
-    /// By team number, the position in `teams`.
-    positions: Vec<Option<u16>>,
-}
-
-impl Layout {
-    fn of(board: &Board) -> Result<Self, Error> {
-        let mut teams: Vec<Team> = board.bases().iter().map(|base| base.team).collect();
-        teams.sort_unstable();
-        teams.dedup();
-        let highest = *teams.last().ok_or(Error::BaseCount)?;
-        if let Some(&team) = board.painters.iter().find(|team| teams.binary_search(team).is_err()) {
-            return Err(Error::NoBase(team));
-        }
-        Ok(Self {
-            width: board.width(),
-            height: board.height(),
-            grace_ticks: board.grace_ticks(),
-            enclosure: board.enclosure(),
-            bases: board.bases().to_vec(),
-            positions: (0..=highest).map(|team| teams.binary_search(&team).ok().map(|at| at as u16)).collect(),
-            teams,
-        })
-    }
-
-    #[inline]
-    pub fn position(&self, team: Team) -> Option<u16> {
-        *self.positions.get(usize::from(team))?
-    }
-}
-
 pub(crate) trait Stepper: Send + Sync {
-    /// Runs one tick of edits that have been checked.
-    fn step(&mut self, layout: &Layout, tick: Tick, edits: &[Edit], ledger: &mut Ledger);
+    /// Runs one tick of plain edits that have been checked. The layout already has the plan's bases.
+    fn step(&mut self, layout: &Layout, tick: Tick, edits: &[Edit], plan: &Plan, ledger: &mut Ledger);
     /// The deadline of a tile that is isolated.
     fn deadline(&self, index: u32) -> Tick;
 }
 
-/// A territory's logical state between two ticks. Either engine can continue from it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Saved {
-    width: u32,
-    height: u32,
-    grace_ticks: Tick,
-    enclosure: Enclosure,
-    bases: Vec<Base>,
-    tick: Tick,
-    tiles: Vec<(u32, u32, Cell)>,
-    deadlines: Vec<(u32, u32, Tick)>,
-}
-
-impl Saved {
-    /// The board's width and height, for a caller that limits size before it restores.
-    pub fn size(&self) -> (u32, u32) {
-        (self.width, self.height)
+fn start(engine: Engine, layout: &Layout, cells: &[Cell], deadlines: &[DeadlineRun]) -> Box<dyn Stepper> {
+    match engine {
+        Engine::Reference => Box::new(Reference::new(layout, cells, deadlines)),
+        Engine::Incremental if layout.teams.len() <= FEW_TEAMS => Box::new(Incremental::<4>::new(layout, cells, deadlines)),
+        Engine::Incremental => Box::new(Incremental::<10>::new(layout, cells, deadlines)),
     }
-}
-
-/// All of a territory's state but its tiles and their deadlines.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Outline {
-    width: u32,
-    height: u32,
-    grace_ticks: Tick,
-    enclosure: Enclosure,
-    bases: Vec<Base>,
-    tick: Tick,
-}
-
-impl Outline {
-    /// The board's width and height.
-    pub fn size(&self) -> (u32, u32) {
-        (self.width, self.height)
-    }
-}
-
-fn require(holds: bool, fault: &'static str) -> Result<(), Error> {
-    if holds { Ok(()) } else { Err(Error::Saved(fault)) }
 }
 
 /// A board in play.
 pub struct Territory {
-    layout: Layout,
+    pub(crate) layout: Layout,
     tick: Tick,
     ledger: Ledger,
+    kind: Engine,
     engine: Box<dyn Stepper>,
 }
 
 impl Territory {
     /// Tick 0 of a board. It needs a base, and one for every team that has paint.
     pub fn new(board: &Board, engine: Engine) -> Result<Self, Error> {
-        let layout = Layout::of(board)?;
+        let layout = Layout::of(board, &[])?;
         let mut cells = board.cells.clone();
         reference::settle(&layout, &mut cells);
         Ok(Self::assemble(layout, 0, cells, &[], engine))
     }
 
-    /// Continues from [`Territory::save`], after checking that the rules could have led there.
-    pub fn restore(saved: &Saved, engine: Engine) -> Result<Self, Error> {
-        let Saved { width, height, grace_ticks, enclosure, tick, .. } = *saved;
-        let (mut cells, mut end) = (Board::new(width, height)?.cells, 0);
-        for &(index, len, cell) in &saved.tiles {
-            let range = Run { index, len, cell }.range();
-            require(end <= range.start && range.end <= cells.len(), "its runs overlap or leave the board")?;
-            end = range.end;
-            cells[range].fill(cell);
-        }
-        let deadlines: Vec<_> =
-            saved.deadlines.iter().map(|&(index, len, tick)| DeadlineRun { index, len, tick }).collect();
-        let outline = Outline { width, height, grace_ticks, enclosure, bases: saved.bases.clone(), tick };
-        Self::rebuild(&outline, cells, &deadlines, engine)
-    }
-
-    /// Continues from an outline, every tile and the deadlines in order, after checking that the rules could have
-    /// led there. With [`Territory::outline`], it lets a caller keep the tiles in a form of its own.
-    pub fn rebuild(
-        outline: &Outline,
-        cells: Vec<Cell>,
-        deadlines: &[DeadlineRun],
-        engine: Engine,
-    ) -> Result<Self, Error> {
-        let mut board = Board::new(outline.width, outline.height)?;
-        board.set_grace_ticks(outline.grace_ticks)?;
-        board.set_enclosure(outline.enclosure);
-        outline.bases.iter().try_for_each(|base| board.add_base(base.team, base.rect))?;
-        let layout = Layout::of(&board)?;
-        require(outline.tick <= MAX_TICK, "its tick is past the last")?;
-        require(cells.len() == board.cells.len(), "its tiles do not fill the board")?;
-        require(
-            cells.iter().all(|cell| cell.team() == 0 || layout.position(cell.team()).is_some()),
-            "a team has no base",
-        )?;
-        let mut pairs = board.cells.iter().zip(&cells);
-        require(pairs.all(|(base, cell)| *base == Cell::NEUTRAL || base == cell), "a base is covered")?;
-        board.cells.copy_from_slice(&cells);
-        reference::settle(&layout, &mut board.cells);
-        require(board.cells == cells, "a tile's state does not follow from the paint")?;
-        drop(board);
-
-        let (mut end, latest) = (0, outline.tick + outline.grace_ticks);
-        for run in deadlines {
-            let start = run.index as usize;
-            let tiles = cells.get(start..start + run.len as usize).filter(|_| end <= start).unwrap_or_default();
-            let all_isolated = !tiles.is_empty() && tiles.iter().all(|cell| cell.state() == State::Isolated);
-            require(all_isolated, "a deadline is on a tile that is not isolated")?;
-            require(outline.tick < run.tick && run.tick <= latest, "a deadline is impossible")?;
-            end = start + tiles.len();
-        }
-        let isolated = cells.iter().filter(|cell| cell.state() == State::Isolated).count() as u64;
-        let timed: u64 = deadlines.iter().map(|run| u64::from(run.len)).sum();
-        require(timed == isolated, "an isolated tile has no deadline")?;
-        Ok(Self::assemble(layout, outline.tick, cells, deadlines, engine))
-    }
-
-    fn assemble(layout: Layout, tick: Tick, cells: Vec<Cell>, deadlines: &[DeadlineRun], engine: Engine) -> Self {
-        // Four bit planes name 16 teams and keep a word within two cache lines; ten name them all.
-        let engine: Box<dyn Stepper> = match engine {
-            Engine::Reference => Box::new(Reference::new(&layout, &cells, deadlines)),
-            Engine::Incremental if layout.teams.len() <= 16 => {
-                Box::new(Incremental::<4>::new(&layout, &cells, deadlines))
-            }
-            Engine::Incremental => Box::new(Incremental::<10>::new(&layout, &cells, deadlines)),
-        };
-        let ledger = Ledger::new(cells, layout.teams[layout.teams.len() - 1]);
-        Self { layout, tick, ledger, engine }
-    }
-
-    /// What [`Territory::rebuild`] needs beside the tiles.
-    pub fn outline(&self) -> Outline {
-        let Layout { width, height, grace_ticks, enclosure, .. } = self.layout;
-        Outline { width, height, grace_ticks, enclosure, bases: self.layout.bases.clone(), tick: self.tick }
-    }
-
-    /// The state to continue from.
-    pub fn save(&self) -> Saved {
-        Saved {
-            width: self.layout.width,
-            height: self.layout.height,
-            grace_ticks: self.layout.grace_ticks,
-            enclosure: self.layout.enclosure,
-            bases: self.layout.bases.clone(),
-            tick: self.tick,
-            tiles: runs(self.cells(), 0).map(|run| (run.index, run.len, run.cell)).collect(),
-            deadlines: runs(self.cells(), 0)
-                .flat_map(|run| self.deadlines(run))
-                .map(|run| (run.index, run.len, run.tick))
-                .collect(),
-        }
+    pub(crate) fn assemble(layout: Layout, tick: Tick, cells: Vec<Cell>, deadlines: &[DeadlineRun], kind: Engine) -> Self {
+        let engine = start(kind, &layout, &cells, deadlines);
+        let ledger = Ledger::new(cells, layout.highest_team(), layout.scoring);
+        Self { layout, tick, ledger, kind, engine }
     }
 
     /// Whether [`Territory::step`] would take these edits. They may cover eight boards in all, or 2²⁰ tiles if that
     /// is more.
     pub fn check<'a>(&self, edits: impl IntoIterator<Item = &'a Edit>) -> Result<(), Error> {
+        let edits: Vec<Edit> = edits.into_iter().copied().collect();
+        if edits.iter().all(|edit| edit.op.is_plain()) {
+            return self.check_plain(&edits);
+        }
+        Batch::default().with(self, &edits.into_iter().map(Into::into).collect::<Vec<_>>()).map(drop)
+    }
+
+    fn check_plain(&self, edits: &[Edit]) -> Result<(), Error> {
         let mut area = 0;
-        for (position, edit) in edits.into_iter().enumerate() {
+        for (position, edit) in edits.iter().enumerate() {
             let at_fault = |cause| Error::Edit { position, cause: Box::new(cause) };
             edit.rect.check(self.layout.width, self.layout.height).map_err(at_fault)?;
             if let Op::Paint(team) = edit.op
@@ -239,19 +94,55 @@ impl Territory {
         if self.tick == MAX_TICK { Err(Error::OutOfTicks) } else { Ok(()) }
     }
 
-    /// The most tiles that one tick's edits may cover, counting each edit's rectangle in full.
+    /// The most that one tick's edits may [cost](Batch::cost). A plain edit costs the tiles of its rectangle.
     pub fn edit_area_limit(&self) -> u64 {
         area_limit(self.ledger.cells.len())
     }
 
     /// Runs one tick. One bad edit refuses them all, and no tick runs.
     pub fn step(&mut self, edits: &[Edit]) -> Result<&Changes, Error> {
-        self.check(edits)?;
+        if !edits.iter().all(|edit| edit.op.is_plain()) {
+            return self.step_shaped(&edits.iter().map(|&edit| edit.into()).collect::<Vec<_>>());
+        }
+        self.check_plain(edits)?;
+        self.run(edits, &Plan::default());
+        Ok(&self.ledger.changes)
+    }
+
+    /// Runs one tick of edits of any shape, if a [`Batch`] takes them.
+    pub fn step_shaped(&mut self, edits: &[ShapedEdit]) -> Result<&Changes, Error> {
+        let batch = Batch::default().with(self, edits)?;
+        let (rects, plan) = Plan::of(&self.layout, &mut self.ledger, edits, &batch);
+        if plan.changes_bases() {
+            self.move_bases(&plan);
+        }
+        self.ledger.log = (!plan.credited.is_empty()).then(Log::default);
+        self.run(&rects, &plan);
+        if let Some(log) = self.ledger.log.take() {
+            self.ledger.changes.credits = credit(plan.credited, log, self.layout.width);
+        }
+        Ok(&self.ledger.changes)
+    }
+
+    fn move_bases(&mut self, plan: &Plan) {
+        let had_few_teams = self.layout.teams.len() <= FEW_TEAMS;
+        plan.added.iter().for_each(|base| self.layout.add_team(base.team));
+        self.ledger.make_room(self.layout.highest_team());
+        if self.kind == Engine::Incremental && had_few_teams && self.layout.teams.len() > FEW_TEAMS {
+            let deadlines: Vec<_> = runs(self.cells(), 0).flat_map(|run| self.deadlines(run)).collect();
+            self.engine = start(self.kind, &self.layout, &self.ledger.cells, &deadlines);
+        }
+        let mut removed = plan.removed.iter().peekable();
+        self.layout.bases.retain(|base| removed.next_if_eq(&base).is_none());
+        self.layout.bases.extend(&plan.added);
+    }
+
+    fn run(&mut self, edits: &[Edit], plan: &Plan) {
         self.tick += 1;
         self.ledger.begin_tick();
-        self.engine.step(&self.layout, self.tick, edits, &mut self.ledger);
+        self.ledger.changes.bases_changed = plan.changes_bases();
+        self.engine.step(&self.layout, self.tick, edits, plan, &mut self.ledger);
         self.ledger.end_tick();
-        Ok(&self.ledger.changes)
     }
 
     /// What the last tick changed. It is empty until a tick has run.
@@ -286,12 +177,17 @@ impl Territory {
         self.layout.enclosure
     }
 
-    /// The bases.
+    /// Which paint scores.
+    pub fn scoring(&self) -> Scoring {
+        self.layout.scoring
+    }
+
+    /// The bases that stand.
     pub fn bases(&self) -> &[Base] {
         &self.layout.bases
     }
 
-    /// The teams that have a base, in order of number.
+    /// The teams that have ever had a base, in order of number.
     pub fn teams(&self) -> &[Team] {
         &self.layout.teams
     }
@@ -313,10 +209,9 @@ impl Territory {
         self.ledger.counts(team)
     }
 
-    /// A team's connected and enclosed tiles, in constant time.
+    /// A team's score, in constant time.
     pub fn score(&self, team: Team) -> u32 {
-        let counts = self.counts(team);
-        counts.connected + counts.enclosed
+        self.ledger.score(team)
     }
 
     /// The [`checksum`](crate::checksum) of the whole board, in constant time.

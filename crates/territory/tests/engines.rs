@@ -1,6 +1,6 @@
 //! Property tests: on seeded random boards, the engines agree with each other and with what can be recomputed.
 
-use paintwar_territory::{Board, Edit, Enclosure, Engine, Rect, State, Team, Territory, checksum};
+use paintwar_territory::{Batch, Board, Edit, Enclosure, Engine, Op, Rect, Scoring, Shape, ShapedEdit, State, Stroke, Team, Territory, checksum};
 use rand_core::{RngCore, SeedableRng};
 use rand_pcg::Pcg32;
 
@@ -44,6 +44,37 @@ impl Dice {
             _ => Edit::paint(self.team(), rect),
         }
     }
+
+    /// Edits that go together, such as a loop and its fill. Some may be refused.
+    fn shaped(&mut self, territory: &Territory) -> Vec<ShapedEdit> {
+        let (team, rect, player) = (self.pick(territory.teams()), self.rect(), self.below(3) as u16);
+        let area = self.pick(&[Shape::Rect(rect), Shape::Board]);
+        let on = |op, rect| ShapedEdit::from(Edit { op, rect });
+        let edits = match self.below(9) {
+            0 => vec![on(Op::AddBase(team), rect)],
+            1 => vec![on(Op::AddBase(1 + self.below(40) as Team), Rect::tile(rect.x, rect.y))],
+            2 => vec![ShapedEdit::new(Op::RemoveBase(team), area)],
+            3 => {
+                let home = territory.bases().iter().find(|base| base.team == team).map_or(rect, |base| base.rect);
+                let next = Rect { x: (home.x + self.below(3)).saturating_sub(1), ..home };
+                vec![on(Op::RemoveBase(team), home), on(Op::AddBase(team), next)]
+            }
+            4 => vec![ShapedEdit::new(Op::EraseTeam(team), area)],
+            5 | 6 => {
+                let mut end = || (self.below(self.size.0 + 6) as i32 - 3, self.below(self.size.1 + 6) as i32 - 3);
+                let stroke = Stroke::new(end(), end(), self.below(4));
+                let op = self.pick(&[Op::Paint(team), Op::Paint(team), Op::EraseTeam(team), Op::Block, Op::Clear]);
+                vec![ShapedEdit::new(op, Shape::Stroke(stroke))]
+            }
+            _ => {
+                let Rect { x, y, w, h } = rect;
+                let sides = [(x, y, w, 1), (x, y + h - 1, w, 1), (x, y, 1, h), (x + w - 1, y, 1, h)];
+                let ring = sides.map(|(x, y, w, h)| on(Op::Paint(team), Rect::new(x, y, w, h)));
+                ring.into_iter().chain([ShapedEdit::new(Op::Fill(team), area)]).collect()
+            }
+        };
+        edits.into_iter().map(|edit| edit.by(player)).collect()
+    }
 }
 
 fn random_board(seed: u64, sizes: &[(u32, u32)]) -> (Board, Dice) {
@@ -53,7 +84,8 @@ fn random_board(seed: u64, sizes: &[(u32, u32)]) -> (Board, Dice) {
     let mut board = Board::new(width, height).unwrap();
     board.set_grace_ticks(dice.pick(&[0, 1, 2, 5, 12])).unwrap();
     board.set_enclosure(dice.pick(&[Enclosure::Off, Enclosure::Score, Enclosure::Capture]));
-    for n in 0..dice.pick(&[1, 1, 2, 3, 5, 40]) {
+    board.set_scoring(dice.pick(&[Scoring::Connected, Scoring::Connected, Scoring::Painted]));
+    for n in 0..dice.pick(&[1, 1, 2, 3, 5, 15, 40]) {
         let (team, home) = (1024 - n % 30 * 7, Rect::tile(dice.below(width), dice.below(height)));
         if board.add_base(team, home).is_ok() {
             dice.teams.push(team);
@@ -82,16 +114,22 @@ fn hold_equal(seed: u64, sizes: &[(u32, u32)]) -> [u32; 3] {
     let mut events = [0; 3];
     for tick in 1..=60 {
         let place = format!("seed {seed}, tick {tick}");
-        let edits: Vec<Edit> = (0..dice.pick(&[0, 1, 2, 6, 20])).map(|_| dice.edit()).collect();
+        let mut edits: Vec<ShapedEdit> = (0..dice.pick(&[0, 1, 2, 6, 20])).map(|_| dice.edit().into()).collect();
+        for _ in 0..dice.pick(&[0, 1, 3]) * (seed % 2) {
+            let more = [edits.clone(), dice.shaped(&reference)].concat();
+            if Batch::default().with(&reference, &more).is_ok() {
+                edits = more;
+            }
+        }
         // Order and repetition must not matter.
-        let shuffled: Vec<Edit> = edits.iter().rev().chain(edits.iter().step_by(2)).copied().collect();
-        assert_eq!(reference.step(&edits), incremental.step(&shuffled), "{place}");
+        let shuffled: Vec<_> = edits.iter().rev().chain(edits.iter().step_by(2)).copied().collect();
+        assert_eq!(reference.step_shaped(&edits).unwrap(), incremental.step_shaped(&shuffled).unwrap(), "{place}");
         let saved = incremental.save();
         assert_eq!(reference.save(), saved, "{place}");
         assert_eq!(incremental.checksum(), checksum(incremental.cells(), 0), "{place}");
         for change in &incremental.changes().teams {
             let tiles = incremental.cells().iter().filter(|cell| cell.team() == change.team);
-            assert_eq!(change.score as usize, tiles.clone().filter(|cell| cell.scores()).count(), "{place}");
+            assert_eq!(change.score as usize, tiles.clone().filter(|cell| cell.scores() || board.scoring() == Scoring::Painted).count(), "{place}");
             let isolated = tiles.filter(|cell| cell.state() == State::Isolated).count();
             assert_eq!(incremental.counts(change.team).isolated as usize, isolated, "{place}");
             events = [events[0] + change.isolated, events[1] + change.restored, events[2] + change.collapsed];

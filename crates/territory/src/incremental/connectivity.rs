@@ -5,10 +5,10 @@
 //! by whole chunks, and, in a tick that has had too many long searches, one flood from all bases.
 
 use super::{
-    grid::{Grid, Span, TeamBits, Word, fill, for_each_span, lowest_bit, lowest_run, ones},
+    grid::{Grid, Span, TeamBits, Word, for_each_span},
     pieces::{Pieces, Terrain},
 };
-use crate::territory::Layout;
+use crate::{bits::{fill, lowest_bit, lowest_run, ones}, layout::Layout};
 
 /// Steps of a lockstep search before it goes by chunks. That costs about as much as relabelling a dozen chunks.
 const LOCKSTEP_STEPS: usize = if cfg!(test) { 6 } else { 1024 };
@@ -133,6 +133,27 @@ impl Connectivity {
         }
     }
 
+    /// Disconnects the paint around each of these tiles, which were in bases, unless it reaches another base.
+    pub fn settle_former_bases<const P: usize>(&mut self, grid: &mut Grid<P>, tiles: impl Iterator<Item = Span>) {
+        // Disconnecting changes no paint, so what one search finds holds for the next.
+        self.pieces.forget_findings();
+        for start in tiles {
+            let word = &grid.words[start.at];
+            let team = word.teams.first(start.tiles);
+            if word.connected & start.tiles != 0 && !self.pieces.search(grid, &Paint(team), start, &mut self.work) {
+                self.disconnect_from(grid, start, team);
+            }
+        }
+    }
+
+    fn disconnect_from<const P: usize>(&mut self, grid: &mut Grid<P>, start: Span, team: TeamBits<P>) {
+        grid.flood(start, |word, span| {
+            let tiles = fill(span.tiles, word.connected_of(team));
+            disconnect(word, Span { at: span.at, tiles }, &mut self.cut_words);
+            tiles
+        });
+    }
+
     /// Lists the paint on each side of a lost run, unless the ring of tiles around it shows that they are all joined.
     #[inline]
     fn find_sides<const P: usize>(&mut self, grid: &Grid<P>, run: Span, team: TeamBits<P>) -> bool {
@@ -245,11 +266,7 @@ impl Connectivity {
             front.has_base = front.has_base || self.pieces.search(grid, &Paint(team), pair[side], &mut self.work);
             !front.has_base
         })?;
-        grid.flood(pair[stranded], |word, span| {
-            let tiles = fill(span.tiles, word.connected_of(team));
-            disconnect(word, Span { at: span.at, tiles }, &mut self.cut_words);
-            tiles
-        });
+        self.disconnect_from(grid, pair[stranded], team);
         Some(stranded)
     }
 }
@@ -282,7 +299,7 @@ pub fn join<const P: usize>(grid: &mut Grid<P>, at: usize, mut gained: u64) {
     }
 }
 
-fn connect<const P: usize>(grid: &mut Grid<P>, start: Span, team: TeamBits<P>) {
+pub fn connect<const P: usize>(grid: &mut Grid<P>, start: Span, team: TeamBits<P>) {
     grid.flood(start, |word, span| {
         let open = word.paint_of(team) & !word.connected;
         if span.tiles & open == 0 {

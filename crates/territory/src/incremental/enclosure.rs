@@ -2,10 +2,10 @@
 //! seen two teams or reached floor that this tick has settled. A search that runs long goes on by whole chunks.
 
 use super::{
-    grid::{Grid, Span, TeamBits, Word, fill, lowest_bit},
+    grid::{Grid, Span, TeamBits, Word},
     pieces::{Pieces, Terrain},
 };
-use crate::regions::Border;
+use crate::{bits::{fill, lowest_bit}, regions::Border};
 
 /// Steps of a search before it goes by chunks: about what it costs to trace two open chunks.
 const NEAR_STEPS: usize = if cfg!(test) { 4 } else { 128 };

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::{Cell, State, Team, territory::Layout};
+use crate::{Cell, State, Team, bits::{bits, ones}, layout::Layout};
 
 /// A team's position in the layout's list, one bit to a plane, spread over a whole word.
 #[derive(Clone, Copy)]
@@ -45,6 +45,18 @@ impl<const P: usize> Planes<P> {
         (0..P).fold(0, |position, plane| position | ((self.0[plane] >> bit & 1) as u16) << plane)
     }
 
+    /// The tiles on which both name one team.
+    #[inline]
+    pub fn agreeing(&self, other: &Self) -> u64 {
+        self.matching(TeamBits(other.0))
+    }
+
+    /// The tiles whose position is odd.
+    #[inline]
+    pub fn odd(&self) -> u64 {
+        self.0[0]
+    }
+
     #[inline]
     pub fn set(&mut self, tiles: u64, team: TeamBits<P>) {
         self.copy(tiles, &Self(team.0));
@@ -63,7 +75,7 @@ impl<const P: usize> Planes<P> {
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(64))]
 pub struct Word<const P: usize> {
-    /// The owner of paint, or the encloser of floor.
+    /// The owner of paint, or the encloser of floor. A tile that has just become an obstacle has 1, and a new hole 0.
     pub teams: Planes<P>,
     pub connected: u64,
     pub base: u64,
@@ -217,50 +229,6 @@ pub fn for_each_span(rect: crate::Rect, stride: usize, mut visit: impl FnMut(Spa
         }
         x += len;
     }
-}
-
-/// `len` bits from bit `first` on; `len` is from 1 to 64.
-#[inline]
-pub fn bits(first: u32, len: u32) -> u64 {
-    u64::MAX >> (64 - len) << first
-}
-
-#[inline]
-pub fn lowest_bit(tiles: u64) -> u64 {
-    tiles & tiles.wrapping_neg()
-}
-
-/// The lowest run of set bits.
-#[inline]
-pub fn lowest_run(tiles: u64) -> u64 {
-    tiles & !tiles.wrapping_add(lowest_bit(tiles))
-}
-
-/// The positions of the set bits, rising.
-#[inline]
-pub fn ones(mut tiles: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let bit = (tiles != 0).then(|| tiles.trailing_zeros() as usize);
-        tiles &= tiles.wrapping_sub(1);
-        bit
-    })
-}
-
-/// The whole runs of `open` that `seeds` touch.
-#[inline(always)]
-pub fn fill(seeds: u64, open: u64) -> u64 {
-    let seeds = seeds & open;
-    // Upwards, an addition's carry runs to the end of each run.
-    let mut filled = (open.wrapping_add(seeds) ^ open) & open | seeds;
-    // Downwards there is no carry, so the reach doubles six times.
-    if filled >> 1 & open & !filled != 0 {
-        let mut open = open;
-        for shift in [1, 2, 4, 8, 16, 32] {
-            filled |= open & filled >> shift;
-            open &= open >> shift;
-        }
-    }
-    filled
 }
 
 /// A set of word positions that lists itself in order without a sort, and without a scan of the whole board.

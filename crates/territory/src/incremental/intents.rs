@@ -1,7 +1,7 @@
 //! Step 1: gathers a tick's edits by word, so that their order cannot matter, and decides each tile.
 
-use super::grid::{Grid, Planes, TeamBits, Word, for_each_span};
-use crate::{Edit, Op, territory::Layout};
+use super::grid::{Grid, Planes, Span, TeamBits, Word, for_each_span};
+use crate::{Edit, Op, layout::Layout, plan::Plan};
 
 /// What a tick's edits ask of one word.
 #[derive(Clone, Copy, Default)]
@@ -14,55 +14,94 @@ pub struct Intent<const P: usize> {
     pub erase: u64,
     pub destroy: u64,
     pub clear: u64,
+    pub block: u64,
+    /// In a new base, of the team in `painters`.
+    base: u64,
 }
 
 impl<const P: usize> Intent<P> {
     /// Leaves each tile in the one mask that takes effect, if any does.
     #[inline]
     pub fn decide(&mut self, word: &Word<P>, capture: bool) {
-        let open = (word.painted | word.floor) & !word.base;
-        self.clear &= word.clearable;
+        let mut open = (word.painted | word.floor) & !word.base & !self.base;
+        self.clear &= word.clearable & !self.base;
         self.destroy &= open;
-        self.paint &= open & !self.clash & !self.destroy;
-        self.erase &= open & !self.destroy & !self.paint;
+        self.block &= open & !self.destroy;
+        open &= !(self.destroy | self.block);
+        self.paint &= open & !self.clash;
+        self.erase &= open & !self.paint;
         if capture {
-            let captured = word.enclosed & !(self.destroy | self.paint | self.erase);
+            let captured = word.enclosed & open & !(self.paint | self.erase);
             self.painters.copy(captured, &word.teams);
             self.paint |= captured;
         }
         self.erase &= word.painted;
+        if self.base != 0 {
+            self.paint |= self.base & !(word.painted & word.teams.agreeing(&self.painters));
+        }
     }
 
     /// The tiles that a decided intent changes.
     #[inline]
     pub fn tiles(&self) -> u64 {
-        self.paint | self.erase | self.destroy | self.clear
+        self.paint | self.erase | self.destroy | self.clear | self.block
     }
 }
 
-pub fn gather<const P: usize>(layout: &Layout, grid: &mut Grid<P>, edits: &[Edit], intents: &mut Vec<Intent<P>>) {
+pub fn gather<const P: usize>(
+    layout: &Layout,
+    grid: &mut Grid<P>,
+    edits: &[Edit],
+    plan: &Plan,
+    intents: &mut Vec<Intent<P>>,
+) {
+    let team_bits = |team| TeamBits::of(layout.position(team).unwrap_or(0));
     for edit in edits {
         if let Op::Paint(team) = edit.op {
-            let team = TeamBits::of(layout.position(team).unwrap_or(0));
-            for_each_span(edit.rect, grid.stride, |span| {
-                let word = &mut grid.words[span.at];
-                let tiles = span.tiles & (word.floor | word.painted & !word.teams.matching(team));
-                if tiles != 0 {
-                    let intent = intent_for(word, span.at, intents);
-                    intent.clash |= tiles & intent.paint & !intent.painters.matching(team);
-                    intent.painters.set(tiles, team);
-                    intent.paint |= tiles;
-                }
-            });
+            let team = team_bits(team);
+            for_each_span(edit.rect, grid.stride, |span| paint(&mut grid.words[span.at], span, team, intents));
         } else {
-            for_each_span(edit.rect, grid.stride, |span| {
-                let intent = intent_for(&mut grid.words[span.at], span.at, intents);
-                match edit.op {
-                    Op::Destroy => intent.destroy |= span.tiles,
-                    Op::Clear => intent.clear |= span.tiles,
-                    Op::Erase | Op::Paint(_) => intent.erase |= span.tiles,
-                }
-            });
+            for_each_span(edit.rect, grid.stride, |span| alter(&mut grid.words[span.at], span, edit.op, intents));
+        }
+    }
+    for strip in &plan.strips {
+        let span = Span { at: grid.word_at(strip.x, strip.y), tiles: strip.tiles };
+        if let Op::Paint(team) = strip.op {
+            paint(&mut grid.words[span.at], span, team_bits(team), intents);
+        } else {
+            alter(&mut grid.words[span.at], span, strip.op, intents);
+        }
+    }
+    for base in &plan.added {
+        for_each_span(base.rect, grid.stride, |span| {
+            let intent = intent_for(&mut grid.words[span.at], span.at, intents);
+            intent.base |= span.tiles;
+            intent.painters.set(span.tiles, team_bits(base.team));
+        });
+    }
+}
+
+#[inline(always)]
+fn paint<const P: usize>(word: &mut Word<P>, span: Span, team: TeamBits<P>, intents: &mut Vec<Intent<P>>) {
+    let tiles = span.tiles & (word.floor | word.painted & !word.teams.matching(team));
+    if tiles != 0 {
+        let intent = intent_for(word, span.at, intents);
+        intent.clash |= tiles & intent.paint & !intent.painters.matching(team);
+        intent.painters.set(tiles, team);
+        intent.paint |= tiles;
+    }
+}
+
+#[inline(always)]
+fn alter<const P: usize>(word: &mut Word<P>, span: Span, op: Op, intents: &mut Vec<Intent<P>>) {
+    let intent = intent_for(word, span.at, intents);
+    match op {
+        Op::Destroy => intent.destroy |= span.tiles,
+        Op::Block => intent.block |= span.tiles,
+        Op::Clear => intent.clear |= span.tiles,
+        Op::Erase => intent.erase |= span.tiles,
+        Op::Paint(_) | Op::Fill(_) | Op::EraseTeam(_) | Op::AddBase(_) | Op::RemoveBase(_) => {
+            unreachable!("a plan leaves only operations on single tiles")
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The engine whose cost follows what changed. Each step of a tick has a module; this one runs them in order.
 
+mod bases;
 mod connectivity;
 mod enclosure;
 mod grid;
@@ -9,14 +10,17 @@ mod timers;
 
 use connectivity::Connectivity;
 use enclosure::Regions;
-use grid::{Grid, Word, lowest_bit};
+use grid::{Grid, Span, TeamBits, Word};
 use intents::Intent;
 use timers::Timers;
 
 use crate::{
-    Cell, DeadlineRun, Edit, Enclosure, State, Team, Tick,
+    Cell, DeadlineRun, Edit, Enclosure, Rect, State, Team, Tick,
+    bits::{bits, lowest_bit},
+    layout::Layout,
     ledger::Ledger,
-    territory::{Layout, Stepper},
+    plan::Plan,
+    territory::Stepper,
 };
 
 /// `P` is the number of bits that it takes to tell the teams apart.
@@ -56,18 +60,30 @@ impl<const P: usize> Incremental<P> {
         }
     }
 
-    /// Steps 1 and 2. All losses come before any gain, so that no search passes through paint of unknown standing.
-    fn edit(&mut self, layout: &Layout, edits: &[Edit]) {
+    /// Steps 0 to 2. All losses come before any gain, so that no search passes through paint of unknown standing.
+    fn edit(&mut self, layout: &Layout, edits: &[Edit], plan: &Plan) {
         let Self { grid, intents, connectivity, .. } = self;
         intents.clear();
-        intents::gather(layout, grid, edits, intents);
+        intents::gather(layout, grid, edits, plan, intents);
         for at in self.to_capture.drain(..) {
             intents::intent_for(&mut grid.words[at], at, intents);
+        }
+        let (capture, moves_bases) = (layout.enclosure == Enclosure::Capture, plan.changes_bases());
+        let mut stand_ins = Vec::new();
+        if moves_bases {
+            bases::unprotect(plan, grid, connectivity);
+            intents.iter_mut().for_each(|intent| intent.decide(&grid.words[intent.at], capture));
+            stand_ins = bases::mark_stand_ins(layout, plan, intents, grid, connectivity);
+            let stride = grid.stride;
+            let corner = |Rect { x, y, .. }| Span { at: grid::word_at(x, y, stride), tiles: 1 << (x % 64) };
+            connectivity.settle_former_bases(grid, plan.removed.iter().map(|base| corner(base.rect)));
         }
         for intent in intents.iter_mut() {
             let word = &mut grid.words[intent.at];
             word.intent = 0;
-            intent.decide(word, layout.enclosure == Enclosure::Capture);
+            if !moves_bases {
+ intent.decide(word, capture);
+}
             let lost = intent.tiles() & word.painted;
             if lost != 0 {
                 connectivity.remove(grid, intent.at, lost);
@@ -79,11 +95,19 @@ impl<const P: usize> Incremental<P> {
             word.teams.copy(intent.paint, &intent.painters);
             word.painted |= intent.paint;
             word.floor = word.floor & !tiles | intent.erase | intent.clear;
-            word.clearable = word.clearable & !intent.clear | intent.destroy;
+            word.clearable &= !tiles;
+            if intent.destroy | intent.block != 0 {
+                word.clearable |= intent.destroy | intent.block;
+                word.teams.set(intent.destroy, TeamBits::of(0));
+                word.teams.set(intent.block, TeamBits::of(1));
+            }
             word.enclosed &= !tiles;
             word.changed |= tiles;
             grid.dirty.insert(intent.at);
             connectivity::join(grid, intent.at, intent.paint);
+        }
+        if moves_bases {
+            bases::protect(layout, plan, &stand_ins, grid, connectivity);
         }
     }
 
@@ -96,12 +120,12 @@ impl<const P: usize> Incremental<P> {
                 self.timers.start(at, word, cut, tick + layout.grace_ticks);
                 word.isolated |= cut;
                 word.changed |= cut;
-                word.by_team(cut, &layout.teams, |team, tiles| ledger.events(team).isolated += tiles.count_ones());
+                word.by_team(cut, &layout.by_position, |team, tiles| ledger.cut(team, word.origin, tiles));
             }
         }
         while let Some((at, due)) = self.timers.pop_due(&self.grid.words, tick) {
             let word = &mut self.grid.words[at];
-            word.by_team(due, &layout.teams, |team, tiles| ledger.events(team).collapsed += tiles.count_ones());
+            word.by_team(due, &layout.by_position, |team, tiles| ledger.events(team).collapsed += tiles.count_ones());
             word.painted &= !due;
             word.isolated &= !due;
             word.floor |= due;
@@ -118,11 +142,11 @@ impl<const P: usize> Incremental<P> {
 }
 
 impl<const P: usize> Stepper for Incremental<P> {
-    fn step(&mut self, layout: &Layout, tick: Tick, edits: &[Edit], ledger: &mut Ledger) {
-        if edits.is_empty() && self.to_capture.is_empty() && !self.timers.any_due(tick) {
+    fn step(&mut self, layout: &Layout, tick: Tick, edits: &[Edit], plan: &Plan, ledger: &mut Ledger) {
+        if edits.is_empty() && plan.strips.is_empty() && !plan.changes_bases() && self.to_capture.is_empty() && !self.timers.any_due(tick) {
             return;
         }
-        self.edit(layout, edits);
+        self.edit(layout, edits, plan);
         self.intents.iter().for_each(|intent| self.connectivity.pieces.invalidate(intent.at));
         self.run_timers(layout, tick, ledger);
         self.list_changed_words();
@@ -133,7 +157,7 @@ impl<const P: usize> Stepper for Incremental<P> {
         }
         for &at in &self.changed_words {
             let word = &mut self.grid.words[at];
-            report(word, &layout.teams, ledger);
+            report(word, &layout.by_position, ledger);
             if layout.enclosure == Enclosure::Capture && word.enclosed != 0 {
                 self.to_capture.push(at);
             }
@@ -149,13 +173,13 @@ impl<const P: usize> Stepper for Incremental<P> {
 /// Writes a word's changed tiles to the ledger, in runs that have one old cell and one new.
 #[inline]
 fn report<const P: usize>(word: &mut Word<P>, teams: &[Team], ledger: &mut Ledger) {
-    const STATES: [State; 6] =
-        [State::Neutral, State::Loose, State::Connected, State::Isolated, State::Enclosed, State::Destroyed];
+    const STATES: [State; 8] =
+        [State::Neutral, State::Loose, State::Connected, State::Isolated, State::Enclosed, State::Destroyed, State::Wall, State::Obstacle];
     let mut changed = std::mem::take(&mut word.changed);
-    // Each tile's position in `STATES`, as three planes. No tile ever turns into an obstacle or a wall.
+    // Each tile's position in `STATES`, as three planes. No tile ever turns into a wall.
     let states = [
         word.painted & !word.connected | word.clearable,
-        word.connected | word.isolated,
+        word.connected | word.isolated | word.clearable & word.teams.odd(),
         word.enclosed | word.clearable,
     ];
     let has_team = word.painted | word.enclosed;
@@ -171,7 +195,7 @@ fn report<const P: usize>(word: &mut Word<P>, teams: &[Team], ledger: &mut Ledge
             len = same_as_first(&ledger.cells[index as usize..][..(same >> bit).trailing_ones() as usize]);
         }
         ledger.write(index, len, Cell::new(team.copied().unwrap_or(0), state));
-        changed &= !grid::bits(bit, len);
+        changed &= !bits(bit, len);
     }
 }
 

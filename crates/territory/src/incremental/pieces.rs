@@ -4,7 +4,8 @@
 //! and what it holds, so a search crosses an unchanged chunk in one step, whatever the shape inside. Pieces are
 //! worked out when a search first enters them, and dropped when their chunk or one beside it changes.
 
-use super::grid::{Grid, Span, Word, fill, ones};
+use super::grid::{Grid, Span, Word};
+use crate::bits::{fill, ones};
 
 /// What is searched through, and what is looked for.
 pub trait Terrain<const P: usize> {

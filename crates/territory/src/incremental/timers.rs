@@ -5,8 +5,8 @@
 
 use std::{cmp::Reverse, collections::BinaryHeap};
 
-use super::grid::{Word, ones};
-use crate::Tick;
+use super::grid::Word;
+use crate::{Tick, bits::ones};
 
 /// The tiles of a word that are due first. It may still list tiles that are no longer isolated.
 #[derive(Clone, Copy, Default)]
