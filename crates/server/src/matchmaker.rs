@@ -141,6 +141,10 @@ impl Matchmaker {
             return Err(no_match());
         }
         if let Some(handle) = self.driver.registry.get(id) {
+            // A request with a key may be making the same id on two nodes, and the loser has other tokens.
+            if handle.setup.request.is_some() {
+                handle.confirm().await?;
+            }
             return Ok(Location::Here(handle));
         }
         let damaged =

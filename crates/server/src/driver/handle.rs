@@ -1,6 +1,6 @@
 //! The way into a core's task: one queue, so that all that a connection sends keeps its order.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use paintwar_match::{Answer, Attach, ConnectionId, Event, Refusal, Request, Setup, Step};
 use paintwar_protocol::{
@@ -30,6 +30,7 @@ pub struct Handle {
     pub setup: Arc<Setup>,
     sender: mpsc::Sender<Envelope>,
     wake: Arc<Notify>,
+    stored: Arc<OnceLock<()>>,
 }
 
 /// The task never waits on the queue itself, so that an input can lie there until the next tick without waking it.
@@ -41,7 +42,7 @@ pub struct Inbox {
 impl Handle {
     pub fn new(setup: Arc<Setup>) -> (Self, Inbox) {
         let ((sender, queue), wake) = (mpsc::channel(INBOX_SIZE), Arc::new(Notify::new()));
-        (Self { setup, sender, wake: wake.clone() }, Inbox { queue, wake })
+        (Self { setup, sender, wake: wake.clone(), stored: Arc::default() }, Inbox { queue, wake })
     }
 
     /// A match that has gone needs to hear nothing more, so this cannot fail.
@@ -70,6 +71,15 @@ impl Handle {
 
     pub async fn ask(&self, request: Request) -> Result<Answer, Refusal> {
         self.call(|reply| Envelope::Request(request.into(), reply)).await
+    }
+
+    /// Waits until the store has the match.
+    pub async fn confirm(&self) -> Result<(), Refusal> {
+        if self.stored.get().is_none() {
+            self.ask(Request::Created).await?;
+            self.stored.get_or_init(|| ());
+        }
+        Ok(())
     }
 
     pub async fn attach(&self, attach: Attach, outbox: Arc<Outbox>, on_heard: OnHeard) -> Result<(), Refusal> {

@@ -2,7 +2,7 @@
 
 use axum::Json;
 use paintwar_game::Game;
-use paintwar_match::{Code, Key, Origin, Refusal, Request, Setup};
+use paintwar_match::{Code, Key, Origin, Refusal, Setup};
 use paintwar_protocol::http::{Clock, CreateMatch, CreatedMatch};
 use paintwar_territory::MAX_SIDE;
 
@@ -46,7 +46,7 @@ async fn find_or_open(call: &Call<Json<CreateMatch>>, request: &CreateMatch) -> 
             Err(Refusal { code: Code::NotFound, .. }) => continue,
             Err(refusal) => return Err(refusal),
             Ok(Location::Elsewhere(url)) => return call.forward(&url).await,
-            Ok(Location::Here(handle)) => handle.ask(Request::Created).await.map(|_| handle.setup)?,
+            Ok(Location::Here(handle)) => handle.setup,
             Ok(Location::Finished(setup, _)) => setup,
         };
         if setup.request != naming.request {
@@ -55,7 +55,7 @@ async fn find_or_open(call: &Call<Json<CreateMatch>>, request: &CreateMatch) -> 
         return Ok(created(&setup));
     }
     match open(&call.app, request, naming).await {
-        Ok(handle) => handle.ask(Request::Created).await.map(|_| created(&handle.setup)),
+        Ok(handle) => handle.confirm().await.map(|()| created(&handle.setup)),
         Err(refusal) if call.is_forwarded => Err(refusal),
         Err(refusal) => {
             let of_board = request.board.as_ref().map(|board| (board.width, board.height));
