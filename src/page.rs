@@ -24,6 +24,7 @@ assets! {
     "/web/main.js", "javascript", "web/main.js";
     "/web/match.js", "javascript", "web/match.js";
     "/web/menu.js", "javascript", "web/menu.js";
+    "/js/src/backlog.js", "javascript", "js/src/backlog.js";
     "/js/src/client.js", "javascript", "js/src/client.js";
     "/js/src/index.js", "javascript", "js/src/index.js";
     "/js/src/messages.js", "javascript", "js/src/messages.js";

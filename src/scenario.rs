@@ -4,7 +4,7 @@ use std::path::Path;
 
 use paintwar_game::{Map, MapLayers};
 use paintwar_protocol as wire;
-use paintwar_territory::{Cell, Edit, Engine, Territory};
+use paintwar_territory::{Batch, Cell, Engine, Op, ShapedEdit, Territory};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -16,7 +16,7 @@ use crate::{
 pub struct Scenario {
     pub territory: Territory,
     /// All of them have been checked, so no tick can fail.
-    pub ticks: Vec<Vec<Edit>>,
+    pub ticks: Vec<Vec<ShapedEdit>>,
 }
 
 /// The keys that a file has besides those of a board.
@@ -24,7 +24,7 @@ pub struct Scenario {
 #[serde(default)]
 struct Extras {
     map: Option<String>,
-    ticks: Vec<Vec<wire::Edit>>,
+    ticks: Vec<Vec<wire::ShapedEdit>>,
 }
 
 impl Scenario {
@@ -49,13 +49,22 @@ impl Scenario {
             board.walls.extend(map.rects_of(Cell::WALL).map(wire::Rect::from));
             board.bases.extend(map.bases().iter().map(|&base| wire::Base::from(base)));
         }
-        let territory = Territory::new(&board.build().map_err(in_file(path))?, engine).map_err(in_file(path))?;
-        let check = |(position, edits): (usize, &Vec<wire::Edit>)| {
-            let at = |cause: String| in_file(path)(format!("ticks[{position}]: {cause}"));
-            let edits = wire::Edit::convert(edits).map_err(at)?;
-            territory.check(&edits).map(|()| edits).map_err(|error| at(error.to_string()))
-        };
-        let ticks = ticks.iter().enumerate().map(check).collect::<Outcome<_>>()?;
+        let board = board.build().map_err(in_file(path))?;
+        let territory = Territory::new(&board, engine).map_err(in_file(path))?;
+        let at = |position: usize| move |cause: String| in_file(path)(format!("ticks[{position}]: {cause}"));
+        let convert = |(position, edits): (usize, &Vec<_>)| wire::ShapedEdit::convert(edits).map_err(at(position));
+        let ticks: Vec<_> = ticks.iter().enumerate().map(convert).collect::<Outcome<_>>()?;
+        // Whether these are taken depends on the board as it then is, so only a trial run can tell.
+        let needs_trial = |edit: &ShapedEdit| matches!(edit.op, Op::AddBase(_) | Op::RemoveBase(_) | Op::EraseTeam(_));
+        let trial = ticks.iter().flatten().any(needs_trial).then(|| Territory::new(&board, Engine::default()));
+        let mut trial = trial.transpose().map_err(in_file(path))?;
+        for (position, edits) in ticks.iter().enumerate() {
+            let checked = match &mut trial {
+                Some(trial) => trial.step_shaped(edits).map(drop),
+                None => Batch::default().with(&territory, edits).map(drop),
+            };
+            checked.map_err(|error| at(position)(error.to_string()))?;
+        }
         Ok(Self { territory, ticks })
     }
 }

@@ -1,6 +1,6 @@
 //! The HTTP API, and matches that a host edits.
 
-use paintwar_protocol::{ClientMessage, Edit, EventKind, Op};
+use paintwar_protocol::{ClientMessage, Edit, EventKind, Op, ShapedEdit};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -43,7 +43,7 @@ async fn retries_are_harmless_and_refusals_name_their_cause() {
             "edit 1: the rectangle x=4 y=0 w=1 h=1 leaves the 4×4 board",
         ),
         (json!({"edits": [good, {"op": "paint", "x": 1, "y": 0}]}), "edit 1: `paint` needs a `team`"),
-        (json!({"edits": [{"op": "erase", "x": -1, "y": 0}]}), "edits[0].x: invalid value"),
+        (json!({"edits": [{"op": "erase", "x": -1, "y": 0}]}), "edit 0: the rectangle at x=-1 y=0 leaves the board"),
         (json!({"edits": [good, {"op": "erase", "x": 1, "y": 0, "width": 2}]}), "unknown field `edits[1].width`"),
         (json!({"edit": []}), "unknown field `edit`"),
     ] {
@@ -125,4 +125,71 @@ fn the_committed_schemas_are_fresh_and_have_exactly_the_routes_that_exist() {
     listed.sort_unstable();
     described.sort_unstable();
     assert_eq!(listed, described);
+}
+
+#[tokio::test]
+async fn a_turn_based_backend_needs_no_socket() {
+    let mut server = Server::start(&[]);
+    let board = json!({"width": 6, "height": 2, "grace_ticks": 9, "bases": [{"team": 1, "x": 0, "y": 0}]});
+    let made = server.ok("POST /v1/matches", json!({"board": board, "clock": "manual"}));
+    let call = |server: &Server, method: &str, rest: &str, body| {
+        server.call_as(
+            made["host_token"].as_str(),
+            &format!("{method} /v1/matches/{}/{rest}", made["id"].as_str().unwrap()),
+            body,
+        )
+    };
+    let get = |server: &Server, rest: &str| call(server, "GET", rest, Value::Null);
+    call(&server, "POST", "step", json!({"edits": [{"op": "paint", "team": 1, "x": 0, "y": 0, "w": 6}]}));
+    assert_eq!(get(&server, "analysis?team=1").1["necks"][0], json!({"x": 1, "y": 0, "cuts_off": 4}));
+
+    let cut = json!({"edits": [{"op": "block", "x": 2, "y": 0, "player": 5}], "tick": 2, "changes": true});
+    let (_, answer) = call(&server, "POST", "step", cut.clone());
+    assert_eq!((&answer["tiles"], &answer["scores"][0]["delta"]), (&json!([2, 1, 7, 3, 3, 10]), &json!(-4)));
+    server.restart();
+    assert_eq!(call(&server, "POST", "step", cut.clone()).1, answer);
+    server.restart();
+    let (_, again) = call(&server, "POST", "step", cut);
+    assert!(again == answer || again["incomplete"] == true && again["tiles"].is_null(), "{again}");
+
+    assert_eq!(get(&server, "analysis?team=1").1["repairs"], json!([{"tiles": [7, 8, 9], "saves": 3, "deadline": 11}]));
+    let part = (200, json!({"tick": 2, "tiles": [2, 1, 7, 3, 1, 10], "deadlines": [3, 1, 11]}));
+    assert_eq!(get(&server, "tiles?x=2&y=0&w=2&h=2"), part);
+    for bad in ["tiles?x=5&y=0&w=2", "tiles?w=2", "tiles?left=1", "analysis?team=2", "analysis"] {
+        assert_eq!(get(&server, bad).0, 400, "{bad}");
+    }
+    for _ in 0..2 {
+        let (_, result) = call(&server, "POST", "finish", json!({"draw": true, "data": "agreed"}));
+        assert_eq!(
+            (&result["winner"], &result["data"], &result["credits"][0]["cut"]),
+            (&Value::Null, &json!("agreed"), &json!(3))
+        );
+    }
+    assert_eq!(get(&server, "tiles?x=2&y=0&w=2&h=2"), part);
+    assert_eq!(run(&["replay", "verify", &server.replay(made["id"].as_str().unwrap())]).0, 0);
+}
+
+#[tokio::test]
+async fn the_client_sends_again_exactly_the_edits_that_a_kill_lost() {
+    let mut server = Server::start(&[]);
+    let board = json!({"width": 50, "height": 50, "bases": [{"team": 1, "x": 0, "y": 0}]});
+    let made = server.ok("POST /v1/matches", json!({"board": board, "tick_rate": 60}));
+    let mut host = server.connect(json!({"type": "host", "token": made["host_token"]})).await;
+    let every_tile: Vec<_> =
+        (0..2500).map(|n| ShapedEdit::stroke(Op::Paint, 1, (n % 50, n / 50), (n % 50, n / 50), 0).by(1)).collect();
+    let mut rewinds = 0;
+    // Each pair counts the board only if its halves come once each, in different ticks.
+    for pair in 1..=9 {
+        for edits in [vec![ShapedEdit::board(Op::Erase, 1)], every_tile.clone()] {
+            let seq = host.edit(edits).await.unwrap();
+            until(&mut host, |mirror| mirror.edit_seq() >= seq).await;
+        }
+        if pair % 3 == 0 {
+            server.restart();
+            rewinds += u32::from(until_snapshot(&mut host).await);
+            until(&mut host, |mirror| mirror.edit_seq() == 2 * pair).await;
+        }
+    }
+    assert!(rewinds > 0);
+    assert_eq!(server.info(made["id"].as_str().unwrap())["credits"][0]["painted"], 9 * 2499);
 }

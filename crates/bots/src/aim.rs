@@ -27,7 +27,7 @@ pub fn choose(now: &Situation, plan: &Plan, path: &[Point], tools: &mut Tools, d
         let target = match skill.effect {
             _ if !is_ready => return None,
             Effect::Dash => is_worth_a_dash(now, skill.reach, path).then_some(None)?,
-            Effect::Hit | Effect::Paint | Effect::Destroy | Effect::Mend => {
+            Effect::Hit | Effect::Paint | Effect::Destroy | Effect::Mend | Effect::Block => {
                 Some(best_target(now, skill, plan, path.is_empty(), tools, dice)?)
             }
             _ => unreachable!("every effect is named above"),
@@ -107,11 +107,13 @@ fn worth(now: &Situation, skill: &Skill, target: Point, plan: &Plan) -> i32 {
             + match op {
                 Op::Paint(_) if is_near => TILE + i32::from(is_enemy),
                 Op::Paint(_) => TILE / 2,
-                Op::Destroy if is_enemy => TILE / 2 + i32::from(cell.scores()),
-                Op::Destroy => -TILE,
+                Op::Destroy | Op::Block if is_enemy => TILE / 2 + i32::from(cell.scores()),
+                Op::Destroy | Op::Block => -TILE,
                 Op::Clear => 1 + 2 * i32::from(is_near),
                 Op::Erase => i32::from(cell.scores()) + 2 * i32::from(is_near),
-                _ => unreachable!("every op of a skill is named above"),
+                Op::Fill(_) | Op::EraseTeam(_) | Op::AddBase(_) | Op::RemoveBase(_) | _ => {
+                    unreachable!("every op of a skill is named above")
+                }
             }
     };
     skill.tiles(target, now.player.facing).map(value).sum()

@@ -50,7 +50,8 @@ fn cutting_reach(now: &Situation) -> Option<u32> {
     let rules = now.game.rules();
     let soon = now.game.tick() + rules.tick_rate;
     let ready = rules.skills.iter().zip(&now.player.ready_at).filter(|(_, ready_at)| **ready_at <= soon);
-    let cutting = ready.filter(|(skill, _)| matches!(skill.effect, Effect::Hit | Effect::Paint | Effect::Destroy));
+    let cutting = ready
+        .filter(|(skill, _)| matches!(skill.effect, Effect::Hit | Effect::Paint | Effect::Destroy | Effect::Block));
     if rules.walking_takes_enemy_paint { Some(0) } else { cutting.map(|(skill, _)| skill.reach).max() }
 }
 

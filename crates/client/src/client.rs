@@ -1,11 +1,12 @@
-use std::{pin::Pin, time::Duration};
+use std::{future::poll_fn, pin::Pin, time::Duration};
 
 use futures_util::{FutureExt, SinkExt, StreamExt, future::BoxFuture};
-use paintwar_protocol::{ClientMessage, Dir, Phase, Rect, ServerMessage, close};
+use paintwar_protocol::{ClientMessage, Dir, Finish, Phase, Rect, Say, ServerMessage, ShapedEdit, close};
 use tokio::time::{Instant, Sleep, sleep};
 
 use crate::{
     Error, Event, Mirror, Session,
+    backlog::split,
     dial::{BROKEN, Heard, Socket, dial, frame, interpret},
     options::Options,
 };
@@ -38,6 +39,7 @@ pub struct Client {
     /// Looks in twice within the patience, and counts the looks since anything was heard.
     watchdog: Pin<Box<Sleep>>,
     quiet_looks: u8,
+    must_flush: bool,
 }
 
 impl Client {
@@ -52,6 +54,7 @@ impl Client {
             options,
             traffic: Traffic::default(),
             quiet_looks: 0,
+            must_flush: false,
         };
         while !matches!(client.next().await?, Event::Snapshot { .. }) {}
         Ok(client)
@@ -70,6 +73,7 @@ impl Client {
     /// Waits for the next event. It is cancel-safe. After [`Event::End`] it returns [`Error::Closed`] with code 1000.
     pub async fn next(&mut self) -> Result<Event, Error> {
         loop {
+            self.send_outgoing().await;
             let heard = match &mut self.link {
                 Link::Over(error) => return Err(error.clone()),
                 Link::Dialling(dialling) => {
@@ -111,9 +115,7 @@ impl Client {
 
     fn take(&mut self, message: ServerMessage) -> Option<Event> {
         let event = self.session.receive(message)?;
-        while let Some(message) = self.session.next_outgoing() {
-            self.post(&message);
-        }
+        let _ = self.send_outgoing().now_or_never();
         if let Event::End(_) = event {
             if let Link::Open(socket) = &mut self.link {
                 let _ = socket.as_mut().close(None).now_or_never();
@@ -121,6 +123,21 @@ impl Client {
             self.link = Link::Over(Error::Closed { code: close::DONE, error: None });
         }
         (!matches!(event, Event::Pong(pong) if pong.id == PROBE)).then_some(event)
+    }
+
+    /// It is cancel-safe: a message is taken from the session only when the socket has room for it.
+    async fn send_outgoing(&mut self) {
+        let Link::Open(socket) = &mut self.link else { return };
+        while self.session.has_outgoing() && poll_fn(|cx| socket.poll_ready_unpin(cx)).await.is_ok() {
+            let Some(message) = self.session.next_outgoing() else { break };
+            self.session.note_sent(&message);
+            let _ = socket.start_send_unpin(frame(&message, self.options.format));
+            self.must_flush = true;
+        }
+        if self.must_flush {
+            let _ = socket.flush().await;
+            self.must_flush = false;
+        }
     }
 
     fn give_up(&mut self, error: Error) {
@@ -158,7 +175,12 @@ impl Client {
     pub async fn send(&mut self, message: &ClientMessage) -> bool {
         self.session.note_sent(message);
         let Link::Open(socket) = &mut self.link else { return false };
-        socket.send(frame(message, self.options.format)).await.is_ok()
+        let ClientMessage::Edit { edits } = message else {
+            return socket.send(frame(message, self.options.format)).await.is_ok();
+        };
+        let edits: Vec<_> = edits.iter().map(|&edit| edit.into()).collect();
+        let parts: Vec<_> = split(&edits, 0, false).map(|part| Ok(frame(&part, self.options.format))).collect();
+        socket.send_all(&mut futures_util::stream::iter(parts)).await.is_ok()
     }
 
     /// Holds a direction. Returns the input's `seq`, if it went out.
@@ -171,6 +193,24 @@ impl Client {
     pub async fn cast(&mut self, skill: &str, target: Option<(u32, u32)>) -> Option<u64> {
         let (message, seq) = self.session.cast(skill, target);
         self.send(&message).await.then_some(seq)
+    }
+
+    /// Sends a host's edits for the next tick, as [`Session::edit`] describes, and returns their `seq`. Between
+    /// sockets they wait.
+    pub async fn edit(&mut self, edits: Vec<ShapedEdit>) -> Option<u64> {
+        let seq = self.session.edit(edits);
+        self.send_outgoing().await;
+        seq
+    }
+
+    /// Passes a message to others in the match. Returns whether it went out.
+    pub async fn say(&mut self, say: Say) -> bool {
+        self.send(&ClientMessage::Say(say)).await
+    }
+
+    /// Ends a hosted match as its host. Returns whether it went out.
+    pub async fn finish(&mut self, finish: Finish) -> bool {
+        self.send(&ClientMessage::Finish(finish)).await
     }
 
     /// Moves the viewport.

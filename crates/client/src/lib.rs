@@ -20,6 +20,7 @@
 //! # }
 //! ```
 
+mod backlog;
 #[cfg(feature = "tokio")]
 mod client;
 #[cfg(feature = "tokio")]
@@ -37,7 +38,7 @@ pub use mirror::Mirror;
 #[cfg(feature = "tokio")]
 pub use options::Options;
 pub use paintwar_protocol as protocol;
-use paintwar_protocol::{End, ErrorMessage, Pong, Update};
+use paintwar_protocol::{End, ErrorMessage, Pong, Said, Update};
 pub use paintwar_territory::{Cell, State};
 pub use session::Session;
 
@@ -66,6 +67,12 @@ pub enum Event {
     Desync(String),
     /// The connection was lost with this close code, and another is being made.
     Reconnecting(u16),
+    /// Another player, or the host, has said something.
+    Said(Said),
+    /// This many `said` messages were dropped, because this client was not reading.
+    SaidDropped(u32),
+    /// The server took a message that is probably not what was meant.
+    Warning(ErrorMessage),
 }
 
 /// Why a client cannot go on.

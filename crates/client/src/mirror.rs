@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use paintwar_protocol::{Dir, Phase, Player, Rect, RosterEntry, ServerMessage, Update, Welcome};
+use paintwar_protocol::{Base, Dir, Phase, Player, Rect, RosterEntry, ServerMessage, Update, Welcome};
 use paintwar_territory::{self as territory, Cell, Run, State};
 
 use crate::Event;
@@ -18,6 +18,9 @@ pub struct Mirror {
     players: BTreeMap<u32, (Player, u32)>,
     ready_at: BTreeMap<u32, BTreeMap<String, u32>>,
     tiles: Tiles,
+    /// The bases, if they are not those of the welcome.
+    bases: Option<Vec<Base>>,
+    edit_seq: u64,
     /// False until a snapshot, and again after a mismatch. Ticks are passed over meanwhile.
     is_synced: bool,
     /// The epoch of the last snapshot.
@@ -109,6 +112,9 @@ impl Mirror {
                 return Some(Event::End(end));
             }
             ServerMessage::Error(error) => return Some(Event::Refused(error)),
+            ServerMessage::Said(said) => return Some(Event::Said(said)),
+            ServerMessage::SaidDropped(dropped) => return Some(Event::SaidDropped(dropped.count)),
+            ServerMessage::Warning(warning) => return Some(Event::Warning(warning)),
             ServerMessage::Pong(pong) => return Some(Event::Pong(pong)),
             ServerMessage::Tick(_)
             | ServerMessage::View(_)
@@ -130,6 +136,9 @@ impl Mirror {
             End(end) => (end.part, end.more),
             ServerMessage::Error(_)
             | ServerMessage::Pong(_)
+            | ServerMessage::Said(_)
+            | ServerMessage::SaidDropped(_)
+            | ServerMessage::Warning(_)
             | ServerMessage::Redirect(_)
             | ServerMessage::Unknown
             | _ => {
@@ -152,11 +161,13 @@ impl Mirror {
                 whole.deadlines.0.extend(next.deadlines.0);
                 whole.players.extend(next.players);
                 whole.casts.extend(next.casts);
+                whole.bases.extend(next.bases);
                 whole.cooldowns.extend(next.cooldowns);
                 whole.more = more;
             }
             (Some(End(whole)), End(next)) => {
                 whole.scores.extend(next.scores);
+                whole.credits.extend(next.credits);
                 whole.standings.extend(next.standings);
                 whole.more = more;
             }
@@ -176,7 +187,7 @@ impl Mirror {
         let board = Rect { x: 0, y: 0, w: self.welcome.width, h: self.welcome.height };
         let area = update.checksum.map_or(Rect::default(), |_| update.view.unwrap_or(board));
         self.tiles = Tiles::new(self.checked_area(area)?, self.welcome.width);
-        (self.scores, self.roster, self.players, self.ready_at) = Default::default();
+        (self.scores, self.roster, self.players, self.ready_at, self.bases, self.edit_seq) = Default::default();
         self.take_lists(update)
     }
 
@@ -197,7 +208,10 @@ impl Mirror {
     }
 
     fn take_lists(&mut self, update: &Update) -> Result<(), String> {
-        self.tick = update.tick;
+        (self.tick, self.edit_seq) = (update.tick, update.edit_seq.unwrap_or(self.edit_seq));
+        if update.bases_changed {
+            self.bases = Some(update.bases.clone());
+        }
         if let Some(phase) = update.phase {
             (self.phase, self.phase_ends_at) = (phase, update.phase_ends_at);
         }
@@ -267,6 +281,16 @@ impl Mirror {
     /// Every team's score.
     pub fn scores(&self) -> &BTreeMap<u16, u32> {
         &self.scores
+    }
+
+    /// The bases that stand.
+    pub fn bases(&self) -> &[Base] {
+        self.bases.as_ref().unwrap_or(&self.welcome.bases)
+    }
+
+    /// For a host, the `seq` of its last edits that a tick has taken.
+    pub fn edit_seq(&self) -> u64 {
+        self.edit_seq
     }
 
     /// Who is in the match, by id.

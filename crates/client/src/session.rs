@@ -1,8 +1,10 @@
 use std::collections::VecDeque;
 
-use paintwar_protocol::{Cast, ClientMessage, Dir, ErrorMessage, Move, Playback, Resume, ServerMessage, Watch};
+use paintwar_protocol::{
+    Cast, ClientMessage, Dir, ErrorMessage, Move, Playback, Resume, ServerMessage, ShapedEdit, Watch,
+};
 
-use crate::{Error, Event, Handshake, Mirror};
+use crate::{Error, Event, Handshake, Mirror, backlog::Backlog};
 
 /// A client's part in one match, over any number of sockets. It does no I/O: its owner gives it what is read, and
 /// sends what it returns.
@@ -21,13 +23,14 @@ pub struct Session {
     refusal: Option<ErrorMessage>,
     is_paused: bool,
     outgoing: VecDeque<ClientMessage>,
+    backlog: Backlog,
 }
 
 impl Session {
     /// `first` is `join`, `watch`, `resume` or `host`. The URL may leave out `/v1/ws`.
     pub fn new(url: &str, first: ClientMessage) -> Self {
-        let (as_watcher, mirror, seq, refusal, is_paused, outgoing) = Default::default();
-        Self { url: url.into(), first, as_watcher, mirror, seq, refusal, is_paused, outgoing }
+        let (as_watcher, mirror, seq, refusal, is_paused, outgoing, backlog) = Default::default();
+        Self { url: url.into(), first, as_watcher, mirror, seq, refusal, is_paused, outgoing, backlog }
     }
 
     /// The match as it stands.
@@ -48,6 +51,7 @@ impl Session {
         match &event {
             Event::Welcome => {
                 self.outgoing.clear();
+                self.backlog.on_new_socket();
                 self.remember_seat();
                 // A watcher that comes back to a finished match wants its end, or the place where it was.
                 let welcome = self.mirror.welcome();
@@ -58,12 +62,28 @@ impl Session {
             }
             Event::Snapshot { .. } => {
                 self.seq = self.seq.max(self.mirror.me().map_or(0, |me| me.seq));
+                self.backlog.on_snapshot(self.mirror.edit_seq());
                 self.outgoing.extend(self.is_paused.then_some(ClientMessage::Pause));
             }
             Event::Desync(_) => self.outgoing.push_back(ClientMessage::Sync),
-            Event::Refused(refusal) => self.refusal = Some(refusal.clone()),
-            Event::Tick(_) | Event::View | Event::End(_) | Event::Pong(_) | Event::Reconnecting(_) => {}
+            Event::Refused(refusal) => {
+                refusal.seq.into_iter().for_each(|seq| self.backlog.on_refused(seq));
+                self.refusal = Some(refusal.clone());
+            }
+            Event::Tick(update) => {
+                if let Some(seq) = update.edit_seq {
+                    self.backlog.on_acknowledged(seq, update.stored_seq.unwrap_or(0));
+                }
+            }
+            Event::View
+            | Event::End(_)
+            | Event::Pong(_)
+            | Event::Reconnecting(_)
+            | Event::Said(_)
+            | Event::SaidDropped(_)
+            | Event::Warning(_) => {}
         }
+        self.backlog.send(&mut self.outgoing);
         Some(event)
     }
 
@@ -84,6 +104,11 @@ impl Session {
     /// The next message that it wants sent of its own accord. Ask after each [`Session::receive`].
     pub fn next_outgoing(&mut self) -> Option<ClientMessage> {
         self.outgoing.pop_front()
+    }
+
+    /// Whether [`Session::next_outgoing`] has a message.
+    pub fn has_outgoing(&self) -> bool {
+        !self.outgoing.is_empty()
     }
 
     /// Tells it of a message that its owner sends, so that a `view` or a `pause` holds on the next socket too.
@@ -107,6 +132,15 @@ impl Session {
     pub fn cast(&mut self, skill: &str, target: Option<(u32, u32)>) -> (ClientMessage, u64) {
         self.seq += 1;
         (ClientMessage::Cast(Cast::new(skill, target, Some(self.seq))), self.seq)
+    }
+
+    /// Takes a host's edits for the next tick, and returns their `seq`. They come out of [`Session::next_outgoing`],
+    /// split if they are many, and again on a later socket if the match has lost them. It returns `None`, and takes
+    /// nothing, before the first snapshot or when 1,024 messages are waiting for the store.
+    pub fn edit(&mut self, edits: Vec<ShapedEdit>) -> Option<u64> {
+        let seq = self.backlog.add(edits)?;
+        self.backlog.send(&mut self.outgoing);
+        Some(seq)
     }
 
     /// Why an admitted socket has closed with this code.

@@ -1,4 +1,4 @@
-use paintwar_territory::{Edit, Team, Tick};
+use paintwar_territory::{Edit, Op, ShapedEdit, Team, Tick};
 use serde::{Deserialize, Serialize};
 
 use crate::{Direction, EndReason, Phase, PlayerId};
@@ -57,19 +57,74 @@ pub enum Command {
     Start,
     /// Ends the match without another tick.
     End(EndReason),
+    /// Adds a host's edits of any shape to the next tick.
+    ShapedEdit {
+        /// The edits.
+        edits: Vec<ShapedEdit>,
+        /// The host's number for them, or 0 for none.
+        seq: u64,
+    },
+    /// Ends a hosted match without another tick, as its host decides.
+    Finish {
+        /// Who has won.
+        winner: Winner,
+        /// What the host adds to the result.
+        data: String,
+    },
+}
+
+/// Whom a host declares the winner.
+// Journals store a variant by its position, so new ones go last.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Winner {
+    /// The team that leads alone, if one does.
+    Leader,
+    /// This team.
+    Team(Team),
+    /// It is a draw.
+    Nobody,
+}
+
+fn is_in_first_format(edit: &Edit) -> bool {
+    matches!(edit.op, Op::Paint(_) | Op::Erase | Op::Destroy | Op::Clear)
 }
 
 impl Command {
+    /// A host's edits, in the oldest form that holds them.
+    pub fn edit(edits: Vec<ShapedEdit>, seq: u64) -> Self {
+        let plain: Option<Vec<Edit>> = edits.iter().map(|edit| edit.plain().filter(is_in_first_format)).collect();
+        plain.filter(|_| seq == 0).map_or(Self::ShapedEdit { edits, seq }, Self::Edit)
+    }
+
+    /// The lowest format version whose records hold it.
+    pub fn format_version(&self) -> u16 {
+        match self {
+            Self::Edit(edits) if !edits.iter().all(is_in_first_format) => 2,
+            Self::ShapedEdit { .. } | Self::Finish { .. } => 2,
+            Self::Move { .. }
+            | Self::Cast { .. }
+            | Self::Edit(_)
+            | Self::Join { .. }
+            | Self::Leave { .. }
+            | Self::SetConnected { .. }
+            | Self::SetLobbyEnd(_)
+            | Self::Start
+            | Self::End(_) => 1,
+        }
+    }
+
     /// Whether it changes nothing that can be seen until the next tick has run.
     pub fn waits_for_the_tick(&self) -> bool {
         match self {
-            Self::Move { .. } | Self::Cast { .. } | Self::Edit(_) => true,
+            Self::Move { .. } | Self::Cast { .. } | Self::Edit(_) | Self::ShapedEdit { .. } => true,
             Self::Join { .. }
             | Self::Leave { .. }
             | Self::SetConnected { .. }
             | Self::SetLobbyEnd(_)
             | Self::Start
-            | Self::End(_) => false,
+            | Self::End(_)
+            | Self::Finish { .. } => false,
         }
     }
 }
@@ -81,9 +136,9 @@ impl Command {
 pub enum Refusal {
     #[error("that cannot be done while the match's phase is `{}`", .0.name())]
     WrongPhase(Phase),
-    #[error("a hosted match has no players")]
+    #[error("a hosted match has no avatars or bots, and has seats only if it was made with `players_per_team`")]
     Hosted,
-    #[error("only a hosted match takes edits")]
+    #[error("only a hosted match takes edits or a host's result")]
     NotHosted,
     #[error("there is no free seat")]
     Full,
@@ -103,4 +158,6 @@ pub enum Refusal {
     TooManyEdits { limit: usize },
     #[error(transparent)]
     BadEdit(#[from] paintwar_territory::Error),
+    #[error("a result's `data` is at most {limit} bytes")]
+    TooMuchData { limit: usize },
 }

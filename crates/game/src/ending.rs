@@ -62,10 +62,46 @@ pub struct Standing {
     pub lost: u64,
 }
 
+/// What the edits that named one player have done over a match, in tiles.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Credit {
+    /// The player.
+    pub player: u16,
+    /// Tiles that it won for a team.
+    pub painted: u64,
+    /// Tiles that it cut off.
+    pub cut: u64,
+    /// Isolated tiles that it joined again.
+    pub restored: u64,
+}
+
+/// Adds a tick to the credits, which are in order of player.
+pub(crate) fn credit(credits: &mut Vec<Credit>, territory: &Territory) {
+    let known = credits.len();
+    for new in &territory.changes().credits {
+        let position =
+            credits[..known].binary_search_by_key(&new.player, |credit| credit.player).unwrap_or_else(|_| {
+                credits.push(Credit { player: new.player, ..Credit::default() });
+                credits.len() - 1
+            });
+        let credit = &mut credits[position];
+        credit.painted = credit.painted.saturating_add(new.painted.into());
+        credit.cut = credit.cut.saturating_add(new.cut.into());
+        credit.restored = credit.restored.saturating_add(new.restored.into());
+    }
+    if credits.len() > known {
+        credits.sort_by_key(|credit| credit.player);
+    }
+}
+
 /// Adds a tick to the totals, which are in order of team.
-pub(crate) fn tally(totals: &mut [Standing], territory: &Territory) {
+pub(crate) fn tally(totals: &mut Vec<Standing>, territory: &Territory) {
     for change in &territory.changes().teams {
-        let Ok(position) = totals.binary_search_by_key(&change.team, |total| total.team) else { continue };
+        let position = totals.binary_search_by_key(&change.team, |total| total.team).unwrap_or_else(|position| {
+            totals.insert(position, Standing { team: change.team, ..Standing::default() });
+            position
+        });
         let total = &mut totals[position];
         total.painted = total.painted.saturating_add(change.painted.into());
         total.isolated = total.isolated.saturating_add(change.isolated.into());

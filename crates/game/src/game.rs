@@ -1,9 +1,11 @@
 mod apply;
 pub(crate) mod checkpoint;
+mod hosting;
 mod packing;
 mod stored;
 
-use paintwar_territory::{Board, Cell, Edit, Engine, Rect, Team, Territory, Tick};
+use hosting::Hosting;
+use paintwar_territory::{Batch, Board, Cell, Edit, Engine, Rect, Scoring, Team, Territory, Tick};
 use serde::{Deserialize, Serialize};
 
 use crate::{Direction, Effect, EndReason, Error, Player, PlayerId, Rules, Standing, ending, invalid};
@@ -68,6 +70,8 @@ pub struct Outcome {
     pub left: Vec<PlayerId>,
     /// The skills that were used.
     pub casts: Vec<Cast>,
+    /// Whether it took edits that the host had numbered.
+    pub took_seq: bool,
 }
 
 impl Outcome {
@@ -94,25 +98,26 @@ struct State {
     totals: Vec<Standing>,
     /// The next tick's edits so far.
     edits: Vec<Edit>,
+    hosting: Hosting,
 }
 
 /// One match.
 pub struct Game {
     rules_version: u16,
+    /// It only rises, since the journal keeps the records that raised it.
+    format_version: u16,
     state: State,
     territory: Territory,
-    edit_area: u64,
+    /// A host's edits for the next tick.
+    batch: Batch,
+    /// What those of the last tick cost, if one has run since the game was made or loaded.
+    last_cost: Option<u64>,
     /// What commands have done since the last tick, and what the last tick did.
     next_outcome: Outcome,
     outcome: Outcome,
 }
 
 impl Game {
-    /// A match with no avatars and no clock, which is in play from tick 0 and takes [`Command::Edit`](crate::Command).
-    pub fn hosted(board: &Board, tick_rate: u32, engine: Engine) -> Result<Self, Error> {
-        Self::new(Rules { tick_rate, ..Rules::default() }, board, 0, engine)
-    }
-
     pub(crate) fn new(rules: Rules, board: &Board, seed: u64, engine: Engine) -> Result<Self, Error> {
         let territory = Territory::new(board, engine)?;
         rules.check(territory.teams().len())?;
@@ -122,25 +127,29 @@ impl Game {
         }
         let state = State {
             phase: if rules.is_hosted() { Phase::Playing } else { Phase::Lobby },
+            phase_ends_at: Some(rules.duration_ticks).filter(|&ticks| rules.is_hosted() && ticks > 0),
             rules,
             seed,
-            phase_ends_at: None,
             end_reason: None,
             players: Vec::new(),
             last_player: 0,
             totals: territory.teams().iter().map(|&team| Standing { team, ..Standing::default() }).collect(),
             edits: Vec::new(),
+            hosting: Hosting::default(),
         };
-        Ok(Self::assemble(state.rules.lowest_version(), state, territory))
+        let rules_version = state.rules.lowest_version().max(if board.scoring() == Scoring::Connected { 1 } else { 2 });
+        Ok(Self::assemble(rules_version, state, territory))
     }
 
     fn assemble(rules_version: u16, state: State, territory: Territory) -> Self {
-        let edit_area = state.edits.iter().map(|edit| edit.rect.area()).sum();
+        let is_plain = rules_version == 1 && territory.cells().len() <= checkpoint::MAX_PLAIN_TILES;
         Self {
             rules_version,
             state,
             territory,
-            edit_area,
+            format_version: if is_plain { 1 } else { 2 },
+            batch: Batch::default(),
+            last_cost: None,
             next_outcome: Outcome::default(),
             outcome: Outcome::default(),
         }
@@ -163,11 +172,9 @@ impl Game {
             self.state.edits.extend(obstacles.map(Edit::clear));
         }
         // Commands and rules are checked against the territory's limits, so only its last tick can fail here.
-        if self.territory.step(&self.state.edits).is_err() {
+        if self.step_territory().is_err() {
             return self.finish(EndReason::Failed);
         }
-        self.state.edits.clear();
-        self.edit_area = 0;
         ending::tally(&mut self.state.totals, &self.territory);
         self.judge();
     }
@@ -178,7 +185,7 @@ impl Game {
         outcome.roster.sort_unstable();
         outcome.roster.dedup();
         outcome.roster.retain(|id| players.binary_search_by_key(id, |player| player.id).is_ok());
-        for player in players {
+        for player in players.iter_mut().filter(|_| !rules.is_hosted()) {
             let shown = |player: &Player| (player.tile(), player.facing, player.speed, player.seq);
             let (before, progress) = (shown(player), player.progress);
             player.seq = player.next_seq;
@@ -222,7 +229,7 @@ impl Game {
 
     fn judge(&mut self) {
         let State { rules, phase, phase_ends_at, .. } = &self.state;
-        if !phase.is_in_play() || rules.is_hosted() {
+        if !phase.is_in_play() || phase_ends_at.is_none() && rules.winning_score == 0 {
             return;
         }
         let (best, leader) = ending::lead(&self.territory);
@@ -287,6 +294,11 @@ impl Game {
         &self.state.players
     }
 
+    /// The seated players who are on the board: all of them, unless the match is hosted.
+    pub fn avatars(&self) -> &[Player] {
+        if self.state.rules.is_hosted() { &[] } else { &self.state.players }
+    }
+
     /// A seated player.
     pub fn player(&self, id: PlayerId) -> Option<&Player> {
         self.position_of(id).map(|position| &self.state.players[position])
@@ -298,7 +310,7 @@ impl Game {
 
     /// The number of seats.
     pub fn capacity(&self) -> u32 {
-        self.state.rules.players_per_team * self.territory.teams().len() as u32
+        (self.state.rules.players_per_team * self.territory.teams().len() as u32).min(crate::rules::MAX_PLAYERS)
     }
 
     /// What the last tick did to the players.
@@ -311,8 +323,12 @@ impl Game {
         self.state.end_reason
     }
 
-    /// The team that leads alone in a finished match. One that was abandoned or failed has no winner.
+    /// The team that the host named, or else that leads alone in a finished match. One that was abandoned or failed
+    /// has no winner.
     pub fn winner(&self) -> Option<Team> {
+        if let Some((winner, _)) = self.state.hosting.verdict {
+            return winner;
+        }
         let was_decided = !matches!(self.state.end_reason?, EndReason::Abandoned | EndReason::Failed);
         ending::lead(&self.territory).1.filter(|_| was_decided)
     }

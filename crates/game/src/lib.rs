@@ -31,9 +31,9 @@ mod replay;
 mod rules;
 mod skill;
 
-pub use command::{Command, Refusal};
+pub use command::{Command, Refusal, Winner};
 pub use dice::Dice;
-pub use ending::{EndReason, Standing};
+pub use ending::{Credit, EndReason, Standing};
 pub use game::{Cast, Game, Outcome, Phase};
 pub use map::{Map, MapLayers};
 use paintwar_territory::{Cell, Rect, runs};
@@ -45,7 +45,7 @@ pub use skill::{Effect, Skill};
 
 /// The latest version of the rules that [`Game`] can play by. A match keeps [its own](Game::rules_version), so a
 /// change that alters any tick's result must raise this and keep the old behaviour for matches of an earlier one.
-pub const RULES_VERSION: u16 = 1;
+pub const RULES_VERSION: u16 = 2;
 
 /// Why a preset, a map or a stored match cannot be used.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -2,7 +2,7 @@ mod schema;
 
 use std::{fmt, str::FromStr, sync::Arc};
 
-use paintwar_territory::{Enclosure, Engine, Team, Tick};
+use paintwar_territory::{Enclosure, Engine, Scoring, Team, Tick};
 use schema::{Document, MapTable};
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
@@ -100,7 +100,10 @@ pub struct Preset {
     pub bot_level: BotLevel,
     /// Bots fill each team up to this many players. With 0 there are none, not even for a player who has dropped.
     pub bots_per_team: u32,
+    /// Whether players may pass messages to each other.
+    pub say: bool,
     rules: Rules,
+    scoring: Scoring,
     grace_ticks: Tick,
     enclosure: Enclosure,
     map: MapSource,
@@ -128,6 +131,8 @@ impl Preset {
             lobby_ticks: document.ticks("match.lobby_seconds", document.flow.lobby_seconds)?,
             grace_ticks: document.ticks("territory.grace_seconds", document.territory.grace_seconds)?,
             enclosure: document.territory.enclosure,
+            scoring: document.territory.scoring,
+            say: document.flow.say,
             bot_level: document.bots.level,
             bots_per_team: document.bots.per_team.unwrap_or(u32::MAX).min(rules.players_per_team),
             map: map_source(&document.map, map_text)?,
@@ -194,6 +199,7 @@ impl Preset {
         let mut board = self.map(seed).board()?;
         board.set_grace_ticks(self.grace_ticks)?;
         board.set_enclosure(self.enclosure);
+        board.set_scoring(self.scoring);
         Game::new(self.rules.clone(), &board, seed, engine)
     }
 }

@@ -22,13 +22,15 @@ fn inflation_limit(compressed: usize) -> usize {
     (1 << 20) + 64 * compressed
 }
 
-/// The rules version and the format version that the checkpoints in some records need.
+/// The rules version and the format version that some records need.
 fn versions_in(records: &[u8]) -> (u16, u16) {
     let (mut cursor, mut needed) = (Cursor::default(), (1, 1));
     while let Ok(Some(record)) = cursor.read(records) {
         if let Record::Start(checkpoint) | Record::Gap(checkpoint) = record {
             let (rules, format) = versions_of(checkpoint).unwrap_or((RULES_VERSION, FORMAT_VERSION));
             needed = (needed.0.max(rules), needed.1.max(format));
+        } else if let Record::Command(command) = record {
+            needed.1 = needed.1.max(command.format_version());
         }
     }
     needed

@@ -1,7 +1,7 @@
 use paintwar_territory::Tick;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Skill, TILE_PROGRESS, invalid, within};
+use crate::{Effect, Error, Skill, TILE_PROGRESS, invalid, within};
 
 /// The most players in a match at one time.
 pub(crate) const MAX_PLAYERS: u32 = 2048;
@@ -18,7 +18,7 @@ pub struct Rules {
     pub preset: Option<String>,
     /// Ticks a second.
     pub tick_rate: u32,
-    /// Seats on each team. A hosted match has none.
+    /// Seats on each team. A hosted match may have none.
     pub players_per_team: u32,
     /// Whether players may join after the start.
     pub drop_in: bool,
@@ -45,12 +45,17 @@ pub struct Rules {
 impl Rules {
     /// Whether the match has no avatars, and takes its host's edits instead.
     pub fn is_hosted(&self) -> bool {
-        self.players_per_team == 0
+        self.preset.is_none() || self.players_per_team == 0
     }
 
     /// The lowest rules version that can play these, so that as many releases as possible can take the match over.
     pub(crate) fn lowest_version(&self) -> u16 {
-        1
+        let is_refereed = self.players_per_team > 0 || self.duration_ticks > 0 || self.winning_score > 0;
+        if self.is_hosted() && is_refereed || self.skills.iter().any(|skill| skill.effect == Effect::Block) {
+            2
+        } else {
+            1
+        }
     }
 
     /// The limits that a tick relies on, whether the rules came from a preset or from a file.

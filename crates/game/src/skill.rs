@@ -23,6 +23,8 @@ pub enum Effect {
     Mend,
     /// Carries the player `reach` tiles ahead at once, painting as walking does.
     Dash,
+    /// Turns floor into obstacles.
+    Block,
 }
 
 impl Effect {
@@ -34,6 +36,7 @@ impl Effect {
             Self::Destroy => "destroy",
             Self::Mend => "mend",
             Self::Dash => "dash",
+            Self::Block => "block",
         }
     }
 
@@ -45,8 +48,9 @@ impl Effect {
             Self::Hit if cell == Cell::OBSTACLE => Some(Op::Clear),
             Self::Hit | Self::Paint if is_enemy || cell.is_bare_floor() => Some(Op::Paint(team)),
             Self::Destroy if !cell.is_blocked() => Some(Op::Destroy),
+            Self::Block if !cell.is_blocked() => Some(Op::Block),
             Self::Mend if cell == Cell::DESTROYED => Some(Op::Clear),
-            Self::Hit | Self::Paint | Self::Destroy | Self::Mend | Self::Dash => None,
+            Self::Hit | Self::Paint | Self::Destroy | Self::Mend | Self::Dash | Self::Block => None,
         }
     }
 }

@@ -22,7 +22,7 @@ const RETRY_A_TILE: Duration = Duration::from_nanos(100);
 const CHECKPOINT_TICKS: Tick = 600;
 const CHECKPOINT_BYTES: u64 = 4 << 20;
 const CHECKPOINT_WORK: u64 = 1 << 28;
-/// The work of a tick, and of each player in it, beside one for each tile that it changes.
+/// The work of a tick, and of each player in it, beside one for each tile that it changes or its edits cost.
 const TICK_WORK: u64 = 64;
 /// What a segment counts for in a journal's size beside its bytes, which bounds their number too.
 const SEGMENT_OVERHEAD: u64 = 128;
@@ -141,7 +141,8 @@ impl Durability {
         let teams = game.territory().changes().teams.iter();
         let changed: u64 = teams.map(|team| u64::from(team.painted + team.lost + team.isolated + team.restored)).sum();
         self.since.ticks += 1;
-        self.since.work += TICK_WORK * (1 + game.players().len() as u64) + changed;
+        self.since.work +=
+            TICK_WORK * (1 + game.players().len() as u64) + changed.max(game.last_edit_cost().unwrap_or(0));
         if self.since.ticks >= CHECKPOINT_TICKS || self.since.work >= CHECKPOINT_WORK {
             self.owe_checkpoint_if_worth_it(game);
         }
@@ -215,7 +216,7 @@ impl Durability {
             checkpoint: checkpoint.map(seal),
             meta: (owed >= Owed::Metadata).then(|| meta(self.position.bytes + size, game)),
             result: contents.result,
-            format_version: game.format_version(),
+            format_version: game.format_version().max(contents.step.map_or(1, Command::format_version)),
             rules_version: game.rules_version(),
         })));
     }

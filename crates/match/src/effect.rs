@@ -6,7 +6,7 @@ use bytes::Bytes;
 use paintwar_game::EndReason;
 use paintwar_protocol::{
     Format, ServerMessage,
-    http::{MatchInfo, MatchSummary, Stepped},
+    http::{MatchInfo, MatchSummary, StepAnswer, Tiles},
 };
 use paintwar_territory::Team;
 
@@ -97,6 +97,8 @@ pub enum Delivery {
     Certain,
     /// It answers something that the client sent, and is dropped if the client is not reading its answers.
     Answer,
+    /// Someone has said it. It is dropped if the client is not keeping up, who must then be told how many were.
+    Relay,
 }
 
 /// Why a connection is to close.
@@ -150,7 +152,7 @@ pub struct Listing {
 }
 
 /// The answer to a request that was carried out.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Answer {
     /// There is nothing more to say.
@@ -158,7 +160,11 @@ pub enum Answer {
     /// How the match stands, or its result.
     Info(Box<MatchInfo>),
     /// The tick that has run.
-    Stepped(Box<Stepped>),
+    Stepped(Box<StepAnswer>),
+    /// The tiles that were asked for.
+    Tiles(Box<Tiles>),
+    /// What [`Game::restore`](paintwar_game::Game::restore) takes.
+    Checkpoint(Vec<u8>),
 }
 
 /// Something for metrics and logs.

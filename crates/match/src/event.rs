@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use paintwar_game::PlayerId;
-use paintwar_protocol::{ClientMessage, Feed, Format, Rect};
-use paintwar_territory::{Edit, Team, Tick};
+use paintwar_protocol::{ClientMessage, Feed, Finish, Format, Rect};
+use paintwar_territory::{ShapedEdit, Team, Tick};
 
 use crate::Refusal;
 
@@ -77,6 +77,12 @@ pub enum Request {
     End,
     /// Frees a person's seat.
     Remove(PlayerId),
+    /// Ends a hosted match as its host decides, and is answered as [`Request::End`] is.
+    Finish(Finish),
+    /// Asks for the tiles of a rectangle.
+    Tiles(paintwar_territory::Rect),
+    /// Asks for the state from which to [analyse](crate::reading::analysis) a team, which is too slow to do here.
+    Checkpoint(Team),
 }
 
 /// A connection that wants in. Its token or code has been checked.
@@ -157,15 +163,17 @@ impl Subscription {
 #[non_exhaustive]
 pub struct Step {
     /// Its edits.
-    pub edits: Vec<Edit>,
+    pub edits: Vec<ShapedEdit>,
     /// The number that it is to have, which makes a retry harmless.
     pub tick: Option<Tick>,
+    /// Whether its answer is to have what it changed.
+    pub changes: bool,
 }
 
 impl Step {
     /// A step with these edits.
-    pub fn new(edits: Vec<Edit>, tick: Option<Tick>) -> Self {
-        Self { edits, tick }
+    pub fn new(edits: Vec<ShapedEdit>, tick: Option<Tick>) -> Self {
+        Self { edits, tick, changes: false }
     }
 }
 

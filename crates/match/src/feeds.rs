@@ -8,8 +8,8 @@ mod ticks;
 
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
-use paintwar_game::{Game, Phase};
-use paintwar_protocol::{ClientMessage, Format, Pong, ServerMessage, Welcome};
+use paintwar_game::{Game, Phase, PlayerId};
+use paintwar_protocol::{ClientMessage, Format, Pong, ServerMessage, Update, Welcome};
 use paintwar_territory::Tick;
 use queue::{SnapshotQueue, Ticket};
 pub use scope::Scope;
@@ -28,6 +28,7 @@ struct GroupKey {
     scope: Scope,
     format: Format,
     remainder: Tick,
+    is_host: bool,
 }
 
 #[derive(Default)]
@@ -46,9 +47,19 @@ enum Status {
     Paused,
 }
 
+/// How a connection is to be written to.
+#[derive(Clone, Copy)]
+pub struct Reader {
+    pub format: Format,
+    pub scope: Scope,
+    /// Whether its ticks acknowledge edits.
+    pub is_host: bool,
+}
+
 struct Subscriber {
     format: Format,
     scope: Scope,
+    is_host: bool,
     status: Status,
     /// Its place in the queue, now or when it was last there.
     ticket: Ticket,
@@ -61,28 +72,35 @@ pub struct Feeds {
     queue: SnapshotQueue,
     snapshots: Snapshots,
     shown_phase: (Phase, Option<Tick>),
+    stored_seq: u64,
 }
 
 impl Feeds {
     pub fn new(game: &Game) -> Self {
         let (subscribers, groups, queue, snapshots) = Default::default();
-        Self { subscribers, groups, queue, snapshots, shown_phase: (game.phase(), game.phase_ends_at()) }
+        Self {
+            subscribers,
+            groups,
+            queue,
+            snapshots,
+            shown_phase: (game.phase(), game.phase_ends_at()),
+            stored_seq: game.edit_seq(),
+        }
     }
 
     /// Sends the welcome. The snapshot follows from [`Self::serve_snapshots`], unless one is ready.
     pub fn admit(
         &mut self,
         id: ConnectionId,
-        format: Format,
-        scope: Scope,
+        Reader { format, scope, is_host }: Reader,
         welcome: Welcome,
         game: &Game,
         context: &mut Context,
     ) {
         context.send(id, Frames::of(format, ServerMessage::Welcome(welcome)), Delivery::Certain);
         let (status, ticket) = (Status::Draining, Ticket::default());
-        self.subscribers.insert(id, Subscriber { format, scope, status, ticket, has_had_snapshot: false });
-        if self.snapshots.has(format, scope) && game.phase() != Phase::Finished {
+        self.subscribers.insert(id, Subscriber { format, scope, is_host, status, ticket, has_had_snapshot: false });
+        if self.snapshots.has(format, scope) && game.phase() != Phase::Finished && game.waiting_edit_seq().is_none() {
             self.send_snapshot(id, game, context);
         } else {
             self.on_drained(id, game);
@@ -105,9 +123,24 @@ impl Feeds {
         self.answer(id, ServerMessage::Error(refusal.to_wire(seq)), context);
     }
 
-    fn answer(&self, id: ConnectionId, message: ServerMessage, context: &mut Context) {
+    pub fn answer(&self, id: ConnectionId, message: ServerMessage, context: &mut Context) {
         if let Some(subscriber) = self.subscribers.get(&id) {
             context.send(id, Frames::of(subscriber.format, message), Delivery::Answer);
+        }
+    }
+
+    /// Sends what someone has said, encoded once for each format.
+    pub fn relay(&self, said: &ServerMessage, to: &[ConnectionId], context: &mut Context) {
+        for format in [Format::Json, Format::MessagePack] {
+            let reads = |id: &ConnectionId| self.subscribers.get(id).is_some_and(|it| it.format == format);
+            let ids: Vec<_> = to.iter().copied().filter(reads).collect();
+            if !ids.is_empty() {
+                context.push(Effect::Send(
+                    Recipients::Group(ids.into()),
+                    Frames::of(format, said.clone()),
+                    Delivery::Relay,
+                ));
+            }
         }
     }
 
@@ -217,12 +250,16 @@ impl Feeds {
     }
 
     /// When the next of those who wait can have a snapshot.
-    pub fn wake_at(&self) -> Option<Duration> {
-        self.queue.wake_at()
+    pub fn wake_at(&self, game: &Game) -> Option<Duration> {
+        self.queue.wake_at().filter(|_| game.waiting_edit_seq().is_none())
     }
 
     /// Gives snapshots to those who wait, as far as the pace allows.
     pub fn serve_snapshots(&mut self, game: &Game, context: &mut Context) {
+        // A snapshot's `edit_seq` must cover all that the match holds, so it waits for the tick that takes the rest.
+        if game.waiting_edit_seq().is_some() {
+            return;
+        }
         while let Some(id) = self.queue.next(context.now) {
             let Subscriber { format, scope, .. } = self.subscribers[&id];
             let was_ready = self.snapshots.has(format, scope);
@@ -239,7 +276,8 @@ impl Feeds {
 
     fn send_snapshot(&mut self, id: ConnectionId, game: &Game, context: &mut Context) {
         let Some(subscriber) = self.subscribers.get_mut(&id) else { return };
-        let (format, scope, tiles) = (subscriber.format, subscriber.scope, subscriber.scope.tiles(game));
+        let Subscriber { format, scope, is_host, .. } = *subscriber;
+        let tiles = scope.tiles(game);
         let was_ready = self.snapshots.has(format, scope);
         let frames = self.snapshots.get(game, format, scope);
         if !was_ready {
@@ -250,7 +288,31 @@ impl Feeds {
         }
         context.send(id, frames, Delivery::Snapshot);
         let remainder = if let Scope::Scores { every } = scope { game.tick() % every } else { 0 };
-        self.set_status(id, Status::Following(GroupKey { scope, format, remainder }));
+        self.set_status(id, Status::Following(GroupKey { scope, format, remainder, is_host }));
+    }
+
+    /// Says up to which of the host's batches the store has the match.
+    pub fn note_stored(&mut self, edit_seq: u64) {
+        self.stored_seq = edit_seq;
+    }
+
+    /// Tells everyone who has come or gone, in a `tick` that repeats the last one's number.
+    pub fn announce_roster(&mut self, game: &Game, mut players: Vec<PlayerId>, context: &mut Context) {
+        if players.is_empty() {
+            return;
+        }
+        let roster = players.iter().filter_map(|&id| game.player(id)).map(wire::roster_entry).collect();
+        players.retain(|&id| game.player(id).is_none());
+        let update = Update { tick: game.tick(), roster, left: players, ..Update::default() };
+        for (key, group) in &self.groups {
+            let checksum = match key.scope {
+                Scope::Board => Some(game.territory().checksum()),
+                Scope::Scores { .. } => None,
+                Scope::View(view) => Some(self.snapshots.checksums.of(view, game.territory())),
+            };
+            let frames = Frames::of(key.format, ServerMessage::Tick(Update { checksum, ..update.clone() }));
+            context.push(Effect::Send(Recipients::Group(group.members.clone()), frames, Delivery::Delta));
+        }
     }
 
     /// Sends what the last tick changed, if it `has_run` since the last call, and any change of phase.
@@ -267,6 +329,7 @@ impl Feeds {
         // No snapshot could make up for the last tick, since `end` follows it at once.
         let delivery = if game.phase() == Phase::Finished { Delivery::Certain } else { Delivery::Delta };
         for (key, group) in &mut self.groups {
+            encoder.acknowledge((key.is_host && has_run && game.outcome().took_seq).then_some(self.stored_seq));
             let frames = match key.scope {
                 Scope::Board => encoder.board(key.format),
                 Scope::Scores { every } => {

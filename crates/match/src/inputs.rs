@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
-use paintwar_game::{Command, Game, PlayerId};
-use paintwar_protocol::{Cast, ClientMessage, Move};
+use paintwar_game::{Command, Game, PlayerId, Winner};
+use paintwar_protocol::{Cast, ClientMessage, Finish, Move};
 
 use crate::{Code, ConnectionId, Event, Refusal, wire};
 
@@ -19,15 +19,30 @@ pub fn cast(player: PlayerId, input: &Cast, game: &Game) -> Result<Command, Refu
     if input.x.is_some() != input.y.is_some() {
         return Err(Code::BadRequest.because("a target needs both `x` and `y`"));
     }
+    if game.rules().is_hosted() {
+        return Err(paintwar_game::Refusal::Hosted.into());
+    }
     let skill = game.rules().skills.iter().position(|skill| skill.name == input.skill);
     let skill = skill.ok_or(paintwar_game::Refusal::UnknownSkill)? as u8;
     Ok(Command::Cast { player, skill, target: input.x.zip(input.y), seq: input.seq })
+}
+
+pub fn finish(input: &Finish) -> Result<Command, Refusal> {
+    let winner = match (input.winner, input.draw) {
+        (0, false) => Winner::Leader,
+        (0, true) => Winner::Nobody,
+        (team, false) => Winner::Team(team),
+        (_, true) => return Err(Code::BadRequest.because("give a `winner` or a `draw`, not both")),
+    };
+    Ok(Command::Finish { winner, data: input.data.clone() })
 }
 
 /// The sender's number for a message, which a refusal repeats.
 pub fn seq_of(message: &ClientMessage) -> Option<u64> {
     if let ClientMessage::Move(Move { seq, .. }) | ClientMessage::Cast(Cast { seq, .. }) = message {
         *seq
+    } else if let ClientMessage::EditBatch(batch) = message {
+        Some(batch.seq).filter(|&seq| seq > 0)
     } else {
         None
     }

@@ -18,6 +18,7 @@
 //! # Ok::<(), paintwar_game::Error>(())
 //! ```
 
+mod batches;
 mod durability;
 mod effect;
 mod event;
@@ -26,7 +27,9 @@ mod inputs;
 mod live;
 mod lobby;
 mod playback;
+pub mod reading;
 mod refusal;
+mod relay;
 mod runner;
 mod schedule;
 mod seats;

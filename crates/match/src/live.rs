@@ -6,7 +6,7 @@ mod writes;
 use std::{sync::Arc, time::Duration};
 
 use paintwar_bots::Bots;
-use paintwar_game::{Command, EndReason, Game, Phase};
+use paintwar_game::{Command, EndReason, Game, Phase, PlayerId};
 use paintwar_protocol::http::{Clock, MatchInfo, MatchSummary, Participant};
 use paintwar_territory::{Team, Tick};
 use writes::{Ending, Waiter, Waiters};
@@ -14,11 +14,14 @@ use writes::{Ending, Waiter, Waiters};
 use crate::{
     Answer, Autopilot, Core, Effect, Event, Limits, Listing, Now, Refusal, Report, Request, RequestId, Role, Runner,
     Setup,
+    batches::Batches,
     durability::{Durability, Owed, Status},
     effect::Context,
     feeds::Feeds,
-    inputs::Postponed,
+    inputs::{self, Postponed},
     lobby::Lobby,
+    reading,
+    relay::Relay,
     schedule::Schedule,
     seats::{Seat, Seats},
     stored::{Loaded, Person, Position},
@@ -48,14 +51,18 @@ pub struct Match {
     seats: Seats,
     lobby: Lobby,
     postponed: Postponed,
+    batches: Batches,
+    relay: Relay,
     feeds: Feeds,
+    /// Under a manual clock, the players whose coming or going has yet to be sent.
+    roster_news: Vec<PlayerId>,
     durability: Durability,
     waiters: Waiters,
     ending: Option<Ending>,
     /// The tick at which this owner took the match up.
     epoch_tick: Tick,
-    /// The phase, the people and the open seats, as the matchmaker has them.
-    published: Option<(Phase, u32, u32)>,
+    /// The phase, the people, the open seats and all seats, as the matchmaker has them.
+    published: Option<(Phase, u32, u32, u32)>,
 }
 
 impl Match {
@@ -90,7 +97,10 @@ impl Match {
             seats: Seats::new(people),
             lobby: Lobby::new(now.steady, setup.clone(), limits),
             postponed: Postponed::default(),
+            batches: Batches::default(),
+            relay: Relay::default(),
             feeds: Feeds::new(&game),
+            roster_news: Vec::new(),
             durability: Durability::new(stored, limits.journal_bytes),
             waiters: Waiters::default(),
             ending: None,
@@ -143,13 +153,17 @@ impl Match {
     fn could_change_the_game(&self, event: &Event) -> bool {
         match event {
             Event::Message(connection, _) | Event::Closed(connection) => {
-                matches!(self.seats.actor(*connection), Some(crate::seats::Actor::Player(_)))
-                    || self.postponed.holds(*connection)
+                self.seats.actor(*connection).is_some() || self.postponed.holds(*connection)
             }
             Event::Request(_, request) => match request {
                 Request::Attach(attach) => matches!(attach.role, Role::Newcomer(_) | Role::Player(_)),
-                Request::End | Request::Remove(_) => true,
-                Request::Created | Request::Info | Request::KeepAlive | Request::Step(_) => false,
+                Request::End | Request::Finish(_) | Request::Remove(_) => true,
+                Request::Created
+                | Request::Info
+                | Request::KeepAlive
+                | Request::Step(_)
+                | Request::Tiles(_)
+                | Request::Checkpoint(_) => false,
             },
             Event::Panicked => true,
             Event::Wake
@@ -182,6 +196,18 @@ impl Match {
                 self.end(EndReason::Stopped);
                 self.waiters.await_result(id);
             }
+            Request::Finish(_) if self.game().phase() == Phase::Finished => self.waiters.await_result(id),
+            Request::Finish(finish) => match inputs::finish(&finish).and_then(|command| self.apply(&command)) {
+                Ok(()) => self.waiters.await_result(id),
+                Err(refusal) => context.reply(id, Err(refusal)),
+            },
+            Request::Tiles(rect) => {
+                context.reply(id, reading::tiles(self.game(), rect).map(|tiles| Answer::Tiles(tiles.into())));
+            }
+            Request::Checkpoint(team) => {
+                let allowed = reading::check_analysis(self.game(), team);
+                context.reply(id, allowed.map(|()| Answer::Checkpoint(self.game().save())));
+            }
             Request::Remove(player) => match self.remove(player, context) {
                 Ok(()) => self.waiters.await_next_write(Waiter::Done(id)),
                 Err(refusal) => context.reply(id, Err(refusal)),
@@ -212,7 +238,10 @@ impl Match {
 
     /// Holds run out, lobbies start, and matches that nobody wants end.
     fn let_time_pass(&mut self, context: &mut Context) {
-        for player in self.seats.held_until(self.game().tick()) {
+        if self.setup.clock == Clock::Manual {
+            self.lobby.note_second(self.runner.game());
+        }
+        for player in self.seats.held_until(self.lobby.tick(self.game())) {
             self.vacate(player, None, context);
         }
         if self.lobby.is_over(self.game(), &self.seats) {
@@ -258,6 +287,13 @@ impl Match {
         if !command.waits_for_the_tick() {
             self.feeds.forget_snapshots();
         }
+        if self.setup.clock == Clock::Manual {
+            if let Command::Leave { player } | Command::SetConnected { player, .. } = *command {
+                self.roster_news.push(player);
+            } else if let Command::Join { .. } = command {
+                self.roster_news.extend(self.runner.game().players().last().map(|player| player.id));
+            }
+        }
         Ok(())
     }
 
@@ -274,6 +310,7 @@ impl Match {
             }
         }
         if self.ending.is_none() {
+            self.feeds.announce_roster(self.runner.game(), std::mem::take(&mut self.roster_news), context);
             self.feeds.serve_snapshots(self.runner.game(), context);
         }
         self.publish(context);
@@ -283,7 +320,8 @@ impl Match {
 
     /// Tells the matchmaker, and through the next write the cluster, of any change in what they need.
     fn publish(&mut self, context: &mut Context) {
-        let now = (self.game().phase(), self.seats.count(), self.lobby.open_seats(self.game(), &self.seats));
+        let game = self.game();
+        let now = (game.phase(), self.seats.count(), self.lobby.open_seats(game, &self.seats), game.capacity());
         if self.published.replace(now) != Some(now) {
             context.push(Effect::Publish(listing(&self.setup, self.game(), &self.seats, &self.lobby).into()));
             self.durability.owe(Owed::Metadata);
@@ -313,6 +351,8 @@ impl Match {
             players: self.seats.people().iter().cloned().map(Participant::from).chain(bots).collect(),
             reason: game.end_reason().map(|reason| reason.name().into()),
             winner: game.winner(),
+            credits: wire::credits(game),
+            data: game.result_data().map(Into::into),
             finished_at: None,
         }
     }
@@ -333,7 +373,7 @@ impl Core for Match {
 
     fn wake_at(&self) -> Duration {
         let stop = if let Stage::Stopping { until, .. } = self.stage { Some(until) } else { None };
-        let waiting = self.ending.as_ref().map_or_else(|| self.feeds.wake_at(), Ending::wake_at);
+        let waiting = self.ending.as_ref().map_or_else(|| self.feeds.wake_at(self.game()), Ending::wake_at);
         stop.into_iter().chain(waiting).fold(self.schedule.deadline(), Duration::min)
     }
 }
@@ -342,7 +382,7 @@ fn summary(setup: &Setup, game: &Game, seats: &Seats) -> MatchSummary {
     let Setup { clock, width, height, .. } = *setup;
     let (id, preset, private) = (setup.id.clone(), setup.preset.clone(), setup.code.is_some());
     let (phase, people) = (wire::phase(game.phase()), seats.count());
-    MatchSummary { id, preset, clock, private, phase, width, height, seats: setup.seats, people }
+    MatchSummary { id, preset, clock, private, phase, width, height, seats: game.capacity(), people }
 }
 
 fn listing(setup: &Setup, game: &Game, seats: &Seats, lobby: &Lobby) -> Listing {

@@ -3,6 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use paintwar_game::{Command, EndReason, Game, Phase};
+use paintwar_protocol::http::Clock;
 use paintwar_territory::Tick;
 
 use crate::{Limits, Origin, Setup, seats::Seats};
@@ -15,20 +16,32 @@ pub struct Lobby {
     limits: Limits,
     /// The last sign of life from someone who has no seat now.
     idle_since: Duration,
+    /// Under a manual clock, the ticks that would have run by now, since holds go by real time.
+    ticks_waited: Tick,
 }
 
 impl Lobby {
     pub fn new(now: Duration, setup: Arc<Setup>, limits: Limits) -> Self {
-        Self { setup, limits, idle_since: now }
+        Self { setup, limits, idle_since: now, ticks_waited: 0 }
     }
 
     pub fn note_life(&mut self, now: Duration) {
         self.idle_since = now;
     }
 
+    /// To be called once a second under a manual clock.
+    pub fn note_second(&mut self, game: &Game) {
+        self.ticks_waited = (self.ticks_waited + game.rules().tick_rate).min(paintwar_territory::MAX_TICK);
+    }
+
+    /// The time that holds are counted in.
+    pub fn tick(&self, game: &Game) -> Tick {
+        if self.setup.clock == Clock::Manual { self.ticks_waited } else { game.tick() }
+    }
+
     /// The tick until which a seat is held from now.
     pub fn hold_until(&self, game: &Game) -> Tick {
-        game.tick() + self.limits.seat_hold_seconds * game.rules().tick_rate
+        self.tick(game) + self.limits.seat_hold_seconds * game.rules().tick_rate
     }
 
     /// The same for a connection that has just dropped. Friends leave a private lobby for a moment to pass its code
@@ -52,6 +65,7 @@ impl Lobby {
     pub fn on_empty(&self, game: &Game) -> Option<Command> {
         match self.setup.origin {
             Origin::Demo => None,
+            Origin::Backend if game.rules().is_hosted() => None,
             Origin::Backend if game.phase() == Phase::Lobby => Some(Command::SetLobbyEnd(None)),
             Origin::Backend | Origin::QuickJoin | Origin::Player => Some(Command::End(EndReason::Abandoned)),
         }
@@ -73,6 +87,10 @@ impl Lobby {
         let idle = self.limits.idle_match_seconds;
         match self.setup.origin {
             Origin::Demo => false,
+            // Nothing can happen without the host, whoever is seated.
+            Origin::Backend if game.rules().is_hosted() => {
+                seats.hosts().next().is_none() && (now - self.idle_since).as_secs() >= idle.into()
+            }
             Origin::Backend => is_deserted_for(idle),
             Origin::QuickJoin => is_deserted_for(FIRST_JOIN_SECONDS),
             Origin::Player => {

@@ -9,7 +9,7 @@ use paintwar_territory::{Engine, Tick};
 use crate::{
     Answer, Attach, Closing, Code, ConnectionId, Core, Effect, Event, Now, Refusal, Request,
     effect::Context,
-    feeds::{Feeds, Scope},
+    feeds::{Feeds, Reader, Scope},
     schedule::Schedule,
     wire,
 };
@@ -88,14 +88,8 @@ impl Playback {
         let game = self.playback.game();
         let (start_tick, last_tick) = (self.replay.start_tick(), self.replay.last_tick());
         let welcome = Welcome { playback: true, start_tick, last_tick, ..wire::welcome(&self.id, game) };
-        self.feeds.admit(
-            attach.connection,
-            attach.format,
-            Scope::of(attach.subscription, game)?,
-            welcome,
-            game,
-            context,
-        );
+        let reader = Reader { format: attach.format, scope: Scope::of(attach.subscription, game)?, is_host: false };
+        self.feeds.admit(attach.connection, reader, welcome, game, context);
         (self.speed, self.schedule) = (1.0, Schedule::new(game.rules().tick_rate, context.now));
         Ok(Answer::Done)
     }
@@ -122,7 +116,8 @@ impl Playback {
             return Ok(None);
         }
         let game = self.playback.game();
-        let work = 1 + game.players().len() + game.territory().changes().runs.len();
+        let edits = game.last_edit_cost().unwrap_or(0) as usize / 256;
+        let work = 1 + game.players().len() + game.territory().changes().runs.len() + edits;
         self.keyframes.note(&self.playback, work);
         Ok(Some(work))
     }
@@ -213,7 +208,7 @@ impl Core for Playback {
 
     fn wake_at(&self) -> Duration {
         let next = if self.is_background() { Duration::ZERO } else { self.schedule.deadline() };
-        self.feeds.wake_at().map_or(next, |snapshot| snapshot.min(next))
+        self.feeds.wake_at(self.playback.game()).map_or(next, |snapshot| snapshot.min(next))
     }
 
     fn is_background(&self) -> bool {

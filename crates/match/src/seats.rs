@@ -2,7 +2,7 @@
 //!
 //! A person's seat is *joining* until the store has it, then *taken* by one connection or *held* for a resume.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use paintwar_game::PlayerId;
 use paintwar_territory::Tick;
@@ -32,13 +32,14 @@ pub enum Actor {
 pub struct Seats {
     seats: BTreeMap<PlayerId, Seat>,
     actors: BTreeMap<ConnectionId, Actor>,
+    hosts: BTreeSet<ConnectionId>,
     /// Those who are seated or have been in play, in order of id.
     people: Vec<Person>,
 }
 
 impl Seats {
     pub fn new(people: Vec<Person>) -> Self {
-        Self { seats: BTreeMap::new(), actors: BTreeMap::new(), people }
+        Self { seats: BTreeMap::new(), actors: BTreeMap::new(), hosts: BTreeSet::new(), people }
     }
 
     pub fn people(&self) -> &[Person] {
@@ -80,6 +81,18 @@ impl Seats {
         self.actors.get(&connection).copied()
     }
 
+    pub fn actors(&self) -> impl Iterator<Item = (ConnectionId, Actor)> {
+        self.actors.iter().map(|(&connection, &actor)| (connection, actor))
+    }
+
+    pub fn hosts(&self) -> impl Iterator<Item = ConnectionId> {
+        self.hosts.iter().copied()
+    }
+
+    pub fn connection(&self, player: PlayerId) -> Option<ConnectionId> {
+        if let Some(Seat::Taken(connection)) = self.get(player) { Some(connection) } else { None }
+    }
+
     /// The seats whose hold runs out by this tick.
     pub fn held_until(&self, tick: Tick) -> Vec<PlayerId> {
         let is_due = |seat: &Seat| matches!(seat, Seat::Held { until } if *until <= tick);
@@ -93,6 +106,7 @@ impl Seats {
 
     pub fn add_host(&mut self, connection: ConnectionId) {
         self.actors.insert(connection, Actor::Host);
+        self.hosts.insert(connection);
     }
 
     /// Returns what the seat was. A connection that had it is nobody's from here on, so its close unseats no one.
@@ -111,6 +125,7 @@ impl Seats {
     }
 
     pub fn disconnect(&mut self, connection: ConnectionId) -> Option<Actor> {
+        self.hosts.remove(&connection);
         self.actors.remove(&connection)
     }
 

@@ -50,6 +50,8 @@ pub struct Setup {
     pub bots_per_team: u32,
     /// A digest of the request that made it, if that had a key.
     pub request: Option<String>,
+    /// Whether `say` is refused.
+    pub say_off: bool,
 }
 
 impl Setup {
@@ -69,6 +71,7 @@ impl Setup {
             bot_level,
             bots_per_team,
             request,
+            say_off: false,
         }
     }
 
@@ -80,6 +83,7 @@ impl Setup {
             seats: preset.teams() * preset.rules().players_per_team,
             lobby_ticks: preset.lobby_ticks,
             bot_level: if is_demo { BotLevel::Hard } else { preset.bot_level },
+            say_off: !preset.say,
             bots_per_team: preset.bots_per_team.max(is_demo.into()),
             ..Self::bare(id, key, origin, preset.size())
         }

@@ -58,6 +58,8 @@ pub fn welcome(id: &str, game: &Game) -> Welcome {
             own_paint_speed: rules.own_paint_speed,
             enemy_paint_speed: rules.enemy_paint_speed,
             walking_takes_enemy_paint: rules.walking_takes_enemy_paint,
+            scoring: territory.scoring().into(),
+            say_off: false,
         },
         bases: territory.bases().iter().map(|&base| base.into()).collect(),
         skills: rules.skills.iter().map(skill).collect(),
@@ -77,6 +79,16 @@ pub fn standings(game: &Game) -> Vec<wire::Standing> {
     game.standings().into_iter().map(standing).collect()
 }
 
+pub fn credits(game: &Game) -> Vec<wire::Credit> {
+    let credit = |&game::Credit { player, painted, cut, restored, .. }| wire::Credit {
+        player: player.into(),
+        painted,
+        cut,
+        restored,
+    };
+    game.credits().iter().map(credit).collect()
+}
+
 pub fn end(game: &Game, durable: bool) -> End {
     End {
         tick: game.tick(),
@@ -85,6 +97,8 @@ pub fn end(game: &Game, durable: bool) -> End {
         durable,
         scores: scores(game),
         standings: standings(game),
+        credits: credits(game),
+        data: game.result_data().map(Into::into),
         ..End::default()
     }
 }

@@ -1,11 +1,11 @@
-//! Boards and edits, as scenarios and hosts write them.
+//! Boards, as scenarios and hosts write them.
 
 use paintwar_territory as territory;
 use serde::{Deserialize, Serialize};
 
 use crate::lenient::{choice, optional, whole};
 
-fn one() -> u32 {
+pub(crate) fn one() -> u32 {
     1
 }
 
@@ -48,46 +48,6 @@ pub struct Base {
     pub h: u32,
 }
 
-/// What an edit does.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Op {
-    /// Gives floor to `team`.
-    #[default]
-    Paint,
-    /// Makes painted floor neutral.
-    Erase,
-    /// Makes floor a hole.
-    Destroy,
-    /// Makes a hole or an obstacle neutral floor.
-    Clear,
-}
-
-/// A change to a rectangle of tiles.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-pub struct Edit {
-    /// What is done.
-    pub op: Op,
-    /// Who paints. Other ops leave it out, or at 0.
-    #[serde(default, deserialize_with = "whole", skip_serializing_if = "crate::is_default")]
-    pub team: u16,
-    /// The left column.
-    #[serde(deserialize_with = "whole")]
-    pub x: u32,
-    /// The top row.
-    #[serde(deserialize_with = "whole")]
-    pub y: u32,
-    /// The width.
-    #[serde(default = "one", deserialize_with = "whole")]
-    pub w: u32,
-    /// The height.
-    #[serde(default = "one", deserialize_with = "whole")]
-    pub h: u32,
-}
-
 /// What surrounding unpainted floor does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -101,6 +61,19 @@ pub enum Enclosure {
     Score,
     /// It scores, and is painted for its encloser in the next tick.
     Capture,
+}
+
+/// Which paint scores.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Scoring {
+    /// Only paint that is joined to a base.
+    #[default]
+    Connected,
+    /// Isolated and loose paint too.
+    Painted,
 }
 
 /// A starting board. It is laid in this order, later over earlier: paint, obstacles, walls, bases.
@@ -121,6 +94,9 @@ pub struct Board {
     /// What surrounding floor does.
     #[serde(default, deserialize_with = "choice")]
     pub enclosure: Enclosure,
+    /// Which paint scores.
+    #[serde(default, deserialize_with = "choice", skip_serializing_if = "crate::is_default")]
+    pub scoring: Scoring,
     /// At least one for every team.
     pub bases: Vec<Base>,
     /// Paint that is there from the start.
@@ -151,6 +127,10 @@ impl Board {
             Enclosure::Score => territory::Enclosure::Score,
             Enclosure::Capture => territory::Enclosure::Capture,
         });
+        board.set_scoring(match self.scoring {
+            Scoring::Connected => territory::Scoring::Connected,
+            Scoring::Painted => territory::Scoring::Painted,
+        });
         let rect = |base: &Base| territory::Rect::new(base.x, base.y, base.w, base.h);
         for (position, paint) in self.paint.iter().enumerate() {
             board.paint(paint.team, rect(paint)).map_err(at("paint", position))?;
@@ -165,24 +145,6 @@ impl Board {
             board.add_base(base.team, rect(base)).map_err(at("bases", position))?;
         }
         Ok(board)
-    }
-}
-
-impl Edit {
-    /// The territory's form of some edits. An error names the one at fault.
-    pub fn convert(edits: &[Self]) -> Result<Vec<territory::Edit>, String> {
-        let convert = |(position, edit): (usize, &Self)| {
-            let op = match (edit.op, edit.team) {
-                (Op::Paint, 0) => return Err(format!("edit {position}: `paint` needs a `team`")),
-                (Op::Paint, team) => territory::Op::Paint(team),
-                (_, 1..) => return Err(format!("edit {position}: only `paint` takes a `team`")),
-                (Op::Erase, _) => territory::Op::Erase,
-                (Op::Destroy, _) => territory::Op::Destroy,
-                (Op::Clear, _) => territory::Op::Clear,
-            };
-            Ok(territory::Edit { op, rect: territory::Rect::new(edit.x, edit.y, edit.w, edit.h) })
-        };
-        edits.iter().enumerate().map(convert).collect()
     }
 }
 
@@ -211,6 +173,16 @@ impl From<territory::Enclosure> for Enclosure {
             territory::Enclosure::Capture => Self::Capture,
             territory::Enclosure::Off => Self::Off,
             _ => unreachable!("every kind of enclosure is named above"),
+        }
+    }
+}
+
+impl From<territory::Scoring> for Scoring {
+    fn from(scoring: territory::Scoring) -> Self {
+        match scoring {
+            territory::Scoring::Connected => Self::Connected,
+            territory::Scoring::Painted => Self::Painted,
+            _ => unreachable!("every kind of scoring is named above"),
         }
     }
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Edit, Rect, is_default,
+    Edit, EditBatch, Finish, Rect, Say, is_default,
     lenient::{choice, optional, text, whole},
 };
 
@@ -30,6 +30,7 @@ pub enum ClientMessage {
     /// Gives up the seat at once, and closes the connection.
     Leave,
     /// Adds a host's edits to the next tick of a realtime clock.
+    #[cfg_attr(feature = "schema", schemars(with = "EditBatch"))]
     Edit {
         /// One bad edit refuses them all.
         edits: Vec<Edit>,
@@ -48,6 +49,14 @@ pub enum ClientMessage {
     },
     /// Changes the speed or the place of a finished match that is being watched.
     Playback(Playback),
+    /// An `edit` with all that one can hold. Only [`Format::decode_from_host`](crate::Format) reads it as this.
+    #[serde(rename = "edit", skip_deserializing)]
+    #[cfg_attr(feature = "schema", schemars(skip))]
+    EditBatch(EditBatch),
+    /// Passes a message to others in the match.
+    Say(Say),
+    /// Ends a hosted match. Only its host may.
+    Finish(Finish),
     /// A type that this release does not know.
     #[serde(other)]
     #[cfg_attr(feature = "schema", schemars(skip))]

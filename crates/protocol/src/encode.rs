@@ -90,9 +90,19 @@ impl ServerMessage {
                 vec![List::take(format, "bases", &mut welcome.bases), List::take(format, "skills", &mut welcome.skills)]
             }
             Self::End(end) => {
-                vec![List::take(format, "scores", &mut end.scores), List::take(format, "standings", &mut end.standings)]
+                vec![
+                    List::take(format, "scores", &mut end.scores),
+                    List::take(format, "standings", &mut end.standings),
+                    List::take(format, "credits", &mut end.credits),
+                ]
             }
-            Self::Error(_) | Self::Pong(_) | Self::Redirect(_) | Self::Unknown => Vec::new(),
+            Self::Error(_)
+            | Self::Pong(_)
+            | Self::Redirect(_)
+            | Self::Said(_)
+            | Self::SaidDropped(_)
+            | Self::Warning(_)
+            | Self::Unknown => Vec::new(),
         };
         split(format, &self, lists.iter())
     }
@@ -123,6 +133,7 @@ impl Fragment {
             List::take(format, "players", &mut update.players),
             List::take(format, "casts", &mut update.casts),
             List::take(format, "cooldowns", &mut update.cooldowns),
+            List::take(format, "bases", &mut update.bases),
         ];
         Self { lists }
     }

@@ -6,7 +6,7 @@ use serde::{
 };
 
 use crate::{
-    Board, DecodeError, Edit, Format, Phase, Score, Standing, is_default,
+    Board, Credit, DecodeError, Edit, Format, Phase, Runs, Score, ShapedEdit, Standing, Update, is_default,
     lenient::{choice, optional, or_default, text},
     read_strictly,
 };
@@ -52,6 +52,18 @@ pub struct CreateMatch {
     /// With `board`: ticks a second, from 1 to 120. The default is 20.
     #[serde(deserialize_with = "optional", skip_serializing_if = "is_default")]
     pub tick_rate: Option<u32>,
+    /// With `board`: seats on each team. Without it nobody can join.
+    #[serde(deserialize_with = "optional", skip_serializing_if = "is_default")]
+    pub players_per_team: Option<u32>,
+    /// With `board`: the length of play, counted in ticks at the tick rate. Without it there is no timer.
+    #[serde(deserialize_with = "optional", skip_serializing_if = "is_default")]
+    pub duration_seconds: Option<u32>,
+    /// With `board`: the most that a tie for first may add. The default is 0.
+    #[serde(deserialize_with = "optional", skip_serializing_if = "is_default")]
+    pub overtime_seconds: Option<u32>,
+    /// With `board`: the score that wins at once.
+    #[serde(deserialize_with = "optional", skip_serializing_if = "is_default")]
+    pub winning_score: Option<u32>,
     /// Whether it takes a code to join or watch.
     pub private: bool,
     /// Makes a retry harmless: a request with a key that has been used gets the same match again.
@@ -85,6 +97,89 @@ pub struct Step {
     /// Makes a retry harmless: the tick that this step is to be. If that is the last one run, it is answered again.
     #[serde(deserialize_with = "optional", skip_serializing_if = "is_default")]
     pub tick: Option<u32>,
+}
+
+/// Asks for one tick of a manual clock. It is a [`Step`] with all that one can hold.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+#[cfg_attr(feature = "schema", schemars(rename = "Step", description = "Asks for one tick of a manual clock."))]
+#[non_exhaustive]
+pub struct ShapedStep {
+    /// One bad edit refuses them all.
+    pub edits: Vec<ShapedEdit>,
+    /// Makes a retry harmless: the tick that this step is to be. If that is the last one run, it is answered again.
+    #[serde(deserialize_with = "optional", skip_serializing_if = "is_default")]
+    pub tick: Option<u32>,
+    /// Whether to answer with what the tick changed.
+    #[serde(skip_serializing_if = "is_default")]
+    pub changes: bool,
+}
+
+/// A tick that has run and is durable. With `changes`, it has all that a `tick` message would.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(not(feature = "construct"), non_exhaustive)]
+pub struct StepAnswer {
+    /// The tick.
+    #[serde(flatten)]
+    pub update: Update,
+    /// Whether the changes are left out, being too many or from before a restart. Read the tiles and scores afresh.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub incomplete: bool,
+}
+
+/// The tiles of a rectangle, as in a snapshot.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(not(feature = "construct"), non_exhaustive)]
+pub struct Tiles {
+    /// The tick whose end they show.
+    pub tick: u32,
+    /// Index on the board, length and cell of each run. A tile that is not listed is 0.
+    pub tiles: Runs,
+    /// Index, length and deadline of each run of isolated tiles.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub deadlines: Runs,
+}
+
+/// Where one team is weak, and how to mend what it has lost.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(not(feature = "construct"), non_exhaustive)]
+pub struct Analysis {
+    /// The tick whose end it shows.
+    pub tick: u32,
+    /// Up to 64 tiles whose loss alone would cut off paint, worst first.
+    pub necks: Vec<Neck>,
+    /// The cheapest repair of each of the 16 largest isolated patches that has one.
+    pub repairs: Vec<Repair>,
+}
+
+/// A tile on which other paint depends.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(not(feature = "construct"), non_exhaustive)]
+pub struct Neck {
+    /// Its column.
+    pub x: u32,
+    /// Its row.
+    pub y: u32,
+    /// How many tiles would be cut off without it.
+    pub cuts_off: u32,
+}
+
+/// A way to join an isolated patch to its team's connected paint.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(not(feature = "construct"), non_exhaustive)]
+pub struct Repair {
+    /// The indexes of the tiles to paint, from the connected side to the patch.
+    pub tiles: Vec<u32>,
+    /// The size of the patch.
+    pub saves: u32,
+    /// The tick in which the first of it collapses. A repair in that tick is in time.
+    pub deadline: u32,
 }
 
 /// A tick that has run and is durable.
@@ -174,6 +269,12 @@ pub struct MatchInfo {
     /// The team that won, if one did.
     #[serde(default, skip_serializing_if = "is_default")]
     pub winner: Option<u16>,
+    /// In a hosted match, what each player that its edits named has done.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub credits: Vec<Credit>,
+    /// What the host gave when it ended the match.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub data: Option<String>,
     /// When it ended, in seconds since 1970.
     #[serde(default, skip_serializing_if = "is_default")]
     pub finished_at: Option<u64>,

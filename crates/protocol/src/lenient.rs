@@ -59,6 +59,17 @@ pub fn optional<'de, D: Deserializer<'de>, T: TryFrom<u64>>(reader: D) -> Result
     Option::deserialize(reader)?.map(narrow).transpose()
 }
 
+/// A coordinate that may lie off the board.
+pub fn signed<'de, D: Deserializer<'de>>(reader: D) -> Result<Option<i32>, D::Error> {
+    let exact = |number: f64| {
+        let whole = Some(number as i32).filter(|&whole| f64::from(whole) == number);
+        whole.ok_or_else(|| {
+            D::Error::custom(format_args!("{number} is not a coordinate, which is a whole number of tiles"))
+        })
+    };
+    Option::deserialize(reader)?.map(exact).transpose()
+}
+
 pub fn text<'de, D: Deserializer<'de>>(reader: D) -> Result<Option<String>, D::Error> {
     Ok(Option::<String>::deserialize(reader)?.filter(|text| !text.is_empty()))
 }

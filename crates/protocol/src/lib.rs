@@ -5,17 +5,21 @@
 
 mod board;
 mod client;
+mod edit;
 mod encode;
+mod hosting;
 pub mod http;
 mod lenient;
 mod server;
 mod strict;
 mod update;
 
-pub use board::{Base, Board, Edit, Enclosure, Op, Rect};
+pub use board::{Base, Board, Enclosure, Rect, Scoring};
 pub use client::{Cast, ClientMessage, Dir, Feed, Host, Join, Move, Playback, Resume, Watch};
+pub use edit::{Edit, Op, ShapedEdit};
 pub use encode::{DecodeError, Format, Fragment};
-pub use server::{End, ErrorMessage, Phase, Pong, Redirect, Rules, ServerMessage, Skill, Standing, Welcome};
+pub use hosting::{Audience, EditBatch, Finish, Said, SaidDropped, Say};
+pub use server::{Credit, End, ErrorMessage, Phase, Pong, Redirect, Rules, ServerMessage, Skill, Standing, Welcome};
 pub use strict::read_strictly;
 pub use update::{CastEvent, Cooldown, Event, EventKind, Player, RosterEntry, Runs, Score, Update};
 

@@ -5,7 +5,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Base, Enclosure, Score, Update, is_default,
+    Base, Enclosure, Said, SaidDropped, Score, Scoring, Update, is_default,
     lenient::{entries, or_default},
 };
 
@@ -31,6 +31,12 @@ pub enum ServerMessage {
     Pong(Pong),
     /// Another node has the match.
     Redirect(Redirect),
+    /// A message from another player, or from the host.
+    Said(Said),
+    /// Some `said` messages were dropped.
+    SaidDropped(SaidDropped),
+    /// A message was taken, but is probably not what its sender meant.
+    Warning(ErrorMessage),
     /// A type that this release does not know.
     #[serde(other)]
     #[cfg_attr(feature = "schema", schemars(skip))]
@@ -80,7 +86,7 @@ pub struct Welcome {
     /// In a playback, the match's last tick.
     #[serde(default, skip_serializing_if = "is_default")]
     pub last_tick: u32,
-    /// Every team's bases.
+    /// Every team's bases, until a snapshot or a tick has `bases_changed`.
     #[serde(default, deserialize_with = "entries", skip_serializing_if = "Vec::is_empty")]
     pub bases: Vec<Base>,
     /// The skills that players have.
@@ -94,7 +100,7 @@ pub struct Welcome {
     pub part: u32,
 }
 
-/// The rules of a match. A hosted match has 0 for all that concern players or the clock.
+/// The rules of a match. A hosted match has 0 for all that concern avatars.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[cfg_attr(not(feature = "construct"), non_exhaustive)]
@@ -125,6 +131,12 @@ pub struct Rules {
     pub enemy_paint_speed: u32,
     /// Whether walking paints over another team.
     pub walking_takes_enemy_paint: bool,
+    /// Which paint scores.
+    #[serde(default, deserialize_with = "or_default", skip_serializing_if = "is_default")]
+    pub scoring: Scoring,
+    /// Whether `say` is refused.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub say_off: bool,
 }
 
 /// Something that a player can do besides walk.
@@ -134,7 +146,7 @@ pub struct Rules {
 pub struct Skill {
     /// What `cast` calls it.
     pub name: String,
-    /// `hit`, `paint`, `destroy`, `mend` or `dash`.
+    /// `hit`, `paint`, `destroy`, `mend`, `block` or `dash`.
     pub effect: String,
     /// How far the target may be, in steps along rows and columns. For a dash, its length.
     pub reach: u32,
@@ -188,6 +200,21 @@ pub struct Standing {
     pub lost: u64,
 }
 
+/// What the edits that named one player did over a match, in tiles. Players who share a deed each get all of it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(not(feature = "construct"), non_exhaustive)]
+pub struct Credit {
+    /// The player.
+    pub player: u32,
+    /// Tiles that it won for a team.
+    pub painted: u64,
+    /// Tiles that it cut off.
+    pub cut: u64,
+    /// Isolated tiles that it joined again.
+    pub restored: u64,
+}
+
 /// The result.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -197,7 +224,7 @@ pub struct End {
     pub tick: u32,
     /// `score`, `time`, `overtime`, `draw`, `stopped`, `abandoned` or `failed`.
     pub reason: String,
-    /// The team that leads alone, if the match was decided.
+    /// The team that the host named, or else that leads alone, if the match was decided.
     #[serde(default, skip_serializing_if = "is_default")]
     pub winner: Option<u16>,
     /// Whether the store had the result when this was sent.
@@ -208,6 +235,12 @@ pub struct End {
     /// The teams, best first.
     #[serde(default, deserialize_with = "entries", skip_serializing_if = "Vec::is_empty")]
     pub standings: Vec<Standing>,
+    /// In a hosted match, what each player that its edits named did.
+    #[serde(default, deserialize_with = "entries", skip_serializing_if = "Vec::is_empty")]
+    pub credits: Vec<Credit>,
+    /// What the host gave in `finish`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub data: Option<String>,
     /// Whether another part follows.
     #[serde(default, skip_serializing_if = "is_default")]
     pub more: bool,

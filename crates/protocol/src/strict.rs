@@ -19,7 +19,7 @@ pub fn read_strictly<'de, T: Deserialize<'de>>(reader: impl Deserializer<'de>) -
     }
 }
 
-fn place(path: &Path) -> String {
+pub(crate) fn place(path: &Path) -> String {
     match path {
         Path::Root => String::new(),
         Path::Seq { parent, index } => format!("{}[{index}]", place(parent)),

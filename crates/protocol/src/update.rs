@@ -7,7 +7,7 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::{
-    Dir, Phase, Rect, is_default,
+    Base, Dir, Phase, Rect, is_default,
     lenient::{entries, or_default},
 };
 
@@ -30,6 +30,18 @@ pub struct Update {
     /// In a snapshot or a `view`, the viewport in force: what was asked for, rounded out to whole chunks.
     #[serde(default, skip_serializing_if = "is_default")]
     pub view: Option<Rect>,
+    /// The `seq` of the last `edit` that a tick has taken: in a snapshot, and for a host in the tick that took it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub edit_seq: Option<u64>,
+    /// With `edit_seq` in a tick, the last `seq` that is in the store. A crash cannot lose it or those before it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub stored_seq: Option<u64>,
+    /// Whether `bases` lists all that now stand. A snapshot without it has those of the `welcome`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub bases_changed: bool,
+    /// With `bases_changed`, every team's bases.
+    #[serde(default, deserialize_with = "entries", skip_serializing_if = "Vec::is_empty")]
+    pub bases: Vec<Base>,
     /// All teams in a snapshot, and those that changed in a tick.
     #[serde(default, deserialize_with = "entries", skip_serializing_if = "Vec::is_empty")]
     pub scores: Vec<Score>,
@@ -124,7 +136,7 @@ impl<'de> de::Visitor<'de> for Runs {
 pub struct Score {
     /// The team.
     pub team: u16,
-    /// Its connected and enclosed tiles.
+    /// Its enclosed tiles, and those of its paint that score.
     pub score: u32,
     /// In a tick, the change since the score that this client last received.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -163,6 +175,11 @@ pub struct Event {
 }
 
 impl Update {
+    /// Lists the bases that stand.
+    pub fn add_bases(&mut self, territory: &paintwar_territory::Territory) {
+        (self.bases_changed, self.bases) = (true, territory.bases().iter().map(|&base| base.into()).collect());
+    }
+
     /// Adds the scores and events of a territory's tick.
     pub fn add_changes(&mut self, teams: &[paintwar_territory::TeamChange]) {
         for change in teams {

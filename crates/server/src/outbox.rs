@@ -12,7 +12,7 @@ use bytes::Bytes;
 pub use direct_write::DirectWrite;
 use direct_write::Sent;
 use paintwar_match::{Closing, Delivery, Frames, Refusal};
-use paintwar_protocol::Format;
+use paintwar_protocol::{Format, SaidDropped, ServerMessage};
 use tokio_tungstenite::tungstenite::protocol::frame::{
     FrameHeader,
     coding::{Data, OpCode},
@@ -22,6 +22,8 @@ use crate::lock;
 
 /// The most messages that wait, however small they are: a few seconds of ticks.
 const MAX_WAITING: usize = 256;
+/// The bytes of `said` messages that may wait. It is room for one from every seat of the largest match at once.
+const MAX_RELAY_BYTES: usize = 128 << 10;
 
 /// A message as it is on the wire, ready for a direct write.
 pub struct WireFrame(Vec<u8>);
@@ -65,11 +67,14 @@ pub struct Outbox {
 
 #[derive(Default)]
 struct State {
-    /// Each with whether a snapshot can stand in for it.
-    waiting: VecDeque<(Frames, bool)>,
+    waiting: VecDeque<(Frames, Delivery)>,
     /// The message that has begun, which always finishes, and its next frame.
     sending: Option<(Frames, usize)>,
     delta_bytes: usize,
+    /// The `said` messages that wait, their bytes, and those that the client has yet to be told were dropped.
+    relays: usize,
+    relay_bytes: usize,
+    relays_dropped: u32,
     /// Until the waiting deltas outweigh a snapshot, they are the quicker way to catch up.
     snapshot_bytes: usize,
     /// Whether deltas have been dropped, so that later ones are of no use.
@@ -96,7 +101,7 @@ impl Outbox {
     /// Takes a message of any size. With its `wire` form, it goes to the socket now if nothing is ahead of it.
     pub fn push(&self, frames: &Frames, delivery: Delivery, wire: Option<&WireFrame>) -> Push {
         let mut state = lock(&self.state);
-        let is_full = state.waiting.len() >= MAX_WAITING;
+        let is_full = state.waiting.len() - state.relays >= MAX_WAITING;
         match delivery {
             Delivery::Delta if state.awaits_snapshot => return Push::Dropped,
             Delivery::Delta if is_full || state.delta_bytes > self.limit + state.snapshot_bytes => {
@@ -104,8 +109,13 @@ impl Outbox {
                 return Push::FellBehind;
             }
             Delivery::Answer if is_full => return Push::Dropped,
+            // Once one is dropped, so are all until the client has been told.
+            Delivery::Relay if state.relay_bytes > MAX_RELAY_BYTES || state.relays_dropped > 0 => {
+                state.relays_dropped = state.relays_dropped.saturating_add(1);
+                return Push::Dropped;
+            }
             Delivery::Snapshot => (state.snapshot_bytes, state.awaits_snapshot) = (frames.size(), false),
-            Delivery::Delta | Delivery::Answer | Delivery::Certain => {}
+            Delivery::Delta | Delivery::Answer | Delivery::Certain | Delivery::Relay => {}
             _ => unreachable!("every delivery is named above"),
         }
         let direct = self.direct.as_ref().zip(wire).filter(|_| state.is_idle);
@@ -117,7 +127,10 @@ impl Outbox {
             }
             Sent::Nothing => {
                 state.delta_bytes += if delivery == Delivery::Delta { frames.size() } else { 0 };
-                state.waiting.push_back((frames.clone(), delivery == Delivery::Delta));
+                if delivery == Delivery::Relay {
+                    (state.relays, state.relay_bytes) = (state.relays + 1, state.relay_bytes + frames.size());
+                }
+                state.waiting.push_back((frames.clone(), delivery));
                 Push::Queued
             }
         };
@@ -132,7 +145,7 @@ impl Outbox {
     /// Whether a snapshot that was queued now would be the only large thing in the way.
     pub fn is_clear(&self) -> bool {
         let state = lock(&self.state);
-        state.snapshot_bytes == 0 || state.sending.is_none() && state.waiting.is_empty()
+        state.snapshot_bytes == 0 || state.sending.is_none() && state.waiting.len() == state.relays
     }
 
     pub fn close(&self, closing: Closing) {
@@ -156,7 +169,7 @@ impl Outbox {
         if std::mem::take(&mut state.needs_flush) {
             return Poll::Ready(Next::Flush);
         }
-        let Some((frames, position)) = state.sending.take().or_else(|| state.begin_next()) else {
+        let Some((frames, position)) = state.sending.take().or_else(|| state.begin_next(self.format)) else {
             state.waker = Some(cx.waker().clone());
             state.is_idle = state.closing.is_none();
             return state.closing.clone().map_or(Poll::Pending, |closing| Poll::Ready(Next::Close(closing)));
@@ -168,14 +181,22 @@ impl Outbox {
 }
 
 impl State {
-    fn begin_next(&mut self) -> Option<(Frames, usize)> {
-        let (frames, is_delta) = self.waiting.pop_front()?;
-        self.delta_bytes -= if is_delta { frames.size() } else { 0 };
+    fn begin_next(&mut self, format: Format) -> Option<(Frames, usize)> {
+        // The notice waits for room, or a reader that is just too slow would get little else.
+        if self.relays_dropped > 0 && self.relay_bytes <= MAX_RELAY_BYTES - MAX_RELAY_BYTES / 8 {
+            let notice = SaidDropped { count: std::mem::take(&mut self.relays_dropped) };
+            return Some((Frames::of(format, ServerMessage::SaidDropped(notice)), 0));
+        }
+        let (frames, delivery) = self.waiting.pop_front()?;
+        self.delta_bytes -= if delivery == Delivery::Delta { frames.size() } else { 0 };
+        if delivery == Delivery::Relay {
+            (self.relays, self.relay_bytes) = (self.relays - 1, self.relay_bytes - frames.size());
+        }
         Some((frames, 0))
     }
 
     fn drop_deltas(&mut self) {
-        self.waiting.retain(|(_, is_delta)| !is_delta);
+        self.waiting.retain(|(_, delivery)| *delivery != Delivery::Delta);
         (self.delta_bytes, self.awaits_snapshot) = (0, true);
     }
 }
@@ -202,6 +223,16 @@ mod tests {
         assert_eq!(take(&outbox).unwrap(), "far over");
         assert_eq!(push(&outbox, &["next"], Delivery::Delta), Push::Queued);
         assert_eq!([take(&outbox).unwrap(), take(&outbox).unwrap()], ["the limit", "next"]);
+    }
+
+    #[test]
+    fn a_reader_that_is_slow_is_told_what_was_not_said_to_it_and_keeps_its_ticks() {
+        let outbox = Outbox::new(Format::Json, 4, None);
+        let dropped = (0..20_000).filter(|_| push(&outbox, &["ten bytes."], Delivery::Relay) == Push::Dropped).count();
+        assert_eq!(push(&outbox, &["tick"], Delivery::Delta), Push::Queued);
+        let frames: Vec<_> = std::iter::from_fn(|| take(&outbox)).collect();
+        assert!(frames.contains(&format!(r#"{{"type":"said_dropped","count":{dropped}}}"#).into()));
+        assert_eq!((frames.len(), frames.last().unwrap()), (20_002 - dropped, &"tick".into()));
     }
 
     #[test]

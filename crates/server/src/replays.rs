@@ -19,25 +19,26 @@ use crate::{driver::refusal_for, lock, off_the_runtime};
 /// The files that are kept, in bytes and in number. The one that was used longest ago goes first.
 const CACHE_BYTES: usize = 64 << 20;
 const CACHE_FILES: usize = 1024;
-/// After work for the public, its turn stays taken for this many times as long. So that has a quarter of a core.
+/// After work for the public or for hosts, its turn stays taken for this many times as long. So that has a quarter of a core.
 const REST: u32 = 3;
 
-/// Who asks. The admin never waits behind the public.
+/// Who asks. Nobody waits behind another kind.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Asker {
     Public,
+    Host,
     Admin,
 }
 
 pub struct Replays {
     store: Arc<dyn Store>,
-    turns: [Arc<Semaphore>; 2],
+    turns: [Arc<Semaphore>; 3],
     files: Mutex<VecDeque<(String, Bytes)>>,
 }
 
 impl Replays {
     pub fn new(store: Arc<dyn Store>) -> Arc<Self> {
-        Arc::new(Self { store, turns: [(); 2].map(|()| Semaphore::new(1).into()), files: Mutex::default() })
+        Arc::new(Self { store, turns: [(); 3].map(|()| Semaphore::new(1).into()), files: Mutex::default() })
     }
 
     /// The size of a match's records, which is what the other calls cost.
@@ -46,9 +47,9 @@ impl Replays {
         size.ok_or_else(no_replay)
     }
 
-    pub async fn replay(self: &Arc<Self>, id: &str) -> Result<Replay, Refusal> {
+    pub async fn replay(self: &Arc<Self>, id: &str, asker: Asker) -> Result<Replay, Refusal> {
         let (this, id) = (self.clone(), id.to_owned());
-        self.in_turn(Asker::Public, async move { this.convert(&id, Replay::from_records).await }).await
+        self.in_turn(asker, async move { this.convert(&id, Replay::from_records).await }).await
     }
 
     pub async fn file(self: &Arc<Self>, id: &str, asker: Asker) -> Result<Bytes, Refusal> {
@@ -81,7 +82,7 @@ impl Replays {
     }
 
     /// The work has a task of its own, which keeps its turn until it is done even if the caller has gone.
-    async fn in_turn<T: Send + 'static>(
+    pub async fn in_turn<T: Send + 'static>(
         &self,
         asker: Asker,
         work: impl Future<Output = Result<T, Refusal>> + Send + 'static,
@@ -91,7 +92,7 @@ impl Replays {
         tokio::spawn(async move {
             let (_turn, began) = (turn, Instant::now());
             let _ = reply.send(work.await);
-            if asker == Asker::Public {
+            if asker != Asker::Admin {
                 sleep(REST * began.elapsed()).await;
             }
         });

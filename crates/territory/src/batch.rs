@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::{Base, Counts, Error, MAX_BASES, MAX_TICK, Op, Rect, Shape, ShapedEdit, Team, Territory, board::check_team};
+use crate::{
+    Base, Counts, Error, MAX_BASES, MAX_TICK, Op, Rect, Shape, ShapedEdit, Team, Territory, board::check_team,
+};
 
 /// What a row costs, in tiles, where the work is by the row.
 const ROW: u64 = 64;
@@ -47,8 +49,11 @@ impl Batch {
         for (position, edit) in edits.iter().enumerate() {
             self.charge(territory, edit).map_err(at(position))?;
             if self.cost > limit {
-                let is_plain = |edit: &ShapedEdit| edit.op.is_plain() && matches!(edit.shape, Shape::Rect(_)) && edit.player == 0;
-                return Err(if edits.iter().all(is_plain) { Error::Area { limit } } else { Error::Cost { limit } });
+                return Err(if edits.iter().all(|edit| edit.plain().is_some()) {
+                    Error::Area { limit }
+                } else {
+                    Error::Cost { limit }
+                });
             }
         }
         // The edits are a set, so each is judged with all the bases that the others add and remove.
@@ -56,7 +61,8 @@ impl Batch {
             self.check_team_and_place(territory, edit).map_err(at(position))?;
         }
         if edits.iter().any(|edit| matches!(edit.op, Op::AddBase(_))) {
-            let standing = self.kept(territory).map(|base| (base.team, base.rect)).filter(|base| !self.added.contains(base));
+            let standing =
+                self.kept(territory).map(|base| (base.team, base.rect)).filter(|base| !self.added.contains(base));
             let areas = standing.chain(self.added.iter().copied()).map(|(_, rect)| rect.area());
             let (count, area) = areas.fold((0, 0), |(count, sum), area| (count + 1, sum + area));
             if count > MAX_BASES {
@@ -97,7 +103,9 @@ impl Batch {
                 scan_cost(rect) + fence.1 + self.base_words
             }
             Op::EraseTeam(_) if is_stroke => area + 2 * rows,
-            Op::EraseTeam(team) => scan_cost(rect).min(search_cost(territory.counts(team), territory.cells().len())) + 1,
+            Op::EraseTeam(team) => {
+                scan_cost(rect).min(search_cost(territory.counts(team), territory.cells().len())) + 1
+            }
             Op::AddBase(team) => {
                 check_team(team)?;
                 self.base_edits += 1;
@@ -121,10 +129,14 @@ impl Batch {
             let whole = Rect::new(0, 0, territory.width(), territory.height());
             let rect = if let Shape::Rect(rect) = edit.shape { rect } else { whole };
             let bases = self.kept(territory).map(|base| (base.team, base.rect)).chain(self.added.iter().copied());
-            let mut overlaps = bases.filter(|base| base.0 != team).filter_map(|(other, at)| Some((other, at.overlap(rect)?)));
-            return overlaps.next().map_or(Ok(()), |(other, Rect { x, y, .. })| Err(Error::BasesOverlap { team, other, x, y }));
+            let mut overlaps =
+                bases.filter(|base| base.0 != team).filter_map(|(other, at)| Some((other, at.overlap(rect)?)));
+            return overlaps
+                .next()
+                .map_or(Ok(()), |(other, Rect { x, y, .. })| Err(Error::BasesOverlap { team, other, x, y }));
         }
-        let gets_a_base = || self.added.range((team, Rect::new(0, 0, 0, 0))..).next().is_some_and(|base| base.0 == team);
+        let gets_a_base =
+            || self.added.range((team, Rect::new(0, 0, 0, 0))..).next().is_some_and(|base| base.0 == team);
         if territory.teams().binary_search(&team).is_ok() || gets_a_base() { Ok(()) } else { Err(Error::NoBase(team)) }
     }
 

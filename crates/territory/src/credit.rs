@@ -113,14 +113,16 @@ pub(crate) fn credit(mut strips: Vec<Strip>, mut log: Log, width: u32) -> Vec<Cr
         kept.tiles |= if is_same { next.tiles } else { 0 };
         is_same
     });
-    let cut_runs = |(team, index, tiles)| stretches(tiles).map(move |(bit, len)| (index + bit, index + bit + len, team, true));
+    let cut_runs =
+        |(team, index, tiles)| stretches(tiles).map(move |(bit, len)| (index + bit, index + bit + len, team, true));
     let mut cuts: Vec<_> = log.cuts.drain(..).flat_map(cut_runs).collect();
     cuts.sort_unstable();
     let mut cuts = Patches::new(cuts.into_iter(), width);
     let was_restored = |step: &Transition| step.old == Cell::new(step.new.team(), State::Isolated);
     let any_restored = log.transitions.iter().any(|step| step.new.state() == State::Connected && was_restored(step));
     let joined = log.transitions.iter().filter(|step| any_restored && step.new.state() == State::Connected);
-    let mut joined = Patches::new(joined.map(|step| (step.start, step.end, step.new.team(), was_restored(step))), width);
+    let mut joined =
+        Patches::new(joined.map(|step| (step.start, step.end, step.new.team(), was_restored(step))), width);
 
     let mut credits = Vec::new();
     for own in strips.chunk_by(|a, b| a.player == b.player) {

@@ -100,7 +100,11 @@ impl Op {
     /// The team that it names, if it names one.
     pub const fn team(self) -> Option<Team> {
         match self {
-            Self::Paint(team) | Self::Fill(team) | Self::EraseTeam(team) | Self::AddBase(team) | Self::RemoveBase(team) => Some(team),
+            Self::Paint(team)
+            | Self::Fill(team)
+            | Self::EraseTeam(team)
+            | Self::AddBase(team)
+            | Self::RemoveBase(team) => Some(team),
             Self::Erase | Self::Destroy | Self::Clear | Self::Block => None,
         }
     }
@@ -178,6 +182,13 @@ impl ShapedEdit {
     /// The same edit, made by a player.
     pub const fn by(self, player: u16) -> Self {
         Self { player, ..self }
+    }
+
+    /// The same as an [`Edit`], if it acts on each tile of a rectangle alone and names no player.
+    #[inline]
+    pub fn plain(&self) -> Option<Edit> {
+        let Shape::Rect(rect) = self.shape else { return None };
+        (self.op.is_plain() && self.player == 0).then_some(Edit { op: self.op, rect })
     }
 }
 

@@ -30,7 +30,8 @@ impl Holdings {
     /// Parts of rows that hold all of a team's paint. Blocks that turn out to hold none are forgotten.
     pub fn rows(&mut self, team: Team, cells: &[Cell], width: u32) -> Vec<Rect> {
         let mut rows = Vec::new();
-        for (at, word) in self.blocks.chunks_mut(self.words_per_team).nth(team.into()).into_iter().flatten().enumerate() {
+        for (at, word) in self.blocks.chunks_mut(self.words_per_team).nth(team.into()).into_iter().flatten().enumerate()
+        {
             for bit in ones(*word) {
                 let block = (at * 64 + bit) * BLOCK..cells.len().min((at * 64 + bit + 1) * BLOCK);
                 let (start, end) = (block.start as u32, block.end as u32);

@@ -31,7 +31,12 @@ impl Layout {
             by_position: Vec::new(),
             positions: Vec::new(),
         };
-        board.bases().iter().map(|base| base.team).chain(baseless.iter().copied()).for_each(|team| layout.add_team(team));
+        board
+            .bases()
+            .iter()
+            .map(|base| base.team)
+            .chain(baseless.iter().copied())
+            .for_each(|team| layout.add_team(team));
         if layout.teams.is_empty() {
             return Err(Error::BaseCount);
         }

@@ -1,6 +1,12 @@
 //! The visible result, which both engines write through one door: cells, counts, checksum and a tick's changes.
 
-use crate::{Cell, Credit, Run, Scoring, State, Team, credit::{Log, Transition}, holdings::Holdings, runs, runs::weight};
+use crate::{
+    Cell, Credit, Run, Scoring, State, Team,
+    credit::{Log, Transition},
+    holdings::Holdings,
+    runs,
+    runs::weight,
+};
 
 /// What one tick changed.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

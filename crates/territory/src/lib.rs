@@ -43,8 +43,8 @@ mod territory;
 
 pub use batch::Batch;
 pub use board::{Base, Board, Enclosure, Scoring};
-pub use credit::Credit;
 pub use cell::{Cell, State, Team};
+pub use credit::Credit;
 pub use edit::{Edit, Op, Rect, Shape, ShapedEdit};
 pub use error::Error;
 pub use ledger::{Changes, Counts, TeamChange};

@@ -120,7 +120,8 @@ impl Plan {
         let columns: Vec<(u32, u64)> = words_of(rect).collect();
         let place = |x: u32, y: u32| (y - rect.y) as usize * columns.len() + (x / 64 - rect.x / 64) as usize;
         let words = (rect.y..rect.y + rect.h).flat_map(|y| columns.iter().map(move |&(x, tiles)| (x, y, tiles)));
-        let mut open: Vec<u64> = words.clone().map(|(x, y, tiles)| tiles & !owned(layout, &ledger.cells, team, x, y)).collect();
+        let mut open: Vec<u64> =
+            words.clone().map(|(x, y, tiles)| tiles & !owned(layout, &ledger.cells, team, x, y)).collect();
         let bases = self.added.iter().map(|base| (base.rect, base.team == team));
         for (part, is_fence) in bases.chain(paint.iter().map(|edit| (edit.rect, true))) {
             let Some(part) = part.overlap(rect) else { continue };
@@ -149,7 +150,8 @@ impl Plan {
                 (at.wrapping_sub(1), tiles << 63),
                 (at + 1, tiles >> 63),
             ];
-            reached.extend(beside.into_iter().filter(|&(at, tiles)| open.get(at).is_some_and(|open| open & tiles != 0)));
+            reached
+                .extend(beside.into_iter().filter(|&(at, tiles)| open.get(at).is_some_and(|open| open & tiles != 0)));
         }
         let inside = words.zip(open).filter(|&(_, tiles)| tiles != 0);
         self.strips.extend(inside.map(|((x, y, _), tiles)| Strip { player, op: Op::Paint(team), y, x, tiles }));

@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Base, Board, Cell, DeadlineRun, Enclosure, Engine, Error, MAX_TICK, Rect, Run, Scoring, State, Team, Territory, Tick, board::check_team, layout::Layout, reference, runs};
+use crate::{
+    Base, Board, Cell, DeadlineRun, Enclosure, Engine, Error, MAX_TICK, Rect, Run, Scoring, State, Team, Territory,
+    Tick, board::check_team, layout::Layout, reference, runs,
+};
 
 /// [`Saved`] can gain no field. So among its bases, this rectangle marks a team that has none, and with team 0 it
 /// marks [`Scoring::Painted`].

@@ -59,13 +59,15 @@ impl Stroke {
             let clip = |at: i32| at.clamp(0, side as i32) as u32;
             (clip(a.min(b) - self.radius as i32), clip(a.max(b) + self.radius as i32 + 1))
         };
-        let ((left, right), (top, bottom)) = (span(self.from.0, self.to.0, width), span(self.from.1, self.to.1, height));
+        let ((left, right), (top, bottom)) =
+            (span(self.from.0, self.to.0, width), span(self.from.1, self.to.1, height));
         Rect::new(left, top, right - left, bottom - top)
     }
 
     /// No less than the tiles that it covers, in constant time.
     pub(crate) fn area_at_most(self, width: u32, height: u32) -> u64 {
-        let (thickness, steps) = (2 * self.radius + 1, self.from.0.abs_diff(self.to.0) + self.from.1.abs_diff(self.to.1));
+        let (thickness, steps) =
+            (2 * self.radius + 1, self.from.0.abs_diff(self.to.0) + self.from.1.abs_diff(self.to.1));
         self.bounds(width, height).area().min(u64::from(thickness + steps) * u64::from(thickness))
     }
 

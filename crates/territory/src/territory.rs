@@ -1,7 +1,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Base, Batch, Board, Cell, Changes, Counts, DeadlineRun, Edit, Enclosure, Error, MAX_TICK, Op, Run, Scoring, ShapedEdit, State, Team, Tick,
+    Base, Batch, Board, Cell, Changes, Counts, DeadlineRun, Edit, Enclosure, Error, MAX_TICK, Op, Run, Scoring,
+    ShapedEdit, State, Team, Tick,
     board::area_limit,
     credit::{Log, credit},
     incremental::Incremental,
@@ -37,7 +38,9 @@ pub(crate) trait Stepper: Send + Sync {
 fn start(engine: Engine, layout: &Layout, cells: &[Cell], deadlines: &[DeadlineRun]) -> Box<dyn Stepper> {
     match engine {
         Engine::Reference => Box::new(Reference::new(layout, cells, deadlines)),
-        Engine::Incremental if layout.teams.len() <= FEW_TEAMS => Box::new(Incremental::<4>::new(layout, cells, deadlines)),
+        Engine::Incremental if layout.teams.len() <= FEW_TEAMS => {
+            Box::new(Incremental::<4>::new(layout, cells, deadlines))
+        }
         Engine::Incremental => Box::new(Incremental::<10>::new(layout, cells, deadlines)),
     }
 }
@@ -49,6 +52,8 @@ pub struct Territory {
     ledger: Ledger,
     kind: Engine,
     engine: Box<dyn Stepper>,
+    /// Room for the usual tick, which needs no plan.
+    plain: Vec<Edit>,
 }
 
 impl Territory {
@@ -60,10 +65,16 @@ impl Territory {
         Ok(Self::assemble(layout, 0, cells, &[], engine))
     }
 
-    pub(crate) fn assemble(layout: Layout, tick: Tick, cells: Vec<Cell>, deadlines: &[DeadlineRun], kind: Engine) -> Self {
+    pub(crate) fn assemble(
+        layout: Layout,
+        tick: Tick,
+        cells: Vec<Cell>,
+        deadlines: &[DeadlineRun],
+        kind: Engine,
+    ) -> Self {
         let engine = start(kind, &layout, &cells, deadlines);
         let ledger = Ledger::new(cells, layout.highest_team(), layout.scoring);
-        Self { layout, tick, ledger, kind, engine }
+        Self { layout, tick, ledger, kind, engine, plain: Vec::new() }
     }
 
     /// Whether [`Territory::step`] would take these edits. They may cover eight boards in all, or 2²⁰ tiles if that
@@ -111,6 +122,17 @@ impl Territory {
 
     /// Runs one tick of edits of any shape, if a [`Batch`] takes them.
     pub fn step_shaped(&mut self, edits: &[ShapedEdit]) -> Result<&Changes, Error> {
+        let mut plain = std::mem::take(&mut self.plain);
+        plain.clear();
+        plain.extend(edits.iter().map_while(ShapedEdit::plain));
+        let is_plain = plain.len() == edits.len() && self.check_plain(&plain).is_ok();
+        if is_plain {
+            self.run(&plain, &Plan::default());
+        }
+        self.plain = plain;
+        if is_plain {
+            return Ok(&self.ledger.changes);
+        }
         let batch = Batch::default().with(self, edits)?;
         let (rects, plan) = Plan::of(&self.layout, &mut self.ledger, edits, &batch);
         if plan.changes_bases() {

@@ -1,6 +1,9 @@
 //! Property tests: on seeded random boards, the engines agree with each other and with what can be recomputed.
 
-use paintwar_territory::{Batch, Board, Edit, Enclosure, Engine, Op, Rect, Scoring, Shape, ShapedEdit, State, Stroke, Team, Territory, checksum};
+use paintwar_territory::{
+    Batch, Board, Edit, Enclosure, Engine, Op, Rect, Scoring, Shape, ShapedEdit, State, Stroke, Team, Territory,
+    checksum,
+};
 use rand_core::{RngCore, SeedableRng};
 use rand_pcg::Pcg32;
 
@@ -129,7 +132,11 @@ fn hold_equal(seed: u64, sizes: &[(u32, u32)]) -> [u32; 3] {
         assert_eq!(incremental.checksum(), checksum(incremental.cells(), 0), "{place}");
         for change in &incremental.changes().teams {
             let tiles = incremental.cells().iter().filter(|cell| cell.team() == change.team);
-            assert_eq!(change.score as usize, tiles.clone().filter(|cell| cell.scores() || board.scoring() == Scoring::Painted).count(), "{place}");
+            assert_eq!(
+                change.score as usize,
+                tiles.clone().filter(|cell| cell.scores() || board.scoring() == Scoring::Painted).count(),
+                "{place}"
+            );
             let isolated = tiles.filter(|cell| cell.state() == State::Isolated).count();
             assert_eq!(incremental.counts(change.team).isolated as usize, isolated, "{place}");
             events = [events[0] + change.isolated, events[1] + change.restored, events[2] + change.collapsed];

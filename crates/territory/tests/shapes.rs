@@ -31,7 +31,8 @@ fn a_stroke_covers_the_tiles_within_its_radius_of_the_segment() {
     let mut rng = Pcg32::seed_from_u64(1);
     for _ in 0..4000 {
         let spread = [8, 40, 4000][rng.next_u32() as usize % 3];
-        let mut end = || ((rng.next_u32() % (2 * spread)) as i32 - spread as i32 + 12, (rng.next_u32() % 60) as i32 - 20);
+        let mut end =
+            || ((rng.next_u32() % (2 * spread)) as i32 - spread as i32 + 12, (rng.next_u32() % 60) as i32 - 20);
         let (from, to) = (end(), end());
         let (from, to) = if rng.next_u32() % 2 == 0 { (from, to) } else { ((from.1, from.0), (to.1, to.0)) };
         let radius = [0, 1, 2, 7, 256][rng.next_u32() as usize % 5];
@@ -102,7 +103,11 @@ fn a_team_outlives_its_bases_and_its_paint_may_still_score() {
     board.set_scoring(Scoring::Painted);
     board.add_wall(Rect::tile(3, 0)).unwrap();
     let mut territory = start(&board);
-    let edits = [ShapedEdit::new(Op::RemoveBase(1), Shape::Board), on(Op::Paint(7), 2, 0, 1, 1), on(Op::AddBase(7), 3, 0, 1, 1)];
+    let edits = [
+        ShapedEdit::new(Op::RemoveBase(1), Shape::Board),
+        on(Op::Paint(7), 2, 0, 1, 1),
+        on(Op::AddBase(7), 3, 0, 1, 1),
+    ];
     assert!(territory.step_shaped(&edits).unwrap().bases_changed);
     let territory = Territory::restore(&territory.save(), Engine::Reference).unwrap();
     assert_eq!(territory.teams(), [1, 2, 7]);
@@ -149,7 +154,8 @@ fn players_who_share_a_cut_are_each_credited_in_full() {
         let mut territory = start(&board);
         let twice = [on(Op::Paint(1), 0, 0, 8, 2).by(1), on(Op::Paint(1), 1, 0, 2, 2).by(1)];
         assert_eq!(credits(&mut territory, &twice), [(1, 15, 0, 0)]);
-        let cut = [on(Op::Paint(2), 2, 0, 1, 1).by(2), on(Op::Erase, 2, 1, 1, 1).by(3), on(Op::Paint(2), 0, 1, 1, 1).by(4)];
+        let cut =
+            [on(Op::Paint(2), 2, 0, 1, 1).by(2), on(Op::Erase, 2, 1, 1, 1).by(3), on(Op::Paint(2), 0, 1, 1, 1).by(4)];
         assert_eq!(credits(&mut territory, &cut), [(2, 1, 10, 0), (3, 0, 10, 0), (4, 1, 0, 0)]);
         let repair = [on(Op::Paint(1), 2, 1, 1, 1).by(5), on(Op::Paint(1), 0, 1, 1, 1).by(6)];
         assert_eq!(credits(&mut territory, &repair), [(5, 1, 0, if grace == 0 { 0 } else { 10 }), (6, 1, 0, 0)]);

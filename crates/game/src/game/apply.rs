@@ -1,12 +1,9 @@
 //! Commands: each is checked in full before it changes anything.
 
-use paintwar_territory::{Edit, Team};
+use paintwar_territory::{Rect, Team};
 
-use super::{Game, Phase};
+use super::{Game, Phase, hosting::shaped};
 use crate::{Command, Direction, Player, PlayerId, Refusal};
-
-/// The most edits that a host may gather for one tick: about ten request bodies of the default size.
-const MAX_EDITS: usize = 1 << 18;
 
 impl Game {
     /// Takes a command, or says why not. Moves, skills and edits show in the next tick.
@@ -15,6 +12,7 @@ impl Game {
         let require = |allowed: bool| if allowed { Ok(()) } else { Err(Refusal::WrongPhase(phase)) };
         require(phase != Phase::Finished)?;
         match *command {
+            Command::Move { .. } | Command::Cast { .. } if self.state.rules.is_hosted() => return Err(Refusal::Hosted),
             Command::Move { player, direction, seq } => {
                 require(phase.is_in_play())?;
                 let player = self.player_mut(player)?;
@@ -29,9 +27,16 @@ impl Game {
                 player.next_seq = seq.unwrap_or(player.next_seq);
             }
             Command::Edit(ref edits) => {
-                self.edit_area += self.check_edits(edits)?;
+                self.batch = self.batch_with(&shaped(edits))?;
                 self.state.edits.extend(edits);
             }
+            Command::ShapedEdit { ref edits, seq } => {
+                self.batch = self.batch_with(edits)?;
+                let hosting = &mut self.state.hosting;
+                hosting.edits.extend(edits);
+                hosting.waiting_seq = if seq == 0 { hosting.waiting_seq } else { seq };
+            }
+            Command::Finish { winner, ref data } => self.declare(winner, data)?,
             Command::Join { ref name, team, bot } => {
                 let (team, displaced) = self.find_seat(team, bot)?;
                 displaced.into_iter().try_for_each(|bot| self.remove(bot))?;
@@ -41,7 +46,10 @@ impl Game {
             Command::SetConnected { player: id, connected } => {
                 let player = self.player_mut(id)?;
                 (player.connected, player.held, player.tapped) = (connected, None, None);
-                self.next_outcome.roster.push(id);
+                // A manual clock may not tick for days.
+                if !self.next_outcome.roster.contains(&id) {
+                    self.next_outcome.roster.push(id);
+                }
             }
             Command::SetLobbyEnd(tick) => {
                 require(phase == Phase::Lobby)?;
@@ -55,23 +63,8 @@ impl Game {
             }
             Command::End(reason) => self.finish(reason),
         }
+        self.format_version = self.format_version.max(command.format_version());
         Ok(())
-    }
-
-    /// Whether [`Command::Edit`] would take these, and if so the area that they cover.
-    pub fn check_edits(&self, edits: &[Edit]) -> Result<u64, Refusal> {
-        if !self.state.rules.is_hosted() {
-            return Err(Refusal::NotHosted);
-        }
-        self.territory.check(edits)?;
-        let (area, limit) = (edits.iter().map(|edit| edit.rect.area()).sum(), self.territory.edit_area_limit());
-        if self.edit_area + area > limit {
-            return Err(paintwar_territory::Error::Area { limit }.into());
-        }
-        if self.state.edits.len() + edits.len() > MAX_EDITS {
-            return Err(Refusal::TooManyEdits { limit: MAX_EDITS });
-        }
-        Ok(area)
     }
 
     fn check_cast(&self, id: PlayerId, position: u8, target: Option<(u32, u32)>) -> Result<(), Refusal> {
@@ -95,8 +88,11 @@ impl Game {
     /// The team to join, and the bot that has to make room there.
     fn find_seat(&self, wanted: Option<Team>, bot: bool) -> Result<(Team, Option<PlayerId>), Refusal> {
         let (rules, teams) = (&self.state.rules, self.territory.teams());
-        if rules.is_hosted() {
+        if rules.players_per_team == 0 || bot && rules.is_hosted() {
             return Err(Refusal::Hosted);
+        }
+        if rules.is_hosted() && self.state.players.len() >= self.capacity() as usize {
+            return Err(Refusal::Full);
         }
         if !bot && self.state.phase != Phase::Lobby && !rules.drop_in {
             return Err(Refusal::WrongPhase(self.state.phase));
@@ -122,7 +118,8 @@ impl Game {
     fn seat(&mut self, name: &str, team: Team, bot: bool) {
         let teammates = self.state.players.iter().filter(|player| player.team == team).count();
         let bases: Vec<_> = self.territory.bases().iter().filter(|base| base.team == team).collect();
-        let home = bases[teammates % bases.len()].rect;
+        // Only a hosted match's team can be without a base, and its players have no place.
+        let home = bases.get(teammates % bases.len().max(1)).map_or(Rect::tile(0, 0), |base| base.rect);
         // Of a base's middle tiles, the one nearest the middle of the board, so that mirrored seats start alike.
         let is_left = 2 * home.x + home.w <= self.territory.width();
         let is_above = 2 * home.y + home.h <= self.territory.height();

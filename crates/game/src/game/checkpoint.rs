@@ -1,17 +1,17 @@
 //! A game's whole logical state as bytes: MessagePack with named fields, so that later versions can add to it.
 
-use paintwar_territory::{Engine, Outline, Saved, Territory};
+use paintwar_territory::{Batch, Engine, Outline, Saved, Territory};
 use serde::{
     Deserialize, Serialize,
     de::{DeserializeOwned, IgnoredAny},
 };
 use serde_bytes::ByteBuf;
 
-use super::{Game, Phase, State, packing, stored::StoredState};
+use super::{Game, Phase, State, hosting::shaped, packing, stored::StoredState};
 use crate::{Error, Player, RULES_VERSION, TILE_PROGRESS, invalid};
 
 /// The largest board that is kept as plain runs, which the first format has. At worst they come to about a megabyte.
-const MAX_PLAIN_TILES: usize = 256 * 256;
+pub(super) const MAX_PLAIN_TILES: usize = 256 * 256;
 
 /// It has `territory` or `packed`.
 #[derive(Serialize, Deserialize)]
@@ -42,7 +42,7 @@ pub(crate) fn versions_of(checkpoint: &[u8]) -> Option<(u16, u16)> {
 impl Game {
     /// The lowest format version that holds this match's checkpoints and records.
     pub fn format_version(&self) -> u16 {
-        if self.territory.cells().len() <= MAX_PLAIN_TILES { 1 } else { 2 }
+        self.format_version
     }
 
     /// The state from which [`Game::restore`] continues exactly: the rules version in two bytes, then the game.
@@ -65,16 +65,17 @@ impl Game {
             return Err(Error::Newer { what: "rules", found, supported: RULES_VERSION });
         }
         let Checkpoint { game, territory, packed } = decode(body)?;
+        let is_packed = packed.is_some();
         let territory = match (territory, packed) {
             (Some(saved), None) => Territory::restore(&saved, engine)?,
             (None, Some((outline, bytes))) => packing::unpack(&outline, &bytes, engine)?,
             _ => return invalid("a checkpoint is damaged: it needs one territory"),
         };
         let state = State::from(game);
-        state.rules.check(territory.teams().len())?;
-        if !state.edits.is_empty() {
-            territory.check(&state.edits)?;
-        }
+        // A hosted match may have gained teams, whose seats it does not all fill.
+        state.rules.check(if state.rules.is_hosted() { 1 } else { territory.teams().len() })?;
+        let edits = [shaped(&state.edits), state.hosting.edits.clone()].concat();
+        let batch = if edits.is_empty() { Batch::default() } else { Batch::default().with(&territory, &edits)? };
         let skills = state.rules.skills.len();
         let is_sound = |player: &Player| {
             territory.cell(player.x, player.y).is_some()
@@ -89,10 +90,12 @@ impl Game {
             || !state.players.is_sorted_by(|a, b| a.id < b.id)
             || state.players.len() > state.rules.players_per_team as usize * territory.teams().len()
             || !state.totals.iter().map(|total| &total.team).eq(territory.teams())
+            || !state.hosting.credits.is_sorted_by(|a, b| a.player < b.player)
             || (state.phase == Phase::Finished) != state.end_reason.is_some()
         {
             return invalid("a checkpoint is damaged: its players, teams or phase do not fit together");
         }
-        Ok(Self::assemble(found, state, territory))
+        let game = Self::assemble(found, state, territory);
+        Ok(Self { batch, format_version: game.format_version.max(1 + u16::from(is_packed)), ..game })
     }
 }

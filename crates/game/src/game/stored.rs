@@ -1,21 +1,22 @@
 //! A game's state as checkpoints hold it. These types change only with the format, whatever the API's types gain.
 
-use paintwar_territory::{Edit, Team, Tick};
+use paintwar_territory::{Edit, ShapedEdit, Team, Tick};
 use serde::{Deserialize, Serialize};
 
-use super::State;
-use crate::{Direction, Effect, EndReason, Phase, Player, PlayerId, Rules, Skill, Standing};
+use super::{Hosting, State};
+use crate::{Credit, Direction, Effect, EndReason, Phase, Player, PlayerId, Rules, Skill, Standing};
 
 /// Declares a stored type with the fields of another, and the conversions both ways. The patterns name every field,
 /// so one that the other type gains does not compile until it is stored or marked as derived.
 macro_rules! stored {
-    ($stored:ident for $live:ident {
+    ($(#[$derives:meta])* $stored:ident for $live:ident {
         $($(#[$rule:meta])* $field:ident: $kind:ty,)*
         $(@each $list:ident: $entry:ty,)*
         $(@derived $derived:ident,)*
     }) => {
+        $(#[$derives])*
         #[derive(Serialize, Deserialize)]
-        pub struct $stored {
+        pub(super) struct $stored {
             $($(#[$rule])* $field: $kind,)*
             $($list: Vec<$entry>,)*
         }
@@ -46,8 +47,30 @@ stored!(StoredState for State {
     end_reason: Option<EndReason>,
     last_player: PlayerId,
     edits: Vec<Edit>,
+    #[serde(default, skip_serializing_if = "is_unused")]
+    hosting: StoredHosting,
     @each players: StoredPlayer,
     @each totals: StoredTotals,
+});
+
+stored!(#[derive(Default, PartialEq)] StoredHosting for Hosting {
+    edits: Vec<ShapedEdit>,
+    taken_seq: u64,
+    waiting_seq: u64,
+    bases_changed: bool,
+    verdict: Option<(Option<Team>, String)>,
+    @each credits: StoredCredit,
+});
+
+fn is_unused(hosting: &StoredHosting) -> bool {
+    *hosting == StoredHosting::default()
+}
+
+stored!(#[derive(PartialEq)] StoredCredit for Credit {
+    player: u16,
+    painted: u64,
+    cut: u64,
+    restored: u64,
 });
 
 stored!(StoredRules for Rules {

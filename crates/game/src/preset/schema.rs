@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use paintwar_territory::{Enclosure, Tick};
+use paintwar_territory::{Enclosure, Scoring, Tick};
 use serde::Deserialize;
 
 use crate::{
@@ -38,6 +38,7 @@ pub struct MatchTable {
     overtime_seconds: f64,
     obstacles_clear_seconds: f64,
     winning_score: u32,
+    pub say: bool,
 }
 
 impl Default for MatchTable {
@@ -51,6 +52,7 @@ impl Default for MatchTable {
             overtime_seconds: 15.0,
             obstacles_clear_seconds: 0.0,
             winning_score: 0,
+            say: true,
         }
     }
 }
@@ -60,11 +62,12 @@ impl Default for MatchTable {
 pub struct TerritoryTable {
     pub grace_seconds: f64,
     pub enclosure: Enclosure,
+    pub scoring: Scoring,
 }
 
 impl Default for TerritoryTable {
     fn default() -> Self {
-        Self { grace_seconds: 3.0, enclosure: Enclosure::Off }
+        Self { grace_seconds: 3.0, enclosure: Enclosure::Off, scoring: Scoring::Connected }
     }
 }
 

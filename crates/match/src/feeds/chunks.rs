@@ -48,7 +48,7 @@ pub fn state(game: &Game, chunk: Chunk) -> Update {
     for row in tiles_of(chunk, territory).rows(territory.width()) {
         wire::add_tiles(&mut update, game, runs(&territory.cells()[row.clone()], row.start as u32));
     }
-    for player in game.players().iter().filter(|player| chunk_of(player.tile()) == chunk) {
+    for player in game.avatars().iter().filter(|player| chunk_of(player.tile()) == chunk) {
         wire::add_player(&mut update, game, player);
     }
     update

@@ -40,10 +40,12 @@ impl Snapshots {
         }
         let territory = game.territory();
         let (phase, phase_ends_at) = (Some(wire::phase(game.phase())), game.phase_ends_at());
-        let head = Update { tick: game.tick(), phase, phase_ends_at, ..Update::default() };
+        let (edit_seq, bases_changed) = (Some(game.edit_seq()).filter(|&seq| seq > 0), game.have_bases_changed());
+        let head = Update { tick: game.tick(), phase, phase_ends_at, edit_seq, bases_changed, ..Update::default() };
         let with_roster = |update: Update| Update {
             scores: wire::scores(game),
             roster: game.players().iter().map(wire::roster_entry).collect(),
+            bases: territory.bases().iter().filter(|_| bases_changed).map(|&base| base.into()).collect(),
             ..update
         };
         let parts = match scope {
@@ -51,7 +53,7 @@ impl Snapshots {
             Scope::Board => {
                 let mut update = Update { checksum: Some(territory.checksum()), ..with_roster(head) };
                 wire::add_tiles(&mut update, game, runs(territory.cells(), 0));
-                game.players().iter().for_each(|player| wire::add_player(&mut update, game, player));
+                game.avatars().iter().for_each(|player| wire::add_player(&mut update, game, player));
                 ServerMessage::Snapshot(update).encode(format)
             }
             Scope::View(view) => {

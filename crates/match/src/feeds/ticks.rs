@@ -18,6 +18,7 @@ pub struct Unsent {
     teams: BTreeMap<u16, TeamChange>,
     roster: Vec<u32>,
     left: Vec<u32>,
+    bases_changed: bool,
 }
 
 pub struct TickEncoder<'a> {
@@ -40,6 +41,11 @@ impl<'a> TickEncoder<'a> {
         Self { game, has_run, head, by_chunk, chunks, commons }
     }
 
+    /// Has the messages from here on acknowledge the host's edits, given what the store has, or not.
+    pub fn acknowledge(&mut self, stored_seq: Option<u64>) {
+        (self.head.edit_seq, self.head.stored_seq) = (stored_seq.map(|_| self.game.edit_seq()), stored_seq);
+    }
+
     /// To be called before any [`Self::view`].
     pub fn sort_into_chunks(&mut self, checksums: &mut Checksums) {
         if self.has_run {
@@ -48,21 +54,32 @@ impl<'a> TickEncoder<'a> {
         }
     }
 
-    /// What every feed has: scores, events and the roster.
-    fn common(&self, teams: &[TeamChange], roster: &[u32], left: &[u32]) -> Update {
+    /// What every feed has: scores, events, the roster and the bases.
+    fn common(&self, teams: &[TeamChange], roster: &[u32], left: &[u32], bases_changed: bool) -> Update {
         let roster = roster.iter().filter_map(|&id| self.game.player(id)).map(wire::roster_entry).collect();
         let mut update = Update { roster, left: left.to_vec(), ..self.head.clone() };
         update.add_changes(teams);
+        if bases_changed {
+            update.add_bases(self.game.territory());
+        }
         update
     }
 
     fn common_now(&self) -> Update {
-        let (teams, outcome) = (&self.game.territory().changes().teams, self.game.outcome());
-        if self.has_run { self.common(teams, &outcome.roster, &outcome.left) } else { self.head.clone() }
+        let (changes, outcome) = (self.game.territory().changes(), self.game.outcome());
+        if self.has_run {
+            self.common(&changes.teams, &outcome.roster, &outcome.left, changes.bases_changed)
+        } else {
+            self.head.clone()
+        }
+    }
+
+    fn is_head_news(&self) -> bool {
+        self.head.phase.is_some() || self.head.edit_seq.is_some()
     }
 
     fn is_news(&self, update: &Update) -> bool {
-        self.head.phase.is_some() || *update != self.head
+        self.is_head_news() || *update != self.head
     }
 
     pub fn board(&self, format: Format) -> Option<Frames> {
@@ -88,13 +105,14 @@ impl<'a> TickEncoder<'a> {
                 sum.collapsed += change.collapsed;
             }
             unsent.roster.extend(&self.game.outcome().roster);
+            unsent.bases_changed |= self.game.territory().changes().bases_changed;
             unsent.left.extend(&self.game.outcome().left);
         }
         if !is_due && self.head.phase.is_none() {
             return None;
         }
-        let Unsent { teams, roster, left } = std::mem::take(unsent);
-        let update = self.common(&teams.into_values().collect::<Vec<_>>(), &roster, &left);
+        let Unsent { teams, roster, left, bases_changed } = std::mem::take(unsent);
+        let update = self.common(&teams.into_values().collect::<Vec<_>>(), &roster, &left, bases_changed);
         self.is_news(&update).then(|| Frames::of(format, ServerMessage::Tick(update)))
     }
 
@@ -102,12 +120,15 @@ impl<'a> TickEncoder<'a> {
         if !self.commons.contains_key(&format) {
             self.commons.insert(format, Fragment::take(format, &mut self.common_now()));
         }
+        let is_head_news = self.is_head_news();
         let chunks = self.chunks.get(format, view.chunks(), |chunk| self.by_chunk.get(&chunk).cloned());
         let fragments: Vec<_> = [&self.commons[&format]].into_iter().chain(chunks).collect();
-        if self.head.phase.is_none() && fragments.iter().all(|fragment| fragment.is_empty()) {
+        if !is_head_news && fragments.iter().all(|fragment| fragment.is_empty()) {
             return None;
         }
-        let head = Update { checksum: Some(checksums.of(view, self.game.territory())), ..self.head.clone() };
+        let bases_changed = self.has_run && self.game.territory().changes().bases_changed;
+        let head =
+            Update { bases_changed, checksum: Some(checksums.of(view, self.game.territory())), ..self.head.clone() };
         Some(Frames::new(ServerMessage::Tick(head).encode_with(format, &fragments)))
     }
 }

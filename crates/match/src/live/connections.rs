@@ -1,14 +1,14 @@
 //! Connections that come to a live match, speak, and go.
 
 use paintwar_game::{Command, Phase, PlayerId};
-use paintwar_protocol::{ClientMessage, Edit, Format, Welcome, http::Clock};
+use paintwar_protocol::{ClientMessage, EditBatch, ErrorMessage, ServerMessage, Welcome, http::Clock};
 
 use super::{Match, Stage, Waiter};
 use crate::{
     Answer, Attach, Closing, Code, ConnectionId, Event, Newcomer, Origin, Refusal, RequestId, Role,
     durability::{Owed, Status},
     effect::Context,
-    feeds::Scope,
+    feeds::{Reader, Scope},
     inputs,
     seats::{Actor, Seat},
     stored::Person,
@@ -19,15 +19,15 @@ use crate::{
 pub struct Arrival {
     request: RequestId,
     connection: ConnectionId,
-    format: Format,
-    scope: Scope,
+    reader: Reader,
 }
 
 impl Match {
     pub(super) fn attach(&mut self, request: RequestId, attach: Attach, context: &mut Context) {
         let Attach { connection, format, role, subscription } = attach;
         let admitted = Scope::of(subscription, self.game()).and_then(|scope| {
-            let arrival = Arrival { request, connection, format, scope };
+            let arrival =
+                Arrival { request, connection, reader: Reader { format, scope, is_host: role == Role::Host } };
             match role {
                 Role::Newcomer(newcomer) => {
                     let player = self.join(newcomer)?;
@@ -84,13 +84,14 @@ impl Match {
     }
 
     fn welcome(&mut self, arrival: Arrival, player: Option<PlayerId>, context: &mut Context) {
-        let Arrival { request, connection, format, scope } = arrival;
+        let Arrival { request, connection, reader } = arrival;
         let mut welcome = Welcome {
             code: self.setup.code.clone(),
             epoch: self.durability.epoch(),
             epoch_tick: self.epoch_tick,
             ..wire::welcome(&self.setup.id, self.game())
         };
+        welcome.rules.say_off = self.setup.say_off;
         if let Some(player) = player {
             welcome.player = Some(player);
             welcome.team = self.game().player(player).map(|player| player.team);
@@ -104,7 +105,7 @@ impl Match {
                 Some(Seat::Joining) | None => {}
             }
         }
-        self.feeds.admit(connection, format, scope, welcome, self.runner.game(), context);
+        self.feeds.admit(connection, reader, welcome, self.runner.game(), context);
         context.reply(request, Ok(Answer::Done));
     }
 
@@ -115,7 +116,10 @@ impl Match {
         self.feeds.close(connection, Closing::Done, context);
         match self.seats.disconnect(connection) {
             Some(Actor::Player(player)) => self.hold(player, self.lobby.hold_dropped_until(self.game())),
-            Some(Actor::Host) => self.lobby.note_life(context.now),
+            Some(Actor::Host) => {
+                self.batches.forget(connection);
+                self.lobby.note_life(context.now);
+            }
             None => {}
         }
     }
@@ -138,7 +142,10 @@ impl Match {
             return;
         }
         self.durability.owe(Owed::Metadata);
-        self.lobby.note_life(context.now);
+        self.relay.forget(player);
+        if !self.game().rules().is_hosted() {
+            self.lobby.note_life(context.now);
+        }
         if self.game().phase() == Phase::Lobby {
             self.seats.forget(player);
         } else {
@@ -190,12 +197,26 @@ impl Match {
                 }
                 Ok(())
             }
-            ClientMessage::Edit { .. } if actor != Some(Actor::Host) => Err(Refusal::not_yours()),
-            ClientMessage::Edit { .. } if self.setup.clock == Clock::Manual => {
-                Err(Code::WrongClock.because("a manual clock takes its edits with `step`"))
+            ClientMessage::Edit { .. } | ClientMessage::EditBatch(_) | ClientMessage::Finish(_)
+                if actor != Some(Actor::Host) =>
+            {
+                Err(Refusal::not_yours())
             }
-            ClientMessage::Edit { edits } => {
-                self.apply(&Command::Edit(Edit::convert(edits).map_err(|fault| Code::BadRequest.because(fault))?))
+            ClientMessage::Edit { edits } => self.take_edits(
+                connection,
+                &EditBatch::new(edits.iter().map(|&edit| edit.into()).collect(), 0),
+                context,
+            ),
+            ClientMessage::EditBatch(batch) => self.take_edits(connection, batch, context),
+            ClientMessage::Finish(input) => self.apply(&inputs::finish(input)?),
+            ClientMessage::Say(_) if self.setup.say_off => {
+                Err(Code::NotAllowed.because("this preset has `say` turned off"))
+            }
+            ClientMessage::Say(say) => {
+                let sender = actor.ok_or_else(Refusal::not_yours)?;
+                let (said, hearers) = self.relay.pass(sender, say, (self.runner.game(), &self.seats), context.now)?;
+                self.feeds.relay(&said, &hearers, context);
+                Ok(())
             }
             ClientMessage::View(_)
             | ClientMessage::Pause
@@ -210,8 +231,22 @@ impl Match {
             | _ => self.feeds.handle(connection, message, self.runner.game(), context),
         }
     }
+
+    fn take_edits(&mut self, from: ConnectionId, batch: &EditBatch, context: &mut Context) -> Result<(), Refusal> {
+        if self.setup.clock == Clock::Manual {
+            return Err(Code::WrongClock.because("a manual clock takes its edits with `step`"));
+        }
+        if let Some(place) = &batch.unknown_key {
+            let message =
+                format!("`{}` is not a key of an edit, and is ignored", place.chars().take(100).collect::<String>());
+            let warning =
+                ErrorMessage { code: "unknown_key".into(), message, seq: Some(batch.seq).filter(|&seq| seq > 0) };
+            self.feeds.answer(from, ServerMessage::Warning(warning), context);
+        }
+        self.batches.take(from, batch, self.runner.game())?.map_or(Ok(()), |command| self.apply(&command))
+    }
 }
 
 fn removed() -> Refusal {
-    Code::Removed.because("an admin has removed this player")
+    Code::Removed.because("an admin or the host has removed this player")
 }

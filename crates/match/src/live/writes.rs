@@ -3,13 +3,14 @@
 use std::{collections::VecDeque, time::Duration};
 
 use paintwar_game::{Command, EndReason, Phase, PlayerId};
-use paintwar_protocol::http::{Clock, MatchInfo, Stepped};
+use paintwar_protocol::http::{Clock, MatchInfo};
 
 use super::{Match, Stage, connections::Arrival, listing};
 use crate::{
     Answer, Code, Refusal, Report, RequestId, Step, WriteError,
     durability::{Contents, Status},
     effect::Context,
+    reading,
     stored::{encode_meta, encode_result},
 };
 
@@ -28,8 +29,10 @@ pub enum Waiter {
 struct Flight {
     waiters: Vec<Waiter>,
     /// A manual step, which runs once it is durable.
-    step: Option<(RequestId, Command)>,
+    step: Option<(RequestId, Step, Command)>,
     has_result: bool,
+    /// The host's last batch that a tick in it took.
+    edit_seq: u64,
 }
 
 #[derive(Default)]
@@ -90,25 +93,28 @@ impl Match {
     }
 
     /// The first queued step that has a tick to run. Those before it are answered.
-    fn next_step(&mut self, context: &mut Context) -> Option<(RequestId, Command)> {
-        while let Some((request, Step { edits, tick })) = self.waiters.steps.pop_front() {
+    fn next_step(&mut self, context: &mut Context) -> Option<(RequestId, Step, Command)> {
+        while let Some((request, step)) = self.waiters.steps.pop_front() {
             let last = self.game().tick();
-            let answer = match (tick, self.game().check_edits(&edits)) {
-                (Some(tick), _) if tick == last && last > 0 => Ok(self.stepped()),
+            let answer = match (step.tick, self.game().check_shaped_edits(&step.edits)) {
+                (Some(tick), _) if tick == last && last > 0 => Ok(self.stepped(&step)),
                 _ if self.game().phase() == Phase::Finished => Err(Refusal::finished()),
                 (Some(tick), _) if tick != last + 1 => {
                     Err(Code::WrongTick.because(format!("the next tick is {}, not {tick}", last + 1)))
                 }
                 (_, Err(refusal)) => Err(refusal.into()),
-                (_, Ok(_)) => return Some((request, Command::Edit(edits))),
+                (_, Ok(_)) => {
+                    let edits = Command::edit(step.edits.clone(), 0);
+                    return Some((request, step, edits));
+                }
             };
             context.reply(request, answer);
         }
         None
     }
 
-    fn stepped(&self) -> Answer {
-        Answer::Stepped(Stepped { tick: self.game().tick() }.into())
+    fn stepped(&self, step: &Step) -> Answer {
+        Answer::Stepped(reading::step(self.game(), step.changes).into())
     }
 
     pub(super) fn begin_ending(&mut self, has_tick: bool, context: &mut Context) {
@@ -157,20 +163,24 @@ impl Match {
         let has_result = result.is_some();
         let contents = Contents {
             is_urgent: is_awaited || has_result || !is_running,
-            step: step.as_ref().map(|(_, edits)| edits),
+            step: step.as_ref().map(|(.., edits)| edits),
             result,
         };
         let (setup, seats, lobby) = (&self.setup, &self.seats, &self.lobby);
         let meta = |bytes, game: &_| (encode_meta(setup, seats.people(), bytes), listing(setup, game, seats, lobby));
         self.durability.write(&mut self.runner, contents, meta, context);
-        self.waiters.flight = Some(Flight { waiters: std::mem::take(&mut self.waiters.next), step, has_result });
+        let (waiters, edit_seq) = (std::mem::take(&mut self.waiters.next), self.game().edit_seq());
+        self.waiters.flight = Some(Flight { waiters, step, has_result, edit_seq });
     }
 
     pub(super) fn on_stored(&mut self, outcome: Result<(), WriteError>, context: &mut Context) {
         let Some(flight) = self.waiters.flight.take() else { return };
         self.durability.on_written(outcome, context);
         let (stored, has_result) = match outcome {
-            Ok(()) => (Ok(()), flight.has_result),
+            Ok(()) => {
+                self.feeds.note_stored(flight.edit_seq);
+                (Ok(()), flight.has_result)
+            }
             Err(WriteError::Unavailable) => (Err(Refusal::store_unavailable()), false),
             Err(WriteError::Fenced) => return self.exit(Refusal::moving(), context),
             Err(WriteError::Behind(_)) => return self.wait_again(flight),
@@ -196,8 +206,8 @@ impl Match {
     /// Nothing was written, and the write that heals the journal starts at once.
     fn wait_again(&mut self, flight: Flight) {
         self.waiters.next.extend(flight.waiters);
-        if let Some((request, Command::Edit(edits))) = flight.step {
-            self.waiters.steps.push_front((request, Step::new(edits, None)));
+        if let Some((request, step, _)) = flight.step {
+            self.waiters.steps.push_front((request, step));
         }
     }
 
@@ -218,9 +228,9 @@ impl Match {
 
     fn release(&mut self, flight: Flight, stored: &Result<(), Refusal>, context: &mut Context) {
         // The step goes first, since the journal has nothing between it and its tick.
-        if let Some((request, edits)) = flight.step {
+        if let Some((request, step, edits)) = flight.step {
             let ran = stored.clone().and_then(|()| Ok(self.runner.tick_as_recorded(&edits)?));
-            let answer = ran.map(|()| self.after_tick(context)).map(|()| self.stepped());
+            let answer = ran.map(|()| self.after_tick(context)).map(|()| self.stepped(&step));
             context.reply(request, answer);
         }
         for waiter in flight.waiters {

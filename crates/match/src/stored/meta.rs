@@ -42,6 +42,8 @@ struct StoredSetup {
     bot_level: String,
     bots_per_team: u32,
     request: Option<String>,
+    #[serde(default)]
+    say_off: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -94,6 +96,7 @@ pub fn encode_meta(setup: &Setup, people: &[Person], journal_bytes: u64) -> Vec<
         bot_level,
         bots_per_team,
         request,
+        say_off,
     } = setup.clone();
     let origin = match origin {
         Origin::QuickJoin => StoredOrigin::QuickJoin,
@@ -116,6 +119,7 @@ pub fn encode_meta(setup: &Setup, people: &[Person], journal_bytes: u64) -> Vec<
         bot_level,
         bots_per_team,
         request,
+        say_off,
     };
     seal(rmp_serde::to_vec_named(&Meta { setup, people, journal_bytes }).expect("plain data is written to memory"))
 }
@@ -137,6 +141,7 @@ pub fn decode_meta(bytes: &[u8]) -> Result<(Setup, Vec<Person>, u64), Error> {
         bot_level,
         bots_per_team,
         request,
+        say_off,
     } = setup;
     let origin = match origin {
         StoredOrigin::QuickJoin => Origin::QuickJoin,
@@ -159,6 +164,7 @@ pub fn decode_meta(bytes: &[u8]) -> Result<(Setup, Vec<Person>, u64), Error> {
         bot_level,
         bots_per_team,
         request,
+        say_off,
     };
     Ok((setup, people, journal_bytes))
 }

@@ -2,7 +2,7 @@
 
 use paintwar_game::{Error, Phase};
 use paintwar_protocol::{
-    Score, Standing,
+    Credit, Score, Standing,
     http::{MatchInfo, MatchSummary, Participant},
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -37,6 +37,11 @@ struct StoredResult {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     winner: Option<u16>,
     finished_at: Option<u64>,
+    /// Each is a player, and the tiles that it painted, cut and restored.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    credits: Vec<(u32, u64, u64, u64)>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    data: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -118,17 +123,45 @@ pub fn decode_summary(text: &str) -> Result<MatchSummary, Error> {
 }
 
 pub fn encode_result(result: MatchInfo) -> String {
-    let MatchInfo { summary, tick, checksum, scores, standings, players, reason, winner, finished_at } = result;
+    let MatchInfo { summary, tick, checksum, scores, standings, players, reason, winner, finished_at, credits, data } =
+        result;
     let scores = scores.into_iter().map(|Score { team, score, .. }| StoredScore { team, score }).collect();
     let (summary, standings, players) = (summary.into(), each(standings), each(players));
-    to_json(&StoredResult { summary, tick, checksum, scores, standings, players, reason, winner, finished_at })
+    let credits =
+        credits.into_iter().map(|Credit { player, painted, cut, restored }| (player, painted, cut, restored)).collect();
+    to_json(&StoredResult {
+        summary,
+        tick,
+        checksum,
+        scores,
+        standings,
+        players,
+        reason,
+        winner,
+        finished_at,
+        credits,
+        data,
+    })
 }
 
 /// Reads a finished match's result.
 pub fn decode_result(text: &str) -> Result<MatchInfo, Error> {
-    let StoredResult { summary, tick, checksum, scores, standings, players, reason, winner, finished_at } =
-        from_json(text, "result")?;
+    let StoredResult {
+        summary,
+        tick,
+        checksum,
+        scores,
+        standings,
+        players,
+        reason,
+        winner,
+        finished_at,
+        credits,
+        data,
+    } = from_json(text, "result")?;
     let scores = scores.into_iter().map(|StoredScore { team, score }| Score { team, score, delta: 0 }).collect();
     let (summary, standings, players) = (summary.into(), each(standings), each(players));
-    Ok(MatchInfo { summary, tick, checksum, scores, standings, players, reason, winner, finished_at })
+    let credits =
+        credits.into_iter().map(|(player, painted, cut, restored)| Credit { player, painted, cut, restored }).collect();
+    Ok(MatchInfo { summary, tick, checksum, scores, standings, players, reason, winner, finished_at, credits, data })
 }

@@ -1,9 +1,9 @@
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use paintwar_client::{Event as Heard, Mirror};
-use paintwar_game::{Game, Preset, Replay};
+use paintwar_game::{Game, Preset, Replay, Rules};
 use paintwar_match::{stored::*, *};
-use paintwar_protocol::{Board, Edit, Feed, Format, Rect, http::Clock};
+use paintwar_protocol::{Board, Feed, Format, Rect, ShapedEdit, http::Clock};
 use paintwar_territory::Engine;
 use serde_json::{Value, from_value};
 
@@ -27,14 +27,26 @@ pub struct Harness {
     pub checkpoints: Vec<(usize, Vec<u8>)>,
     meta: Vec<u8>,
     last_id: u64,
+    has_exited: bool,
 }
 
 impl Harness {
     pub fn of(core: impl Core + 'static) -> Self {
         let (now, clients, replies, store_waits, in_flight, segments, checkpoints, meta, last_id) = Default::default();
         let core = Box::new(core);
-        let mut harness =
-            Self { core, now, clients, replies, store_waits, in_flight, segments, checkpoints, meta, last_id };
+        let mut harness = Self {
+            core,
+            now,
+            clients,
+            replies,
+            store_waits,
+            in_flight,
+            segments,
+            checkpoints,
+            meta,
+            last_id,
+            has_exited: false,
+        };
         harness.feed(Event::Wake);
         harness
     }
@@ -46,9 +58,16 @@ impl Harness {
     }
 
     pub fn hosted(board: Value, limits: Limits) -> Self {
-        let game =
-            Game::hosted(&from_value::<Board>(board).unwrap().build().unwrap(), 20, Engine::Incremental).unwrap();
-        let setup = Arc::new(Setup::hosted("id".into(), Key::of("key"), Clock::Manual, &game));
+        Self::hosted_with(board, Clock::Manual, limits, |_| {})
+    }
+
+    pub fn hosted_with(board: Value, clock: Clock, limits: Limits, change: impl Fn(&mut Rules)) -> Self {
+        let mut rules = Rules::default();
+        rules.tick_rate = 20;
+        change(&mut rules);
+        let board = from_value::<Board>(board).unwrap().build().unwrap();
+        let game = Game::hosted_with(&board, &rules, Engine::Incremental).unwrap();
+        let setup = Arc::new(Setup::hosted("id".into(), Key::of("key"), clock, &game));
         Self::of(Match::new(Now::default(), setup, game, limits))
     }
 
@@ -70,6 +89,7 @@ impl Harness {
                 Effect::Close(id, closing) => _ = self.clients.entry(id).and_modify(|it| it.closed = Some(closing)),
                 Effect::Persist(write) => assert!(self.in_flight.replace(write).is_none()),
                 Effect::Reply(id, answer) => assert!(self.replies.insert(id, answer).is_none()),
+                Effect::Exit(_) => self.has_exited = true,
                 _ => {}
             }
         }
@@ -93,7 +113,7 @@ impl Harness {
     /// Lets time pass, with every wake that the core asks for.
     pub fn wait(&mut self, millis: u64) {
         let end = self.now + Duration::from_millis(millis);
-        while self.core.wake_at() <= end {
+        while !self.has_exited && self.core.wake_at() <= end {
             self.now = self.now.max(self.core.wake_at());
             self.feed(Event::Wake);
         }
@@ -118,11 +138,11 @@ impl Harness {
     }
 
     pub fn send(&mut self, from: ConnectionId, message: Value) {
-        self.feed(Event::Message(from, from_value(message).unwrap()));
+        self.feed(Event::Message(from, Format::Json.decode_from_host(message.to_string().as_bytes()).unwrap().into()));
     }
 
     pub fn step(&mut self, edits: Value) -> RequestId {
-        self.ask(Request::Step(Step::new(Edit::convert(&from_value::<Vec<_>>(edits).unwrap()).unwrap(), None)))
+        self.ask(Request::Step(Step::new(ShapedEdit::convert(&from_value::<Vec<_>>(edits).unwrap()).unwrap(), None)))
     }
 
     pub fn mirror(&self, id: ConnectionId) -> &Mirror {

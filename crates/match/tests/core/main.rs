@@ -4,4 +4,5 @@
 mod durability;
 mod feeds;
 mod harness;
+mod hosting;
 mod play;

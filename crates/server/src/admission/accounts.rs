@@ -34,6 +34,10 @@ impl Cost {
     pub const RETURN: Self = Self(5);
     pub const ATTEMPT: Self = Self(50);
 
+    pub fn of_tiles(tiles: u64) -> Self {
+        Self(tiles * Self::ATTEMPT.0 / TILES_AN_ATTEMPT)
+    }
+
     pub fn of_replay(bytes: u64) -> Self {
         Self(bytes * Self::ATTEMPT.0 / BYTES_AN_ATTEMPT)
     }
@@ -45,6 +49,9 @@ const BYTES_AN_ATTEMPT: u64 = 1 << 18;
 const REQUESTS_A_SECOND: u32 = 200;
 /// A message from anyone but a host counts once more for each this many bytes.
 const BYTES_A_MESSAGE: usize = 512;
+const HOST_BYTES_A_MESSAGE: usize = 8 << 10;
+/// How many times another connection's allowance a host has, and the most that one of its messages counts.
+const HOST_FACTOR: u32 = 16;
 /// The most addresses that an allowance remembers. At the bound those that are full again are forgotten, and if that
 /// is not half of them, all are.
 const MAX_TRACKED_ADDRESSES: usize = 100_000;
@@ -179,18 +186,29 @@ pub struct MessageAllowance {
 
 impl MessageAllowance {
     pub fn new(settings: &Settings, clock: Clock) -> Self {
-        let quota =
-            quota(settings.max_messages_per_second, Duration::from_secs(1), 2 * settings.max_messages_per_second);
-        Self { limiter: RateLimiter::direct_with_clock(quota, clock), burst: quota.burst_size(), is_host: false }
+        Self::at(settings.max_messages_per_second, false, clock)
     }
 
-    /// A host's edits are large by right, and have limits of their own.
-    pub fn set_host(&mut self) {
-        self.is_host = true;
+    /// A host speaks for a whole match, and sends again what a crash has lost.
+    pub fn for_host(settings: &Settings, clock: Clock) -> Self {
+        Self::at(HOST_FACTOR * settings.max_messages_per_second, true, clock)
+    }
+
+    fn at(rate: u32, is_host: bool, clock: Clock) -> Self {
+        let quota = quota(rate, Duration::from_secs(1), 2 * rate);
+        Self { limiter: RateLimiter::direct_with_clock(quota, clock), burst: quota.burst_size(), is_host }
+    }
+
+    pub fn is_host(&self) -> bool {
+        self.is_host
     }
 
     pub fn pay(&self, bytes: usize) -> Result<(), Refusal> {
-        let cost = 1 + if self.is_host { 0 } else { bytes / BYTES_A_MESSAGE };
+        let cost = if self.is_host {
+            (1 + bytes / HOST_BYTES_A_MESSAGE).min(HOST_FACTOR as usize)
+        } else {
+            1 + bytes / BYTES_A_MESSAGE
+        };
         if cells(cost as u64, self.burst).is_none_or(|cells| matches!(self.limiter.check_n(cells), Ok(Ok(())))) {
             return Ok(());
         }

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use paintwar_match::{Answer, Attach, ConnectionId, Event, Refusal, Request, Setup, Step};
 use paintwar_protocol::{
     ClientMessage,
-    http::{MatchInfo, Stepped},
+    http::{MatchInfo, StepAnswer},
 };
 use tokio::sync::{Notify, mpsc, oneshot};
 
@@ -86,13 +86,13 @@ impl Handle {
         self.call(|reply| Envelope::Attach(attach.into(), outbox, on_heard, reply)).await.map(drop)
     }
 
-    /// For [`Request::Info`] and [`Request::End`].
+    /// For the requests that are answered with a match's state or result.
     pub async fn info(&self, request: Request) -> Result<MatchInfo, Refusal> {
         let Answer::Info(info) = self.ask(request).await? else { unreachable!("that request is answered with info") };
         Ok(*info)
     }
 
-    pub async fn step(&self, step: Step) -> Result<Stepped, Refusal> {
+    pub async fn step(&self, step: Step) -> Result<StepAnswer, Refusal> {
         let Answer::Stepped(ran) = self.ask(Request::Step(step)).await? else { unreachable!("a step has its answer") };
         Ok(*ran)
     }

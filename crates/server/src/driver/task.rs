@@ -295,7 +295,7 @@ impl Task {
     ) {
         let (metrics, before, mut wire) = (&self.services.metrics, *direct, None);
         for (&id, outbox) in to.iter().filter_map(|id| self.outboxes.get_key_value(id)) {
-            let may_write = delivery == Delivery::Delta && *direct < MAX_DIRECT_WRITES;
+            let may_write = matches!(delivery, Delivery::Delta | Delivery::Relay) && *direct < MAX_DIRECT_WRITES;
             let wire = may_write.then(|| &*wire.get_or_insert_with(|| WireFrame::of(outbox.format, frames)));
             match outbox.push(frames, delivery, wire.and_then(Option::as_ref)) {
                 Push::Written => *direct += 1,

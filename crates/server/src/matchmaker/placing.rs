@@ -7,6 +7,7 @@ use paintwar_match::{Code, Origin, Refusal, Role, Setup};
 use paintwar_territory::Team;
 
 use super::{Destination, Location, Matchmaker, Placement, Proof, Visit, retry_while_moving};
+use crate::replays::Asker;
 use crate::{
     driver::{Kind, Load, Opened, refusal_for},
     lock,
@@ -62,7 +63,7 @@ impl Matchmaker {
         let load = Load::of(setup.tiles(), kind);
         self.driver.registry.check_room(kind, load)?;
         let holding = visit.payer.pay_to_open(kind, load)?;
-        let replay = self.replays.replay(&setup.id).await?;
+        let replay = self.replays.replay(&setup.id, Asker::Public).await?;
         visit.enter(self.driver.open_playback(setup, replay, kind, holding)?, None).await
     }
 

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use axum::{body::to_bytes, extract::Request, response::Response};
 use futures_util::FutureExt;
 use paintwar_game::{Dice, Game};
-use paintwar_protocol::{Board, Edit};
+use paintwar_protocol::{Board, ShapedEdit};
 use paintwar_territory::{Engine, Territory};
 use serde_json::{Value, from_value, json};
 use tokio::task::JoinHandle;
@@ -94,7 +94,9 @@ impl Host {
             (409, _, Some(_)) if body["code"] == "wrong_tick" => {}
             (201, None, _) => self.created = Some((text("id"), text("host_token"))),
             (200, _, Some(edits)) => {
-                self.model.step(&Edit::convert(&from_value::<Vec<_>>(edits.clone()).unwrap()).unwrap()).unwrap();
+                self.model
+                    .step_shaped(&ShapedEdit::convert(&from_value::<Vec<_>>(edits.clone()).unwrap()).unwrap())
+                    .unwrap();
                 assert_eq!(body["tick"], self.model.tick());
                 self.unanswered = None;
             }
@@ -112,6 +114,19 @@ impl Host {
 
 fn random_edit(dice: &mut Dice) -> Value {
     let (w, h) = [(1, 1), (3, 3), (30, 1), (1, 30)][dice.below(4) as usize];
-    let (op, team) = [("paint", 1), ("paint", 2), ("erase", 0), ("destroy", 0), ("clear", 0)][dice.below(5) as usize];
+    let kinds = [
+        ("paint", 1),
+        ("paint", 2),
+        ("erase", 0),
+        ("destroy", 0),
+        ("clear", 0),
+        ("block", 0),
+        ("fill", 1),
+        ("erase", 2),
+    ];
+    let (op, team) = kinds[dice.below(8) as usize];
+    if dice.below(8) == 0 {
+        return json!({"op": (["add_base", "remove_base"][dice.below(2) as usize]), "team": 1, "x": dice.below(3), "y": 0, "player": 7});
+    }
     json!({"op": op, "team": team, "x": dice.below(71 - w), "y": dice.below(41 - h), "w": w, "h": h})
 }

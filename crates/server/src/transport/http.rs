@@ -6,6 +6,7 @@ mod create;
 mod lists;
 mod matches;
 mod open;
+mod reading;
 
 use std::{
     sync::{Arc, OnceLock},
@@ -93,6 +94,21 @@ fn api() -> ApiRouter<Arc<App>> {
         .api_route(
             "/v1/matches/{id}/step",
             post_with(matches::step, about("step", "Runs one tick of a manual clock", Token::Needed)),
+        )
+        .api_route(
+            "/v1/matches/{id}/finish",
+            post_with(
+                matches::finish,
+                about("finishMatch", "Ends a hosted match with the host's result", Token::Needed),
+            ),
+        )
+        .api_route(
+            "/v1/matches/{id}/tiles",
+            get_with(reading::tiles, about("getTiles", "The tiles of a rectangle", Token::Optional)),
+        )
+        .api_route(
+            "/v1/matches/{id}/analysis",
+            get_with(reading::analysis, about("getAnalysis", "A team's necks and repairs", Token::Needed)),
         )
         .api_route(
             "/v1/matches/{id}/replay",

@@ -107,7 +107,7 @@ impl<S: Socket> Session<S> {
             refusal.map_or(Ok(()), Err)?;
             let visit = app.admission.visit(first, app.admission.account(address), self.id, self.outbox.clone())?;
             if visit.attach.role == Role::Host {
-                self.allowance.set_host();
+                self.allowance = MessageAllowance::for_host(&app.settings, app.clock);
             }
             app.matchmaker.place(&visit).await
         };
@@ -158,7 +158,9 @@ impl<S: Socket> Session<S> {
             self.allowance.pay(size).map_err(|refusal| Some(Closing::Refused(refusal)))?;
             self.app.metrics.received_bytes.inc_by(size as u64);
             if let Some((format, bytes)) = content {
-                return Poll::Ready(Ok(format.decode(bytes).map_err(|error| Code::BadRequest.because(error))));
+                let message =
+                    if self.allowance.is_host() { format.decode_from_host(bytes) } else { format.decode(bytes) };
+                return Poll::Ready(Ok(message.map_err(|error| Code::BadRequest.because(error))));
             }
         }
     }

@@ -113,7 +113,7 @@ function operations.write(id, epoch, serial, is_new, number, segment, checkpoint
     call('LTRIM', journal, 0, number - 1)
   end
   call('RPUSH', journal, segment)
-  call('HSET', key, 'epoch', epoch, 'serial', serial)
+  call('HSET', key, 'epoch', epoch, 'serial', serial, 'format', format, 'rules', rules)
   call('HINCRBY', key, 'bytes', #segment)
   if meta ~= '' then call('HSET', key, 'meta', meta) end
   if checkpoint ~= '' or pieces ~= '0' then
@@ -122,7 +122,7 @@ function operations.write(id, epoch, serial, is_new, number, segment, checkpoint
       call('PERSIST', upload)
       call('RENAME', upload, prefix .. 'pieces:' .. id)
     end
-    call('HSET', key, 'checkpoint', checkpoint, 'tail_from', number + 1, 'format', format, 'rules', rules)
+    call('HSET', key, 'checkpoint', checkpoint, 'tail_from', number + 1)
     take(id, owner)
   end
   if summary ~= '' then

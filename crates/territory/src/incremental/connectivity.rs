@@ -8,7 +8,10 @@ use super::{
     grid::{Grid, Span, TeamBits, Word, for_each_span},
     pieces::{Pieces, Terrain},
 };
-use crate::{bits::{fill, lowest_bit, lowest_run, ones}, layout::Layout};
+use crate::{
+    bits::{fill, lowest_bit, lowest_run, ones},
+    layout::Layout,
+};
 
 /// Steps of a lockstep search before it goes by chunks. That costs about as much as relabelling a dozen chunks.
 const LOCKSTEP_STEPS: usize = if cfg!(test) { 6 } else { 1024 };

@@ -5,7 +5,10 @@ use super::{
     grid::{Grid, Span, TeamBits, Word},
     pieces::{Pieces, Terrain},
 };
-use crate::{bits::{fill, lowest_bit}, regions::Border};
+use crate::{
+    bits::{fill, lowest_bit},
+    regions::Border,
+};
 
 /// Steps of a search before it goes by chunks: about what it costs to trace two open chunks.
 const NEAR_STEPS: usize = if cfg!(test) { 4 } else { 128 };

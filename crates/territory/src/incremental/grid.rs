@@ -2,7 +2,11 @@
 
 use std::collections::VecDeque;
 
-use crate::{Cell, State, Team, bits::{bits, ones}, layout::Layout};
+use crate::{
+    Cell, State, Team,
+    bits::{bits, ones},
+    layout::Layout,
+};
 
 /// A team's position in the layout's list, one bit to a plane, spread over a whole word.
 #[derive(Clone, Copy)]

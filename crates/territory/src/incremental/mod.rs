@@ -82,8 +82,8 @@ impl<const P: usize> Incremental<P> {
             let word = &mut grid.words[intent.at];
             word.intent = 0;
             if !moves_bases {
- intent.decide(word, capture);
-}
+                intent.decide(word, capture);
+            }
             let lost = intent.tiles() & word.painted;
             if lost != 0 {
                 connectivity.remove(grid, intent.at, lost);
@@ -143,7 +143,12 @@ impl<const P: usize> Incremental<P> {
 
 impl<const P: usize> Stepper for Incremental<P> {
     fn step(&mut self, layout: &Layout, tick: Tick, edits: &[Edit], plan: &Plan, ledger: &mut Ledger) {
-        if edits.is_empty() && plan.strips.is_empty() && !plan.changes_bases() && self.to_capture.is_empty() && !self.timers.any_due(tick) {
+        if edits.is_empty()
+            && plan.strips.is_empty()
+            && !plan.changes_bases()
+            && self.to_capture.is_empty()
+            && !self.timers.any_due(tick)
+        {
             return;
         }
         self.edit(layout, edits, plan);
@@ -173,8 +178,16 @@ impl<const P: usize> Stepper for Incremental<P> {
 /// Writes a word's changed tiles to the ledger, in runs that have one old cell and one new.
 #[inline]
 fn report<const P: usize>(word: &mut Word<P>, teams: &[Team], ledger: &mut Ledger) {
-    const STATES: [State; 8] =
-        [State::Neutral, State::Loose, State::Connected, State::Isolated, State::Enclosed, State::Destroyed, State::Wall, State::Obstacle];
+    const STATES: [State; 8] = [
+        State::Neutral,
+        State::Loose,
+        State::Connected,
+        State::Isolated,
+        State::Enclosed,
+        State::Destroyed,
+        State::Wall,
+        State::Obstacle,
+    ];
     let mut changed = std::mem::take(&mut word.changed);
     // Each tile's position in `STATES`, as three planes. No tile ever turns into a wall.
     let states = [

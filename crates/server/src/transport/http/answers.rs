@@ -32,6 +32,17 @@ impl<T, const STATUS: u16> Reply<T, STATUS> {
 }
 
 impl<T: Serialize, const STATUS: u16> Reply<Json<T>, STATUS> {
+    /// For a body with this many numbers, which may take too long to write on a thread that runs matches.
+    pub async fn long_json(numbers: usize, body: T) -> Result<Self, Refusal>
+    where
+        T: Send + 'static,
+    {
+        if numbers < 1 << 16 {
+            return Ok(Self::json(&body));
+        }
+        crate::off_the_runtime(move || Self::json(&body)).await.ok_or_else(Refusal::stopping)
+    }
+
     pub fn json(body: &T) -> Self {
         Self::of((StatusCode::from_u16(STATUS).unwrap_or_default(), json(body)))
     }

@@ -24,6 +24,7 @@ use super::answers::{Refused, Reply};
 use crate::{
     admission::{Account, Caller},
     lock,
+    replays::Asker,
     transport::{
         app::{App, Connection},
         peers::Undelivered,
@@ -117,6 +118,14 @@ fn forwarding_mark(app: &App) -> String {
 impl<B> Call<B> {
     pub fn require_admin(&self) -> Result<(), Refusal> {
         if self.caller == Caller::Admin { Ok(()) } else { Err(Refusal::bad_token()) }
+    }
+
+    pub fn asker(&self) -> Asker {
+        match self.caller {
+            Caller::Admin => Asker::Admin,
+            Caller::Bearer(_) => Asker::Host,
+            Caller::Anonymous => Asker::Public,
+        }
     }
 
     pub async fn read_body(&mut self) -> Result<(), Refusal> {

@@ -1,7 +1,7 @@
 //! The route that makes a match.
 
 use axum::Json;
-use paintwar_game::Game;
+use paintwar_game::{Game, Rules};
 use paintwar_match::{Code, Key, Origin, Refusal, Setup};
 use paintwar_protocol::http::{Clock, CreateMatch, CreatedMatch};
 use paintwar_territory::MAX_SIDE;
@@ -67,9 +67,14 @@ async fn find_or_open(call: &Call<Json<CreateMatch>>, request: &CreateMatch) -> 
 
 async fn open(app: &App, request: &CreateMatch, naming: Naming) -> Result<Handle, Refusal> {
     let matchmaker = &app.matchmaker;
+    let CreateMatch { players_per_team, duration_seconds, overtime_seconds, winning_score, .. } = *request;
+    let has_hosted_rules = players_per_team.or(duration_seconds).or(overtime_seconds).or(winning_score).is_some();
     match (&request.preset, &request.board) {
         (Some(_), None) if request.clock == Clock::Manual || request.tick_rate.is_some() => {
             Err(bad("a manual `clock` and `tick_rate` go with `board`; a preset has its own"))
+        }
+        (Some(_), None) if has_hosted_rules => {
+            Err(bad("`players_per_team`, `winning_score` and the timers go with `board`; a preset has its own"))
         }
         (Some(preset), None) => {
             let seed = request.seed.as_deref().map(str::parse).transpose();
@@ -84,13 +89,28 @@ async fn open(app: &App, request: &CreateMatch, naming: Naming) -> Result<Handle
                 .driver
                 .registry
                 .check_room(Kind::New, Load::of_board((side(board.width), side(board.height))))?;
-            let (board, tick_rate, engine) = (board.clone(), request.tick_rate.unwrap_or(20), app.settings.engine);
-            let make = move || Game::hosted(&board.build().map_err(bad)?, tick_rate, engine).map_err(bad);
+            let (board, rules, engine) = (board.clone(), hosted_rules(request)?, app.settings.engine);
+            let make = move || Game::hosted_with(&board.build().map_err(bad)?, &rules, engine).map_err(bad);
             let game = off_the_runtime(make).await.ok_or_else(|| Code::Damaged.because("the request failed"))??;
             matchmaker.open_hosted(game, request.clock, naming)
         }
         _ => Err(bad("give either `preset` or `board`")),
     }
+}
+
+fn hosted_rules(request: &CreateMatch) -> Result<Rules, Refusal> {
+    let mut rules = Rules::default();
+    rules.tick_rate = request.tick_rate.unwrap_or(20);
+    let ticks = |key: &str, seconds: Option<u32>| match seconds.unwrap_or(0) {
+        seconds @ ..=86_400 => Ok(seconds.saturating_mul(rules.tick_rate)),
+        seconds => Err(bad(format!("`{key}` is {seconds}, but must be at most 86400"))),
+    };
+    let (duration, overtime) =
+        (ticks("duration_seconds", request.duration_seconds)?, ticks("overtime_seconds", request.overtime_seconds)?);
+    (rules.duration_ticks, rules.overtime_ticks) = (duration, overtime);
+    rules.players_per_team = request.players_per_team.unwrap_or(0);
+    rules.winning_score = request.winning_score.unwrap_or(0);
+    Ok(rules)
 }
 
 fn created(setup: &Setup) -> Created {

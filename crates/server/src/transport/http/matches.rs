@@ -8,10 +8,10 @@ use axum::{
     http::{Method, StatusCode, header},
 };
 use paintwar_game::EndReason;
-use paintwar_match::{Code, Refusal, Request, token_claims};
+use paintwar_match::{Code, Refusal, Request, Step, token_claims};
 use paintwar_protocol::{
-    Edit,
-    http::{MatchInfo, Step, Stepped},
+    Finish, ShapedEdit, Update,
+    http::{MatchInfo, ShapedStep, StepAnswer},
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -29,7 +29,7 @@ use crate::{
 
 #[derive(Deserialize, JsonSchema)]
 pub struct MatchPath {
-    id: String,
+    pub id: String,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -38,13 +38,13 @@ pub struct PlayerPath {
     player: String,
 }
 
-enum Target {
+pub enum Target {
     Live(Handle),
     Finished(Box<MatchInfo>),
 }
 
 impl Target {
-    fn live(self) -> Result<Handle, Refusal> {
+    pub fn live(self) -> Result<Handle, Refusal> {
         if let Self::Live(handle) = self { Ok(handle) } else { Err(Refusal::finished()) }
     }
 }
@@ -65,7 +65,7 @@ async fn may_be_entitled<B>(call: &Call<B>, id: &str) -> bool {
 }
 
 /// Finds a match and checks the caller's right to it. Then `act` has it, unless another node does.
-async fn on_match<B, T, const STATUS: u16, F>(
+pub async fn on_match<B, T, const STATUS: u16, F>(
     id: &str,
     mut call: Call<B>,
     act: impl Fn(Target, Arc<Call<B>>) -> F,
@@ -126,31 +126,52 @@ pub async fn get(Path(MatchPath { id }): Path<MatchPath>, call: Call) -> Answer<
     .await
 }
 
-pub async fn step(Path(MatchPath { id }): Path<MatchPath>, call: Call<Json<Step>>) -> Answer<Json<Stepped>> {
+pub async fn step(Path(MatchPath { id }): Path<MatchPath>, call: Call<Json<ShapedStep>>) -> Answer<Json<StepAnswer>> {
     on_match(&id, call, |target, call| async move {
-        let Step { edits, tick, .. } = call.parse()?;
-        let (handle, edits) = (target.live()?, Edit::convert(&edits).map_err(|fault| Code::BadRequest.because(fault))?);
-        Ok(Reply::json(&handle.step(paintwar_match::Step::new(edits, tick)).await?))
+        let ShapedStep { edits, tick, changes, .. } = call.parse()?;
+        let handle = match target {
+            // The step that ended the match, sent again.
+            Target::Finished(result) if tick == Some(result.tick) && result.tick > 0 => {
+                let (phase, checksum) = changes.then_some((result.summary.phase, result.checksum)).unzip();
+                let update = Update { tick: result.tick, phase, checksum, ..Update::default() };
+                return Ok(Reply::json(&StepAnswer { update, incomplete: changes }));
+            }
+            Target::Live(_) | Target::Finished(_) => target.live()?,
+        };
+        let mut step = Step::new(ShapedEdit::convert(&edits).map_err(|fault| Code::BadRequest.because(fault))?, tick);
+        step.changes = changes;
+        let answer = handle.step(step).await?;
+        Reply::long_json(answer.update.tiles.0.len(), answer).await
     })
     .await
 }
 
+async fn end_with(target: Target, request: Request, caller: &Caller) -> Result<Reply<Json<MatchInfo>>, Refusal> {
+    let result = match target {
+        // This is that call again, after its answer was lost.
+        Target::Finished(result) if result.reason.as_deref() == Some(EndReason::Stopped.name()) => *result,
+        Target::Live(_) | Target::Finished(_) => target.live()?.info(request).await?,
+    };
+    Ok(shown_to(caller, result))
+}
+
 pub async fn end(Path(MatchPath { id }): Path<MatchPath>, call: Call) -> Answer<Json<MatchInfo>> {
-    on_match(&id, call, |target, call| async move {
-        let result = match target {
-            // This is that call again, after its answer was lost.
-            Target::Finished(result) if result.reason.as_deref() == Some(EndReason::Stopped.name()) => *result,
-            Target::Live(_) | Target::Finished(_) => target.live()?.info(Request::End).await?,
-        };
-        Ok(shown_to(&call.caller, result))
-    })
+    on_match(&id, call, |target, call| async move { end_with(target, Request::End, &call.caller).await }).await
+}
+
+pub async fn finish(Path(MatchPath { id }): Path<MatchPath>, call: Call<Json<Finish>>) -> Answer<Json<MatchInfo>> {
+    on_match(
+        &id,
+        call,
+        |target, call| async move { end_with(target, Request::Finish(call.parse()?), &call.caller).await },
+    )
     .await
 }
 
 pub async fn remove_player(Path(PlayerPath { id, player }): Path<PlayerPath>, call: Call) -> Answer<(), 204> {
-    call.require_admin()?;
-    let player = player.parse().map_err(|_| Code::NotFound.because("a player's id is a number"))?;
+    let player = player.as_str();
     on_match(&id, call, |target, _| async move {
+        let player = player.parse().map_err(|_| Code::NotFound.because("a player's id is a number"))?;
         target.live()?.ask(Request::Remove(player)).await?;
         Ok(Reply::of(StatusCode::NO_CONTENT))
     })
@@ -167,9 +188,8 @@ pub async fn replay(Path(MatchPath { id }): Path<MatchPath>, call: Call) -> Answ
             return Err(Code::WrongPhase.because("the match has not finished"));
         }
         let replays = &call.app.matchmaker.replays;
-        let (size, asker) =
-            (replays.size(id).await?, if call.caller == Caller::Admin { Asker::Admin } else { Asker::Public });
-        if asker == Asker::Public {
+        let (size, asker) = (replays.size(id).await?, call.asker());
+        if asker != Asker::Admin {
             call.account.pay(Cost::of_replay(size))?;
         }
         let name = format!("attachment; filename=\"{id}.replay\"");

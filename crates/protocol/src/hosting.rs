@@ -1,0 +1,165 @@
+//! What a host sends, and what players and hosts say to each other.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    ClientMessage, DecodeError, Format, ShapedEdit, is_default,
+    lenient::{choice, optional, whole},
+    strict::place,
+};
+
+/// Edits for the next tick of a realtime clock.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct EditBatch {
+    /// One bad edit refuses them all.
+    pub edits: Vec<ShapedEdit>,
+    /// A rising number, which comes back as `edit_seq`. With 0 there is no acknowledgement.
+    #[serde(default, deserialize_with = "whole", skip_serializing_if = "is_default")]
+    pub seq: u64,
+    /// Whether another part follows. The parts are taken together, with the last one's `seq`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub more: bool,
+    /// Marks a batch that was sent on an earlier connection, so that the match takes it only once.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub resent: bool,
+    /// Set by [`Format::decode_from_host`]: why the edits could not be read.
+    #[serde(skip)]
+    pub fault: Option<String>,
+    /// Set by [`Format::decode_from_host`]: the place of the first key in an edit that means nothing.
+    #[serde(skip)]
+    pub unknown_key: Option<String>,
+}
+
+impl EditBatch {
+    /// A whole batch.
+    pub fn new(edits: Vec<ShapedEdit>, seq: u64) -> Self {
+        Self { edits, seq, ..Self::default() }
+    }
+}
+
+impl Format {
+    /// Reads a message as [`Format::decode`] does, but an `edit` as a [`ClientMessage::EditBatch`].
+    pub fn decode_from_host(self, bytes: &[u8]) -> Result<ClientMessage, DecodeError> {
+        #[derive(Deserialize)]
+        struct Head {
+            #[serde(rename = "type")]
+            kind: String,
+            #[serde(default, deserialize_with = "whole")]
+            seq: u64,
+            #[serde(default)]
+            more: bool,
+        }
+        let Some(Head { seq, more, .. }) = self.decode::<Head>(bytes).ok().filter(|head| head.kind == "edit") else {
+            return self.decode(bytes);
+        };
+        Ok(ClientMessage::EditBatch(match self.decode::<Noting>(bytes) {
+            Ok(Noting(batch)) => batch,
+            Err(fault) => EditBatch { seq, more, fault: Some(fault.0), ..EditBatch::default() },
+        }))
+    }
+}
+
+struct Noting(EditBatch);
+
+impl<'de> Deserialize<'de> for Noting {
+    fn deserialize<D: serde::Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
+        let mut unknown_key = None;
+        let batch = serde_ignored::deserialize(reader, |path| {
+            if unknown_key.is_none() {
+                unknown_key = place(&path).strip_prefix(".edits[").map(|rest| format!("edits[{rest}"));
+            }
+        })?;
+        Ok(Self(EditBatch { unknown_key, ..batch }))
+    }
+}
+
+/// Ends a hosted match, with the reason `stopped`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Finish {
+    /// The team that has won. With 0 it is the one that leads alone.
+    #[serde(deserialize_with = "whole", skip_serializing_if = "is_default")]
+    pub winner: u16,
+    /// Whether nobody has won.
+    #[serde(skip_serializing_if = "is_default")]
+    pub draw: bool,
+    /// Up to 2,048 bytes for the result, which the server never reads.
+    #[serde(skip_serializing_if = "is_default")]
+    pub data: String,
+}
+
+impl Finish {
+    /// An end with this winner, or a draw.
+    pub fn new(winner: Option<u16>, data: impl Into<String>) -> Self {
+        Self { winner: winner.unwrap_or(0), draw: winner.is_none(), data: data.into() }
+    }
+}
+
+/// Who hears a `say`. Its sender never does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Audience {
+    /// The players and the host.
+    #[default]
+    All,
+    /// The players of one team.
+    Team,
+    /// The host.
+    Host,
+}
+
+/// A message for others in the match, which is passed on at once and never stored.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Say {
+    /// Up to 1,024 bytes from a player and 8,192 from a host, which the server never reads.
+    pub data: String,
+    /// Who hears it.
+    #[serde(default, deserialize_with = "choice", skip_serializing_if = "is_default")]
+    pub to: Audience,
+    /// In place of `to`, the one player who hears it. The host is player 0.
+    #[serde(default, deserialize_with = "optional", skip_serializing_if = "is_default")]
+    pub player: Option<u32>,
+    /// With `to` as `team`, the team that a host speaks to. A player speaks to its own.
+    #[serde(default, deserialize_with = "whole", skip_serializing_if = "is_default")]
+    pub team: u16,
+}
+
+impl Say {
+    /// A message for an audience.
+    pub fn new(to: Audience, data: impl Into<String>) -> Self {
+        Self { data: data.into(), to, ..Self::default() }
+    }
+
+    /// A message for one player.
+    pub fn to_player(player: u32, data: impl Into<String>) -> Self {
+        Self { data: data.into(), player: Some(player), ..Self::default() }
+    }
+}
+
+/// What someone has said.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(not(feature = "construct"), non_exhaustive)]
+pub struct Said {
+    /// The player, or 0 for the host.
+    pub from: u32,
+    /// What the sender wrote. Check it as you would any input.
+    pub data: String,
+}
+
+/// How many `said` messages were dropped because this client was not reading.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(not(feature = "construct"), non_exhaustive)]
+pub struct SaidDropped {
+    /// Since the last such notice.
+    pub count: u32,
+}
