@@ -16,7 +16,7 @@ function typeOf(schema) {
   if ("const" in schema) return JSON.stringify(schema.const);
   const named = schema.$ref?.split("/").pop();
   if (schema.properties) {
-    const fields = Object.entries(schema.properties).map(([name, field]) => `${name}: ${typeOf(field)}`);
+    const fields = Object.entries(schema.properties).map(([name, field]) => `${name}${schema.required?.includes(name) ? "" : "?"}: ${typeOf(field)}`);
     return named ? `({ ${fields.join(", ")} } & ${named})` : `{ ${fields.join(", ")} }`;
   }
   if (schema.items) return `${typeOf(schema.items)}[]`;

@@ -3,6 +3,7 @@ import { execFileSync, spawn } from "node:child_process";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import test from "node:test";
+import { Client } from "../js/src/index.js";
 import { ADMIN, COMB, CUT, ROOT, cluster, scratch, serve } from "./support.js";
 
 function compile(t, ...rest) {
@@ -14,7 +15,11 @@ function compile(t, ...rest) {
 
 /** Returns a function that gives the driver's next line. */
 function drive(t, ...flags) {
-  const child = spawn("mono", [compile(t, "tests/unity/Driver.cs"), ...flags], { stdio: ["ignore", "pipe", "inherit"], env: { PATH: process.env.PATH, LANG: "C.UTF-8" } });
+  return run(t, "tests/unity/Driver.cs", flags);
+}
+
+function run(t, source, flags) {
+  const child = spawn("mono", [compile(t, source), ...flags], { stdio: ["ignore", "pipe", "inherit"], env: { PATH: process.env.PATH, LANG: "C.UTF-8" } });
   t.after(() => child.kill("SIGKILL"));
   const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
   return async () => (await lines.next()).value;
@@ -40,6 +45,23 @@ test("the mirror holds through a split snapshot, a cut, a restart and a collapse
 test("a host makes a match, moves its view, sends edits and gets territory back", async (t) => {
   const next = drive(t, (await serve(t)).url, "host", ADMIN);
   for (const event of ["snapshot", "isolated 60", "collapsed 60"]) assert.equal((await next()).split(":")[0], event);
+});
+
+test("a host talks with a player, and sends again exactly what kills lost", async (t) => {
+  const server = await serve(t);
+  const board = { width: 10, height: 1, bases: [{ team: 1, x: 0, y: 0 }] };
+  const { id, host_token } = await server.call("POST", "matches", { board, players_per_team: 1 });
+  const player = await Client.connect(server.url, { type: "join", match: id });
+  t.after(() => player.close());
+  const [next, lines] = [run(t, "tests/unity/Resending.cs", [server.url, host_token]), []];
+  await next();
+  player.say("hello", { to: "host" });
+  assert.equal((await player.once("said")).data, "hello to you");
+  for (let line; (line = await next()); ) {
+    if (["15", "28", "41"].includes(line) && !lines.includes(line)) await server.restart();
+    lines.push(line);
+  }
+  assert.deepEqual([lines.includes("rewound"), lines.at(-1)], [true, "done: 240 tiles, 2 bases"]);
 });
 
 test("a player follows a redirect, and resumes through its first address when the owner dies", async (t) => {

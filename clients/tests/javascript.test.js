@@ -67,3 +67,36 @@ test("the packed module installs, with its types", (t) => {
   execFileSync(join(ROOT, "clients/node_modules/.bin/tsc"), ["--noEmit", "--strict", "--checkJs", "--module", "nodenext", "use.js"], { cwd });
   assert.equal(execFileSync("node", ["use.js"], { cwd, encoding: "utf8" }), "3686755951\n");
 });
+
+test("a host's batches are split, warned of, and sent again tick by tick after a crash", async (t) => {
+  const server = await serve(t);
+  const board = { width: 100, height: 100, bases: [{ team: 1, x: 0, y: 0 }] };
+  const { id, host_token: token } = await server.call("POST", "matches", { board, tick_rate: 60 });
+  const host = await Client.connect(server.url, { type: "host", token });
+  t.after(() => host.close());
+  const taken = (seq) => host.once("tick", (tick) => tick.edit_seq >= seq);
+
+  const warned = host.once("warning");
+  await taken(host.edit([{ op: "paint", team: 1, x: 1, y: 0, W: 9 }]));
+  assert.match((await warned).message, /edits\[0\]\.W/);
+  const everyTile = Array.from({ length: 10_000 }, (_, n) => ({ op: "paint", team: 1, x: n % 100, y: Math.floor(n / 100), player: 1 }));
+  const refused = host.once("refused");
+  const bad = host.edit([{ op: "paint", team: 1, x: 0.5, y: 0 }, ...everyTile]);
+  assert.equal((await refused).seq, bad);
+  assert.deepEqual((await taken(host.edit(everyTile))).scores, [{ team: 1, score: 10_000, delta: 9998 }]);
+
+  // Each pair counts 100 tiles only if its halves come once each, in different ticks.
+  const row = { x: 0, y: 99, w: 100, player: 2 };
+  let rewinds = 0;
+  host.on("snapshot", ({ rewound }) => (rewinds += rewound));
+  for (let pair = 1; pair <= 12; pair++) {
+    await taken(host.edit([{ op: "erase", ...row }]));
+    const last = host.edit([{ op: "paint", team: 1, ...row }]);
+    if (pair % 4 === 0) await server.restart();
+    while (host.mirror.editSeq < last || host.mirror.welcome.epoch <= Math.floor(pair / 4)) await host.once("frame");
+  }
+  const last = host.edit([]);
+  await taken(last);
+  assert.ok(rewinds > 0);
+  assert.deepEqual((await server.call("GET", `matches/${id}`)).credits.map(({ painted }) => painted), [9998, 1200]);
+});

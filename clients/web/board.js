@@ -128,7 +128,7 @@ export class Board {
 
   /** @param {CanvasRenderingContext2D} context */
   #drawBases(context) {
-    for (const { team, x, y, w = 1, h = 1 } of this.mirror.welcome.bases ?? []) {
+    for (const { team, x, y, w = 1, h = 1 } of this.mirror.bases) {
       Object.assign(context, { fillStyle: "#ffffff45", strokeStyle: "#fff", lineWidth: Math.max(0.16, 1 / this.camera.scale) });
       context.beginPath();
       context.roundRect(x + 0.1, y + 0.1, w - 0.2, h - 0.2, 0.4);

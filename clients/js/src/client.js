@@ -1,4 +1,5 @@
 /** @import * as wire from "./messages.js" */
+import { Backlog, split } from "./backlog.js";
 import { Mirror } from "./mirror.js";
 
 /**
@@ -10,6 +11,10 @@ import { Mirror } from "./mirror.js";
  * @property {wire.Update} view The viewport has moved.
  * @property {wire.End} end
  * @property {wire.ErrorMessage} refused
+ * @property {wire.ErrorMessage} warning The server took a message that is probably not what was meant. With no
+ *   listener it goes to the console.
+ * @property {wire.Said} said Another player, or the host as player 0, has said something.
+ * @property {number} saidDropped This many `said` messages were dropped, because this client was not reading.
  * @property {{ roundTripMs: number, tick: number }} pong
  * @property {string} desync The mirror disagreed with the server, and a snapshot has been asked for.
  * @property {number} reconnecting The connection was lost with this close code, and another is being made.
@@ -21,7 +26,7 @@ import { Mirror } from "./mirror.js";
  * @typedef {object} Options
  * @property {number} [reconnectForMs] How long to keep trying after a connection is lost: 60 s.
  * @property {number} [patienceMs] How long a server may be silent, though pinged, before it counts as lost: 10 s.
- * @property {boolean} [pauseWhenHidden] Whether to pause the feed in a hidden tab: true.
+ * @property {boolean} [pauseWhenHidden] Whether to pause the feed in a hidden tab: true, except for a host.
  * @property {typeof WebSocket} [WebSocket] For a runtime with no global one, such as Node.js before 22.
  */
 
@@ -74,6 +79,7 @@ export class Client {
   #failingSince = 0;
   #epoch = 0;
   #seq = 0;
+  #backlog = new Backlog();
 
   /**
    * Connects, and resolves once the mirror holds a snapshot.
@@ -98,9 +104,10 @@ export class Client {
     this.#first = first;
     this.#jwt = "jwt" in first ? first.jwt : undefined;
     this.#options = { reconnectForMs: 60_000, patienceMs: 10_000, WebSocket: globalThis.WebSocket, ...options };
+    this.#options.pauseWhenHidden ??= first.type !== "host";
     if (!this.#options.WebSocket) throw new TypeError("there is no global WebSocket: pass one in the options");
     this.#open(this.#url, first, 0);
-    if (options.pauseWhenHidden !== false) globalThis.document?.addEventListener("visibilitychange", this.#onVisibility);
+    if (this.#options.pauseWhenHidden) globalThis.document?.addEventListener("visibilitychange", this.#onVisibility);
   }
 
   /** The match as it stands. There is one from the first `welcome` on. */
@@ -152,8 +159,36 @@ export class Client {
       this.#first = { ...this.#first, view: { x: message.x, y: message.y, w: message.w, h: message.h } };
     }
     if (message.type === "pause" || message.type === "sync") this.#isPaused = message.type === "pause";
-    if (this.#isAdmitted) this.#write(message);
+    if (this.#isAdmitted) for (const part of message.type === "edit" ? split(message) : [message]) this.#write(part);
     return this.#isAdmitted;
+  }
+
+  /**
+   * For a host: adds edits to the next tick, and returns their `seq`. They wait between sockets, and are sent again
+   * if the match loses them. It throws, and takes nothing, when 1,024 messages are waiting for the server's store.
+   * @param {wire.Edit[]} edits
+   */
+  edit(edits) {
+    const seq = this.#backlog.add(edits);
+    this.#sendBacklog();
+    return seq;
+  }
+
+  /**
+   * Passes a string to others in the match: by default all players and the host. Returns whether it went out.
+   * @param {string} data
+   * @param {Omit<wire.Say, "data">} [audience]
+   */
+  say(data, audience) {
+    return this.send({ type: "say", ...audience, data });
+  }
+
+  /**
+   * For a host: ends the match. Returns whether it went out.
+   * @param {wire.Finish} [result]
+   */
+  finish(result) {
+    return this.send({ type: "finish", ...result });
   }
 
   /**
@@ -193,7 +228,7 @@ export class Client {
 
   /** Closes, and leaves the seat held for a `resume`. */
   close() {
-    this.#finish(new ClosedError(1000));
+    this.#stop(new ClosedError(1000));
   }
 
   /**
@@ -203,6 +238,10 @@ export class Client {
    */
   #emit(name, event) {
     for (const listener of [...(this.#listeners.get(name) ?? [])]) listener(event);
+  }
+
+  #sendBacklog() {
+    for (const message of this.#backlog.takeMessages()) this.#write(message);
   }
 
   #onVisibility = () => void this.send({ type: document.hidden ? "pause" : "sync" });
@@ -252,6 +291,7 @@ export class Client {
     this.#socket = this.#partial = this.#refusal = undefined;
     this.#isAdmitted = this.#isSynced = false;
     this.#quietLooks = 0;
+    this.#backlog.onSocketLost();
   }
 
   /**
@@ -267,7 +307,7 @@ export class Client {
     // A player whose match ended while it was away fetches the result as a watcher.
     const seat = error.code === "wrong_phase" && this.#first.type === "resume" && this.#mirror?.welcome;
     if (seat) this.#first = { type: "watch", match: seat.match, code: seat.code, jwt: this.#jwt, view: this.#first.view };
-    else if (!mayRetry || Date.now() - this.#failingSince >= this.#options.reconnectForMs) return this.#finish(error);
+    else if (!mayRetry || Date.now() - this.#failingSince >= this.#options.reconnectForMs) return this.#stop(error);
     this.#drop();
     // Always through the first address, since a node that it was redirected to may be the one that has gone.
     const backoff = Math.min(100 * 2 ** this.#failures++, 1000) * (0.5 + Math.random() / 2);
@@ -276,7 +316,7 @@ export class Client {
   }
 
   /** @param {ClosedError} error */
-  #finish(error) {
+  #stop(error) {
     if (this.#closed) return;
     this.#closed = error;
     this.#drop();
@@ -308,6 +348,8 @@ export class Client {
       case "snapshot":
         return this.#takeSnapshot(message);
       case "tick":
+        if (message.edit_seq) this.#backlog.onAcknowledged(message.edit_seq, message.stored_seq ?? 0);
+        if (message.edit_seq) this.#sendBacklog();
         return this.#isSynced && this.#check(() => this.mirror.applyTick(message)) && this.#emit("tick", message);
       case "view":
         return this.#isSynced && this.#check(() => this.mirror.applyView(message)) && this.#emit("view", message);
@@ -316,7 +358,15 @@ export class Client {
         this.#emit("end", message);
         return this.close();
       case "error":
+        this.#backlog.onRefused(message.seq ?? 0);
+        this.#sendBacklog();
         return this.#emit("refused", message);
+      case "warning":
+        return this.#listeners.get("warning")?.size ? this.#emit("warning", message) : console.warn(message.message);
+      case "said":
+        return this.#emit("said", message);
+      case "said_dropped":
+        return this.#emit("saidDropped", message.count);
       case "pong":
         return this.#emit("pong", { roundTripMs: performance.now() - message.id / 1000, tick: message.tick });
     }
@@ -341,7 +391,9 @@ export class Client {
     this.#epoch = mirror.welcome.epoch;
     if (!this.#check(() => mirror.applySnapshot(snapshot))) return;
     this.#seq = Math.max(this.#seq, mirror.me?.seq ?? 0);
-    const isHidden = this.#options.pauseWhenHidden !== false && globalThis.document?.hidden;
+    this.#backlog.onSnapshot(mirror.editSeq);
+    this.#sendBacklog();
+    const isHidden = this.#options.pauseWhenHidden && globalThis.document?.hidden;
     if (this.#isPaused || isHidden) this.send({ type: "pause" });
     this.#emit("snapshot", { ...snapshot, rewound });
   }

@@ -1,6 +1,11 @@
 // Generated from the protocol's JSON Schema by generate-messages.js.
 
 /**
+ * Who hears a `say`. Its sender never does.
+ * @typedef {"all" | "team" | "host"} Audience
+ */
+
+/**
  * A rectangle that belongs to a team: a base, or paint on a starting board.
  * @typedef {object} Base
  * @property {number} [h] The height.
@@ -32,7 +37,7 @@
 
 /**
  * A message from a client. The first on a connection is `join`, `watch`, `resume` or `host`.
- * @typedef {({ type: "join" } & Join) | ({ type: "watch" } & Watch) | ({ type: "resume" } & Resume) | ({ type: "host" } & Host) | ({ type: "move" } & Move) | ({ type: "cast" } & Cast) | { type: "start" } | { type: "leave" } | { edits: Edit[], type: "edit" } | ({ type: "view" } & Rect) | { type: "pause" } | { type: "sync" } | { id: number, type: "ping" } | ({ type: "playback" } & Playback)} ClientMessage
+ * @typedef {({ type: "join" } & Join) | ({ type: "watch" } & Watch) | ({ type: "resume" } & Resume) | ({ type: "host" } & Host) | ({ type: "move" } & Move) | ({ type: "cast" } & Cast) | { type: "start" } | { type: "leave" } | { edits: Edit[], more?: boolean, resent?: boolean, seq?: number, type: "edit" } | ({ type: "view" } & Rect) | { type: "pause" } | { type: "sync" } | { id?: number, type: "ping" } | ({ type: "playback" } & Playback) | ({ type: "say" } & Say) | ({ type: "finish" } & Finish)} ClientMessage
  */
 
 /**
@@ -44,19 +49,32 @@
  */
 
 /**
+ * What the edits that named one player did over a match, in tiles. Players who share a deed each get all of it.
+ * @typedef {object} Credit
+ * @property {number} cut Tiles that it cut off.
+ * @property {number} painted Tiles that it won for a team.
+ * @property {number} player The player.
+ * @property {number} restored Isolated tiles that it joined again.
+ */
+
+/**
  * A way to walk or face.
  * @typedef {"up" | "down" | "left" | "right" | "stop"} Dir
  */
 
 /**
- * A change to a rectangle of tiles.
+ * A change to a rectangle, a disc or a stroke. `remove_base`, and `erase` with a `team`, may leave all three out, and then cover the board.
  * @typedef {object} Edit
- * @property {number} [h] The height.
+ * @property {number} [h] The height. The default is 1.
  * @property {Op} op What is done.
- * @property {number} [team] Who paints. Other ops leave it out, or at 0.
- * @property {number} [w] The width.
- * @property {number} x The left column.
- * @property {number} y The top row.
+ * @property {number} [player] The player whom the result credits, from 1 to 65535. It need not have a seat.
+ * @property {number} [r] In place of `w` and `h`, the radius of a round brush, from 0 to 256.
+ * @property {number} [team] Whose paint or base. `destroy`, `block` and `clear` leave it out, or at 0.
+ * @property {number} [w] The width. The default is 1.
+ * @property {number} [x] The left column, or with `r` that of the centre.
+ * @property {number} [x2] With `r` and `y2`, the column that the brush is drawn to.
+ * @property {number} [y] The top row, or with `r` that of the centre.
+ * @property {number} [y2] The row that the brush is drawn to.
  */
 
 /**
@@ -67,6 +85,8 @@
 /**
  * The result.
  * @typedef {object} End
+ * @property {Credit[]} [credits] In a hosted match, what each player that its edits named did.
+ * @property {string} [data] What the host gave in `finish`.
  * @property {boolean} durable Whether the store had the result when this was sent.
  * @property {boolean} [more] Whether another part follows.
  * @property {number} [part] Which part this is, from 0.
@@ -74,7 +94,7 @@
  * @property {Score[]} [scores] Every team's last score.
  * @property {Standing[]} [standings] The teams, best first.
  * @property {number} tick The last tick that ran.
- * @property {number} [winner] The team that leads alone, if the match was decided.
+ * @property {number} [winner] The team that the host named, or else that leads alone, if the match was decided.
  */
 
 /**
@@ -101,6 +121,14 @@
 /**
  * How much of a match a watcher is sent.
  * @typedef {"full" | "scores"} Feed
+ */
+
+/**
+ * Ends a hosted match, with the reason `stopped`.
+ * @typedef {object} Finish
+ * @property {string} [data] Up to 2,048 bytes for the result, which the server never reads.
+ * @property {boolean} [draw] Whether nobody has won.
+ * @property {number} [winner] The team that has won. With 0 it is the one that leads alone.
  */
 
 /**
@@ -133,7 +161,7 @@
 
 /**
  * What an edit does.
- * @typedef {"paint" | "erase" | "destroy" | "clear"} Op
+ * @typedef {"paint" | "erase" | "destroy" | "clear" | "fill" | "block" | "add_base" | "remove_base"} Op
  */
 
 /**
@@ -202,7 +230,7 @@
  */
 
 /**
- * The rules of a match. A hosted match has 0 for all that concern players or the clock.
+ * The rules of a match. A hosted match has 0 for all that concern avatars.
  * @typedef {object} Rules
  * @property {boolean} drop_in Whether players may join after the start.
  * @property {number} duration_ticks The length of play.
@@ -213,6 +241,8 @@
  * @property {number} own_paint_speed On the player's own connected paint.
  * @property {number} players_per_team Seats on each team.
  * @property {string} [preset] The preset's name. A hosted match has none.
+ * @property {boolean} [say_off] Whether `say` is refused.
+ * @property {Scoring} [scoring] Which paint scores.
  * @property {number} speed On unpainted floor, in thousandths of a tile a tick.
  * @property {boolean} walking_takes_enemy_paint Whether walking paints over another team.
  * @property {number} winning_score The score that wins at once, or 0 for none.
@@ -224,23 +254,50 @@
  */
 
 /**
+ * What someone has said.
+ * @typedef {object} Said
+ * @property {string} data What the sender wrote. Check it as you would any input.
+ * @property {number} from The player, or 0 for the host.
+ */
+
+/**
+ * How many `said` messages were dropped because this client was not reading.
+ * @typedef {object} SaidDropped
+ * @property {number} count Since the last such notice.
+ */
+
+/**
+ * A message for others in the match, which is passed on at once and never stored.
+ * @typedef {object} Say
+ * @property {string} data Up to 1,024 bytes from a player and 8,192 from a host, which the server never reads.
+ * @property {number} [player] In place of `to`, the one player who hears it. The host is player 0.
+ * @property {number} [team] With `to` as `team`, the team that a host speaks to. A player speaks to its own.
+ * @property {Audience} [to] Who hears it.
+ */
+
+/**
  * A team's score.
  * @typedef {object} Score
  * @property {number} [delta] In a tick, the change since the score that this client last received.
- * @property {number} score Its connected and enclosed tiles.
+ * @property {number} score Its enclosed tiles, and those of its paint that score.
  * @property {number} team The team.
  */
 
 /**
+ * Which paint scores.
+ * @typedef {"connected" | "painted"} Scoring
+ */
+
+/**
  * A message from the server.
- * @typedef {({ type: "welcome" } & Welcome) | ({ type: "snapshot" } & Update) | ({ type: "tick" } & Update) | ({ type: "view" } & Update) | ({ type: "end" } & End) | ({ type: "error" } & ErrorMessage) | ({ type: "pong" } & Pong) | ({ type: "redirect" } & Redirect)} ServerMessage
+ * @typedef {({ type: "welcome" } & Welcome) | ({ type: "snapshot" } & Update) | ({ type: "tick" } & Update) | ({ type: "view" } & Update) | ({ type: "end" } & End) | ({ type: "error" } & ErrorMessage) | ({ type: "pong" } & Pong) | ({ type: "redirect" } & Redirect) | ({ type: "said" } & Said) | ({ type: "said_dropped" } & SaidDropped) | ({ type: "warning" } & ErrorMessage)} ServerMessage
  */
 
 /**
  * Something that a player can do besides walk.
  * @typedef {object} Skill
  * @property {number} cooldown_ticks The time from one use to the next.
- * @property {string} effect `hit`, `paint`, `destroy`, `mend` or `dash`.
+ * @property {string} effect `hit`, `paint`, `destroy`, `mend`, `block` or `dash`.
  * @property {string} name What `cast` calls it.
  * @property {number[]} pattern A flat list of pairs: steps right and down from the target, for a player who faces up.
  * @property {number} reach How far the target may be, in steps along rows and columns. For a dash, its length.
@@ -262,10 +319,13 @@
 /**
  * The body of a `snapshot`, a `tick` or a `view`. Every part has all of its fields that are not lists.
  * @typedef {object} Update
+ * @property {Base[]} [bases] With `bases_changed`, every team's bases.
+ * @property {boolean} [bases_changed] Whether `bases` lists all that now stand. A snapshot without it has those of the `welcome`.
  * @property {CastEvent[]} [casts] The skills that were used in this tick.
  * @property {number} [checksum] On the `full` feed, the checksum of the board or of the view.
  * @property {Cooldown[]} [cooldowns] In a snapshot or a `view`, the skills that are not ready.
  * @property {Runs} [deadlines] In a snapshot or a `view`: index, length and deadline of each run of isolated tiles.
+ * @property {number} [edit_seq] The `seq` of the last `edit` that a tick has taken: in a snapshot, and for a host in the tick that took it.
  * @property {Event[]} [events] One for each kind and team.
  * @property {number[]} [left] The ids of players who gave up their seats.
  * @property {boolean} [more] Whether another part follows.
@@ -275,6 +335,7 @@
  * @property {Player[]} [players] Everyone in a snapshot; in a tick, those whose tile, facing, speed or `seq` changed.
  * @property {RosterEntry[]} [roster] Everyone in a snapshot; in a tick, those who joined, dropped or came back.
  * @property {Score[]} [scores] All teams in a snapshot, and those that changed in a tick.
+ * @property {number} [stored_seq] With `edit_seq` in a tick, the last `seq` that is in the store. A crash cannot lose it or those before it.
  * @property {number} tick The tick whose end it shows.
  * @property {Runs} [tiles] Index, length and cell of each run. In a snapshot, a tile that is not listed is 0.
  * @property {Rect} [view] In a snapshot or a `view`, the viewport in force: what was asked for, rounded out to whole chunks.
@@ -294,7 +355,7 @@
 /**
  * The match that a connection has been admitted to.
  * @typedef {object} Welcome
- * @property {Base[]} [bases] Every team's bases.
+ * @property {Base[]} [bases] Every team's bases, until a snapshot or a tick has `bases_changed`.
  * @property {string} [code] A private match's code.
  * @property {number} epoch Rises each time that the match is loaded from the store.
  * @property {number} epoch_tick The tick at which this epoch began. A client that saw a later one in an earlier epoch has been rewound.

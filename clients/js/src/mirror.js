@@ -1,4 +1,4 @@
-/** @import { End, Phase, Player, Rect, RosterEntry, Update, Welcome } from "./messages.js" */
+/** @import { Base, End, Phase, Player, Rect, RosterEntry, Update, Welcome } from "./messages.js" */
 import { State, Tiles, stateOf } from "./tiles.js";
 
 const NOWHERE = { x: 0, y: 0, w: 0, h: 0 };
@@ -18,6 +18,10 @@ export class Mirror {
   roster = new Map();
   /** @type {Map<number, Player & { tick: number }>} The players in view, as each was last listed, and when. */
   players = new Map();
+  /** @type {Base[]} The bases that stand. */
+  bases = [];
+  /** For a host, the `seq` of its last edits that a tick has taken. */
+  editSeq = 0;
   /** @type {Map<number, Map<string, number>>} */
   #readyAt = new Map();
   #tiles = new Tiles(NOWHERE, 1);
@@ -26,6 +30,7 @@ export class Mirror {
   constructor(welcome) {
     /** The match, its rules and this client's seat. */
     this.welcome = welcome;
+    this.bases = welcome.bases ?? [];
   }
 
   /** The rectangle whose tiles it holds. */
@@ -96,6 +101,7 @@ export class Mirror {
     const area = snapshot.checksum === undefined ? NOWHERE : { x: 0, y: 0, w: width, h: height, ...snapshot.view };
     this.#tiles = new Tiles(area, width);
     for (const table of [this.scores, this.roster, this.players, this.#readyAt]) table.clear();
+    [this.bases, this.editSeq] = [this.welcome.bases ?? [], 0];
     this.#applyLists(snapshot);
   }
 
@@ -126,6 +132,8 @@ export class Mirror {
   #applyLists(update) {
     const { tick, tiles = [], deadlines = [] } = update;
     this.tick = tick;
+    this.editSeq = update.edit_seq ?? this.editSeq;
+    if (update.bases_changed) this.bases = update.bases ?? [];
     if (update.phase) [this.phase, this.phaseEndsAt] = [update.phase, update.phase_ends_at ?? 0];
     for (const { team, score } of update.scores ?? []) this.scores.set(team, score);
     for (const entry of update.roster ?? []) this.roster.set(entry.id, entry);

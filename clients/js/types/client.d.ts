@@ -49,6 +49,23 @@ export class Client {
      */
     send(message: wire.ClientMessage): boolean;
     /**
+     * For a host: adds edits to the next tick, and returns their `seq`. They wait between sockets, and are sent again
+     * if the match loses them. It throws, and takes nothing, when 1,024 messages are waiting for the server's store.
+     * @param {wire.Edit[]} edits
+     */
+    edit(edits: wire.Edit[]): number;
+    /**
+     * Passes a string to others in the match: by default all players and the host. Returns whether it went out.
+     * @param {string} data
+     * @param {Omit<wire.Say, "data">} [audience]
+     */
+    say(data: string, audience?: Omit<wire.Say, "data">): boolean;
+    /**
+     * For a host: ends the match. Returns whether it went out.
+     * @param {wire.Finish} [result]
+     */
+    finish(result?: wire.Finish): boolean;
+    /**
      * Holds a direction until the next one. Returns the input's `seq`.
      * @param {wire.Dir} dir
      */
@@ -94,6 +111,19 @@ export type Events = {
     view: wire.Update;
     end: wire.End;
     refused: wire.ErrorMessage;
+    /**
+     * The server took a message that is probably not what was meant. With no
+     * listener it goes to the console.
+     */
+    warning: wire.ErrorMessage;
+    /**
+     * Another player, or the host as player 0, has said something.
+     */
+    said: wire.Said;
+    /**
+     * This many `said` messages were dropped, because this client was not reading.
+     */
+    saidDropped: number;
     pong: {
         roundTripMs: number;
         tick: number;
@@ -128,7 +158,7 @@ export type Options = {
      */
     patienceMs?: number | undefined;
     /**
-     * Whether to pause the feed in a hidden tab: true.
+     * Whether to pause the feed in a hidden tab: true, except for a host.
      */
     pauseWhenHidden?: boolean | undefined;
     /**

@@ -1,4 +1,8 @@
 /**
+ * Who hears a `say`. Its sender never does.
+ */
+export type Audience = "all" | "team" | "host";
+/**
  * A rectangle that belongs to a team: a base, or paint on a starting board.
  */
 export type Base = {
@@ -94,6 +98,9 @@ export type ClientMessage = ({
     type: "leave";
 } | {
     edits: Edit[];
+    more?: boolean;
+    resent?: boolean;
+    seq?: number;
     type: "edit";
 } | ({
     type: "view";
@@ -102,11 +109,15 @@ export type ClientMessage = ({
 } | {
     type: "sync";
 } | {
-    id: number;
+    id?: number;
     type: "ping";
 } | ({
     type: "playback";
-} & Playback);
+} & Playback) | ({
+    type: "say";
+} & Say) | ({
+    type: "finish";
+} & Finish);
 /**
  * A skill that is not ready.
  */
@@ -125,15 +136,36 @@ export type Cooldown = {
     skill: string;
 };
 /**
+ * What the edits that named one player did over a match, in tiles. Players who share a deed each get all of it.
+ */
+export type Credit = {
+    /**
+     * Tiles that it cut off.
+     */
+    cut: number;
+    /**
+     * Tiles that it won for a team.
+     */
+    painted: number;
+    /**
+     * The player.
+     */
+    player: number;
+    /**
+     * Isolated tiles that it joined again.
+     */
+    restored: number;
+};
+/**
  * A way to walk or face.
  */
 export type Dir = "up" | "down" | "left" | "right" | "stop";
 /**
- * A change to a rectangle of tiles.
+ * A change to a rectangle, a disc or a stroke. `remove_base`, and `erase` with a `team`, may leave all three out, and then cover the board.
  */
 export type Edit = {
     /**
-     * The height.
+     * The height. The default is 1.
      */
     h?: number | undefined;
     /**
@@ -141,21 +173,37 @@ export type Edit = {
      */
     op: Op;
     /**
-     * Who paints. Other ops leave it out, or at 0.
+     * The player whom the result credits, from 1 to 65535. It need not have a seat.
+     */
+    player?: number | undefined;
+    /**
+     * In place of `w` and `h`, the radius of a round brush, from 0 to 256.
+     */
+    r?: number | undefined;
+    /**
+     * Whose paint or base. `destroy`, `block` and `clear` leave it out, or at 0.
      */
     team?: number | undefined;
     /**
-     * The width.
+     * The width. The default is 1.
      */
     w?: number | undefined;
     /**
-     * The left column.
+     * The left column, or with `r` that of the centre.
      */
-    x: number;
+    x?: number | undefined;
     /**
-     * The top row.
+     * With `r` and `y2`, the column that the brush is drawn to.
      */
-    y: number;
+    x2?: number | undefined;
+    /**
+     * The top row, or with `r` that of the centre.
+     */
+    y?: number | undefined;
+    /**
+     * The row that the brush is drawn to.
+     */
+    y2?: number | undefined;
 };
 /**
  * What surrounding unpainted floor does.
@@ -165,6 +213,14 @@ export type Enclosure = "off" | "score" | "capture";
  * The result.
  */
 export type End = {
+    /**
+     * In a hosted match, what each player that its edits named did.
+     */
+    credits?: Credit[] | undefined;
+    /**
+     * What the host gave in `finish`.
+     */
+    data?: string | undefined;
     /**
      * Whether the store had the result when this was sent.
      */
@@ -194,7 +250,7 @@ export type End = {
      */
     tick: number;
     /**
-     * The team that leads alone, if the match was decided.
+     * The team that the host named, or else that leads alone, if the match was decided.
      */
     winner?: number | undefined;
 };
@@ -240,6 +296,23 @@ export type EventKind = "isolated" | "restored" | "collapsed";
  * How much of a match a watcher is sent.
  */
 export type Feed = "full" | "scores";
+/**
+ * Ends a hosted match, with the reason `stopped`.
+ */
+export type Finish = {
+    /**
+     * Up to 2,048 bytes for the result, which the server never reads.
+     */
+    data?: string | undefined;
+    /**
+     * Whether nobody has won.
+     */
+    draw?: boolean | undefined;
+    /**
+     * The team that has won. With 0 it is the one that leads alone.
+     */
+    winner?: number | undefined;
+};
 /**
  * Follows a hosted match as its host.
  */
@@ -310,7 +383,7 @@ export type Move = {
 /**
  * What an edit does.
  */
-export type Op = "paint" | "erase" | "destroy" | "clear";
+export type Op = "paint" | "erase" | "destroy" | "clear" | "fill" | "block" | "add_base" | "remove_base";
 /**
  * Where a match is in its life.
  */
@@ -451,7 +524,7 @@ export type RosterEntry = {
     team: number;
 };
 /**
- * The rules of a match. A hosted match has 0 for all that concern players or the clock.
+ * The rules of a match. A hosted match has 0 for all that concern avatars.
  */
 export type Rules = {
     /**
@@ -491,6 +564,14 @@ export type Rules = {
      */
     preset?: string | undefined;
     /**
+     * Whether `say` is refused.
+     */
+    say_off?: boolean | undefined;
+    /**
+     * Which paint scores.
+     */
+    scoring?: Scoring | undefined;
+    /**
      * On unpainted floor, in thousandths of a tile a tick.
      */
     speed: number;
@@ -508,6 +589,49 @@ export type Rules = {
  */
 export type Runs = number[];
 /**
+ * What someone has said.
+ */
+export type Said = {
+    /**
+     * What the sender wrote. Check it as you would any input.
+     */
+    data: string;
+    /**
+     * The player, or 0 for the host.
+     */
+    from: number;
+};
+/**
+ * How many `said` messages were dropped because this client was not reading.
+ */
+export type SaidDropped = {
+    /**
+     * Since the last such notice.
+     */
+    count: number;
+};
+/**
+ * A message for others in the match, which is passed on at once and never stored.
+ */
+export type Say = {
+    /**
+     * Up to 1,024 bytes from a player and 8,192 from a host, which the server never reads.
+     */
+    data: string;
+    /**
+     * In place of `to`, the one player who hears it. The host is player 0.
+     */
+    player?: number | undefined;
+    /**
+     * With `to` as `team`, the team that a host speaks to. A player speaks to its own.
+     */
+    team?: number | undefined;
+    /**
+     * Who hears it.
+     */
+    to?: Audience | undefined;
+};
+/**
  * A team's score.
  */
 export type Score = {
@@ -516,7 +640,7 @@ export type Score = {
      */
     delta?: number | undefined;
     /**
-     * Its connected and enclosed tiles.
+     * Its enclosed tiles, and those of its paint that score.
      */
     score: number;
     /**
@@ -524,6 +648,10 @@ export type Score = {
      */
     team: number;
 };
+/**
+ * Which paint scores.
+ */
+export type Scoring = "connected" | "painted";
 /**
  * A message from the server.
  */
@@ -543,7 +671,13 @@ export type ServerMessage = ({
     type: "pong";
 } & Pong) | ({
     type: "redirect";
-} & Redirect);
+} & Redirect) | ({
+    type: "said";
+} & Said) | ({
+    type: "said_dropped";
+} & SaidDropped) | ({
+    type: "warning";
+} & ErrorMessage);
 /**
  * Something that a player can do besides walk.
  */
@@ -553,7 +687,7 @@ export type Skill = {
      */
     cooldown_ticks: number;
     /**
-     * `hit`, `paint`, `destroy`, `mend` or `dash`.
+     * `hit`, `paint`, `destroy`, `mend`, `block` or `dash`.
      */
     effect: string;
     /**
@@ -611,6 +745,14 @@ export type Standing = {
  */
 export type Update = {
     /**
+     * With `bases_changed`, every team's bases.
+     */
+    bases?: Base[] | undefined;
+    /**
+     * Whether `bases` lists all that now stand. A snapshot without it has those of the `welcome`.
+     */
+    bases_changed?: boolean | undefined;
+    /**
      * The skills that were used in this tick.
      */
     casts?: CastEvent[] | undefined;
@@ -626,6 +768,10 @@ export type Update = {
      * In a snapshot or a `view`: index, length and deadline of each run of isolated tiles.
      */
     deadlines?: Runs | undefined;
+    /**
+     * The `seq` of the last `edit` that a tick has taken: in a snapshot, and for a host in the tick that took it.
+     */
+    edit_seq?: number | undefined;
     /**
      * One for each kind and team.
      */
@@ -662,6 +808,10 @@ export type Update = {
      * All teams in a snapshot, and those that changed in a tick.
      */
     scores?: Score[] | undefined;
+    /**
+     * With `edit_seq` in a tick, the last `seq` that is in the store. A crash cannot lose it or those before it.
+     */
+    stored_seq?: number | undefined;
     /**
      * The tick whose end it shows.
      */
@@ -709,7 +859,7 @@ export type Watch = {
  */
 export type Welcome = {
     /**
-     * Every team's bases.
+     * Every team's bases, until a snapshot or a tick has `bases_changed`.
      */
     bases?: Base[] | undefined;
     /**

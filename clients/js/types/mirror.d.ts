@@ -16,6 +16,10 @@ export class Mirror {
     players: Map<number, Player & {
         tick: number;
     }>;
+    /** @type {Base[]} The bases that stand. */
+    bases: Base[];
+    /** For a host, the `seq` of its last edits that a tick has taken. */
+    editSeq: number;
     /** The match, its rules and this client's seat. */
     welcome: Welcome;
     /** The rectangle whose tiles it holds. */
@@ -69,6 +73,7 @@ export class Mirror {
 import type { Phase } from "./messages.js";
 import type { RosterEntry } from "./messages.js";
 import type { Player } from "./messages.js";
+import type { Base } from "./messages.js";
 import type { Welcome } from "./messages.js";
 import type { Rect } from "./messages.js";
 import type { Update } from "./messages.js";

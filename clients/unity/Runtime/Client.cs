@@ -2,7 +2,6 @@ using System;
 using System.Collections.Generic;
 using System.Diagnostics;
 using System.IO;
-using System.Linq;
 
 namespace PaintWar
 {
@@ -13,12 +12,11 @@ namespace PaintWar
     public sealed class Client : IDisposable
     {
         const int Broken = 1006, MaxRedirects = 4;
-        /// <summary>Keeps one message of edits within the server's default limit on size.</summary>
-        const int EditsAMessage = 800;
 
         readonly string url, jwt;
         readonly Func<string, ITransport> open;
         readonly Stopwatch clock = Stopwatch.StartNew();
+        readonly Backlog backlog = new Backlog();
         readonly Random random = new Random();
         FirstMessage first, unsent;
         ITransport transport;
@@ -51,6 +49,12 @@ namespace PaintWar
         public event Action<Message> ViewMoved;
         public event Action<Message> Ended;
         public event Action<Message> Refused;
+        /// <summary>The server took a message that is probably not what was meant.</summary>
+        public event Action<Message> Warned;
+        /// <summary>Who has said something, where the host is 0, and what.</summary>
+        public event Action<int, string> Said;
+        /// <summary>This many said messages were dropped, because this client was not reading.</summary>
+        public event Action<int> SaidDropped;
         /// <summary>The answer to a ping, with the round trip.</summary>
         public event Action<TimeSpan> Pong;
         /// <summary>The mirror disagreed with the server, and a snapshot has been asked for.</summary>
@@ -61,6 +65,8 @@ namespace PaintWar
         public event Action<int, Message> Closed;
 
         public Mirror Mirror { get; } = new Mirror();
+        /// <summary>The seq of the last SendEdits. A tick has taken them once the mirror's EditSeq has reached it.</summary>
+        public long LastEditSeq => backlog.LastSeq;
         public bool IsClosed { get; private set; }
         /// <summary>How long to keep trying after a connection is lost.</summary>
         public TimeSpan ReconnectFor { get; set; } = TimeSpan.FromSeconds(60);
@@ -113,15 +119,26 @@ namespace PaintWar
             return seq;
         }
 
-        /// <summary>For a host: adds edits to the next tick. Returns false if they were dropped between sockets.</summary>
+        /// <summary>
+        /// For a host: adds edits to the next tick. They wait between sockets, and are sent again if the match loses
+        /// them. Returns false, and takes nothing, once closed or when 1,024 messages are waiting for the server's store.
+        /// </summary>
         public bool SendEdits(IList<Edit> edits)
         {
-            for (int start = 0; start < edits.Count; start += EditsAMessage)
-            {
-                Send("type", "edit", "edits", edits.Skip(start).Take(EditsAMessage));
-            }
-            return isAdmitted;
+            if (IsClosed || !backlog.Add(edits)) return false;
+            backlog.Send(transport);
+            return true;
         }
+
+        /// <summary>Passes a string to all, team or host. A host names the team. Returns whether it went out.</summary>
+        public bool Say(string data, string to = "all", int? team = null) => Send("type", "say", "data", data, "to", to, "team", team);
+
+        /// <summary>Passes a string to one player. Returns whether it went out.</summary>
+        public bool SayTo(int player, string data) => Send("type", "say", "data", data, "player", player);
+
+        /// <summary>For a host: ends the match. By default the leader wins. Returns whether it went out.</summary>
+        public bool Finish(int? winner = null, bool draw = false, string data = null) =>
+            Send("type", "finish", "winner", winner, "draw", draw, "data", data);
 
         public void SetView(Area view)
         {
@@ -179,6 +196,7 @@ namespace PaintWar
             transport = null;
             partial = refusal = null;
             isAdmitted = isSynced = hasProbed = false;
+            backlog.OnSocketLost();
         }
 
         void Lose(int code)
@@ -230,6 +248,8 @@ namespace PaintWar
                     TakeSnapshot(message);
                     break;
                 case "tick":
+                    if (message.edit_seq != 0) backlog.OnAcknowledged(message.edit_seq, message.stored_seq);
+                    backlog.Send(transport);
                     if (isSynced && Apply(message)) Ticked?.Invoke(message);
                     break;
                 case "view":
@@ -241,7 +261,18 @@ namespace PaintWar
                     Lose(1000);
                     break;
                 case "error":
+                    backlog.OnRefused(message.seq);
+                    backlog.Send(transport);
                     Refused?.Invoke(message);
+                    break;
+                case "warning":
+                    Warned?.Invoke(message);
+                    break;
+                case "said":
+                    Said?.Invoke(message.from, message.data);
+                    break;
+                case "said_dropped":
+                    SaidDropped?.Invoke(message.count);
                     break;
                 case "pong":
                     Pong?.Invoke(clock.Elapsed - new TimeSpan(message.id));
@@ -284,6 +315,8 @@ namespace PaintWar
             epoch = Mirror.Welcome.epoch;
             if (!Apply(snapshot)) return;
             seq = Math.Max(seq, Mirror.Me?.seq ?? 0);
+            backlog.OnSnapshot(snapshot.edit_seq);
+            backlog.Send(transport);
             if (isPaused) SetPaused(true);
             Snapshot?.Invoke(snapshot, rewound);
         }

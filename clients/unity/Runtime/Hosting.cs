@@ -13,12 +13,18 @@ namespace PaintWar
         /// Makes a hosted match with a realtime clock. Connect to it with <see cref="FirstMessage.Host"/>. The admin
         /// token belongs on a server, never in a build that players get.
         /// </summary>
-        public static async Task<CreatedMatch> CreateMatch(string httpUrl, string adminToken, Board board, int tickRate = 20)
+        public static Task<CreatedMatch> CreateMatch(string httpUrl, string adminToken, Board board, int tickRate = 20) =>
+            CreateMatch(httpUrl, adminToken, board, new HostedRules { tick_rate = tickRate });
+
+        /// <summary>The same, with seats, a timer or a winning score.</summary>
+        public static async Task<CreatedMatch> CreateMatch(string httpUrl, string adminToken, Board board, HostedRules rules)
         {
             using (var web = new WebClient { Encoding = Encoding.UTF8 })
             {
                 web.Headers[HttpRequestHeader.Authorization] = "Bearer " + adminToken;
-                string body = Json.Object("board", board, "clock", "realtime", "tick_rate", tickRate);
+                string body = Json.Object("board", board, "clock", "realtime", "tick_rate", rules.tick_rate,
+                    "players_per_team", rules.players_per_team, "duration_seconds", rules.duration_seconds,
+                    "overtime_seconds", rules.overtime_seconds, "winning_score", rules.winning_score);
                 try
                 {
                     string answer = await web.UploadStringTaskAsync(httpUrl.TrimEnd('/') + "/v1/matches", body).ConfigureAwait(false);

@@ -24,8 +24,21 @@ namespace PaintWar
 #endif
         }
 
+        /// <summary>A value that is JSON already.</summary>
+        internal sealed class Written
+        {
+            public readonly string Text;
+
+            public Written(string text)
+            {
+                Text = text;
+            }
+        }
+
         public static string Write(object value)
         {
+            if (value is Written) return ((Written)value).Text;
+            if (value is Edit) return ((Edit)value).ToJson();
             if (value is string) return Quote((string)value);
             if (value is bool) return (bool)value ? "true" : "false";
             if (value is IFormattable) return ((IFormattable)value).ToString(null, CultureInfo.InvariantCulture);

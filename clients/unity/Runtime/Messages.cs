@@ -20,8 +20,9 @@ namespace PaintWar
         public Base[] bases;
         public Skill[] skills;
 
-        // snapshot, tick and view
-        public long tick, phase_ends_at, checksum;
+        // snapshot, tick and view, with bases
+        public long tick, phase_ends_at, checksum, edit_seq, stored_seq;
+        public bool bases_changed;
         public string phase;
         public Area view;
         public Score[] scores;
@@ -37,8 +38,13 @@ namespace PaintWar
         public int winner;
         public bool durable;
         public Standing[] standings;
+        public Credit[] credits;
 
-        // error with code, and pong
+        // said, said_dropped, and end with data
+        public string data;
+        public int from, count;
+
+        // error and warning with code, and pong
         public string message;
         public long seq, id;
 
@@ -57,6 +63,7 @@ namespace PaintWar
             Extend(ref casts, next.casts);
             Extend(ref cooldowns, next.cooldowns);
             Extend(ref standings, next.standings);
+            Extend(ref credits, next.credits);
             more = next.more;
         }
 
@@ -73,11 +80,11 @@ namespace PaintWar
     [Serializable]
     public class Rules
     {
-        public string preset, enclosure;
+        public string preset, enclosure, scoring;
         public int players_per_team, duration_ticks, overtime_ticks, obstacles_clear_ticks;
         public int speed, own_paint_speed, enemy_paint_speed;
         public long winning_score;
-        public bool drop_in, walking_takes_enemy_paint;
+        public bool drop_in, walking_takes_enemy_paint, say_off;
     }
 
     /// <summary>A rectangle of tiles.</summary>
@@ -151,6 +158,14 @@ namespace PaintWar
         public long painted, isolated, restored, collapsed, lost;
     }
 
+    /// <summary>What the edits that named one player did over a match, in tiles.</summary>
+    [Serializable]
+    public class Credit
+    {
+        public int player;
+        public long painted, cut, restored;
+    }
+
     /// <summary>A connection's first message. Start from one of the static methods, and set any other field.</summary>
     [Serializable]
     public class FirstMessage
@@ -175,12 +190,33 @@ namespace PaintWar
         internal FirstMessage Copy() => (FirstMessage)MemberwiseClone();
     }
 
-    /// <summary>A host's change to some tiles. <c>op</c> is paint (with a team), erase, destroy or clear.</summary>
+    /// <summary>
+    /// A host's change to a rectangle, unless it comes from one of the static methods. <c>op</c> is paint, fill,
+    /// add_base or remove_base (each with a team), erase (with or without), destroy, block or clear.
+    /// </summary>
     [Serializable]
     public class Edit
     {
         public string op;
         public int team, x, y, w = 1, h = 1;
+        /// <summary>Whom the result credits, or 0.</summary>
+        public int player;
+
+        int? radius;
+        int x2, y2;
+        bool coversBoard;
+
+        /// <summary>A round brush, drawn from one tile to another or to the same one.</summary>
+        public static Edit Stroke(string op, int team, int x, int y, int x2, int y2, int radius, int player = 0) =>
+            new Edit { op = op, team = team, x = x, y = y, x2 = x2, y2 = y2, radius = radius, player = player };
+
+        /// <summary>An erase or a remove_base of all that a team has.</summary>
+        public static Edit WholeBoard(string op, int team) => new Edit { op = op, team = team, coversBoard = true };
+
+        internal string ToJson() =>
+            coversBoard ? Json.Object("op", op, "team", team, "player", player)
+            : radius == null ? Json.Object("op", op, "team", team, "x", x, "y", y, "w", w, "h", h, "player", player)
+            : Json.Object("op", op, "team", team, "x", x, "y", y, "x2", x2, "y2", y2, "r", radius, "player", player);
     }
 
     /// <summary>The starting board of a hosted match.</summary>
@@ -188,9 +224,17 @@ namespace PaintWar
     public class Board
     {
         public int width, height, grace_ticks = 60;
-        public string enclosure = "off";
+        public string enclosure = "off", scoring;
         public Base[] bases, paint;
         public Area[] obstacles, walls;
+    }
+
+    [Serializable]
+    public class HostedRules
+    {
+        /// <summary>Each may be 0, for no seats, no timer, no overtime or no winning score.</summary>
+        public int players_per_team, duration_seconds, overtime_seconds, winning_score;
+        public int tick_rate = 20;
     }
 
     [Serializable]

@@ -47,6 +47,10 @@ namespace PaintWar
         public Area View { get; private set; } = new Area();
         /// <summary>The checksum of the tiles in view.</summary>
         public uint Checksum { get; private set; }
+        /// <summary>The bases that stand.</summary>
+        public IReadOnlyList<Base> Bases { get; private set; } = new Base[0];
+        /// <summary>For a host, the seq of its last edits that a tick has taken.</summary>
+        public long EditSeq { get; private set; }
         public IReadOnlyDictionary<int, int> Scores => scores;
         public IReadOnlyDictionary<int, RosterEntry> Roster => roster;
         /// <summary>The players in view.</summary>
@@ -83,7 +87,11 @@ namespace PaintWar
                 scores.Clear();
                 roster.Clear();
                 readyAt.Clear();
+                Bases = Welcome.bases;
+                EditSeq = 0;
             }
+            if (update.bases_changed) Bases = update.bases;
+            if (update.edit_seq != 0) EditSeq = update.edit_seq;
             if (update.type == "view") MoveView(update.view);
             Tick = update.tick;
             foreach (Score entry in update.scores)
