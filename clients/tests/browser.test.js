@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { execSync } from "node:child_process";
 import test from "node:test";
 import { chromium } from "playwright-core";
-import { proxy, serve } from "./support.js";
+import { ROOT, freePort, proxy, serve, start } from "./support.js";
 
 async function open(t) {
   const executablePath = process.env.CHROMIUM ?? execSync("command -v chromium", { encoding: "utf8" }).trim();
@@ -97,4 +97,22 @@ test("a pasted link to a match with no seat left leads to watching it", async (t
   await late.click("#enter >> text=Join");
   await late.waitForURL(/#watch=/);
   await scoresAbove(late, 0, "#scoreboard");
+});
+
+test("two people play the example with its own physics, through a crash, and are credited", async (t) => {
+  const [server, port, visit] = [await serve(t), await freePort(), await open(t)];
+  const flags = ["--experimental-websocket", `${ROOT}/clients/examples/rollers/host.js`, `http://127.0.0.1:${server.port}`, port, 600];
+  await start(t, process.execPath, flags, "play at");
+  const [pink, blue] = [await visit(`http://127.0.0.1:${port}/`), await visit(`http://127.0.0.1:${port}/`)];
+  const reaches = (page, pattern) => page.waitForFunction((source) => new RegExp(source).test(document.querySelector("#status").textContent), pattern.source);
+  await pink.keyboard.down("ArrowRight");
+  await reaches(blue, /Pink \d{3}/);
+  await server.restart();
+  await blue.keyboard.down("ArrowUp");
+  await reaches(pink, /blue \d{3}/);
+  if (process.env.SCREENSHOTS) await pink.screenshot({ path: `${process.env.SCREENSHOTS}/rollers.png` });
+  const [{ id }] = (await server.call("GET", "matches")).matches;
+  await server.call("POST", `matches/${id}/finish`, { winner: 2 });
+  await reaches(blue, /You won. You painted [1-9]/);
+  await reaches(pink, /You lost. You painted [1-9]/);
 });
