@@ -21,6 +21,9 @@ MESSAGES = [
     {"type": "move", "dir": "up", "seq": 1.0},
     {"type": "cast", "skill": "cross", "x": 1, "y": 2},
     {"type": "edit", "edits": [{"op": "paint", "team": 1, "x": 0, "y": 0, "w": 2}]},
+    {"type": "edit", "seq": 2, "more": True, "edits": [{"op": "block", "x": -1, "y": 0, "x2": 3, "y2": 1, "r": 2}]},
+    {"type": "say", "data": "hello", "to": "team", "team": 1},
+    {"type": "finish", "winner": 1, "data": "won"},
 ]
 
 
@@ -40,17 +43,23 @@ def tiled(**layer: object) -> str:
 
 
 add("message", *map(json.dumps, MESSAGES), b"\x82\xa4type\xa4move\xa3dir\xa2up")
-scenario = json.loads((ROOT / "config/scenarios/cut-and-repair.json").read_text())
-add("scenario", json.dumps(scenario), json.dumps(scenario | {"width": 70, "height": 5, "enclosure": "capture"}))
+for scenario in (json.loads(path.read_text()) for path in (ROOT / "config/scenarios").iterdir()):
+    wider = scenario | {"width": 70, "height": 9, "enclosure": "capture", "scoring": "painted"}
+    add("scenario", json.dumps(scenario), json.dumps(wider))
 add("go_board", "X.O\n.XO\n", "  A B\n2 x . 2\n1 . o 1\n", "[[0,1],[2,0]]", '["XO",".."]', "+--+\n|X.|\n+--+")
 packed = base64.b64encode(zlib.compress(bytes(12) + b"\1\0\0\x80")).decode()
 add("map", "1.#\n+.2\n", "type octile\nheight 2\nwidth 4\nmap\n..@.\n....\n", TINY.split("\n", 1)[1])
 add("map", tiled(data=[0, 1, 0, 0]), tiled(data=packed, compression="zlib"))
 add("map", (ROOT / "config/presets/classic.toml").read_text())
 with tempfile.TemporaryDirectory() as scratch:
-    (preset := Path(scratch) / "tiny.toml").write_text(TINY)
-    subprocess.run([sys.argv[1], "tournament", "--preset", preset, "--matches", "3", "--replays", scratch], check=True)
-    for replay in Path(scratch).glob("*.replay"):
+    for name, text in {
+        "plain": TINY,
+        "packed": TINY.replace("enclosure =", 'scoring = "painted", enclosure ='),
+    }.items():
+        (preset := Path(scratch) / f"{name}.toml").write_text(text)
+        flags = ["--preset", str(preset), "--matches", "3", "--replays", f"{scratch}/{name}"]
+        subprocess.run([sys.argv[1], "tournament", *flags], check=True)
+    for replay in Path(scratch).glob("*/*.replay"):
         records = gzip.decompress(replay.read_bytes()[12:])
         # The first record is a tag, a length in two bytes of LEB128, and a checkpoint.
         add("checkpoint", records[3 : 3 + (records[1] & 0x7F | records[2] << 7)])

@@ -1,9 +1,12 @@
 #![no_main]
 
-use paintwar_protocol::{ClientMessage, Edit, Format};
+use paintwar_protocol::{ClientMessage, Edit, Format, ShapedEdit};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for format in [Format::Json, Format::MessagePack] {
+        if let Ok(ClientMessage::EditBatch(batch)) = format.decode_from_host(bytes) {
+            drop(ShapedEdit::convert(&batch.edits));
+        }
         match format.decode(bytes) {
             Ok(ClientMessage::Edit { edits }) => drop(Edit::convert(&edits)),
             Ok(ClientMessage::Unknown | ClientMessage::Playback(_)) | Err(_) => {}
