@@ -1,3 +1,4 @@
+mod parts;
 mod summary;
 
 use std::{
@@ -58,6 +59,7 @@ struct Played {
     events: [u32; 3],
     /// Whether any team lost paint, which only a rival can bring about.
     met: bool,
+    parts: parts::Tally,
     time: Duration,
     bots_time: Duration,
 }
@@ -125,9 +127,10 @@ fn play(arguments: &Arguments, preset: &Preset, seats: &[(Team, BotLevel)], numb
     runner.seat_bots(preset.bots_per_team.max(1));
     runner.apply(&Command::Start).map_err(|error| failed(&error))?;
     runner.restart_records();
-    let mut events = [0; 3];
+    let (mut events, mut parts) = ([0; 3], parts::Tally::default());
     while runner.game().phase() != Phase::Finished {
         runner.tick(Some(&mut bots)).map_err(|refusal| failed(&format!("a bot was refused: {refusal}")))?;
+        parts.add_tick(runner.game());
         for change in &runner.game().territory().changes().teams {
             let counts = [change.isolated, change.restored, change.collapsed];
             events = std::array::from_fn(|kind| events[kind] + u32::from(counts[kind] > 0));
@@ -142,5 +145,6 @@ fn play(arguments: &Arguments, preset: &Preset, seats: &[(Team, BotLevel)], numb
     }
     let (game, bots_time) = (runner.game(), bots.time);
     let met = game.standings().iter().any(|standing| standing.lost > 0);
-    Ok(Played { winner: game.winner(), ticks: game.tick(), events, met, time, bots_time })
+    parts.add_result(game);
+    Ok(Played { winner: game.winner(), ticks: game.tick(), events, met, parts, time, bots_time })
 }

@@ -1,9 +1,11 @@
-//! What comes before expanding: repair a cut, finish, deny a rival who is about to win, cut the leader.
+//! What comes before expanding: repair a cut, finish, deny a rival who is about to win, cut the leader, fetch
+//! an item.
 
 use paintwar_game::{BotLevel, Effect, TILE_PROGRESS};
 use paintwar_territory::{Team, Tick};
 
 use crate::{
+    items,
     routes::{Point, distance, point_of},
     situation::{Goal, Plan, Situation, Tools},
 };
@@ -18,6 +20,10 @@ pub fn most_pressing(now: &Situation, current: Goal, tools: &mut Tools) -> Optio
     if is_near_winning(now, now.player.team) || current == Goal::Fence {
         return None;
     }
+    cut(now, tools).or_else(|| Some(Plan { goal: Goal::Fetch, waypoints: vec![items::to_fetch(now)?] }))
+}
+
+fn cut(now: &Situation, tools: &mut Tools) -> Option<Plan> {
     let rivals = || now.territory.teams().iter().copied().filter(|&team| team != now.player.team);
     let best = rivals().map(|team| now.territory.score(team)).max()?;
     // A cut is worth a walk when it takes this many tiles for each step.
@@ -49,10 +55,10 @@ fn is_near_winning(now: &Situation, team: Team) -> bool {
 fn cutting_reach(now: &Situation) -> Option<u32> {
     let rules = now.game.rules();
     let soon = now.game.tick() + rules.tick_rate;
-    let ready = rules.skills.iter().zip(&now.player.ready_at).filter(|(_, ready_at)| **ready_at <= soon);
-    let cutting = ready
-        .filter(|(skill, _)| matches!(skill.effect, Effect::Hit | Effect::Paint | Effect::Destroy | Effect::Block));
-    if rules.walking_takes_enemy_paint { Some(0) } else { cutting.map(|(skill, _)| skill.reach).max() }
+    let ready = now.skills().filter(|(position, _)| now.player.ready_at[usize::from(*position)] <= soon);
+    let cutting = ready.filter(|(_, skill)| skill.effect.has_pattern() && skill.effect != Effect::Mend);
+    let reach = cutting.map(|(_, skill)| skill.at_rank(now.player.gear.rank).1).max();
+    if rules.walking_takes_enemy_paint { Some(0) } else { reach }
 }
 
 fn repair(now: &Situation, tools: &mut Tools) -> Option<Plan> {

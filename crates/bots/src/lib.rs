@@ -5,6 +5,8 @@
 mod aim;
 mod expand;
 mod fence;
+mod hazards;
+mod items;
 mod ladder;
 mod pilot;
 mod routes;

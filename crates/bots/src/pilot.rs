@@ -4,7 +4,7 @@ use paintwar_game::{BotLevel, Command, Dice, Direction, Game, Player, PlayerId};
 use paintwar_territory::{Cell, Enclosure, State, Tick};
 
 use crate::{
-    aim, expand, fence, ladder,
+    aim, expand, fence, hazards, items, ladder,
     routes::{Point, distance},
     situation::{Goal, Plan, Situation, Tools},
 };
@@ -26,30 +26,55 @@ pub struct Pilot {
     steered_for: Option<Point>,
     review_at: Tick,
     wait_until: Tick,
+    has_chosen: bool,
+    /// Whether its controls were reversed when it last steered.
+    was_reversed: bool,
 }
 
 impl Pilot {
     pub fn new(level: BotLevel, seed: u64, id: PlayerId) -> Self {
         let dice = Dice::new(seed.wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(id.into()));
         let plan = Plan { goal: Goal::Expand, waypoints: Vec::new() };
-        Self { level, dice, plan, path: Vec::new(), steered_for: None, review_at: 0, wait_until: 0 }
+        Self {
+            level,
+            dice,
+            plan,
+            path: Vec::new(),
+            steered_for: None,
+            review_at: 0,
+            wait_until: 0,
+            has_chosen: false,
+            was_reversed: false,
+        }
     }
 
     pub fn play(&mut self, game: &Game, player: &Player, tools: &mut Tools, commands: &mut Vec<Command>) {
-        let (territory, from) = (game.territory(), player.next_tile());
-        let has_turned = player.speed > 0 && self.steered_for == Some(from);
-        if has_turned || game.tick() < self.wait_until {
+        if !std::mem::replace(&mut self.has_chosen, true)
+            && let Some(choice) = self.choose_weapon(game, player)
+        {
+            return commands.push(choice);
+        }
+        let (territory, from, is_reversed) =
+            (game.territory(), player.next_tile(), self.makes_up_for_reversal(game, player));
+        let is_moving = player.speed > 0 || player.body.velocity != [0, 0];
+        let has_turned = is_moving && self.steered_for == Some(from) && self.was_reversed == is_reversed;
+        if has_turned || game.tick() < self.wait_until || player.gear.is_held(game.rules()) {
             return;
         }
-        let now = Situation { game, territory, player, level: self.level, from };
-        self.steered_for = Some(from);
+        let mut now = Situation { game, territory, player, level: self.level, from, facing: player.facing };
+        (self.steered_for, self.was_reversed) = (Some(from), is_reversed);
         let direction = self.steer(&now, tools);
         if direction.is_none() {
             self.wait_until = game.tick() + 1 + self.dice.below(IDLE_TICKS);
         }
+        if game.rules().parts.free_movement.is_some() {
+            now.facing = direction.unwrap_or(player.facing);
+        }
+        let direction = if is_reversed { direction.map(Direction::opposite) } else { direction };
         if direction != player.held {
             commands.push(Command::Move { player: player.id, direction, seq: None });
         }
+        commands.extend(items::to_use(&now));
         commands.extend(aim::choose(&now, &self.plan, &self.path, tools, &mut self.dice));
     }
 
@@ -77,7 +102,43 @@ impl Pilot {
             self.review(now, tools);
             self.find_path(now, tools);
         }
+        if hazards::is_feared(now, now.from) {
+            let order = self.random_order();
+            hazards::escape(now, tools, order, &mut self.path);
+        } else if self.path.last().is_some_and(|&next| hazards::is_feared(now, next)) {
+            self.path.clear();
+        }
         Direction::ALL.into_iter().find(|direction| self.path.last() == Some(&direction.from(now.from, 1)))
+    }
+
+    /// It breaks ties, so that no corner of the board suits the bots better than another.
+    fn random_order(&mut self) -> [Direction; 4] {
+        let mut order = Direction::ALL;
+        self.dice.shuffle(&mut order);
+        order
+    }
+
+    /// A bot that stands in for a person leaves the choice to that person.
+    fn choose_weapon(&mut self, game: &Game, player: &Player) -> Option<Command> {
+        let weapons: Vec<u8> =
+            (0..).zip(&game.rules().skills).filter(|(_, it)| it.traits.is_weapon).map(|it| it.0).collect();
+        let may_choose = player.bot && !player.gear.has_fired && !weapons.is_empty();
+        may_choose.then(|| Command::Choose {
+            player: player.id,
+            skill: weapons[self.dice.below(weapons.len() as u32) as usize],
+        })
+    }
+
+    /// Whether it has noticed that its controls are reversed.
+    fn makes_up_for_reversal(&self, game: &Game, player: &Player) -> bool {
+        let tenths = match self.level {
+            BotLevel::Easy => 30,
+            BotLevel::Normal => 12,
+            BotLevel::Hard | _ => 5,
+        };
+        let rules = game.rules();
+        let mut under = player.gear.statuses.iter().zip(player.gear.under(rules));
+        under.any(|(active, status)| status.reverses && game.tick() >= active.since + tenths * rules.tick_rate / 10)
     }
 
     fn review(&mut self, now: &Situation, tools: &mut Tools) {
@@ -85,7 +146,7 @@ impl Pilot {
             return;
         }
         self.review_at = now.game.tick() + REVIEW_TICKS;
-        let was_urgent = matches!(self.plan.goal, Goal::Repair(_) | Goal::Cut(_));
+        let was_urgent = matches!(self.plan.goal, Goal::Repair(_) | Goal::Cut(_) | Goal::Fetch);
         let calm = || was_urgent.then_some(Plan { goal: Goal::Expand, waypoints: Vec::new() });
         if let Some(plan) = ladder::most_pressing(now, self.plan.goal, tools).or_else(calm) {
             let is_same = plan.waypoints.last().is_some() && plan.waypoints.last() == self.plan.waypoints.last();
@@ -100,9 +161,7 @@ impl Pilot {
         if !self.path.is_empty() {
             return;
         }
-        // A random order breaks ties, so that no corner of the board suits the bots better than another.
-        let mut order = Direction::ALL;
-        self.dice.shuffle(&mut order);
+        let order = self.random_order();
         if self.follow_waypoints(now, tools, order) {
             return;
         }
@@ -128,7 +187,7 @@ impl Pilot {
         while let Some(&goal) = self.plan.waypoints.last() {
             let slack = match self.plan.goal {
                 Goal::Cut(reach) => reach,
-                Goal::Expand | Goal::Fence | Goal::Repair(_) => u32::from(now.cell(goal).is_blocked()),
+                Goal::Expand | Goal::Fence | Goal::Fetch | Goal::Repair(_) => u32::from(now.cell(goal).is_blocked()),
             };
             if distance(now.from, goal) > slack {
                 let limit = (64 * distance(now.from, goal)).clamp(1000, ROUTE_TILES);

@@ -19,10 +19,6 @@ pub fn index_of(territory: &Territory, (x, y): Point) -> u32 {
     y * territory.width() + x
 }
 
-pub fn opposite(direction: Direction) -> Direction {
-    [Direction::Down, Direction::Up, Direction::Right, Direction::Left][direction as usize]
-}
-
 pub struct Routes {
     /// Tiles that may still be searched in this tick.
     pub budget: u32,
@@ -123,7 +119,7 @@ impl Routes {
         while place != self.start {
             path.push(place);
             let came = Direction::ALL[self.marks[index_of(territory, place) as usize] as usize & 3];
-            place = opposite(came).from(place, 1);
+            place = came.opposite().from(place, 1);
         }
     }
 }

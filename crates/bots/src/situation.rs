@@ -1,6 +1,6 @@
 //! What the pilot and the planners share: what a bot decides from, what it decides, and the tools for it.
 
-use paintwar_game::{BotLevel, Direction, Game, Player};
+use paintwar_game::{BotLevel, Direction, Game, Player, Skill};
 use paintwar_territory::{Cell, State, Territory, analysis::Analyser};
 
 use crate::routes::{Point, Routes};
@@ -15,6 +15,8 @@ pub struct Tools {
 pub enum Goal {
     Expand,
     Fence,
+    /// Pick up an item.
+    Fetch,
     /// It would save this many tiles.
     Repair(u32),
     /// Get within this many steps of a rival's neck.
@@ -35,6 +37,8 @@ pub struct Situation<'a> {
     pub level: BotLevel,
     /// The tile at which it can next turn.
     pub from: Point,
+    /// The way that a skill used now would be turned.
+    pub facing: Direction,
 }
 
 impl Situation<'_> {
@@ -62,6 +66,16 @@ impl Situation<'_> {
     #[inline]
     pub fn can_claim(&self, cell: Cell) -> bool {
         cell.is_bare_floor() || self.game.rules().walking_takes_enemy_paint && self.is_enemy(cell)
+    }
+
+    pub fn rivals(&self) -> impl Iterator<Item = &Player> {
+        self.game.players().iter().filter(|other| other.team != self.player.team)
+    }
+
+    /// The skills that are this player's, each with its position.
+    pub fn skills(&self) -> impl Iterator<Item = (u8, &Skill)> {
+        let all = (0..).zip(&self.game.rules().skills);
+        all.filter(|(position, skill)| !skill.traits.is_weapon || self.player.gear.weapon == Some(*position))
     }
 
     pub fn is_base(&self, (x, y): Point) -> bool {

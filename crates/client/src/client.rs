@@ -195,6 +195,23 @@ impl Client {
         self.send(&message).await.then_some(seq)
     }
 
+    /// Holds a stick, each of whose axes is from −1 to 1. Returns the input's `seq`, if it went out.
+    pub async fn steer(&mut self, stick: (f64, f64)) -> Option<u64> {
+        let (message, seq) = self.session.steer(stick);
+        self.send(&message).await.then_some(seq)
+    }
+
+    /// Uses the item in a slot. Returns the input's `seq`, if it went out.
+    pub async fn use_item(&mut self, slot: u8) -> Option<u64> {
+        let (message, seq) = self.session.use_item(slot);
+        self.send(&message).await.then_some(seq)
+    }
+
+    /// Chooses a weapon. Returns whether that went out.
+    pub async fn choose(&mut self, weapon: &str) -> bool {
+        self.send(&ClientMessage::Choose(paintwar_protocol::Choose::new(weapon))).await
+    }
+
     /// Sends a host's edits for the next tick, as [`Session::edit`] describes, and returns their `seq`. Between
     /// sockets they wait.
     pub async fn edit(&mut self, edits: Vec<ShapedEdit>) -> Option<u64> {

@@ -30,6 +30,7 @@ mod mirror;
 #[cfg(feature = "tokio")]
 mod options;
 mod session;
+mod tiles;
 
 #[cfg(feature = "tokio")]
 pub use client::{Client, Traffic};

@@ -1,9 +1,11 @@
 use std::collections::BTreeMap;
 
-use paintwar_protocol::{Base, Dir, Phase, Player, Rect, RosterEntry, ServerMessage, Update, Welcome};
+use paintwar_protocol::{
+    Base, Dir, Gear, Phase, Player, Rect, RosterEntry, ServerMessage, Status, Thing, Update, Welcome,
+};
 use paintwar_territory::{self as territory, Cell, Run, State};
 
-use crate::Event;
+use crate::{Event, tiles::Tiles};
 
 /// What a client knows of a match, built from the server's messages alone. It does no I/O.
 #[derive(Default)]
@@ -17,6 +19,8 @@ pub struct Mirror {
     /// Each with the tick at which it was listed.
     players: BTreeMap<u32, (Player, u32)>,
     ready_at: BTreeMap<u32, BTreeMap<String, u32>>,
+    gear: BTreeMap<u32, Gear>,
+    things: BTreeMap<u32, Thing>,
     tiles: Tiles,
     /// The bases, if they are not those of the welcome.
     bases: Option<Vec<Base>>,
@@ -27,64 +31,6 @@ pub struct Mirror {
     epoch: u64,
     /// The parts so far of a message that is split.
     partial: Option<ServerMessage>,
-}
-
-/// The tiles of a rectangle: the viewport, the whole board, or nothing on the scores feed.
-#[derive(Default)]
-struct Tiles {
-    area: Rect,
-    board_width: u32,
-    cells: Vec<Cell>,
-    deadlines: Vec<u32>,
-    checksum: u32,
-    /// A cell of a later release is held as a wall, and the checksum then proves nothing until the next snapshot.
-    has_unknown_cells: bool,
-}
-
-impl Tiles {
-    fn new(area: Rect, board_width: u32) -> Self {
-        let size = area.w as usize * area.h as usize;
-        Self { area, board_width, cells: vec![Cell::NEUTRAL; size], deadlines: vec![0; size], ..Self::default() }
-    }
-
-    fn position(&self, x: u32, y: u32) -> Option<usize> {
-        let Rect { x: left, y: top, w, .. } = self.area;
-        territory::Rect::from(self.area).contains(x, y).then(|| ((y - top) * w + x - left) as usize)
-    }
-
-    fn range(&self, index: u32, len: u32) -> Result<std::ops::Range<usize>, String> {
-        let at = |index: u32| self.position(index % self.board_width.max(1), index / self.board_width.max(1));
-        let ends = at(index).zip(len.checked_sub(1).and_then(|more| at(index.checked_add(more)?)));
-        let range = ends.map(|(first, last)| first..last + 1).filter(|range| range.len() == len as usize);
-        range.ok_or_else(|| format!("the run of {len} tiles at {index} is out of view"))
-    }
-
-    fn write(&mut self, run: Run, deadline: u32) -> Result<(), String> {
-        let range = self.range(run.index, run.len)?;
-        let old = territory::checksum(&self.cells[range.clone()], run.index);
-        self.checksum = self.checksum.wrapping_sub(old).wrapping_add(run.checksum());
-        self.cells[range.clone()].fill(run.cell);
-        if run.cell.state() == State::Isolated {
-            self.deadlines[range].fill(deadline);
-        }
-        Ok(())
-    }
-
-    /// Keeps what the old area and the new one share.
-    fn moved_to(&self, area: Rect) -> Self {
-        let mut moved = Self { has_unknown_cells: self.has_unknown_cells, ..Self::new(area, self.board_width) };
-        let (left, right) = (area.x.max(self.area.x), (area.x + area.w).min(self.area.x + self.area.w));
-        for y in area.y..area.y + area.h {
-            if let (Some(from), Some(to)) = (self.position(left, y), moved.position(left, y)) {
-                let (from, len) = (from.., (right - left) as usize);
-                moved.cells[to..][..len].copy_from_slice(&self.cells[from.clone()][..len]);
-                moved.deadlines[to..][..len].copy_from_slice(&self.deadlines[from][..len]);
-                let row = territory::checksum(&moved.cells[to..][..len], y * self.board_width + left);
-                moved.checksum = moved.checksum.wrapping_add(row);
-            }
-        }
-        moved
-    }
 }
 
 impl Mirror {
@@ -150,6 +96,10 @@ impl Mirror {
             (Some(Welcome(whole)), Welcome(next)) => {
                 whole.bases.extend(next.bases);
                 whole.skills.extend(next.skills);
+                whole.upgrades.extend(next.upgrades);
+                whole.levels.extend(next.levels);
+                whole.statuses.extend(next.statuses);
+                whole.items.extend(next.items);
                 whole.more = more;
             }
             (Some(Snapshot(whole) | Tick(whole) | View(whole)), Snapshot(next) | Tick(next) | View(next)) => {
@@ -163,6 +113,10 @@ impl Mirror {
                 whole.casts.extend(next.casts);
                 whole.bases.extend(next.bases);
                 whole.cooldowns.extend(next.cooldowns);
+                whole.gear.extend(next.gear);
+                whole.things.extend(next.things);
+                whole.gone.extend(next.gone);
+                whole.moments.extend(next.moments);
                 whole.more = more;
             }
             (Some(End(whole)), End(next)) => {
@@ -188,6 +142,7 @@ impl Mirror {
         let area = update.checksum.map_or(Rect::default(), |_| update.view.unwrap_or(board));
         self.tiles = Tiles::new(self.checked_area(area)?, self.welcome.width);
         (self.scores, self.roster, self.players, self.ready_at, self.bases, self.edit_seq) = Default::default();
+        (self.gear, self.things) = Default::default();
         self.take_lists(update)
     }
 
@@ -204,6 +159,9 @@ impl Mirror {
     fn take_view(&mut self, update: &Update) -> Result<(), String> {
         self.tiles = self.tiles.moved_to(self.checked_area(update.view.unwrap_or_default())?);
         self.players.retain(|_, (player, _)| self.tiles.position(player.x, player.y).is_some());
+        self.ready_at.retain(|id, _| self.players.contains_key(id));
+        self.gear.retain(|id, _| self.players.contains_key(id));
+        self.things.retain(|_, thing| self.tiles.overlaps(thing.area));
         self.take_lists(update)
     }
 
@@ -217,19 +175,14 @@ impl Mirror {
         }
         self.scores.extend(update.scores.iter().map(|score| (score.team, score.score)));
         self.roster.extend(update.roster.iter().map(|entry| (entry.id, entry.clone())));
-        for player in &update.players {
-            match self.tiles.position(player.x, player.y) {
-                Some(_) => self.players.insert(player.id, (*player, update.tick)),
-                None => self.players.remove(&player.id),
+        self.take_players(update);
+        for thing in &update.things {
+            match self.tiles.overlaps(thing.area) {
+                true => self.things.insert(thing.id, thing.clone()),
+                false => self.things.remove(&thing.id),
             };
         }
-        let casts = update.casts.iter().map(|cast| (cast.player, &cast.skill, cast.ready_at));
-        for (player, skill, tick) in casts.chain(update.cooldowns.iter().map(|c| (c.player, &c.skill, c.ready_at))) {
-            self.ready_at.entry(player).or_default().insert(skill.clone(), tick);
-        }
-        for id in &update.left {
-            (_, _, _) = (self.roster.remove(id), self.players.remove(id), self.ready_at.remove(id));
-        }
+        update.gone.iter().for_each(|id| _ = self.things.remove(id));
         for &[index, len, cell] in update.tiles.triples() {
             let known = Cell::try_from(cell);
             self.tiles.has_unknown_cells |= known.is_err();
@@ -246,6 +199,22 @@ impl Mirror {
             }
             _ => Ok(()),
         }
+    }
+
+    fn take_players(&mut self, update: &Update) {
+        self.players.extend(update.players.iter().map(|player| (player.id, (*player, update.tick))));
+        self.gear.extend(update.gear.iter().map(|gear| (gear.player, gear.clone())));
+        let casts = update.casts.iter().map(|cast| (cast.player, &cast.skill, cast.ready_at));
+        for (player, skill, tick) in casts.chain(update.cooldowns.iter().map(|c| (c.player, &c.skill, c.ready_at))) {
+            if self.players.contains_key(&player) {
+                self.ready_at.entry(player).or_default().insert(skill.clone(), tick);
+            }
+        }
+        let out_of_view = update.players.iter().filter(|player| self.tiles.position(player.x, player.y).is_none());
+        for id in out_of_view.map(|player| &player.id).chain(&update.left) {
+            (_, _, _) = (self.players.remove(id), self.ready_at.remove(id), self.gear.remove(id));
+        }
+        update.left.iter().for_each(|id| _ = self.roster.remove(id));
     }
 
     /// The match, its rules and this client's seat.
@@ -311,6 +280,13 @@ impl Mirror {
     /// Where to draw a player, in tiles, at a time that may lie between ticks.
     pub fn position(&self, player: u32, tick: f64) -> Option<(f64, f64)> {
         let (player, listed) = self.players.get(&player)?;
+        if let Some(body) = player.body {
+            let along = |tile: u32, offset: i32, speed: i32| {
+                f64::from(tile)
+                    + ((f64::from(offset) + f64::from(speed) * (tick - f64::from(*listed))) / 1000.0).clamp(-1.0, 1.0)
+            };
+            return Some((along(player.x, body.x, body.dx), along(player.y, body.y, body.dy)));
+        }
         let progress = f64::from(player.progress) + f64::from(player.speed) * (tick - f64::from(*listed));
         let (x, y, ahead) = (f64::from(player.x), f64::from(player.y), (progress / 1000.0).clamp(0.0, 1.0));
         Some(match player.facing {
@@ -325,6 +301,22 @@ impl Mirror {
     /// The first tick in which a player in view can use a skill.
     pub fn ready_at(&self, player: u32, skill: &str) -> u32 {
         self.ready_at.get(&player).and_then(|skills| skills.get(skill)).copied().unwrap_or(0)
+    }
+
+    /// The level, weapon, items and statuses of a player in view, where the rules have parts.
+    pub fn gear(&self, player: u32) -> Option<&Gear> {
+        self.gear.get(&player)
+    }
+
+    /// The statuses that hold for a player in view in some tick, from the last one on.
+    pub fn statuses(&self, player: u32, tick: u32) -> impl Iterator<Item = &Status> {
+        let active = self.gear(player).into_iter().flat_map(|gear| &gear.statuses).filter(move |it| tick < it.until);
+        active.filter_map(|active| self.welcome.statuses.iter().find(|status| status.name == active.name))
+    }
+
+    /// The mines, items, runners and warnings in view, in order of id.
+    pub fn things(&self) -> impl Iterator<Item = &Thing> {
+        self.things.values()
     }
 
     /// The rectangle whose tiles it holds.

@@ -1,7 +1,7 @@
 use std::collections::VecDeque;
 
 use paintwar_protocol::{
-    Cast, ClientMessage, Dir, ErrorMessage, Move, Playback, Resume, ServerMessage, ShapedEdit, Watch,
+    Cast, ClientMessage, Dir, ErrorMessage, Move, Playback, Resume, ServerMessage, ShapedEdit, Steer, UseItem, Watch,
 };
 
 use crate::{Error, Event, Handshake, Mirror, backlog::Backlog};
@@ -132,6 +132,18 @@ impl Session {
     pub fn cast(&mut self, skill: &str, target: Option<(u32, u32)>) -> (ClientMessage, u64) {
         self.seq += 1;
         (ClientMessage::Cast(Cast::new(skill, target, Some(self.seq))), self.seq)
+    }
+
+    /// The message that holds a stick, each of whose axes is from −1 to 1, and its `seq`.
+    pub fn steer(&mut self, stick: (f64, f64)) -> (ClientMessage, u64) {
+        self.seq += 1;
+        (ClientMessage::Steer(Steer::new(stick, Some(self.seq))), self.seq)
+    }
+
+    /// The message that uses the item in a slot, and its `seq`.
+    pub fn use_item(&mut self, slot: u8) -> (ClientMessage, u64) {
+        self.seq += 1;
+        (ClientMessage::Use(UseItem::new(slot, Some(self.seq))), self.seq)
     }
 
     /// Takes a host's edits for the next tick, and returns their `seq`. They come out of [`Session::next_outgoing`],

@@ -71,6 +71,31 @@ pub enum Command {
         /// What the host adds to the result.
         data: String,
     },
+    /// Sets the stick that a player holds, under free movement.
+    Steer {
+        /// Who moves.
+        player: PlayerId,
+        /// Across and down, in thousandths of the stick's travel.
+        stick: (i16, i16),
+        /// The sender's number for this input. Bots send none.
+        seq: Option<u64>,
+    },
+    /// Chooses a player's weapon. It can be changed until it is first used.
+    Choose {
+        /// Whose it is.
+        player: PlayerId,
+        /// Its position among the skills.
+        skill: u8,
+    },
+    /// Uses an item in the next tick.
+    UseItem {
+        /// Who uses it.
+        player: PlayerId,
+        /// Where it is carried, from 0.
+        slot: u8,
+        /// The sender's number for this input. Bots send none.
+        seq: Option<u64>,
+    },
 }
 
 /// Whom a host declares the winner.
@@ -102,6 +127,7 @@ impl Command {
         match self {
             Self::Edit(edits) if !edits.iter().all(is_in_first_format) => 2,
             Self::ShapedEdit { .. } | Self::Finish { .. } => 2,
+            Self::Steer { .. } | Self::Choose { .. } | Self::UseItem { .. } => 2,
             Self::Move { .. }
             | Self::Cast { .. }
             | Self::Edit(_)
@@ -118,13 +144,15 @@ impl Command {
     pub fn waits_for_the_tick(&self) -> bool {
         match self {
             Self::Move { .. } | Self::Cast { .. } | Self::Edit(_) | Self::ShapedEdit { .. } => true,
+            Self::Steer { .. } | Self::UseItem { .. } => true,
             Self::Join { .. }
             | Self::Leave { .. }
             | Self::SetConnected { .. }
             | Self::SetLobbyEnd(_)
             | Self::Start
             | Self::End(_)
-            | Self::Finish { .. } => false,
+            | Self::Finish { .. }
+            | Self::Choose { .. } => false,
         }
     }
 }
@@ -160,4 +188,8 @@ pub enum Refusal {
     BadEdit(#[from] paintwar_territory::Error),
     #[error("a result's `data` is at most {limit} bytes")]
     TooMuchData { limit: usize },
+    #[error("{0}")]
+    NotReady(&'static str),
+    #[error("the match's rules have no {0}")]
+    NotInRules(&'static str),
 }

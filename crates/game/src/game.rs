@@ -8,7 +8,11 @@ use hosting::Hosting;
 use paintwar_territory::{Batch, Board, Cell, Edit, Engine, Rect, Scoring, Team, Territory, Tick};
 use serde::{Deserialize, Serialize};
 
-use crate::{Direction, Effect, EndReason, Error, Player, PlayerId, Rules, Standing, ending, invalid};
+use crate::{
+    Direction, EndReason, Error, Items, Moment, Player, PlayerId, Rules, Standing, Thing, ending, fold, invalid,
+    parts::{impact::Spot, levels::Deed, things::Field},
+    turn::Turn,
+};
 
 /// Where a match is in its life.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -56,6 +60,8 @@ pub struct Cast {
     pub facing: Direction,
     /// When the player can use it again.
     pub ready_at: Tick,
+    /// The player's level less one, which chose the pattern.
+    pub rank: u8,
 }
 
 /// What a tick did to the players, with the commands before it. [`Territory::changes`] has the tiles.
@@ -72,6 +78,16 @@ pub struct Outcome {
     pub casts: Vec<Cast>,
     /// Whether it took edits that the host had numbered.
     pub took_seq: bool,
+    /// Players who are new or whose [`Gear`](crate::Gear) changed, other than by a status running out.
+    pub geared: Vec<PlayerId>,
+    /// Players whose cooldowns were ended.
+    pub refilled: Vec<PlayerId>,
+    /// The ids of the things that changed, each with the area that it had before unless it is new.
+    pub things: Vec<(u32, Option<Rect>)>,
+    /// The ids of the things that are no more, each with its last area.
+    pub gone: Vec<(u32, Rect)>,
+    /// What else happened.
+    pub moments: Vec<Moment>,
 }
 
 impl Outcome {
@@ -80,6 +96,11 @@ impl Outcome {
         self.roster.clear();
         self.left.clear();
         self.casts.clear();
+        self.geared.clear();
+        self.refilled.clear();
+        self.things.clear();
+        self.gone.clear();
+        self.moments.clear();
     }
 }
 
@@ -99,6 +120,7 @@ struct State {
     /// The next tick's edits so far.
     edits: Vec<Edit>,
     hosting: Hosting,
+    field: Field,
 }
 
 /// One match.
@@ -136,9 +158,16 @@ impl Game {
             totals: territory.teams().iter().map(|&team| Standing { team, ..Standing::default() }).collect(),
             edits: Vec::new(),
             hosting: Hosting::default(),
+            field: Field::default(),
         };
         let rules_version = state.rules.lowest_version().max(if board.scoring() == Scoring::Connected { 1 } else { 2 });
         Ok(Self::assemble(rules_version, state, territory))
+    }
+
+    pub(crate) fn hide_items(&mut self, secret: u64) {
+        if let Some(items) = &self.state.rules.parts.items {
+            self.state.field.hidden = items.hide(&self.territory, secret);
+        }
     }
 
     fn assemble(rules_version: u16, state: State, territory: Territory) -> Self {
@@ -162,7 +191,7 @@ impl Game {
         }
         std::mem::swap(&mut self.outcome, &mut self.next_outcome);
         self.next_outcome.clear();
-        self.move_players();
+        let deeds = self.play_turn();
         let clears_at = self.state.phase_ends_at.map(|end| end.saturating_sub(self.state.rules.obstacles_clear_ticks));
         if self.state.phase == Phase::Playing
             && self.state.rules.obstacles_clear_ticks > 0
@@ -175,56 +204,46 @@ impl Game {
         if self.step_territory().is_err() {
             return self.finish(EndReason::Failed);
         }
+        if self.has_parts() {
+            self.follow_the_board(deeds);
+        }
         ending::tally(&mut self.state.totals, &self.territory);
         self.judge();
     }
 
-    fn move_players(&mut self) {
-        let State { rules, players, edits, phase, .. } = &mut self.state;
-        let (territory, outcome) = (&self.territory, &mut self.outcome);
-        outcome.roster.sort_unstable();
-        outcome.roster.dedup();
-        outcome.roster.retain(|id| players.binary_search_by_key(id, |player| player.id).is_ok());
-        for player in players.iter_mut().filter(|_| !rules.is_hosted()) {
-            let shown = |player: &Player| (player.tile(), player.facing, player.speed, player.seq);
-            let (before, progress) = (shown(player), player.progress);
-            player.seq = player.next_seq;
-            if let Some((position, aim)) = player.casting.take() {
-                let skill = &rules.skills[usize::from(position)];
-                let ready_at = territory.tick() + 1 + skill.cooldown_ticks;
-                player.ready_at[usize::from(position)] = ready_at;
-                // A player who stands can turn and act in one tick.
-                if player.speed == 0 {
-                    player.facing = player.tapped.unwrap_or(player.facing);
-                }
-                let mut target = player.tile();
-                if skill.effect == Effect::Dash {
-                    player.dash(skill.reach, rules, territory, edits);
-                } else {
-                    let ahead = (0..=skill.reach).rev().map(|tiles| player.facing.from(player.tile(), tiles));
-                    target =
-                        aim.into_iter().chain(ahead).find(|&(x, y)| territory.cell(x, y).is_some()).unwrap_or(target);
-                    edits.extend(skill.tiles(target, player.facing).filter_map(|(x, y)| {
-                        Some(Edit { op: skill.effect.on(territory.cell(x, y)?, player.team)?, rect: Rect::tile(x, y) })
-                    }));
-                }
-                outcome.casts.push(Cast {
-                    player: player.id,
-                    skill: position,
-                    target,
-                    facing: player.facing,
-                    ready_at,
-                });
-            }
-            if phase.is_in_play() {
-                player.walk(rules, territory, edits);
-            }
-            // Clients work out progress from speed, so it is news only when it does not follow.
-            let is_news = shown(player) != before || player.progress != progress + player.speed;
-            if is_news || outcome.roster.binary_search(&player.id).is_ok() {
-                outcome.moved.push((player.id, before.0));
-            }
+    fn play_turn(&mut self) -> Vec<Deed> {
+        let has_parts = self.has_parts();
+        let State { rules, players, edits, phase, phase_ends_at, field, seed, .. } = &mut self.state;
+        self.outcome.roster.sort_unstable();
+        self.outcome.roster.dedup();
+        self.outcome.roster.retain(|id| players.binary_search_by_key(id, |player| player.id).is_ok());
+        if rules.is_hosted() {
+            return Vec::new();
         }
+        let mut turn = Turn::new(rules, &self.territory, (field, edits), &mut self.outcome);
+        turn.spots.extend(players.iter().filter(|_| has_parts).map(Spot::of));
+        players.iter_mut().for_each(|player| turn.play(player, phase.is_in_play()));
+        if has_parts {
+            let end = phase_ends_at.filter(|_| *phase == Phase::Playing);
+            turn.run_parts(players, *seed, end.and_then(|end| end.checked_sub(turn.tick)));
+        }
+        turn.deeds
+    }
+
+    /// What the parts make of the tiles that the tick has changed.
+    fn follow_the_board(&mut self, deeds: Vec<Deed>) {
+        let (State { rules, players, field, .. }, outcome) = (&mut self.state, &mut self.outcome);
+        if let Some(levels) = &rules.parts.levels {
+            levels.reward(deeds, (players, field), &self.territory, outcome);
+        }
+        if !field.hidden.is_empty() {
+            Items::reveal(field, &self.territory, outcome);
+        }
+        rules.parts.mines.iter().for_each(|mines| mines.measure(field, rules, &self.territory, outcome));
+        outcome.geared.sort_unstable();
+        outcome.geared.dedup();
+        outcome.things.sort_by_key(|(id, _)| *id);
+        outcome.things.dedup_by_key(|(id, _)| *id);
     }
 
     fn judge(&mut self) {
@@ -294,6 +313,21 @@ impl Game {
         &self.state.players
     }
 
+    /// Whether the rules have any of the [`Parts`](crate::Parts), or a skill that needs them.
+    pub fn has_parts(&self) -> bool {
+        self.rules_version >= 3
+    }
+
+    /// The mines, items, runners and warnings, in order of id.
+    pub fn things(&self) -> &[Thing] {
+        &self.state.field.things
+    }
+
+    /// One of them.
+    pub fn thing(&self, id: u32) -> Option<&Thing> {
+        self.things().binary_search_by_key(&id, |thing| thing.id).ok().map(|position| &self.things()[position])
+    }
+
     /// The seated players who are on the board: all of them, unless the match is hosted.
     pub fn avatars(&self) -> &[Player] {
         if self.state.rules.is_hosted() { &[] } else { &self.state.players }
@@ -338,13 +372,18 @@ impl Game {
         ending::rank(&self.state.totals, &self.territory)
     }
 
-    /// A digest of the board, the phase and the avatars, which journals keep for each tick.
+    /// A digest of the board, the phase, the avatars and the things, which journals keep for each tick.
     pub fn checksum(&self) -> u32 {
-        let fold = |sum: u32, part: u32| (sum.rotate_left(5) ^ part).wrapping_mul(0x9e37_79b1);
-        self.state.players.iter().fold(fold(self.territory.checksum(), self.state.phase as u32), |sum, player| {
+        let players = || self.state.players.iter();
+        let sum = players().fold(fold(self.territory.checksum(), self.state.phase as u32), |sum, player| {
             let cooldowns = player.ready_at.iter().fold(0, |sum, &tick| fold(sum, tick));
             let parts = [player.id, player.x << 16 | player.y, player.progress << 2 | player.facing as u32, cooldowns];
             parts.into_iter().fold(sum, fold)
-        })
+        });
+        if !self.has_parts() {
+            return sum;
+        }
+        let gear = players().flat_map(|player| [player.body.digest(), player.gear.digest()]);
+        gear.fold(fold(sum, self.state.field.digest()), fold)
     }
 }

@@ -25,11 +25,14 @@ mod ending;
 mod game;
 pub mod journal;
 mod map;
+mod parts;
 mod player;
 mod preset;
 mod replay;
 mod rules;
 mod skill;
+mod turn;
+mod units;
 
 pub use command::{Command, Refusal, Winner};
 pub use dice::Dice;
@@ -37,15 +40,26 @@ pub use ending::{Credit, EndReason, Standing};
 pub use game::{Cast, Game, Outcome, Phase};
 pub use map::{Map, MapLayers};
 use paintwar_territory::{Cell, Rect, runs};
+pub use parts::{
+    Gear, Parts,
+    events::{Event, EventShape},
+    free_movement::{Body, FreeMovement},
+    items::{Item, Items},
+    levels::{Level, Levels},
+    mines::{Depth, Mines},
+    runners::Runner,
+    statuses::{ActiveStatus, Dose, Status},
+    things::{Moment, MomentKind, Thing, ThingKind},
+};
 pub use player::{Direction, Player, PlayerId, TILE_PROGRESS};
 pub use preset::{BotLevel, Preset, PresetFile};
 pub use replay::{Keyframe, Playback, Replay};
 pub use rules::Rules;
-pub use skill::{Effect, Skill};
+pub use skill::{Effect, Skill, Traits, Upgrade};
 
 /// The latest version of the rules that [`Game`] can play by. A match keeps [its own](Game::rules_version), so a
 /// change that alters any tick's result must raise this and keep the old behaviour for matches of an earlier one.
-pub const RULES_VERSION: u16 = 2;
+pub const RULES_VERSION: u16 = 3;
 
 /// Why a preset, a map or a stored match cannot be used.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -95,6 +109,11 @@ fn row_rects(cells: &[Cell], width: u32, cell: Cell) -> impl Iterator<Item = Rec
     (0..).zip(cells.chunks(width as usize)).flat_map(move |(y, row)| {
         runs(row, 0).filter(move |run| run.cell == cell).map(move |run| Rect::new(run.index, y, run.len, 1))
     })
+}
+
+/// Adds a part to a checksum.
+fn fold(sum: u32, part: u32) -> u32 {
+    (sum.rotate_left(5) ^ part).wrapping_mul(0x9e37_79b1)
 }
 
 fn invalid<T>(message: impl Into<String>) -> Result<T, Error> {

@@ -1,7 +1,11 @@
-use paintwar_territory::{Cell, Edit, Rect, State, Team, Territory, Tick};
+use paintwar_territory::{Cell, Op, State, Team, Tick};
 use serde::{Deserialize, Serialize};
 
-use crate::Rules;
+use crate::{
+    Body, Gear, Rules,
+    parts::{at_rank, free_movement::FULL, things::centre},
+    turn::Turn,
+};
 
 /// A player's number in its match, from 1. It is never used again.
 pub type PlayerId = u32;
@@ -36,6 +40,31 @@ impl Direction {
             Self::Left => (x.wrapping_sub(tiles), y),
             Self::Right => (x.wrapping_add(tiles), y),
         }
+    }
+
+    /// One step this way, across and down.
+    pub fn unit(self) -> [i32; 2] {
+        [[0, -1], [0, 1], [-1, 0], [1, 0]][self as usize]
+    }
+
+    /// The way back.
+    pub fn opposite(self) -> Self {
+        Self::ALL[self as usize ^ 1]
+    }
+
+    /// The one that is nearest to a step across and down, unless that is no step. A tie goes across.
+    pub fn nearest(step: [i32; 2]) -> Option<Self> {
+        let axis = usize::from(step[1].unsigned_abs() > step[0].unsigned_abs());
+        (step != [0, 0]).then(|| Self::along(axis, step[axis]))
+    }
+
+    /// 0 for across, and 1 for down.
+    pub(crate) fn axis(self) -> usize {
+        usize::from(matches!(self, Self::Up | Self::Down))
+    }
+
+    pub(crate) fn along(axis: usize, sign: i32) -> Self {
+        [[Self::Left, Self::Right], [Self::Up, Self::Down]][axis][usize::from(sign > 0)]
     }
 }
 
@@ -73,6 +102,12 @@ pub struct Player {
     pub(crate) tapped: Option<Direction>,
     pub(crate) next_seq: u64,
     pub(crate) casting: Option<(u8, Option<(u32, u32)>)>,
+    /// Where it is within its tile, under free movement. Its `speed` and `progress` then stay 0.
+    #[serde(skip)]
+    pub body: Body,
+    /// Its level, weapon, items and statuses.
+    #[serde(skip)]
+    pub gear: Gear,
 }
 
 impl Player {
@@ -86,67 +121,110 @@ impl Player {
         self.facing.from(self.tile(), u32::from(self.speed > 0))
     }
 
-    pub(crate) fn hold(&mut self, direction: Option<Direction>) {
+    /// Across and down, in thousandths of a tile from the centre of the first tile. A step on the grid is left out.
+    pub fn position(&self) -> [i32; 2] {
+        let centre = centre(self.tile());
+        [centre[0] + self.body.offset[0], centre[1] + self.body.offset[1]]
+    }
+
+    pub(crate) fn hold(&mut self, direction: Option<Direction>, rules: &Rules) {
         // A client may repeat the key that is down, and that is no new tap.
         if direction.is_some() && direction != self.held {
             self.tapped = direction;
         }
         self.held = direction;
+        if rules.parts.free_movement.is_some() {
+            self.body.stick = direction.map_or([0, 0], |direction| direction.unit().map(|unit| unit * FULL));
+        }
     }
 
-    /// One tick of walking, on the board as it was at the start of the tick.
-    pub(crate) fn walk(&mut self, rules: &Rules, territory: &Territory, edits: &mut Vec<Edit>) {
-        if self.speed > 0 && floor_at(territory, self.next_tile()).is_none() {
+    pub(crate) fn steer(&mut self, stick: [i32; 2]) {
+        self.held = Direction::nearest(stick);
+        (self.tapped, self.body.stick) = (self.held.or(self.tapped), stick);
+    }
+
+    fn intended(&self, direction: Option<Direction>, rules: &Rules) -> Option<Direction> {
+        if self.gear.is_reversed(rules) { direction.map(Direction::opposite) } else { direction }
+    }
+
+    /// A player who is not in the middle of a step can turn and act in one tick.
+    pub(crate) fn turn_on_the_spot(&mut self, rules: &Rules) {
+        let wanted = match rules.parts.free_movement {
+            Some(_) => self.held.or(std::mem::take(&mut self.tapped)),
+            None => self.tapped.filter(|_| self.speed == 0 && self.casting.is_some()),
+        };
+        if let Some(facing) = self.intended(wanted, rules).filter(|_| !self.gear.is_held(rules)) {
+            self.facing = facing;
+        }
+    }
+
+    /// Its speed on the tile that it is on, in thousandths of a tile a tick.
+    pub(crate) fn pace(&self, turn: &Turn) -> u32 {
+        let rules = turn.rules;
+        let by_paint = match turn.territory.cell(self.x, self.y) {
+            Some(cell) if cell == Cell::new(self.team, State::Connected) => rules.own_paint_speed,
+            Some(cell) if cell.owner().is_some_and(|owner| owner != self.team) => rules.enemy_paint_speed,
+            _ => rules.speed,
+        };
+        let level = rules.parts.levels.as_ref().map(|levels| at_rank(&levels.steps, self.gear.rank).speed_factor);
+        let factors = level.into_iter().chain(self.gear.under(rules).map(|status| status.speed_factor));
+        factors.fold(by_paint, |speed, factor| (speed * factor / 1000).min(8 * TILE_PROGRESS))
+    }
+
+    /// One tick of walking from tile to tile.
+    pub(crate) fn walk(&mut self, turn: &mut Turn) {
+        let is_held = self.gear.is_held(turn.rules);
+        if is_held || self.speed > 0 && turn.floor_at(self.next_tile()).is_none() {
             (self.speed, self.progress) = (0, 0);
         }
-        if self.speed == 0 {
-            self.set_off(rules, territory);
+        if self.speed == 0 && !is_held {
+            self.set_off(turn);
         }
         self.progress += self.speed;
         let mut has_arrived = false;
         while self.progress >= TILE_PROGRESS {
             self.progress -= TILE_PROGRESS;
-            self.arrive(self.next_tile(), rules, territory, edits);
-            self.set_off(rules, territory);
+            self.arrive(self.next_tile(), turn);
+            self.set_off(turn);
             has_arrived = true;
         }
-        if !has_arrived && floor_at(territory, self.tile()).is_some_and(Cell::is_bare_floor) {
-            edits.push(Edit::paint(self.team, Rect::tile(self.x, self.y)));
+        if !has_arrived {
+            self.claim_underfoot(turn);
         }
     }
 
-    pub(crate) fn dash(&mut self, tiles: u32, rules: &Rules, territory: &Territory, edits: &mut Vec<Edit>) {
+    pub(crate) fn dash(&mut self, tiles: u32, turn: &mut Turn) {
         for _ in 0..tiles {
             let next = self.facing.from(self.tile(), 1);
-            if floor_at(territory, next).is_none() {
+            if turn.floor_at(next).is_none() {
                 break;
             }
-            self.arrive(next, rules, territory, edits);
+            self.arrive(next, turn);
         }
     }
 
-    fn set_off(&mut self, rules: &Rules, territory: &Territory) {
+    fn set_off(&mut self, turn: &Turn) {
         let direction = self.tapped.take().or(self.held);
+        let direction = self.intended(direction, turn.rules);
         self.facing = direction.unwrap_or(self.facing);
-        if direction.is_none() || floor_at(territory, self.facing.from(self.tile(), 1)).is_none() {
-            (self.speed, self.progress) = (0, 0);
-            return;
+        let is_open = direction.is_some() && turn.floor_at(self.facing.from(self.tile(), 1)).is_some();
+        self.speed = if is_open { self.pace(turn) } else { 0 };
+        if self.speed == 0 {
+            self.progress = 0;
         }
-        self.speed = match territory.cell(self.x, self.y) {
-            Some(cell) if cell == Cell::new(self.team, State::Connected) => rules.own_paint_speed,
-            Some(cell) if cell.owner().is_some_and(|owner| owner != self.team) => rules.enemy_paint_speed,
-            _ => rules.speed,
-        };
     }
 
-    fn arrive(&mut self, tile: (u32, u32), rules: &Rules, territory: &Territory, edits: &mut Vec<Edit>) {
+    pub(crate) fn claim_underfoot(&self, turn: &mut Turn) {
+        turn.edit(self.tile(), self.id, false, |cell| cell.is_bare_floor().then_some(Op::Paint(self.team)));
+    }
+
+    pub(crate) fn arrive(&mut self, tile: (u32, u32), turn: &mut Turn) {
         (self.x, self.y) = tile;
-        if floor_at(territory, tile).is_some_and(|cell| cell.is_bare_floor() || rules.walking_takes_enemy_paint) {
-            edits.push(Edit::paint(self.team, Rect::tile(self.x, self.y)));
+        let takes_any = turn.rules.walking_takes_enemy_paint;
+        let can_claim = |cell: Cell| cell.is_bare_floor() || takes_any && !cell.is_blocked();
+        turn.edit(tile, self.id, false, |cell| can_claim(cell).then_some(Op::Paint(self.team)));
+        if turn.rules.parts.items.is_some() {
+            turn.visits.push((tile, self.id));
         }
     }
-}
-
-fn floor_at(territory: &Territory, (x, y): (u32, u32)) -> Option<Cell> {
-    territory.cell(x, y).filter(|cell| !cell.is_blocked())
 }

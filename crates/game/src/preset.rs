@@ -1,4 +1,5 @@
 mod schema;
+mod skills;
 
 use std::{fmt, str::FromStr, sync::Arc};
 
@@ -194,13 +195,20 @@ impl Preset {
         }
     }
 
-    /// A match in its lobby.
+    /// A match in its lobby, all of which follows from the seed.
     pub fn new_game(&self, seed: u64, engine: Engine) -> Result<Game, Error> {
+        self.new_game_with_secret(seed, !seed, engine)
+    }
+
+    /// The same, but `secret` decides what the obstacles hide, so that knowing the map's seed gives nothing away.
+    pub fn new_game_with_secret(&self, seed: u64, secret: u64, engine: Engine) -> Result<Game, Error> {
         let mut board = self.map(seed).board()?;
         board.set_grace_ticks(self.grace_ticks)?;
         board.set_enclosure(self.enclosure);
         board.set_scoring(self.scoring);
-        Game::new(self.rules.clone(), &board, seed, engine)
+        let mut game = Game::new(self.rules.clone(), &board, seed, engine)?;
+        game.hide_items(secret);
+        Ok(game)
     }
 }
 

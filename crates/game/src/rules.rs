@@ -1,14 +1,14 @@
 use paintwar_territory::Tick;
 use serde::{Deserialize, Serialize};
 
-use crate::{Effect, Error, Skill, TILE_PROGRESS, invalid, within};
+use crate::{Effect, Error, Parts, Skill, TILE_PROGRESS, Traits, invalid, within};
 
 /// The most players in a match at one time.
 pub(crate) const MAX_PLAYERS: u32 = 2048;
 pub(crate) const MAX_SKILLS: usize = 16;
 pub(crate) const MAX_TICK_RATE: u32 = 120;
 /// The longest of any span of time in the rules: a day at the highest tick rate.
-const MAX_TICKS: Tick = 24 * 3600 * MAX_TICK_RATE;
+pub(crate) const MAX_TICKS: Tick = 24 * 3600 * MAX_TICK_RATE;
 
 /// The rules in force in a match, in ticks and integers. Grace and enclosure belong to its territory.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -40,6 +40,9 @@ pub struct Rules {
     pub walking_takes_enemy_paint: bool,
     /// What players can do besides walk.
     pub skills: Vec<Skill>,
+    /// The optional rules.
+    #[serde(skip)]
+    pub parts: Parts,
 }
 
 impl Rules {
@@ -51,7 +54,12 @@ impl Rules {
     /// The lowest rules version that can play these, so that as many releases as possible can take the match over.
     pub(crate) fn lowest_version(&self) -> u16 {
         let is_refereed = self.players_per_team > 0 || self.duration_ticks > 0 || self.winning_score > 0;
-        if self.is_hosted() && is_refereed || self.skills.iter().any(|skill| skill.effect == Effect::Block) {
+        let needs_parts = |skill: &Skill| {
+            matches!(skill.effect, Effect::Erase | Effect::Teleport) || skill.traits != Traits::default()
+        };
+        if self.parts.are_used() || self.skills.iter().any(needs_parts) {
+            3
+        } else if self.is_hosted() && is_refereed || self.skills.iter().any(|skill| skill.effect == Effect::Block) {
             2
         } else {
             1
@@ -73,6 +81,7 @@ impl Rules {
         }
         self.skills
             .iter()
-            .try_for_each(|skill| skill.check(MAX_TICKS).map_err(|e| e.at(format!("skills.{}", skill.name))))
+            .try_for_each(|skill| skill.check(self).map_err(|e| e.at(format!("skills.{}", skill.name))))?;
+        self.parts.check(self, u64::from(self.players_per_team) * teams as u64)
     }
 }

@@ -1,7 +1,9 @@
 use paintwar_territory::{Cell, Op, Team, Tick};
 use serde::{Deserialize, Serialize};
 
-use crate::{Direction, Error, invalid, within};
+use crate::{
+    Direction, Dose, Error, Rules, invalid, parts::statuses::check_doses, rules::MAX_TICKS, units::check_name, within,
+};
 
 /// The longest side of a pattern. It keeps a tick in which every player uses a skill within the limit on edits.
 const MAX_PATTERN_SIDE: usize = 15;
@@ -25,6 +27,12 @@ pub enum Effect {
     Dash,
     /// Turns floor into obstacles.
     Block,
+    /// Turns enemy paint neutral.
+    Erase,
+    /// Carries the player up to `reach` tiles ahead, over obstacles and holes, and paints only where it lands.
+    Teleport,
+    /// Lays a mine underfoot.
+    Mine,
 }
 
 impl Effect {
@@ -37,20 +45,29 @@ impl Effect {
             Self::Mend => "mend",
             Self::Dash => "dash",
             Self::Block => "block",
+            Self::Erase => "erase",
+            Self::Teleport => "teleport",
+            Self::Mine => "mine",
         }
+    }
+
+    /// Whether it acts on the tiles of a pattern.
+    pub fn has_pattern(self) -> bool {
+        !matches!(self, Self::Dash | Self::Teleport | Self::Mine)
     }
 
     /// What the effect does to one tile of its pattern, for a player of `team`.
     pub fn on(self, cell: Cell, team: Team) -> Option<Op> {
         let is_enemy = cell.owner().is_some_and(|owner| owner != team);
         match self {
-            Self::Hit if is_enemy => Some(Op::Erase),
+            Self::Hit | Self::Erase if is_enemy => Some(Op::Erase),
             Self::Hit if cell == Cell::OBSTACLE => Some(Op::Clear),
             Self::Hit | Self::Paint if is_enemy || cell.is_bare_floor() => Some(Op::Paint(team)),
             Self::Destroy if !cell.is_blocked() => Some(Op::Destroy),
             Self::Block if !cell.is_blocked() => Some(Op::Block),
             Self::Mend if cell == Cell::DESTROYED => Some(Op::Clear),
-            Self::Hit | Self::Paint | Self::Destroy | Self::Mend | Self::Dash | Self::Block => None,
+            Self::Hit | Self::Paint | Self::Destroy | Self::Mend | Self::Block | Self::Erase => None,
+            Self::Dash | Self::Teleport | Self::Mine => None,
         }
     }
 }
@@ -69,35 +86,102 @@ pub struct Skill {
     pub reach: u32,
     /// The time from one use to the next.
     pub cooldown_ticks: Tick,
+    /// What it does to players and mines, and how it grows.
+    #[serde(skip)]
+    pub traits: Traits,
+}
+
+/// What a skill has beyond its effect on tiles.
+// Checkpoints hold it by the names of its fields.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Traits {
+    /// Whether it is one of those of which each player chooses one.
+    pub is_weapon: bool,
+    /// On the rivals in its pattern.
+    pub inflicts: Vec<Dose>,
+    /// On its user.
+    pub on_user: Vec<Dose>,
+    /// Whether it sets off the mines in its pattern.
+    pub sets_off_mines: bool,
+    /// In order of level.
+    pub upgrades: Vec<Upgrade>,
+}
+
+/// A skill's pattern and reach from some level on.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Upgrade {
+    /// That level less one.
+    pub rank: u8,
+    /// As [`Skill::pattern`].
+    pub pattern: Vec<(i8, i8)>,
+    /// As [`Skill::reach`].
+    pub reach: u32,
+}
+
+pub(crate) fn turned(
+    pattern: &[(i8, i8)],
+    (x, y): (u32, u32),
+    facing: Direction,
+) -> impl Iterator<Item = (u32, u32)> + Clone {
+    pattern.iter().map(move |&(right, down)| {
+        let (right, down) = (i32::from(right), i32::from(down));
+        let (dx, dy) = match facing {
+            Direction::Up => (right, down),
+            Direction::Right => (-down, right),
+            Direction::Down => (-right, -down),
+            Direction::Left => (down, -right),
+        };
+        (x.wrapping_add_signed(dx), y.wrapping_add_signed(dy))
+    })
 }
 
 impl Skill {
     /// The places that the pattern covers when it is turned to `facing`. Some may be off the board.
-    pub fn tiles(&self, (x, y): (u32, u32), facing: Direction) -> impl Iterator<Item = (u32, u32)> {
-        self.pattern.iter().map(move |&(right, down)| {
-            let (right, down) = (i32::from(right), i32::from(down));
-            let (dx, dy) = match facing {
-                Direction::Up => (right, down),
-                Direction::Right => (-down, right),
-                Direction::Down => (-right, -down),
-                Direction::Left => (down, -right),
-            };
-            (x.wrapping_add_signed(dx), y.wrapping_add_signed(dy))
+    pub fn tiles(&self, target: (u32, u32), facing: Direction) -> impl Iterator<Item = (u32, u32)> {
+        self.tiles_at_rank(0, target, facing)
+    }
+
+    /// The same for a player whose level is one more than `rank`.
+    pub fn tiles_at_rank(&self, rank: u8, target: (u32, u32), facing: Direction) -> impl Iterator<Item = (u32, u32)> {
+        turned(self.at_rank(rank).0, target, facing)
+    }
+
+    /// Its pattern and its reach for a player whose level is one more than `rank`.
+    pub fn at_rank(&self, rank: u8) -> (&[(i8, i8)], u32) {
+        let upgrade = self.traits.upgrades.iter().rfind(|upgrade| upgrade.rank <= rank);
+        upgrade.map_or((&self.pattern, self.reach), |upgrade| (&upgrade.pattern, upgrade.reach))
+    }
+
+    pub(crate) fn check(&self, rules: &Rules) -> Result<(), Error> {
+        let Traits { inflicts, on_user, sets_off_mines, upgrades, .. } = &self.traits;
+        check_name(&self.name)?;
+        within("cooldown, in ticks", self.cooldown_ticks, 1, MAX_TICKS)?;
+        self.check_shape(&self.pattern, self.reach)?;
+        if self.effect == Effect::Mine && rules.parts.mines.is_none() {
+            return invalid("a skill that lays mines needs a `[mines]` table");
+        }
+        if !self.effect.has_pattern() && (*sets_off_mines || !inflicts.is_empty()) {
+            return invalid("`inflicts` and `sets_off_mines` need an effect that has a pattern");
+        }
+        check_doses(inflicts, rules)?;
+        check_doses(on_user, rules)?;
+        within("the number of its levels", upgrades.len(), 0, crate::parts::MAX_KINDS)?;
+        upgrades.iter().try_for_each(|upgrade| {
+            let place = format!("level.{}", u32::from(upgrade.rank) + 1);
+            self.check_shape(&upgrade.pattern, upgrade.reach).map_err(|error| error.at(place))
         })
     }
 
-    pub(crate) fn check(&self, max_ticks: Tick) -> Result<(), Error> {
-        let is_plain = |symbol: char| symbol.is_ascii_alphanumeric() || matches!(symbol, '_' | '-');
-        if !(1..=32).contains(&self.name.len()) || !self.name.chars().all(is_plain) {
-            return invalid("a skill's name is 1 to 32 letters, digits, `_` or `-`");
-        }
-        let is_dash = self.effect == Effect::Dash;
-        within("reach", self.reach, is_dash.into(), MAX_REACH)?;
-        within("cooldown, in ticks", self.cooldown_ticks, 1, max_ticks)?;
-        match self.pattern.len() {
-            0 if !is_dash => invalid("it needs a `pattern` with at least one `#`"),
-            1.. if is_dash => invalid("a dash has no `pattern`: its `reach` is its length"),
-            tiles => within("the pattern's size", tiles, 0, MAX_PATTERN_SIDE * MAX_PATTERN_SIDE).map(drop),
+    fn check_shape(&self, pattern: &[(i8, i8)], reach: u32) -> Result<(), Error> {
+        within("reach", reach, matches!(self.effect, Effect::Dash | Effect::Teleport).into(), MAX_REACH)?;
+        match (pattern.len(), self.effect.has_pattern()) {
+            (0, true) => invalid("it needs a `pattern` with at least one `#`"),
+            (1.., false) if self.effect == Effect::Mine => invalid("a mine has no `pattern`: see `mines.arms`"),
+            (1.., false) => invalid(format!("a {} has no `pattern`: its `reach` is its length", self.effect.name())),
+            (tiles, _) => within("the pattern's size", tiles, 0, MAX_PATTERN_SIDE * MAX_PATTERN_SIDE).map(drop),
         }
     }
 }

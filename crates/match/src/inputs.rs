@@ -2,14 +2,16 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
-use paintwar_game::{Command, Game, PlayerId, Winner};
-use paintwar_protocol::{Cast, ClientMessage, Finish, Move};
+use paintwar_game::{Command, Direction, Game, PlayerId, Winner};
+use paintwar_protocol::{Cast, Choose, ClientMessage, Finish, Move, Steer, UseItem};
 
 use crate::{Code, ConnectionId, Event, Refusal, wire};
 
 /// The most messages that wait for a manual step: four for every seat of the largest match. Requests and closes are
 /// bounded by the number of connections.
 const MAX_POSTPONED: usize = 8192;
+/// How far a stick has to be pushed to count as a direction, in thousandths.
+const GRID_DEAD_ZONE: i16 = 300;
 
 pub fn walk(player: PlayerId, input: &Move) -> Command {
     Command::Move { player, direction: wire::direction(input.dir), seq: input.seq }
@@ -22,9 +24,25 @@ pub fn cast(player: PlayerId, input: &Cast, game: &Game) -> Result<Command, Refu
     if game.rules().is_hosted() {
         return Err(paintwar_game::Refusal::Hosted.into());
     }
-    let skill = game.rules().skills.iter().position(|skill| skill.name == input.skill);
-    let skill = skill.ok_or(paintwar_game::Refusal::UnknownSkill)? as u8;
-    Ok(Command::Cast { player, skill, target: input.x.zip(input.y), seq: input.seq })
+    Ok(Command::Cast { player, skill: skill_named(&input.skill, game)?, target: input.x.zip(input.y), seq: input.seq })
+}
+
+fn skill_named(name: &str, game: &Game) -> Result<u8, Refusal> {
+    let position = game.rules().skills.iter().position(|skill| skill.name == name);
+    Ok(position.ok_or(paintwar_game::Refusal::UnknownSkill)? as u8)
+}
+
+pub fn steer(player: PlayerId, input: &Steer, game: &Game) -> Command {
+    let stick = input.thousandths();
+    if game.rules().parts.free_movement.is_some() {
+        return Command::Steer { player, stick: stick.into(), seq: input.seq };
+    }
+    let direction = Direction::nearest(stick.map(|axis| if axis.abs() < GRID_DEAD_ZONE { 0 } else { axis.into() }));
+    Command::Move { player, direction, seq: input.seq }
+}
+
+pub fn choose(player: PlayerId, input: &Choose, game: &Game) -> Result<Command, Refusal> {
+    Ok(Command::Choose { player, skill: skill_named(&input.weapon, game)? })
 }
 
 pub fn finish(input: &Finish) -> Result<Command, Refusal> {
@@ -39,7 +57,11 @@ pub fn finish(input: &Finish) -> Result<Command, Refusal> {
 
 /// The sender's number for a message, which a refusal repeats.
 pub fn seq_of(message: &ClientMessage) -> Option<u64> {
-    if let ClientMessage::Move(Move { seq, .. }) | ClientMessage::Cast(Cast { seq, .. }) = message {
+    if let ClientMessage::Move(Move { seq, .. })
+    | ClientMessage::Cast(Cast { seq, .. })
+    | ClientMessage::Steer(Steer { seq, .. })
+    | ClientMessage::Use(UseItem { seq, .. }) = message
+    {
         *seq
     } else if let ClientMessage::EditBatch(batch) = message {
         Some(batch.seq).filter(|&seq| seq > 0)

@@ -55,6 +55,7 @@ codes! {
     NotAllowed = "not_allowed", 409, REFUSED;
     ViewRequired = "view_required", 400, REFUSED;
     CoolingDown = "cooling_down", 409, REFUSED;
+    NotReady = "not_ready", 409, REFUSED;
     OutOfReach = "out_of_reach", 400, REFUSED;
     UnknownSkill = "unknown_skill", 400, REFUSED;
     MatchFull = "match_full", 409, REFUSED;
@@ -152,7 +153,8 @@ impl From<paintwar_game::Refusal> for Refusal {
         use paintwar_game::Refusal::*;
         let code = match refusal {
             WrongPhase(_) => Code::WrongPhase,
-            Hosted | NotHosted => Code::NotAllowed,
+            NotReady(_) => Code::NotReady,
+            Hosted | NotHosted | NotInRules(_) => Code::NotAllowed,
             Full => Code::MatchFull,
             UnknownPlayer(_) => Code::NotFound,
             UnknownSkill => Code::UnknownSkill,

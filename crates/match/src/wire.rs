@@ -1,8 +1,11 @@
 //! From the game's types to the protocol's. Nothing else converts between them.
 
+mod parts;
+
 use paintwar_game::{self as game, Direction, Game};
 use paintwar_protocol::{self as wire, Dir, End, Update, Welcome};
 use paintwar_territory::Run;
+pub use parts::{gear, moment, thing};
 
 pub fn phase(phase: game::Phase) -> wire::Phase {
     match phase {
@@ -37,7 +40,8 @@ pub fn welcome(id: &str, game: &Game) -> Welcome {
         effect: skill.effect.name().into(),
         reach: skill.reach,
         cooldown_ticks: skill.cooldown_ticks,
-        pattern: skill.pattern.iter().flat_map(|&(right, down)| [right.into(), down.into()]).collect::<Vec<i32>>(),
+        pattern: parts::pattern(&skill.pattern),
+        weapon: skill.traits.is_weapon,
     };
     Welcome {
         match_id: id.into(),
@@ -60,10 +64,13 @@ pub fn welcome(id: &str, game: &Game) -> Welcome {
             walking_takes_enemy_paint: rules.walking_takes_enemy_paint,
             scoring: territory.scoring().into(),
             say_off: false,
+            free_movement: rules.parts.free_movement.map(parts::free_movement),
+            item_slots: rules.parts.items.as_ref().map_or(0, |items| items.slots.into()),
+            hide_scores_ticks: rules.parts.hide_scores_ticks,
         },
         bases: territory.bases().iter().map(|&base| base.into()).collect(),
         skills: rules.skills.iter().map(skill).collect(),
-        ..Welcome::default()
+        ..parts::welcome(rules)
     }
 }
 
@@ -108,23 +115,29 @@ pub fn roster_entry(player: &game::Player) -> wire::RosterEntry {
     wire::RosterEntry { id, team, name: player.name.clone(), bot, connected }
 }
 
-pub fn player(player: &game::Player) -> wire::Player {
+pub fn player(game: &Game, player: &game::Player) -> wire::Player {
     let game::Player { id, team, x, y, seq, facing, speed, progress, .. } = *player;
-    wire::Player { id, team, x, y, seq, facing: DIRS[facing as usize], speed, progress }
+    let body = game.rules().parts.free_movement.map(|_| parts::body(player.body));
+    wire::Player { id, team, x, y, seq, facing: DIRS[facing as usize], speed, progress, body }
 }
 
 pub fn cast(game: &Game, cast: &game::Cast) -> wire::CastEvent {
-    let game::Cast { player, skill, target: (x, y), facing, ready_at, .. } = *cast;
+    let game::Cast { player, skill, target: (x, y), facing, ready_at, rank, .. } = *cast;
     let skill = game.rules().skills[usize::from(skill)].name.clone();
-    wire::CastEvent { player, skill, x, y, facing: DIRS[facing as usize], ready_at }
+    let level = if rank == 0 { 0 } else { u32::from(rank) + 1 };
+    wire::CastEvent { player, skill, x, y, facing: DIRS[facing as usize], ready_at, level }
 }
 
-/// Adds a player to a snapshot.
+/// Adds all of a player, for a client that may know nothing of it.
 pub fn add_player(update: &mut Update, game: &Game, avatar: &game::Player) {
-    update.players.push(player(avatar));
-    for (skill, &ready_at) in game.rules().skills.iter().zip(&avatar.ready_at).filter(|(_, at)| **at > game.tick()) {
-        update.cooldowns.push(wire::Cooldown { player: avatar.id, skill: skill.name.clone(), ready_at });
-    }
+    update.players.push(player(game, avatar));
+    update.cooldowns.extend(cooldowns(game, avatar).filter(|cooldown| cooldown.ready_at > game.tick()));
+    update.gear.extend(game.has_parts().then(|| gear(game, avatar)));
+}
+
+pub fn cooldowns(game: &Game, avatar: &game::Player) -> impl Iterator<Item = wire::Cooldown> {
+    let skills = game.rules().skills.iter().zip(&avatar.ready_at);
+    skills.map(|(skill, &ready_at)| wire::Cooldown { player: avatar.id, skill: skill.name.clone(), ready_at })
 }
 
 /// Adds tiles to a snapshot.

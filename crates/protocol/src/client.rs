@@ -57,6 +57,12 @@ pub enum ClientMessage {
     Say(Say),
     /// Ends a hosted match. Only its host may.
     Finish(Finish),
+    /// Sets the stick that the player holds.
+    Steer(Steer),
+    /// Chooses the player's weapon.
+    Choose(Choose),
+    /// Uses an item.
+    Use(UseItem),
     /// A type that this release does not know.
     #[serde(other)]
     #[cfg_attr(feature = "schema", schemars(skip))]
@@ -66,7 +72,7 @@ pub enum ClientMessage {
 impl ClientMessage {
     /// Whether it is a player's input, which acts only in the next tick.
     pub fn waits_for_the_tick(&self) -> bool {
-        matches!(self, Self::Move(_) | Self::Cast(_))
+        matches!(self, Self::Move(_) | Self::Cast(_) | Self::Steer(_) | Self::Use(_))
     }
 }
 
@@ -276,6 +282,69 @@ impl Cast {
     pub fn new(skill: impl Into<String>, target: Option<(u32, u32)>, seq: Option<u64>) -> Self {
         let (x, y) = target.unzip();
         Self { skill: skill.into(), x, y, seq }
+    }
+}
+
+/// Sets the stick that the player holds until the next `steer` or `move`. Without free movement, the nearest of the
+/// four directions counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Steer {
+    /// From −1, left, to 1. It is rounded to thousandths.
+    pub x: f64,
+    /// From −1, up, to 1.
+    pub y: f64,
+    /// As in `move`.
+    #[serde(default, deserialize_with = "optional", skip_serializing_if = "is_default")]
+    pub seq: Option<u64>,
+}
+
+impl Steer {
+    /// A stick to hold.
+    pub fn new((x, y): (f64, f64), seq: Option<u64>) -> Self {
+        Self { x, y, seq }
+    }
+
+    /// Across and down, in thousandths.
+    pub fn thousandths(&self) -> [i16; 2] {
+        [self.x, self.y].map(|axis| (axis.clamp(-1.0, 1.0) * 1000.0).round() as i16)
+    }
+}
+
+/// Chooses the player's weapon: in the lobby, or later until it is first used.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct Choose {
+    /// The name of a skill that has `weapon`.
+    pub weapon: String,
+}
+
+impl Choose {
+    /// A weapon to choose.
+    pub fn new(weapon: impl Into<String>) -> Self {
+        Self { weapon: weapon.into() }
+    }
+}
+
+/// Uses an item in the next tick.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct UseItem {
+    /// Its place in the player's `items`, from 0.
+    #[serde(deserialize_with = "whole")]
+    pub slot: u8,
+    /// As in `move`.
+    #[serde(default, deserialize_with = "optional", skip_serializing_if = "is_default")]
+    pub seq: Option<u64>,
+}
+
+impl UseItem {
+    /// A slot to use.
+    pub fn new(slot: u8, seq: Option<u64>) -> Self {
+        Self { slot, seq }
     }
 }
 

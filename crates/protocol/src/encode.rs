@@ -87,7 +87,14 @@ impl ServerMessage {
         let lists = match &mut self {
             Self::Snapshot(update) | Self::Tick(update) | Self::View(update) => Fragment::take(format, update).lists,
             Self::Welcome(welcome) => {
-                vec![List::take(format, "bases", &mut welcome.bases), List::take(format, "skills", &mut welcome.skills)]
+                vec![
+                    List::take(format, "bases", &mut welcome.bases),
+                    List::take(format, "skills", &mut welcome.skills),
+                    List::take(format, "upgrades", &mut welcome.upgrades),
+                    List::take(format, "levels", &mut welcome.levels),
+                    List::take(format, "statuses", &mut welcome.statuses),
+                    List::take(format, "items", &mut welcome.items),
+                ]
             }
             Self::End(end) => {
                 vec![
@@ -134,6 +141,10 @@ impl Fragment {
             List::take(format, "casts", &mut update.casts),
             List::take(format, "cooldowns", &mut update.cooldowns),
             List::take(format, "bases", &mut update.bases),
+            List::take(format, "gear", &mut update.gear),
+            List::take(format, "things", &mut update.things),
+            List::take(format, "gone", &mut update.gone),
+            List::take(format, "moments", &mut update.moments),
         ];
         Self { lists }
     }

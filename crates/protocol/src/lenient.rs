@@ -117,3 +117,7 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for EntryVisitor<T> {
 pub fn entries<'de, D: Deserializer<'de>, T: Deserialize<'de>>(reader: D) -> Result<Vec<T>, D::Error> {
     Ok(Vec::deserialize(reader)?.into_iter().map(|Entry(entry)| entry).collect())
 }
+
+pub fn optional_entry<'de, D: Deserializer<'de>, T: Deserialize<'de>>(reader: D) -> Result<Option<T>, D::Error> {
+    Ok(Option::deserialize(reader)?.map(|Entry(entry)| entry))
+}

@@ -10,15 +10,17 @@ mod encode;
 mod hosting;
 pub mod http;
 mod lenient;
+mod parts;
 mod server;
 mod strict;
 mod update;
 
 pub use board::{Base, Board, Enclosure, Rect, Scoring};
-pub use client::{Cast, ClientMessage, Dir, Feed, Host, Join, Move, Playback, Resume, Watch};
+pub use client::{Cast, Choose, ClientMessage, Dir, Feed, Host, Join, Move, Playback, Resume, Steer, UseItem, Watch};
 pub use edit::{Edit, Op, ShapedEdit};
 pub use encode::{DecodeError, Format, Fragment};
 pub use hosting::{Audience, EditBatch, Finish, Said, SaidDropped, Say};
+pub use parts::{ActiveStatus, Body, FreeMovement, Gear, Item, Level, Moment, Status, Thing, Upgrade};
 pub use server::{Credit, End, ErrorMessage, Phase, Pong, Redirect, Rules, ServerMessage, Skill, Standing, Welcome};
 pub use strict::read_strictly;
 pub use update::{CastEvent, Cooldown, Event, EventKind, Player, RosterEntry, Runs, Score, Update};

@@ -5,7 +5,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Base, Enclosure, Said, SaidDropped, Score, Scoring, Update, is_default,
+    Base, Enclosure, FreeMovement, Item, Level, Said, SaidDropped, Score, Scoring, Status, Update, Upgrade, is_default,
     lenient::{entries, or_default},
 };
 
@@ -92,6 +92,18 @@ pub struct Welcome {
     /// The skills that players have.
     #[serde(default, deserialize_with = "entries", skip_serializing_if = "Vec::is_empty")]
     pub skills: Vec<Skill>,
+    /// How they grow, each in order of level.
+    #[serde(default, deserialize_with = "entries", skip_serializing_if = "Vec::is_empty")]
+    pub upgrades: Vec<Upgrade>,
+    /// From level 1, if the rules have levels.
+    #[serde(default, deserialize_with = "entries", skip_serializing_if = "Vec::is_empty")]
+    pub levels: Vec<Level>,
+    /// The kinds of status.
+    #[serde(default, deserialize_with = "entries", skip_serializing_if = "Vec::is_empty")]
+    pub statuses: Vec<Status>,
+    /// The kinds of item.
+    #[serde(default, deserialize_with = "entries", skip_serializing_if = "Vec::is_empty")]
+    pub items: Vec<Item>,
     /// Whether another part follows.
     #[serde(default, skip_serializing_if = "is_default")]
     pub more: bool,
@@ -137,6 +149,15 @@ pub struct Rules {
     /// Whether `say` is refused.
     #[serde(default, skip_serializing_if = "is_default")]
     pub say_off: bool,
+    /// If players move in any direction.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub free_movement: Option<FreeMovement>,
+    /// How many items a player can carry.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub item_slots: u32,
+    /// How long before the end clients are asked to hide the scores, or 0 for never.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub hide_scores_ticks: u32,
 }
 
 /// Something that a player can do besides walk.
@@ -146,14 +167,17 @@ pub struct Rules {
 pub struct Skill {
     /// What `cast` calls it.
     pub name: String,
-    /// `hit`, `paint`, `destroy`, `mend`, `block` or `dash`.
+    /// `hit`, `paint`, `destroy`, `mend`, `block`, `erase`, `dash`, `teleport` or `mine`.
     pub effect: String,
-    /// How far the target may be, in steps along rows and columns. For a dash, its length.
+    /// How far the target may be, in steps along rows and columns. For a dash or a teleport, its length.
     pub reach: u32,
     /// The time from one use to the next.
     pub cooldown_ticks: u32,
     /// A flat list of pairs: steps right and down from the target, for a player who faces up.
     pub pattern: Vec<i32>,
+    /// Whether it is one of those of which each player chooses one.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub weapon: bool,
 }
 
 /// Where a match is in its life.

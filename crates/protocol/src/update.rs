@@ -7,8 +7,8 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::{
-    Base, Dir, Phase, Rect, is_default,
-    lenient::{entries, or_default},
+    Base, Body, Dir, Gear, Moment, Phase, Rect, Thing, is_default,
+    lenient::{entries, optional_entry, or_default},
 };
 
 /// The body of a `snapshot`, a `tick` or a `view`. Every part has all of its fields that are not lists.
@@ -66,9 +66,21 @@ pub struct Update {
     /// The skills that were used in this tick.
     #[serde(default, deserialize_with = "entries", skip_serializing_if = "Vec::is_empty")]
     pub casts: Vec<CastEvent>,
-    /// In a snapshot or a `view`, the skills that are not ready.
+    /// The skills that are not ready, of each player who comes into view; or that an item has made ready.
     #[serde(default, deserialize_with = "entries", skip_serializing_if = "Vec::is_empty")]
     pub cooldowns: Vec<Cooldown>,
+    /// Where the rules have parts: that of each player who comes into view, or whose gear changed.
+    #[serde(default, deserialize_with = "entries", skip_serializing_if = "Vec::is_empty")]
+    pub gear: Vec<Gear>,
+    /// Those that come into view or changed.
+    #[serde(default, deserialize_with = "entries", skip_serializing_if = "Vec::is_empty")]
+    pub things: Vec<Thing>,
+    /// The ids of the things that are no more.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub gone: Vec<u32>,
+    /// What else happened in this tick.
+    #[serde(default, deserialize_with = "entries", skip_serializing_if = "Vec::is_empty")]
+    pub moments: Vec<Moment>,
     /// Whether another part follows.
     #[serde(default, skip_serializing_if = "is_default")]
     pub more: bool,
@@ -231,6 +243,9 @@ pub struct Player {
     pub speed: u32,
     /// How far it is towards the next tile, in thousandths.
     pub progress: u32,
+    /// Under free movement, where it is within its tile. Its `speed` and `progress` are then 0.
+    #[serde(default, deserialize_with = "optional_entry", skip_serializing_if = "is_default")]
+    pub body: Option<Body>,
 }
 
 /// One use of a skill.
@@ -251,6 +266,9 @@ pub struct CastEvent {
     pub facing: Dir,
     /// The first tick in which the player can use it again.
     pub ready_at: u32,
+    /// The player's level, which chose the pattern. It is left out at level 1.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub level: u32,
 }
 
 /// A skill that is not ready.

@@ -127,7 +127,8 @@ impl Matchmaker {
     ) -> Result<Opened, Refusal> {
         let setup = naming.apply(|id| Setup::ordinary(id, self.keys.next(), origin, preset));
         let (preset, seed) = (preset.clone(), seed.unwrap_or_else(|| self.keys.next().seed()));
-        self.driver.open_new(setup, holding, move |engine| preset.new_game(seed, engine))
+        let secret = self.keys.next().seed();
+        self.driver.open_new(setup, holding, move |engine| preset.new_game_with_secret(seed, secret, engine))
     }
 
     pub fn open_hosted(&self, game: Game, clock: Clock, naming: Naming) -> Result<Handle, Refusal> {

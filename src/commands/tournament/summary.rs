@@ -4,7 +4,7 @@ use paintwar_game::{BotLevel, Preset};
 use paintwar_territory::Team;
 use serde::Serialize;
 
-use super::Played;
+use super::{Played, parts::Figures};
 
 #[derive(Serialize)]
 pub struct Summary {
@@ -19,6 +19,8 @@ pub struct Summary {
     cuts: Happening,
     repairs: Happening,
     collapses: Happening,
+    #[serde(flatten)]
+    parts: Figures,
     /// On one core.
     times_real_time: f64,
     bots_us_per_tick: f64,
@@ -42,7 +44,7 @@ struct Level {
 
 /// Wins, their share of all matches, and that share's 95% Wilson interval.
 #[derive(Serialize)]
-struct Wins {
+pub struct Wins {
     wins: usize,
     rate: f64,
     low: f64,
@@ -58,14 +60,28 @@ struct Lengths {
 }
 
 #[derive(Serialize)]
-struct Happening {
+pub struct Happening {
     per_match: f64,
     /// Those that had at least one.
     matches: usize,
 }
 
+impl Happening {
+    /// From each match's count.
+    pub fn new(counts: impl ExactSizeIterator<Item = u32> + Clone) -> Self {
+        let per_match = counts.clone().map(f64::from).sum::<f64>() / counts.len() as f64;
+        Self { per_match, matches: counts.filter(|&count| count > 0).count() }
+    }
+}
+
+impl fmt::Display for Happening {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:.1} a match, in {} matches", self.per_match, self.matches)
+    }
+}
+
 impl Wins {
-    fn new(wins: usize, matches: usize) -> Self {
+    pub fn new(wins: usize, matches: usize) -> Self {
         const Z: f64 = 1.96;
         let (n, rate) = (matches as f64, wins as f64 / matches as f64);
         let (centre, spread) = (rate + Z * Z / (2.0 * n), Z * (rate * (1.0 - rate) / n + Z * Z / (4.0 * n * n)).sqrt());
@@ -81,10 +97,8 @@ impl Summary {
         let count = |holds: &dyn Fn(&Played) -> bool| played.iter().filter(|one| holds(one)).count();
         let seconds = |ticks: u32| f64::from(ticks) / f64::from(preset.rules().tick_rate);
         let [p10, median, p90] = [1, 5, 9].map(|tenths| seconds(played[matches * tenths / 10].ticks));
-        let [cuts, repairs, collapses] = std::array::from_fn(|kind| Happening {
-            per_match: played.iter().map(|one| f64::from(one.events[kind])).sum::<f64>() / matches as f64,
-            matches: count(&|one| one.events[kind] > 0),
-        });
+        let [cuts, repairs, collapses] =
+            std::array::from_fn(|kind| Happening::new(played.iter().map(|one| one.events[kind])));
         let seat = |&(team, bot): &(Team, BotLevel)| Seat {
             team,
             bot,
@@ -108,6 +122,7 @@ impl Summary {
             cuts,
             repairs,
             collapses,
+            parts: Figures::new(preset.rules(), &played),
             times_real_time: ticks * seconds(1) / total(|one| one.time),
             bots_us_per_tick: total(|one| one.bots_time) * 1e6 / ticks,
         }
@@ -128,14 +143,14 @@ impl fmt::Display for Summary {
         self.seats.iter().try_for_each(|seat| writeln!(f, "{:<6} {:7}{}", seat.team, seat.bot, seat.wins))?;
         writeln!(f, "\nby level, with its seats taken together:\nseats  bot       wins    rate   95% interval")?;
         self.levels.iter().try_for_each(|level| writeln!(f, "{:<6} {:7}{}", level.seats, level.bot, level.wins))?;
+        self.parts.write_weapons(f)?;
         let Lengths { p10, median, p90, clock } = self.length_seconds;
         writeln!(f, "\nlength     median {median:.0} s of {clock:.0} s; 8 in 10 last {p10:.0} to {p90:.0} s")?;
         writeln!(f, "contested  {} matches", self.contested)?;
-        for (name, Happening { per_match, matches }) in
-            [("cuts", &self.cuts), ("repairs", &self.repairs), ("collapses", &self.collapses)]
-        {
-            writeln!(f, "{name:10} {per_match:.1} a match, in {matches} matches")?;
+        for (name, happening) in [("cuts", &self.cuts), ("repairs", &self.repairs), ("collapses", &self.collapses)] {
+            writeln!(f, "{name:10} {happening}")?;
         }
+        self.parts.write_happenings(f)?;
         writeln!(
             f,
             "speed      {:.0}× real time a core; the bots take {:.0} µs a tick",

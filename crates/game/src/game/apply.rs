@@ -3,7 +3,7 @@
 use paintwar_territory::{Rect, Team};
 
 use super::{Game, Phase, hosting::shaped};
-use crate::{Command, Direction, Player, PlayerId, Refusal};
+use crate::{Body, Command, Direction, Effect, Gear, Player, PlayerId, Refusal, Rules};
 
 impl Game {
     /// Takes a command, or says why not. Moves, skills and edits show in the next tick.
@@ -15,15 +15,29 @@ impl Game {
             Command::Move { .. } | Command::Cast { .. } if self.state.rules.is_hosted() => return Err(Refusal::Hosted),
             Command::Move { player, direction, seq } => {
                 require(phase.is_in_play())?;
-                let player = self.player_mut(player)?;
-                player.hold(direction);
+                let (player, rules) = self.player_mut(player)?;
+                player.hold(direction, rules);
                 player.next_seq = seq.unwrap_or(player.next_seq);
             }
             Command::Cast { player, skill, target, seq } => {
                 require(phase.is_in_play())?;
                 self.check_cast(player, skill, target)?;
-                let player = self.player_mut(player)?;
+                let (player, _) = self.player_mut(player)?;
                 player.casting = Some((skill, target));
+                player.next_seq = seq.unwrap_or(player.next_seq);
+            }
+            Command::Steer { player, stick, seq } => {
+                require(phase.is_in_play())?;
+                let (player, rules) = self.player_mut(player)?;
+                player.steer(rules.parts.free_movement.ok_or(Refusal::NotInRules("free movement"))?.read(stick));
+                player.next_seq = seq.unwrap_or(player.next_seq);
+            }
+            Command::Choose { player, skill } => self.choose(player, skill)?,
+            Command::UseItem { player, slot, seq } => {
+                require(phase.is_in_play())?;
+                self.check_item(player, slot)?;
+                let (player, _) = self.player_mut(player)?;
+                player.gear.using = Some(slot);
                 player.next_seq = seq.unwrap_or(player.next_seq);
             }
             Command::Edit(ref edits) => {
@@ -44,8 +58,8 @@ impl Game {
             }
             Command::Leave { player } => self.remove(player)?,
             Command::SetConnected { player: id, connected } => {
-                let player = self.player_mut(id)?;
-                (player.connected, player.held, player.tapped) = (connected, None, None);
+                let (player, _) = self.player_mut(id)?;
+                (player.connected, player.held, player.tapped, player.body.stick) = (connected, None, None, [0, 0]);
                 // A manual clock may not tick for days.
                 if !self.next_outcome.roster.contains(&id) {
                     self.next_outcome.roster.push(id);
@@ -67,22 +81,58 @@ impl Game {
         Ok(())
     }
 
-    fn check_cast(&self, id: PlayerId, position: u8, target: Option<(u32, u32)>) -> Result<(), Refusal> {
+    /// Whether [`Command::Cast`] would take this in a match that is in play.
+    pub fn check_cast(&self, id: PlayerId, position: u8, target: Option<(u32, u32)>) -> Result<(), Refusal> {
         let player = self.player(id).ok_or(Refusal::UnknownPlayer(id))?;
         let skill = self.state.rules.skills.get(usize::from(position)).ok_or(Refusal::UnknownSkill)?;
         let ready_at = player.ready_at[usize::from(position)];
+        let (rules, reach) = (&self.state.rules, skill.at_rank(player.gear.rank).1);
+        let mines = rules.parts.mines.as_ref().filter(|_| skill.effect == Effect::Mine);
         let in_reach = |(x, y): (u32, u32)| {
-            self.territory.cell(x, y).is_some() && x.abs_diff(player.x) + y.abs_diff(player.y) <= skill.reach
+            self.territory.cell(x, y).is_some() && x.abs_diff(player.x) + y.abs_diff(player.y) <= reach
         };
         if player.casting.is_some() {
             Err(Refusal::AlreadyCasting)
         } else if self.tick() + 1 < ready_at {
             Err(Refusal::CoolingDown { ready_at })
         } else if !target.is_none_or(in_reach) {
-            Err(Refusal::OutOfReach { reach: skill.reach })
+            Err(Refusal::OutOfReach { reach })
+        } else if skill.traits.is_weapon && player.gear.weapon != Some(position) {
+            Err(Refusal::NotReady("that is not the player's weapon"))
+        } else if player.gear.under(rules).any(|status| status.locked_skills >> position & 1 == 1) {
+            Err(Refusal::NotReady("a status has locked that skill"))
         } else {
-            Ok(())
+            let hindrance = mines.and_then(|mines| mines.hindrance(player, &self.state.field, self.capacity()));
+            hindrance.map_or(Ok(()), |why| Err(Refusal::NotReady(why)))
         }
+    }
+
+    /// Whether [`Command::UseItem`] would take this in a match that is in play.
+    pub fn check_item(&self, id: PlayerId, slot: u8) -> Result<(), Refusal> {
+        let (gear, rules) = (&self.player(id).ok_or(Refusal::UnknownPlayer(id))?.gear, &self.state.rules);
+        match gear.items.get(usize::from(slot)) {
+            None => Err(Refusal::NotInRules("such slot for an item")),
+            Some(None) => Err(Refusal::NotReady("that slot is empty")),
+            _ if gear.using.is_some() => Err(Refusal::NotReady("a player can use one item a tick")),
+            _ if gear.under(rules).any(|it| it.locks_items) => Err(Refusal::NotReady("a status has locked the items")),
+            Some(Some(_)) => Ok(()),
+        }
+    }
+
+    fn choose(&mut self, id: PlayerId, position: u8) -> Result<(), Refusal> {
+        let (player, rules) = self.player_mut(id)?;
+        let is_weapon = |position: u8| rules.skills.get(usize::from(position)).is_some_and(|it| it.traits.is_weapon);
+        if !is_weapon(position) {
+            return Err(Refusal::NotInRules("such weapon"));
+        }
+        if player.gear.has_fired || player.casting.is_some_and(|(skill, _)| is_weapon(skill)) {
+            return Err(Refusal::NotReady("a weapon cannot be changed once it has been used"));
+        }
+        player.gear.weapon = Some(position);
+        if !self.next_outcome.geared.contains(&id) {
+            self.next_outcome.geared.push(id);
+        }
+        Ok(())
     }
 
     /// The team to join, and the bot that has to make room there.
@@ -141,7 +191,10 @@ impl Game {
             tapped: None,
             next_seq: 0,
             casting: None,
+            body: Body::default(),
+            gear: Gear::new(&self.state.rules),
         });
+        self.next_outcome.geared.extend(self.has_parts().then_some(self.state.last_player));
         self.next_outcome.roster.push(self.state.last_player);
     }
 
@@ -151,8 +204,8 @@ impl Game {
         Ok(())
     }
 
-    fn player_mut(&mut self, id: PlayerId) -> Result<&mut Player, Refusal> {
+    fn player_mut(&mut self, id: PlayerId) -> Result<(&mut Player, &Rules), Refusal> {
         let position = self.position_of(id).ok_or(Refusal::UnknownPlayer(id))?;
-        Ok(&mut self.state.players[position])
+        Ok((&mut self.state.players[position], &self.state.rules))
     }
 }

@@ -84,16 +84,20 @@ impl Game {
                 && player.progress < TILE_PROGRESS
                 && player.speed <= 8 * TILE_PROGRESS
                 && player.ready_at.len() == skills
+                && player.body.fits()
+                && player.gear.fits(&state.rules)
                 && player.casting.is_none_or(|(skill, _)| usize::from(skill) < skills)
         };
         if !state.players.iter().all(is_sound)
+            || !state.field.fits(&state.rules, &territory)
+            || found < state.rules.lowest_version()
             || !state.players.is_sorted_by(|a, b| a.id < b.id)
             || state.players.len() > state.rules.players_per_team as usize * territory.teams().len()
             || !state.totals.iter().map(|total| &total.team).eq(territory.teams())
             || !state.hosting.credits.is_sorted_by(|a, b| a.player < b.player)
             || (state.phase == Phase::Finished) != state.end_reason.is_some()
         {
-            return invalid("a checkpoint is damaged: its players, teams or phase do not fit together");
+            return invalid("a checkpoint is damaged: its players, teams, things or phase do not fit together");
         }
         let game = Self::assemble(found, state, territory);
         Ok(Self { batch, format_version: game.format_version.max(1 + u16::from(is_packed)), ..game })

@@ -1,10 +1,14 @@
 //! A game's state as checkpoints hold it. These types change only with the format, whatever the API's types gain.
+//! The parts are held as they are, and only where a match uses them.
 
 use paintwar_territory::{Edit, ShapedEdit, Team, Tick};
 use serde::{Deserialize, Serialize};
 
 use super::{Hosting, State};
-use crate::{Credit, Direction, Effect, EndReason, Phase, Player, PlayerId, Rules, Skill, Standing};
+use crate::{
+    Body, Credit, Direction, Effect, EndReason, Gear, Parts, Phase, Player, PlayerId, Rules, Skill, Standing, Traits,
+    parts::things::Field,
+};
 
 /// Declares a stored type with the fields of another, and the conversions both ways. The patterns name every field,
 /// so one that the other type gains does not compile until it is stored or marked as derived.
@@ -49,6 +53,8 @@ stored!(StoredState for State {
     edits: Vec<Edit>,
     #[serde(default, skip_serializing_if = "is_unused")]
     hosting: StoredHosting,
+    #[serde(default, skip_serializing_if = "is_unused")]
+    field: Field,
     @each players: StoredPlayer,
     @each totals: StoredTotals,
 });
@@ -62,8 +68,8 @@ stored!(#[derive(Default, PartialEq)] StoredHosting for Hosting {
     @each credits: StoredCredit,
 });
 
-fn is_unused(hosting: &StoredHosting) -> bool {
-    *hosting == StoredHosting::default()
+fn is_unused<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 stored!(#[derive(PartialEq)] StoredCredit for Credit {
@@ -86,6 +92,8 @@ stored!(StoredRules for Rules {
     own_paint_speed: u32,
     enemy_paint_speed: u32,
     walking_takes_enemy_paint: bool,
+    #[serde(default, skip_serializing_if = "is_unused")]
+    parts: Parts,
     @each skills: StoredSkill,
 });
 
@@ -95,6 +103,8 @@ stored!(StoredSkill for Skill {
     pattern: Vec<(i8, i8)>,
     reach: u32,
     cooldown_ticks: Tick,
+    #[serde(default, skip_serializing_if = "is_unused")]
+    traits: Traits,
 });
 
 stored!(StoredPlayer for Player {
@@ -114,6 +124,10 @@ stored!(StoredPlayer for Player {
     tapped: Option<Direction>,
     next_seq: u64,
     casting: Option<(u8, Option<(u32, u32)>)>,
+    #[serde(default, skip_serializing_if = "is_unused")]
+    body: Body,
+    #[serde(default, skip_serializing_if = "is_unused")]
+    gear: Gear,
 });
 
 stored!(StoredTotals for Standing {

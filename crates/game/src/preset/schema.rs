@@ -5,11 +5,19 @@ use std::collections::BTreeMap;
 use paintwar_territory::{Enclosure, Scoring, Tick};
 use serde::Deserialize;
 
+use super::skills::SkillTable;
 use crate::{
-    BotLevel, Effect, Error, MapLayers, Rules, Skill, TILE_PROGRESS, invalid,
+    BotLevel, Effect, Error, FreeMovement, MapLayers, Parts, Rules, Skill, TILE_PROGRESS, invalid,
     map::Recipe,
+    parts::{
+        events::EventTable,
+        items::ItemsTable,
+        levels::LevelsTable,
+        mines::MinesTable,
+        statuses::{Context, StatusTable},
+    },
     rules::{MAX_PLAYERS, MAX_TICK_RATE},
-    skill::parse_pattern,
+    units::{Units, thousandths},
     within,
 };
 
@@ -25,6 +33,11 @@ pub struct Document {
     pub map: MapTable,
     pub bots: BotsTable,
     skills: BTreeMap<String, SkillTable>,
+    statuses: BTreeMap<String, StatusTable>,
+    levels: Option<LevelsTable>,
+    mines: Option<MinesTable>,
+    items: Option<ItemsTable>,
+    events: BTreeMap<String, EventTable>,
 }
 
 #[derive(Deserialize)]
@@ -37,6 +50,7 @@ pub struct MatchTable {
     duration_seconds: f64,
     overtime_seconds: f64,
     obstacles_clear_seconds: f64,
+    hide_scores_seconds: f64,
     winning_score: u32,
     pub say: bool,
 }
@@ -51,6 +65,7 @@ impl Default for MatchTable {
             duration_seconds: 150.0,
             overtime_seconds: 15.0,
             obstacles_clear_seconds: 0.0,
+            hide_scores_seconds: 0.0,
             winning_score: 0,
             say: true,
         }
@@ -78,11 +93,24 @@ struct MovementTable {
     own_paint_factor: f64,
     enemy_paint_factor: f64,
     takes_enemy_paint: bool,
+    free: bool,
+    dead_zone: f64,
+    lane_assist: f64,
+    settle: f64,
 }
 
 impl Default for MovementTable {
     fn default() -> Self {
-        Self { tiles_per_second: 7.0, own_paint_factor: 1.0, enemy_paint_factor: 1.0, takes_enemy_paint: true }
+        Self {
+            tiles_per_second: 7.0,
+            own_paint_factor: 1.0,
+            enemy_paint_factor: 1.0,
+            takes_enemy_paint: true,
+            free: false,
+            dead_zone: 0.16,
+            lane_assist: 0.2,
+            settle: 0.28,
+        }
     }
 }
 
@@ -138,19 +166,9 @@ pub struct BotsTable {
     pub per_team: Option<u32>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct SkillTable {
-    enabled: Option<bool>,
-    effect: Effect,
-    pattern: String,
-    reach: u32,
-    cooldown_seconds: Option<f64>,
-}
-
 impl Document {
     pub fn ticks(&self, key: &str, seconds: f64) -> Result<Tick, Error> {
-        Ok((within(key, seconds, 0.0, 86_400.0)? * f64::from(self.flow.tick_rate)).round() as Tick)
+        Units { tick_rate: self.flow.tick_rate }.ticks(key, seconds)
     }
 
     pub fn rules(&self, name: &str) -> Result<Rules, Error> {
@@ -170,7 +188,11 @@ impl Document {
             return invalid(format!("skills.{name}: there is no such skill to turn off"));
         }
         let enabled = self.skills.iter().filter(|(_, table)| table.enabled != Some(false));
-        let skill = |(name, table): (&String, _)| self.skill(name, table).map_err(|e| e.at(format!("skills.{name}")));
+        let statuses: Vec<&str> = self.statuses.keys().map(String::as_str).collect();
+        let context = Context { units: Units { tick_rate }, statuses: &statuses };
+        let skills =
+            enabled.map(|(name, table)| table.build(name, context).map_err(|e| e.at(format!("skills.{name}"))));
+        let skills: Vec<Skill> = skills.collect::<Result<_, _>>()?;
         Ok(Rules {
             preset: Some(name.into()),
             tick_rate,
@@ -185,18 +207,36 @@ impl Document {
             own_paint_speed: speed_at("movement.own_paint_factor", movement.own_paint_factor)?,
             enemy_paint_speed: speed_at("movement.enemy_paint_factor", movement.enemy_paint_factor)?,
             walking_takes_enemy_paint: movement.takes_enemy_paint,
-            skills: enabled.map(skill).collect::<Result<_, _>>()?,
+            parts: self.parts(&skills, context)?,
+            skills,
         })
     }
 
-    fn skill(&self, name: &str, table: &SkillTable) -> Result<Skill, Error> {
-        let Some(cooldown) = table.cooldown_seconds else { return invalid("it needs `cooldown_seconds`") };
-        Ok(Skill {
-            name: name.into(),
-            effect: table.effect,
-            pattern: parse_pattern(&table.pattern)?,
-            reach: table.reach,
-            cooldown_ticks: self.ticks("cooldown_seconds", cooldown)?.max(1),
+    fn parts(&self, skills: &[Skill], context: Context) -> Result<Parts, Error> {
+        let MovementTable { free, dead_zone, lane_assist, settle, tiles_per_second, .. } = self.movement;
+        let free_movement = FreeMovement {
+            dead_zone: thousandths("movement.dead_zone", dead_zone, 0.0, 0.9)?,
+            lane_assist: thousandths("movement.lane_assist", lane_assist, 0.0, 1.0)?,
+            settle: thousandths("movement.settle", settle, 0.0, 1.0)?,
+        };
+        let (on, off): (Vec<&str>, Vec<&str>) =
+            self.skills.keys().map(String::as_str).partition(|name| skills.iter().any(|skill| skill.name == *name));
+        let statuses = self.statuses.iter();
+        let statuses =
+            statuses.map(|(name, it)| it.build(name, &on, &off).map_err(|e| e.at(format!("statuses.{name}"))));
+        let events = self.events.iter().filter(|(_, table)| table.enabled != Some(false));
+        let events = events.map(|(name, it)| it.build(name, context).map_err(|e| e.at(format!("events.{name}"))));
+        let levels = self.levels.as_ref().filter(|table| table.enabled != Some(false));
+        let mines = self.mines.as_ref().filter(|_| skills.iter().any(|skill| skill.effect == Effect::Mine));
+        let items = self.items.as_ref().filter(|table| table.enabled != Some(false));
+        Ok(Parts {
+            free_movement: free.then_some(free_movement),
+            statuses: statuses.collect::<Result<_, _>>()?,
+            levels: levels.map(|table| table.build(tiles_per_second)).transpose()?,
+            mines: mines.map(|table| table.build(context).map_err(|e| e.at("mines"))).transpose()?,
+            items: items.map(|table| table.build(context)).transpose()?,
+            events: events.collect::<Result<_, _>>()?,
+            hide_scores_ticks: self.ticks("match.hide_scores_seconds", self.flow.hide_scores_seconds)?,
         })
     }
 }

@@ -1,6 +1,6 @@
 //! Viewports. A view is a rectangle of chunks, and each chunk is encoded once for all the views that hold it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use paintwar_game::Game;
 use paintwar_protocol::{CHUNK_SIDE, Format, Fragment, Update};
@@ -11,6 +11,10 @@ use crate::wire;
 
 fn chunk_of((x, y): (u32, u32)) -> Chunk {
     (y / CHUNK_SIDE, x / CHUNK_SIDE)
+}
+
+fn chunks_of(area: Rect) -> impl Iterator<Item = Chunk> {
+    View(area).chunks()
 }
 
 fn tiles_of((row, column): Chunk, territory: &Territory) -> Rect {
@@ -51,6 +55,8 @@ pub fn state(game: &Game, chunk: Chunk) -> Update {
     for player in game.avatars().iter().filter(|player| chunk_of(player.tile()) == chunk) {
         wire::add_player(&mut update, game, player);
     }
+    let here = game.things().iter().filter(|it| chunks_of(it.area(game.rules(), territory)).any(|at| at == chunk));
+    update.things = here.map(|thing| wire::thing(game, thing)).collect();
     update
 }
 
@@ -74,12 +80,41 @@ pub fn changes(game: &Game) -> BTreeMap<Chunk, Update> {
             .for_each(|chunk| add(changes.entry(chunk).or_default()));
     };
     for (player, before) in game.outcome().moved.iter().filter_map(|&(id, before)| Some((game.player(id)?, before))) {
-        on_both(chunk_of(player.tile()), chunk_of(before), &|update| update.players.push(wire::player(player)));
+        let (here, there) = (chunk_of(player.tile()), chunk_of(before));
+        if here != there {
+            // A view that has only this side has seen nothing of the player.
+            on_both(here, here, &|update| wire::add_player(update, game, player));
+        }
+        on_both(there, there, &|update| update.players.push(wire::player(game, player)));
     }
     for (cast, caster) in game.outcome().casts.iter().filter_map(|cast| Some((cast, game.player(cast.player)?))) {
         on_both(chunk_of(cast.target), chunk_of(caster.tile()), &|update| update.casts.push(wire::cast(game, cast)));
     }
+    add_parts(game, &mut changes);
     changes
+}
+
+fn add_parts(game: &Game, changes: &mut BTreeMap<Chunk, Update>) {
+    let outcome = game.outcome();
+    for player in outcome.geared.iter().filter_map(|&id| game.player(id)) {
+        changes.entry(chunk_of(player.tile())).or_default().gear.push(wire::gear(game, player));
+    }
+    for player in outcome.refilled.iter().filter_map(|&id| game.player(id)) {
+        changes.entry(chunk_of(player.tile())).or_default().cooldowns.extend(wire::cooldowns(game, player));
+    }
+    // A thing is listed wherever it is or was, so that a view sees it leave.
+    for (thing, before) in outcome.things.iter().filter_map(|&(id, before)| Some((game.thing(id)?, before))) {
+        let areas = before.into_iter().chain([thing.area(game.rules(), game.territory())]);
+        for chunk in areas.flat_map(chunks_of).collect::<BTreeSet<_>>() {
+            changes.entry(chunk).or_default().things.push(wire::thing(game, thing));
+        }
+    }
+    for &(id, area) in &outcome.gone {
+        chunks_of(area).for_each(|chunk| changes.entry(chunk).or_default().gone.push(id));
+    }
+    for moment in &outcome.moments {
+        changes.entry(chunk_of(moment.tile)).or_default().moments.push(wire::moment(game, moment));
+    }
 }
 
 /// The checksums of the chunks that have been asked for and have not changed since.

@@ -54,6 +54,7 @@ impl Snapshots {
                 let mut update = Update { checksum: Some(territory.checksum()), ..with_roster(head) };
                 wire::add_tiles(&mut update, game, runs(territory.cells(), 0));
                 game.avatars().iter().for_each(|player| wire::add_player(&mut update, game, player));
+                update.things = game.things().iter().map(|thing| wire::thing(game, thing)).collect();
                 ServerMessage::Snapshot(update).encode(format)
             }
             Scope::View(view) => {

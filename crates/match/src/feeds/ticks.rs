@@ -86,9 +86,17 @@ impl<'a> TickEncoder<'a> {
         let (game, mut update) = (self.game, self.common_now());
         if self.has_run {
             update.tiles = game.territory().changes().runs.iter().copied().collect();
+            let (outcome, seated) = (game.outcome(), |id: &u32| game.player(*id));
             update.players =
-                game.outcome().moved.iter().filter_map(|(id, _)| game.player(*id)).map(wire::player).collect();
-            update.casts = game.outcome().casts.iter().map(|cast| wire::cast(game, cast)).collect();
+                outcome.moved.iter().filter_map(|(id, _)| seated(id)).map(|it| wire::player(game, it)).collect();
+            update.casts = outcome.casts.iter().map(|cast| wire::cast(game, cast)).collect();
+            update.gear = outcome.geared.iter().filter_map(seated).map(|it| wire::gear(game, it)).collect();
+            update.cooldowns =
+                outcome.refilled.iter().filter_map(seated).flat_map(|it| wire::cooldowns(game, it)).collect();
+            update.things =
+                outcome.things.iter().filter_map(|(id, _)| game.thing(*id)).map(|it| wire::thing(game, it)).collect();
+            update.gone = outcome.gone.iter().map(|(id, _)| *id).collect();
+            update.moments = outcome.moments.iter().map(|moment| wire::moment(game, moment)).collect();
         }
         let checksum = Some(game.territory().checksum());
         self.is_news(&update).then(|| Frames::of(format, ServerMessage::Tick(Update { checksum, ..update })))

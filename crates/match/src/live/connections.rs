@@ -184,6 +184,9 @@ impl Match {
         match message {
             ClientMessage::Move(input) => self.apply(&inputs::walk(player()?, input)),
             ClientMessage::Cast(input) => self.apply(&inputs::cast(player()?, input, self.game())?),
+            ClientMessage::Steer(input) => self.apply(&inputs::steer(player()?, input, self.game())),
+            ClientMessage::Choose(input) => self.apply(&inputs::choose(player()?, input, self.game())?),
+            ClientMessage::Use(it) => self.apply(&Command::UseItem { player: player()?, slot: it.slot, seq: it.seq }),
             ClientMessage::Start => {
                 if self.seats.first() != Some(player()?) || self.setup.origin != Origin::Player {
                     return Err(Code::NotAllowed.because("only a private match's creator starts it"));
