@@ -77,10 +77,22 @@ fn worth(now: &Situation, place: Point, necks: &[Point]) -> i32 {
             let (width, height) = (now.territory.width(), now.territory.height());
             let off_centre = |(x, y): Point| ((2 * x + 1).abs_diff(width) + (2 * y + 1).abs_diff(height)) as i32 / 2;
             let thickens = necks.iter().any(|&neck| neck.0.abs_diff(place.0) <= 1 && neck.1.abs_diff(place.1) <= 1);
+            // Mines make it the hardest to hold.
+            let pull = if now.has_mines() { 1 } else { 3 };
             let inwards = off_centre(now.from) - off_centre(place);
-            i32::from(goes_straight) - 8 * open_sides + 3 * inwards + 4 * i32::from(thickens)
+            momentum(now, place) - 8 * open_sides + pull * inwards + 4 * i32::from(thickens)
         }
     }
+}
+
+/// On the grid a turn costs nothing and gains nothing. Under free movement, a tile whose edge is near is reached sooner.
+fn momentum(now: &Situation, place: Point) -> i32 {
+    let Some(way) = Direction::ALL.into_iter().find(|way| way.from(now.from, 1) == place) else { return 0 };
+    if now.game.rules().parts.free_movement.is_none() {
+        return i32::from(way == now.player.facing);
+    }
+    let ([x, y], [dx, dy]) = (now.player.body.offset, way.unit());
+    (x * dx + y * dy + 500) * 5 * STEP_COST / 1000
 }
 
 /// For a bot that has found nothing near: the way back to its land, or the far edge of that land.

@@ -27,11 +27,7 @@ pub fn ticks_until_hit(game: &Game, place: Point) -> Option<Tick> {
 
 /// Whether a bot of this level has noticed that a tile is about to be hit.
 pub fn is_feared(now: &Situation, place: Point) -> bool {
-    let tenths = match now.level {
-        BotLevel::Easy => 2,
-        BotLevel::Normal => 4,
-        BotLevel::Hard | _ => 5,
-    };
+    let tenths = if now.level == BotLevel::Easy { 2 } else { 4 };
     !now.game.things().is_empty()
         && !now.player.gear.under(now.game.rules()).any(|status| status.shields)
         && ticks_until_hit(now.game, place).is_some_and(|ticks| ticks * 10 <= tenths * now.game.rules().tick_rate)

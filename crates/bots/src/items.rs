@@ -12,10 +12,11 @@ use crate::{
 pub fn to_fetch(now: &Situation) -> Option<Point> {
     let kinds = &now.game.rules().parts.items.as_ref()?.kinds;
     let has_room = now.player.gear.items.contains(&None);
+    let far = if now.level == BotLevel::Hard { 24 } else { 50 };
     let is_wanted = |kind: u8, place: Point| {
         let item = &kinds[usize::from(kind)];
         let is_strong = item.experience > 0 || item.runner.is_some_and(|runner| runner.paints);
-        (item.is_instant || has_room) && distance(place, now.from) <= if is_strong { 24 } else { 6 }
+        (item.is_instant || has_room) && distance(place, now.from) <= if is_strong { far } else { 6 }
     };
     let things = now.game.things().iter();
     let wanted = things.filter(|thing| matches!(thing.kind, ThingKind::Item(kind) if is_wanted(kind, thing.tile())));

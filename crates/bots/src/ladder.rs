@@ -1,11 +1,11 @@
-//! What comes before expanding: repair a cut, finish, deny a rival who is about to win, cut the leader, fetch
-//! an item.
+//! What comes before expanding: repair a cut, finish, deny a rival who is about to win, cut the leader, and where
+//! the rules allow, fetch an item or raid.
 
 use paintwar_game::{BotLevel, Effect, TILE_PROGRESS};
 use paintwar_territory::{Team, Tick};
 
 use crate::{
-    items,
+    items, mines,
     routes::{Point, distance, point_of},
     situation::{Goal, Plan, Situation, Tools},
 };
@@ -20,16 +20,19 @@ pub fn most_pressing(now: &Situation, current: Goal, tools: &mut Tools) -> Optio
     if is_near_winning(now, now.player.team) || current == Goal::Fence {
         return None;
     }
-    cut(now, tools).or_else(|| Some(Plan { goal: Goal::Fetch, waypoints: vec![items::to_fetch(now)?] }))
+    let fetch = items::to_fetch(now).map(|place| Plan { goal: Goal::Fetch, waypoints: vec![place] });
+    fetch.or_else(|| cut(now, tools)).or_else(|| mines::raid(now))
 }
 
 fn cut(now: &Situation, tools: &mut Tools) -> Option<Plan> {
     let rivals = || now.territory.teams().iter().copied().filter(|&team| team != now.player.team);
     let best = rivals().map(|team| now.territory.score(team)).max()?;
-    // A cut is worth a walk when it takes this many tiles for each step.
+    // A cut is worth a walk when it takes this many tiles for each step. Among mines, a walk is worth more.
     let price = |team: Team| match now.level {
         _ if is_near_winning(now, team) => Some(1),
-        BotLevel::Hard => Some(if now.territory.score(team) == best { 4 } else { 8 }),
+        BotLevel::Hard => {
+            Some(if now.territory.score(team) == best { 4 } else { 8 } * if now.has_mines() { 2 } else { 1 })
+        }
         BotLevel::Easy | BotLevel::Normal | _ => (now.territory.score(team) == best).then_some(2),
     };
     let reach = cutting_reach(now)?;

@@ -8,9 +8,11 @@ mod fence;
 mod hazards;
 mod items;
 mod ladder;
+mod mines;
 mod pilot;
 mod routes;
 mod situation;
+mod worth;
 
 use std::collections::BTreeMap;
 

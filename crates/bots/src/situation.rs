@@ -68,6 +68,10 @@ impl Situation<'_> {
         cell.is_bare_floor() || self.game.rules().walking_takes_enemy_paint && self.is_enemy(cell)
     }
 
+    pub fn has_mines(&self) -> bool {
+        self.game.rules().parts.mines.is_some()
+    }
+
     pub fn rivals(&self) -> impl Iterator<Item = &Player> {
         self.game.players().iter().filter(|other| other.team != self.player.team)
     }
