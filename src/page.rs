@@ -15,6 +15,7 @@ macro_rules! assets {
 assets! {
     "/", "html", "web/index.html";
     "/web/style.css", "css", "web/style.css";
+    "/web/actions.js", "javascript", "web/actions.js";
     "/web/art.js", "javascript", "web/art.js";
     "/web/board.js", "javascript", "web/board.js";
     "/web/camera.js", "javascript", "web/camera.js";
@@ -24,6 +25,8 @@ assets! {
     "/web/main.js", "javascript", "web/main.js";
     "/web/match.js", "javascript", "web/match.js";
     "/web/menu.js", "javascript", "web/menu.js";
+    "/web/sound.js", "javascript", "web/sound.js";
+    "/web/things.js", "javascript", "web/things.js";
     "/js/src/backlog.js", "javascript", "js/src/backlog.js";
     "/js/src/client.js", "javascript", "js/src/client.js";
     "/js/src/index.js", "javascript", "js/src/index.js";

@@ -1,25 +1,7 @@
 import assert from "node:assert/strict";
-import { execSync } from "node:child_process";
 import test from "node:test";
-import { chromium } from "playwright-core";
+import { open, screenshot } from "./browser.js";
 import { ROOT, freePort, proxy, serve, start } from "./support.js";
-
-async function open(t) {
-  const executablePath = process.env.CHROMIUM ?? execSync("command -v chromium", { encoding: "utf8" }).trim();
-  const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
-  const faults = [];
-  t.after(async () => {
-    await browser.close();
-    assert.deepEqual(faults, []);
-  });
-  return async (url, options) => {
-    const page = await browser.newPage(options);
-    page.on("pageerror", (error) => faults.push(error.message));
-    page.on("request", (request) => /^(data:|http:\/\/127\.0\.0\.1:)/.test(request.url()) || faults.push(request.url()));
-    await page.goto(url);
-    return page;
-  };
-}
 
 const scoresAbove = (page, least, row = ".mine") =>
   page.waitForFunction(([least, row]) => Number(document.querySelector(`${row} .score`)?.textContent) > least, [least, row]);
@@ -110,7 +92,7 @@ test("two people play the example with its own physics, through a crash, and are
   await server.restart();
   await blue.keyboard.down("ArrowUp");
   await reaches(pink, /blue \d{3}/);
-  if (process.env.SCREENSHOTS) await pink.screenshot({ path: `${process.env.SCREENSHOTS}/rollers.png` });
+  await screenshot(pink, "rollers");
   const [{ id }] = (await server.call("GET", "matches")).matches;
   await server.call("POST", `matches/${id}/finish`, { winner: 2 });
   await reaches(blue, /You won. You painted [1-9]/);

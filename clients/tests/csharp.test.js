@@ -74,6 +74,12 @@ test("a player follows a redirect, and resumes through its first address when th
   assert.match(await next(), /^"철수" \\: /);
 });
 
+test("a player of war follows its mine until it is stunned by it", async (t) => {
+  const server = await serve(t, { presets: { war: "bots.per_team = 0\nmines = { fuse_seconds = 0.5, warning_seconds = 0.2 }" } });
+  const next = run(t, "tests/unity/War.cs", [server.url]);
+  assert.deepEqual([await next(), await next()], ["lance mine teleport: 9", "stunned: 0"]);
+});
+
 test("a quiet connection is lost only once a ping has gone unanswered", (t) => {
   const printed = execFileSync("mono", [compile(t, "tests/unity/Silence.cs")], { encoding: "utf8" });
   assert.equal(printed, "first\nping\nping\nlost 1006\n");

@@ -39,10 +39,10 @@ export function start(t, program, flags, ready) {
   });
 }
 
-/** `classic` is TOML that changes that preset. */
-export async function serve(t, { classic = "", flags = [] } = {}) {
+/** `classic`, and each of `presets`, is TOML that changes the built-in preset of that name. */
+export async function serve(t, { classic = "", presets = {}, flags = [] } = {}) {
   const [directory, port] = [scratch(t), await freePort()];
-  writeFileSync(join(directory, "classic.toml"), `extends = "classic"\n${classic}`);
+  for (const [name, text] of Object.entries({ classic, ...presets })) writeFileSync(join(directory, `${name}.toml`), `extends = "${name}"\n${text}`);
   const places = ["--listen", `127.0.0.1:${port}`, "--data-dir", directory, "--presets-dir", directory];
   const launch = () => start(t, BINARY, ["serve", ...places, ...flags.map((flag) => flag.replace("{port}", port))], "listening on");
   let child = await launch();

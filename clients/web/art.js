@@ -14,10 +14,10 @@ const SPRITE_PIXELS = 48;
 export const colourOf = (team) => TEAM_COLOURS[(team - 1) % TEAM_COLOURS.length] ?? FLOOR;
 
 /** @param {(context: CanvasRenderingContext2D) => void} draw It draws in a unit square. */
-function picture(draw) {
-  const canvas = Object.assign(document.createElement("canvas"), { width: SPRITE_PIXELS, height: SPRITE_PIXELS });
+function picture(draw, pixels = SPRITE_PIXELS) {
+  const canvas = Object.assign(document.createElement("canvas"), { width: pixels, height: pixels });
   const context = contextOf(canvas);
-  context.scale(SPRITE_PIXELS, SPRITE_PIXELS);
+  context.scale(pixels, pixels);
   draw(context);
   return canvas;
 }
@@ -96,16 +96,80 @@ export const tileIcon = (cell) => picture((context) => drawTile(context, cell));
  */
 export function patternOf(skill, facing) {
   const pairs = skill.pattern.flatMap((right, at) => (at % 2 ? [] : [[right, skill.pattern[at + 1]]]));
-  const steps = skill.effect === "dash" ? Array.from({ length: skill.reach + 1 }, (_, n) => [0, -n]) : pairs;
+  const line = Array.from({ length: skill.reach + 1 }, (_, n) => [0, -n]);
+  const steps = { dash: line, teleport: [line[0]] }[skill.effect] ?? pairs;
   return steps.map(([x, y]) => ({ right: [-y, x], down: [-x, -y], left: [y, -x] })[facing] ?? [x, y]);
+}
+
+/** @type {Record<string, string>} Line drawings in a unit square, by the name of an effect or an item. */
+const GLYPHS = {
+  dash: "M.15 .5L.5 .15L.85 .5M.15 .85L.5 .5L.85 .85",
+  teleport: "M.15 .8Q.45 -.1 .8 .7M.6 .62L.82 .78L.9 .52",
+  mine: "M.27 .5A.23 .23 0 1 0 .27 .49M.39 .5A.11 .11 0 1 0 .39 .49M.5 .12V.88M.12 .5H.88M.24 .24L.76 .76M.76 .24L.24 .76",
+  boots: "M.2 .2L.48 .5L.2 .8M.52 .2L.8 .5L.52 .8",
+  lesson: "M.5 .14L.61 .4L.88 .42L.67 .6L.74 .86L.5 .72L.26 .86L.33 .6L.12 .42L.39 .4Z",
+  refill: "M.8 .5A.3 .3 0 1 1 .66 .25M.72 .08L.72 .3L.5 .32",
+  shield: "M.5 .14L.8 .26Q.8 .7 .5 .88Q.2 .7 .2 .26Z",
+  muddle: "M.18 .32H.82L.66 .16M.82 .68H.18L.34 .84",
+  seeker: "M.26 .5A.24 .24 0 1 0 .26 .49M.5 .1V.36M.5 .64V.9M.1 .5H.36M.64 .5H.9",
+  decoy: "M.22 .84V.44A.28 .28 0 0 1 .78 .44V.84L.64 .72L.5 .84L.36 .72Z",
+};
+
+/**
+ * Draws in a unit square. A name that has no drawing gets its first letter.
+ * @param {CanvasRenderingContext2D} context
+ * @param {string} name
+ * @param {string} colour
+ */
+function drawGlyph(context, name, colour) {
+  Object.assign(context, { fillStyle: colour, strokeStyle: colour, lineWidth: 0.12, lineJoin: "round", lineCap: "round" });
+  if (Object.hasOwn(GLYPHS, name)) return context.stroke(new Path2D(GLYPHS[name]));
+  context.scale(1 / 32, 1 / 32);
+  Object.assign(context, { font: "800 28px system-ui, sans-serif", textAlign: "center", textBaseline: "middle" });
+  context.fillText(name.slice(0, 1).toUpperCase(), 16, 17);
+}
+
+/** @param {string} name */
+export const glyphIcon = (name, colour = "#fff") => picture((context) => drawGlyph(context, name, colour));
+
+/** @type {Map<string, HTMLCanvasElement>} */
+const glyphs = new Map();
+
+/**
+ * The same in a dark colour, kept for drawing on the board.
+ * @param {string} name
+ */
+export function glyphSprite(name) {
+  const sprite = glyphs.get(name) ?? glyphIcon(name, "#11131d");
+  glyphs.set(name, sprite);
+  return sprite;
 }
 
 /** @param {Skill} skill */
 export function skillIcon(skill) {
+  if (!skill.pattern.length) return glyphIcon(skill.effect);
   return picture((context) => {
-    Object.assign(context, { fillStyle: "#fff", strokeStyle: "#fff", lineWidth: 0.14, lineJoin: "round" });
-    if (skill.effect === "dash") return context.stroke(new Path2D("M.15 .5L.5 .15L.85 .5M.15 .85L.5 .5L.85 .85"));
+    context.fillStyle = "#fff";
     const side = 2 * Math.max(2, ...skill.pattern.map(Math.abs)) + 1;
     for (const [x, y] of patternOf(skill, "up")) context.fillRect(0.5 + (x - 0.42) / side, 0.5 + (y - 0.42) / side, 0.84 / side, 0.84 / side);
   });
+}
+
+/**
+ * A pattern where it lands for a player who stands at the bottom and faces up.
+ * @param {Skill} skill
+ * @param {string} colour
+ */
+export function reachIcon(skill, colour) {
+  const tiles = patternOf(skill, "up").map(([x, y]) => [x, y - skill.reach]);
+  const [top, bottom] = [Math.min(0, ...tiles.map(([, y]) => y)), Math.max(0, ...tiles.map(([, y]) => y))];
+  const side = Math.max(9, bottom - top + 1, ...tiles.map(([x]) => 2 * Math.abs(x) + 1));
+  return picture((context) => {
+    context.scale(1 / side, 1 / side);
+    context.translate(side / 2, side - bottom - 0.5);
+    context.fillStyle = colour;
+    for (const [x, y] of tiles) context.fillRect(x - 0.43, y - 0.43, 0.86, 0.86);
+    context.fillStyle = "#fff";
+    context.fill(new Path2D("M0 -.5L.5 .45H-.5Z"));
+  }, 144);
 }

@@ -4,9 +4,12 @@
 import { State, stateOf, teamOf } from "../js/src/index.js";
 import { colourOf, lookOf, patternOf } from "./art.js";
 import { contextOf, fitted } from "./dom.js";
+import { circle, drawAim, drawThings, edge } from "./things.js";
 
 const DETAIL_SCALE = 6;
 const EFFECT_MS = 600;
+const NOTE_MS = 1100;
+const SHAKE_MS = 300;
 const MAX_EFFECTS = 3000;
 const ANGLES = { right: 0, down: Math.PI / 2, left: Math.PI, up: -Math.PI / 2, stop: 0 };
 
@@ -15,6 +18,9 @@ export class Board {
   #effects = [];
   /** @type {Map<number, { x: number, y: number }>} Where each player is drawn. */
   #avatars = new Map();
+  /** @type {{ x: number, y: number, text: string, radius: number, born: number }[]} Words that rise, and rings that spread. */
+  #notes = [];
+  #shakenAt = -Infinity;
   #isStale = true;
   #drawnAt = 0;
 
@@ -44,7 +50,7 @@ export class Board {
   }
 
   /** @param {Update} tick */
-  takeTick({ tiles = [], casts = [] }) {
+  takeTick({ tiles = [], casts = [], moments = [] }) {
     const [{ width, skills = [] }, born] = [this.mirror.welcome, performance.now()];
     for (let at = 0; at < tiles.length; at += 3) {
       const [start, length, cell] = tiles.slice(at, at + 3);
@@ -61,9 +67,16 @@ export class Board {
     }
     for (const cast of casts) {
       const skill = skills.find(({ name }) => name === cast.skill);
-      for (const [dx, dy] of skill ? patternOf(skill, cast.facing) : []) {
+      for (const [dx, dy] of skill ? patternOf(this.mirror.atLevel(skill, cast.level ?? 1), cast.facing) : []) {
         this.#effects.push({ x: cast.x + dx, y: cast.y + dy, colour: "#fff", isCollapse: false, born });
       }
+    }
+    for (const { kind, name, player, x, y, size, tiles } of moments) {
+      for (const index of tiles) this.#effects.push({ x: index % width, y: Math.floor(index / width), colour: "#fff3b0", isCollapse: false, born });
+      const words = { hit: "Hit!", blocked: "Blocked", level: "Level up!", stolen: "Stolen!", picked_up: name, burst: size > 1 ? `Chain ×${size}` : "" };
+      const radius = { struck: size / 1000, hit: 1.2, blocked: 1.2, used: 2, level: 2.5 }[kind] ?? 0;
+      this.#notes.push({ x: x + 0.5, y: y + 0.5, text: words[/** @type {keyof typeof words} */ (kind)] ?? "", radius, born });
+      if (kind === "hit" && player === this.mirror.welcome.player) this.#shakenAt = born;
     }
   }
 
@@ -73,7 +86,8 @@ export class Board {
     this.#moveAvatars(tick, now);
     camera.update(this.#avatars.get(mirror.welcome.player ?? 0));
     const [{ scale, origin }, context] = [camera, fitted(camera.canvas)];
-    context.translate(origin.x, origin.y);
+    const shake = matchMedia("(prefers-reduced-motion)").matches ? 0 : 7 * Math.max(1 - (now - this.#shakenAt) / SHAKE_MS, 0);
+    context.translate(origin.x + shake * Math.sin(now / 12), origin.y + shake * Math.cos(now / 17));
     context.scale(scale, scale);
     if (this.#isStale) {
       const { x, y, w, h } = mirror.view;
@@ -85,8 +99,11 @@ export class Board {
     context.imageSmoothingEnabled = true;
     const patches = scale >= DETAIL_SCALE ? this.#drawDetail(context, tick) : [];
     this.#drawBases(context);
+    drawThings(context, mirror, tick);
+    drawAim(context, mirror, tick);
     this.#drawEffects(context, now);
-    this.#drawAvatars(context);
+    this.#drawAvatars(context, tick);
+    this.#drawNotes(context, now);
     for (const { x, y, tiles, deadline } of patches.filter(({ tiles }) => tiles >= 3)) {
       const seconds = Math.max(deadline - tick, 0) / mirror.welcome.tick_rate;
       this.#label(context, seconds.toFixed(1), x / tiles + 0.5, y / tiles + 0.5, 17);
@@ -158,6 +175,21 @@ export class Board {
   }
 
   /**
+   * @param {CanvasRenderingContext2D} context
+   * @param {number} now
+   */
+  #drawNotes(context, now) {
+    this.#notes = this.#notes.filter(({ born }) => now - born < NOTE_MS);
+    for (const { x, y, text, radius, born } of this.#notes) {
+      const age = Math.max(now - born, 0) / NOTE_MS;
+      context.globalAlpha = 1 - age ** 3;
+      if (radius && age < 0.4) edge(context, circle(x, y, radius * (0.6 + age * 1.5)), "#fff", 0.5 * (0.4 - age));
+      if (text) this.#label(context, text, x, y - (34 + 22 * age) / this.camera.scale, 14, "#ffe680");
+    }
+    context.globalAlpha = 1;
+  }
+
+  /**
    * Eases each avatar towards where the mirror has it, which hides the small jumps that late messages make.
    * @param {number} tick
    * @param {number} now
@@ -175,8 +207,11 @@ export class Board {
     }
   }
 
-  /** @param {CanvasRenderingContext2D} context */
-  #drawAvatars(context) {
+  /**
+   * @param {CanvasRenderingContext2D} context
+   * @param {number} tick
+   */
+  #drawAvatars(context, tick) {
     const [{ mirror }, { scale }] = [this, this.camera];
     for (const { id, team, facing } of mirror.players.values()) {
       const [{ x, y }, isMe] = [this.#avatars.get(id) ?? { x: 0, y: 0 }, id === mirror.welcome.player];
@@ -197,6 +232,10 @@ export class Board {
       context.rotate(ANGLES[facing]);
       for (const side of [-0.34, 0.34]) disc("#11131d", 0.34, side, 0.19);
       context.restore();
+      const statuses = mirror.statusesOf(id, tick);
+      if (statuses.some(({ shields }) => shields)) edge(context, circle(x + 0.5, y + 0.5, radius * 1.7), "#8ff", 0.14);
+      const ills = statuses.filter(({ harmful }) => harmful).map(({ name }) => name);
+      if (ills.length) this.#label(context, ills.join(" · "), x + 0.5, y + 0.5 + radius + 11 / scale, 11, "#ff9db0");
       const name = isMe ? "You" : mirror.roster.get(id)?.name;
       if (name && (isMe || scale >= 9)) this.#label(context, name, x + 0.5, y + 0.5 - radius - 13 / scale, 12);
     }

@@ -16,8 +16,8 @@ const MAX_VIEW_TILES = 480;
  */
 function margins(width, height, hasSkills, hasScrubber) {
   if (height <= 500 && width > height) return [44, hasSkills ? 80 : 4, hasScrubber ? 84 : 28, 186];
-  if (width <= 760) return [172, 4, 104, 4];
-  return [58, width > 1100 ? 270 : 8, hasSkills || hasScrubber ? 104 : 38, 270];
+  if (width <= 760) return [172, 4, 122, 4];
+  return [58, width > 1100 ? 270 : 8, hasSkills || hasScrubber ? 126 : 38, 270];
 }
 
 /** Which part of the board is on the screen. */

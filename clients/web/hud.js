@@ -1,6 +1,6 @@
-// Everything around the board: clock, scoreboard, chart, skills, lobby and result.
+// Everything around the board: clock, scoreboard, chart, lobby and result.
 /** @import { Client, End, Update } from "../js/src/index.js" */
-import { colourOf, skillIcon } from "./art.js";
+import { colourOf } from "./art.js";
 import { byId, fitted, inputById, make } from "./dom.js";
 
 const MAX_ROWS = 8;
@@ -45,18 +45,12 @@ export class Hud {
 
   /** @param {Client} client */
   constructor(client) {
-    const { skills = [], player, team = 1, code } = client.mirror.welcome;
+    const { player, code } = client.mirror.welcome;
     this.mirror = client.mirror;
-    this.skillButtons = (player ? skills : []).map((skill, position) => {
-      const element = inColour(make("button", "", skillIcon(skill), `${position + 1} ${skill.name}`), team);
-      element.onpointerdown = () => client.cast(skill.name);
-      return { skill, element };
-    });
-    byId("skills").replaceChildren(...this.skillButtons.map(({ element }) => element));
     const isTouch = matchMedia("(pointer: coarse)").matches;
     const [toPlay, toWatch] = isTouch
       ? ["Drag anywhere to steer", "Drag to pan, pinch to zoom"]
-      : ["Arrows or WASD to move · number keys or J K L for skills", "Drag to pan, scroll to zoom"];
+      : ["Arrows or WASD to move · number keys or J K L, U I O for the buttons · or a gamepad", "Drag to pan, scroll to zoom"];
     byId("hint").textContent = player ? toPlay : toWatch;
     const link = `${location.origin}${location.pathname}#join=${code}`;
     byId("invite").hidden = byId("copy").hidden = !code;
@@ -70,12 +64,15 @@ export class Hud {
   }
 
   /** @param {Update} tick */
-  announce({ events = [], phase }) {
+  announce({ events = [], moments = [], things = [], phase }) {
     const own = (/** @type {string} */ kind) =>
       events.find((event) => event.kind === kind && event.team === this.mirror.welcome.team && event.tiles >= 5)?.tiles;
     if (own("isolated")) toast(`${own("isolated")} tiles cut off. Join them up again!`);
     if (own("restored")) toast(`${own("restored")} tiles saved`);
     if (own("collapsed")) toast(`${own("collapsed")} tiles lost`);
+    const [found, warning] = [moments.find(({ kind, player }) => kind === "picked_up" && player === this.mirror.welcome.player), things.find(({ kind }) => kind === "disc" || kind === "lane")];
+    if (found) toast(`${found.name}: ${this.mirror.welcome.items?.find(({ name }) => name === found.name)?.description}`, 2500);
+    if (warning) toast(`Look out: ${warning.name}! Leave the stripes`, 2500);
     if (phase === "playing") toast("Go!", 800);
     if (phase === "overtime") toast("Overtime: the first to lead wins");
   }
@@ -83,14 +80,9 @@ export class Hud {
   /** @param {number} tick It may lie between two. */
   draw(tick) {
     const { mirror } = this;
-    for (const { skill, element } of this.skillButtons) {
-      const left = Math.max(mirror.readyAt(mirror.welcome.player ?? 0, skill.name) - tick, 0) / skill.cooldown_ticks;
-      element.style.setProperty("--ready", `${100 - left * 100}%`);
-      element.classList.toggle("cooling", left > 0);
-    }
     if (performance.now() - this.#drawnAt < 100) return;
     this.#drawnAt = performance.now();
-    const { tick_rate, rules } = mirror.welcome;
+    const { tick_rate, rules, playback } = mirror.welcome;
     this.#history = this.#history.filter((entry) => entry.tick <= mirror.tick).slice(-900);
     if (mirror.phase !== "lobby" && mirror.tick >= (this.#history.at(-1)?.tick ?? -Infinity) + tick_rate / 2) {
       this.#history.push({ tick: mirror.tick, scores: new Map(mirror.scores) });
@@ -101,7 +93,9 @@ export class Hud {
     byId("clock").classList.toggle("urgent", mirror.phase === "overtime" || (mirror.phase === "playing" && seconds > 0 && seconds <= 10));
     const goal = rules.winning_score ? `first to ${rules.winning_score}` : "most tiles wins";
     byId("phase").textContent = mirror.phase === "playing" && rules.preset ? goal : mirror.phase;
-    this.#drawScores();
+    const hidesScores = !playback && mirror.phase === "playing" && mirror.phaseEndsAt - tick < (rules.hide_scores_ticks ?? -Infinity);
+    byId("standings").classList.toggle("secret", hidesScores);
+    if (!hidesScores) this.#drawScores();
     this.#drawLobby(seconds);
   }
 

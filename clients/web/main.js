@@ -4,6 +4,7 @@ import { byId, inputById } from "./dom.js";
 import { toast } from "./hud.js";
 import { Match } from "./match.js";
 import { naming, offerInvitation, refreshMenu, remember, setUpMenu } from "./menu.js";
+import { setUpSound } from "./sound.js";
 
 /** With the token and the match kept under this key, reloading the page returns to the seat, or to the result. */
 const SEAT = "paintwar.seat";
@@ -99,4 +100,5 @@ byId("leave").onclick = byId("back").onclick = () => showMenu();
 addEventListener("hashchange", followLink);
 setInterval(() => match || document.hidden || refreshMenu(enter), 3000);
 setUpMenu(enter);
+setUpSound();
 followLink();

@@ -2,11 +2,13 @@
 /** @import { ClosedError, End, Welcome } from "../js/src/index.js" */
 /** @import { FirstMessage } from "../js/src/client.js" */
 import { Client } from "../js/src/index.js";
+import { Actions } from "./actions.js";
 import { Board } from "./board.js";
 import { Camera } from "./camera.js";
 import { bindControls } from "./controls.js";
 import { byId, inputById } from "./dom.js";
 import { Hud, toast } from "./hud.js";
+import { playTick } from "./sound.js";
 
 /** A player on a larger board is sent only what is on the screen. */
 const WHOLE_BOARD_TILES = 256 * 256;
@@ -33,7 +35,7 @@ export class Match {
     const url = new URL(".", location.href).href.replace(/^http/, "ws");
     const client = (this.client = new Client(url, first));
     this.hooks = hooks;
-    for (const id of ["result", "lobby", "playback"]) byId(id).hidden = true;
+    for (const id of ["result", "lobby", "playback", "weapons"]) byId(id).hidden = true;
     client.on("closed", (error) => error.closeCode !== 1000 && hooks.onFailure(error));
     client.on("reconnecting", () => {
       this.#isLive = false;
@@ -61,7 +63,7 @@ export class Match {
     const { width, height, player, playback } = mirror.welcome;
     const camera = new Camera(/** @type {HTMLCanvasElement} */ (byId("board")), mirror.welcome);
     camera.usesViewport = needsViewport || (Boolean(player) && width * height > WHOLE_BOARD_TILES);
-    const [board, hud] = [new Board(mirror, camera), new Hud(client)];
+    const [board, hud, actions] = [new Board(mirror, camera), new Hud(client), new Actions(client)];
     const restart = () => {
       [this.#anchor, this.#isLive] = [{ tick: mirror.tick, at: performance.now() }, true];
       board.refresh();
@@ -78,19 +80,22 @@ export class Match {
       this.#anchor = { tick: Math.max(tick.tick, Math.min(guess + (tick.tick - guess) / 10, tick.tick + 2)), at: performance.now() };
       board.takeTick(tick);
       hud.announce(tick);
+      playTick(mirror, tick);
     });
-    client.on("refused", ({ code, message }) => code !== "cooling_down" && code !== "wrong_phase" && toast(message));
+    client.on("refused", ({ code, message }) => ["cooling_down", "not_ready", "wrong_phase"].includes(code) || toast(message));
     client.on("end", (end) => {
       this.#isLive = false;
       hud.showResult(end);
       this.hooks.onEnd(mirror.welcome, end);
     });
-    bindControls(client, camera, signal);
+    const pollControls = bindControls(client, camera, actions, signal);
     const drawScrubber = playback ? this.#bindPlayback() : () => {};
     const frame = () => {
       if (signal.aborted) return;
       const tick = this.#tickNow();
+      pollControls();
       board.draw(tick);
+      actions.draw(tick);
       hud.draw(tick);
       drawScrubber();
       if (camera.usesViewport) this.#moveViewport(camera);

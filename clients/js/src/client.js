@@ -210,6 +210,33 @@ export class Client {
     return this.#seq;
   }
 
+  /**
+   * Holds a stick until the next `steer` or `move`. Returns the input's `seq`.
+   * @param {number} x From -1, left, to 1.
+   * @param {number} y From -1, up, to 1.
+   */
+  steer(x, y) {
+    this.send({ type: "steer", x: Math.round(x * 1000) / 1000, y: Math.round(y * 1000) / 1000, seq: ++this.#seq });
+    return this.#seq;
+  }
+
+  /**
+   * Uses the item in a slot, from 0. Returns the input's `seq`.
+   * @param {number} slot
+   */
+  use(slot) {
+    this.send({ type: "use", slot, seq: ++this.#seq });
+    return this.#seq;
+  }
+
+  /**
+   * Chooses a weapon. Returns whether that went out.
+   * @param {string} weapon
+   */
+  choose(weapon) {
+    return this.send({ type: "choose", weapon });
+  }
+
   /** @param {Required<wire.Rect>} view */
   setView(view) {
     this.send({ type: "view", ...view });

@@ -1,6 +1,14 @@
 // Generated from the protocol's JSON Schema by generate-messages.js.
 
 /**
+ * A status that a player is under.
+ * @typedef {object} ActiveStatus
+ * @property {string} name Its name.
+ * @property {number} since The first tick in which it holds.
+ * @property {number} until The first tick in which it no longer does.
+ */
+
+/**
  * Who hears a `say`. Its sender never does.
  * @typedef {"all" | "team" | "host"} Audience
  */
@@ -16,6 +24,15 @@
  */
 
 /**
+ * Where a player is within its tile, under free movement. All are in thousandths of a tile.
+ * @typedef {object} Body
+ * @property {number} dx What `x` gains each tick, until the player is listed again.
+ * @property {number} dy The same for `y`.
+ * @property {number} x Right of the tile's centre, from −500 to 500.
+ * @property {number} y Below it.
+ */
+
+/**
  * Uses a skill in the next tick.
  * @typedef {object} Cast
  * @property {number} [seq] As in `move`.
@@ -28,6 +45,7 @@
  * One use of a skill.
  * @typedef {object} CastEvent
  * @property {Dir} facing The way that its pattern was turned.
+ * @property {number} [level] The player's level, which chose the pattern. It is left out at level 1.
  * @property {number} player Who used it.
  * @property {number} ready_at The first tick in which the player can use it again.
  * @property {string} skill Its name.
@@ -36,8 +54,14 @@
  */
 
 /**
+ * Chooses the player's weapon: in the lobby, or later until it is first used.
+ * @typedef {object} Choose
+ * @property {string} weapon The name of a skill that has `weapon`.
+ */
+
+/**
  * A message from a client. The first on a connection is `join`, `watch`, `resume` or `host`.
- * @typedef {({ type: "join" } & Join) | ({ type: "watch" } & Watch) | ({ type: "resume" } & Resume) | ({ type: "host" } & Host) | ({ type: "move" } & Move) | ({ type: "cast" } & Cast) | { type: "start" } | { type: "leave" } | { edits: Edit[], more?: boolean, resent?: boolean, seq?: number, type: "edit" } | ({ type: "view" } & Rect) | { type: "pause" } | { type: "sync" } | { id?: number, type: "ping" } | ({ type: "playback" } & Playback) | ({ type: "say" } & Say) | ({ type: "finish" } & Finish)} ClientMessage
+ * @typedef {({ type: "join" } & Join) | ({ type: "watch" } & Watch) | ({ type: "resume" } & Resume) | ({ type: "host" } & Host) | ({ type: "move" } & Move) | ({ type: "cast" } & Cast) | { type: "start" } | { type: "leave" } | { edits: Edit[], more?: boolean, resent?: boolean, seq?: number, type: "edit" } | ({ type: "view" } & Rect) | { type: "pause" } | { type: "sync" } | { id?: number, type: "ping" } | ({ type: "playback" } & Playback) | ({ type: "say" } & Say) | ({ type: "finish" } & Finish) | ({ type: "steer" } & Steer) | ({ type: "choose" } & Choose) | ({ type: "use" } & UseItem)} ClientMessage
  */
 
 /**
@@ -132,11 +156,31 @@
  */
 
 /**
+ * All that a player has gained, and is under.
+ * @typedef {object} Gear
+ * @property {boolean} can_choose Whether it may still `choose` another.
+ * @property {number} experience All that it has earned.
+ * @property {string[]} items For each slot, the item's name or `""`.
+ * @property {number} level From 1.
+ * @property {number} player Whose it is.
+ * @property {ActiveStatus[]} statuses One that runs out is not listed again.
+ * @property {string} weapon The skill that it has chosen, or `""` if the rules have no weapons.
+ */
+
+/**
  * Follows a hosted match as its host.
  * @typedef {object} Host
  * @property {Feed} [feed] How much to send.
  * @property {string} token The match's `host_token`.
  * @property {Rect} [view] On the `full` feed, the part of the board to be sent.
+ */
+
+/**
+ * A kind of item.
+ * @typedef {object} Item
+ * @property {string} description A line for players.
+ * @property {boolean} instant Whether it acts as it is picked up, and takes no slot.
+ * @property {string} name What `gear`, `things` and `moments` call it.
  */
 
 /**
@@ -150,6 +194,28 @@
  * @property {boolean} [private] With `preset`, makes a private match. The `welcome` has its code.
  * @property {number} [team] The team to play on. With 0 the server picks one.
  * @property {Rect} [view] The part of the board to be sent. The default is all of it.
+ */
+
+/**
+ * One level.
+ * @typedef {object} Level
+ * @property {number} cooldown_factor What cooldowns are multiplied by, in thousandths.
+ * @property {number} experience The experience that it needs.
+ * @property {number} mines How many mines a player may have on the board.
+ * @property {number} speed_factor What speeds are multiplied by, in thousandths.
+ */
+
+/**
+ * Something that happened in this tick, for a flash or a sound.
+ * @typedef {object} Moment
+ * @property {number} by Who caused it, or 0.
+ * @property {string} kind `hit`, `blocked`, `level`, `picked_up`, `used`, `stolen`, `burst` or `struck`.
+ * @property {string} name The name of its item or its event.
+ * @property {number} player Whom it happened to, or 0.
+ * @property {number} size A burst's depth in a chain, or the radius of a disc that struck, as in `things`.
+ * @property {number[]} tiles The indexes of the tiles that a burst hit.
+ * @property {number} x The column of its tile.
+ * @property {number} y The row.
  */
 
 /**
@@ -179,6 +245,7 @@
 /**
  * An avatar. Until it is listed again, its progress gains `speed` each tick.
  * @typedef {object} Player
+ * @property {Body} [body] Under free movement, where it is within its tile. Its `speed` and `progress` are then 0.
  * @property {Dir} facing The way that it faces, and walks if its speed is not 0.
  * @property {number} id The player.
  * @property {number} progress How far it is towards the next tile, in thousandths.
@@ -232,10 +299,15 @@
 /**
  * The rules of a match. A hosted match has 0 for all that concern avatars.
  * @typedef {object} Rules
+ * @property {number} [dead_zone] Under free movement, a stick that is pushed less than this many thousandths is at rest.
  * @property {boolean} drop_in Whether players may join after the start.
  * @property {number} duration_ticks The length of play.
  * @property {Enclosure} enclosure What surrounding floor does.
  * @property {number} enemy_paint_speed On another team's paint.
+ * @property {boolean} [free_movement] Whether players move in any direction.
+ * @property {number} [hide_scores_ticks] How long before the end clients are asked to hide the scores, or 0 for never.
+ * @property {number} [item_slots] How many items a player can carry.
+ * @property {number} [lane_assist] A stick whose lesser axis is at most this many thousandths of its greater goes along a lane.
  * @property {number} obstacles_clear_ticks How long before the end all obstacles clear, or 0 for never.
  * @property {number} overtime_ticks The most that a tie for first may add.
  * @property {number} own_paint_speed On the player's own connected paint.
@@ -243,6 +315,7 @@
  * @property {string} [preset] The preset's name. A hosted match has none.
  * @property {boolean} [say_off] Whether `say` is refused.
  * @property {Scoring} [scoring] Which paint scores.
+ * @property {number} [settle] A player who stops within this many thousandths of a tile's centre settles on it.
  * @property {number} speed On unpainted floor, in thousandths of a tile a tick.
  * @property {boolean} walking_takes_enemy_paint Whether walking paints over another team.
  * @property {number} winning_score The score that wins at once, or 0 for none.
@@ -297,10 +370,11 @@
  * Something that a player can do besides walk.
  * @typedef {object} Skill
  * @property {number} cooldown_ticks The time from one use to the next.
- * @property {string} effect `hit`, `paint`, `destroy`, `mend`, `block` or `dash`.
+ * @property {string} effect `hit`, `paint`, `destroy`, `mend`, `block`, `erase`, `dash`, `teleport` or `mine`.
  * @property {string} name What `cast` calls it.
  * @property {number[]} pattern A flat list of pairs: steps right and down from the target, for a player who faces up.
- * @property {number} reach How far the target may be, in steps along rows and columns. For a dash, its length.
+ * @property {number} reach How far the target may be, in steps along rows and columns. For a dash or a teleport, its length.
+ * @property {boolean} [weapon] Whether it is one of those of which each player chooses one.
  */
 
 /**
@@ -317,17 +391,59 @@
  */
 
 /**
+ * A kind of status.
+ * @typedef {object} Status
+ * @property {boolean} harmful Whether a shield keeps it off.
+ * @property {boolean} locks_items Whether no item can be used.
+ * @property {string[]} locks_skills The skills that cannot be used.
+ * @property {string} name What `gear` calls it.
+ * @property {boolean} reverses Whether the player goes the opposite way to the one that it holds.
+ * @property {boolean} shields Whether it ends and keeps off harmful statuses, and pushes.
+ * @property {number} speed_factor What speed is multiplied by, in thousandths. With 0 the player can neither move nor turn.
+ */
+
+/**
+ * Sets the stick that the player holds until the next `steer` or `move`. Without free movement, the nearest of the four directions counts.
+ * @typedef {object} Steer
+ * @property {number} [seq] As in `move`.
+ * @property {number} x From −1, left, to 1. It is rounded to thousandths.
+ * @property {number} y From −1, up, to 1.
+ */
+
+/**
+ * Something on the board besides paint and players. It stays until `gone` lists it, or its `area` is out of view.
+ * @typedef {object} Thing
+ * @property {Rect} area The smallest rectangle that holds all that it covers or threatens.
+ * @property {number} dx What a runner's `x` gains each tick, or a lane's front from `starts_at` on.
+ * @property {number} dy The same for `y`.
+ * @property {number} ends_at The tick in which it bursts, strikes or ends. An item has 0.
+ * @property {number} id Its number in the match.
+ * @property {string} kind `mine`, `item`, `runner`, `disc` or `lane`.
+ * @property {string} name The name of its item or its event.
+ * @property {number} player Whose it is, or 0.
+ * @property {number} size A disc's radius or a lane's width, in thousandths of a tile; or a mine's depth in a chain, from 1.
+ * @property {number} starts_at The tick from which a mine warns, or in which a lane's sweep begins; otherwise the tick that made it.
+ * @property {number} team That player's team, or 0.
+ * @property {number[]} tiles The indexes of the tiles that a mine would hit now.
+ * @property {number} x In thousandths of a tile, with the centre of column n at 1000 n. A lane's is where its sweep begins.
+ * @property {number} y The same for rows.
+ */
+
+/**
  * The body of a `snapshot`, a `tick` or a `view`. Every part has all of its fields that are not lists.
  * @typedef {object} Update
  * @property {Base[]} [bases] With `bases_changed`, every team's bases.
  * @property {boolean} [bases_changed] Whether `bases` lists all that now stand. A snapshot without it has those of the `welcome`.
  * @property {CastEvent[]} [casts] The skills that were used in this tick.
  * @property {number} [checksum] On the `full` feed, the checksum of the board or of the view.
- * @property {Cooldown[]} [cooldowns] In a snapshot or a `view`, the skills that are not ready.
+ * @property {Cooldown[]} [cooldowns] The skills that are not ready, of each player who comes into view; or that an item has made ready.
  * @property {Runs} [deadlines] In a snapshot or a `view`: index, length and deadline of each run of isolated tiles.
  * @property {number} [edit_seq] The `seq` of the last `edit` that a tick has taken: in a snapshot, and for a host in the tick that took it.
  * @property {Event[]} [events] One for each kind and team.
+ * @property {Gear[]} [gear] Where the rules have parts: that of each player who comes into view, or whose gear changed.
+ * @property {number[]} [gone] The ids of the things that are no more.
  * @property {number[]} [left] The ids of players who gave up their seats.
+ * @property {Moment[]} [moments] What else happened in this tick.
  * @property {boolean} [more] Whether another part follows.
  * @property {number} [part] Which part this is, from 0.
  * @property {Phase} [phase] On every snapshot, and on a tick when it or `phase_ends_at` changes.
@@ -336,9 +452,26 @@
  * @property {RosterEntry[]} [roster] Everyone in a snapshot; in a tick, those who joined, dropped or came back.
  * @property {Score[]} [scores] All teams in a snapshot, and those that changed in a tick.
  * @property {number} [stored_seq] With `edit_seq` in a tick, the last `seq` that is in the store. A crash cannot lose it or those before it.
+ * @property {Thing[]} [things] Those that come into view or changed.
  * @property {number} tick The tick whose end it shows.
  * @property {Runs} [tiles] Index, length and cell of each run. In a snapshot, a tile that is not listed is 0.
  * @property {Rect} [view] In a snapshot or a `view`, the viewport in force: what was asked for, rounded out to whole chunks.
+ */
+
+/**
+ * A skill's pattern and reach from some level on.
+ * @typedef {object} Upgrade
+ * @property {number} level That level.
+ * @property {number[]} pattern As in `skills`.
+ * @property {number} reach As in `skills`.
+ * @property {string} skill Its name.
+ */
+
+/**
+ * Uses an item in the next tick.
+ * @typedef {object} UseItem
+ * @property {number} [seq] As in `move`.
+ * @property {number} slot Its place in the player's `items`, from 0.
  */
 
 /**
@@ -361,7 +494,9 @@
  * @property {number} epoch_tick The tick at which this epoch began. A client that saw a later one in an earlier epoch has been rewound.
  * @property {number} grace_ticks A tile that a `tick` shows as isolated collapses this many ticks later.
  * @property {number} height Rows.
+ * @property {Item[]} [items] The kinds of item.
  * @property {number} [last_tick] In a playback, the match's last tick.
+ * @property {Level[]} [levels] From level 1, if the rules have levels.
  * @property {string} match The match's id.
  * @property {boolean} [more] Whether another part follows.
  * @property {number} [part] Which part this is, from 0.
@@ -370,9 +505,11 @@
  * @property {Rules} rules The other rules in force.
  * @property {Skill[]} [skills] The skills that players have.
  * @property {number} [start_tick] In a playback, the tick at which the lobby ended.
+ * @property {Status[]} [statuses] The kinds of status.
  * @property {number} [team] A player's own team.
  * @property {number} tick_rate Ticks a second.
  * @property {string} [token] What a player sends in `resume`.
+ * @property {Upgrade[]} [upgrades] How they grow, each in order of level.
  * @property {number} width Columns.
  */
 

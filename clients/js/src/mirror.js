@@ -1,4 +1,4 @@
-/** @import { Base, End, Phase, Player, Rect, RosterEntry, Update, Welcome } from "./messages.js" */
+/** @import { Base, End, Gear, Phase, Player, Rect, RosterEntry, Skill, Thing, Update, Welcome } from "./messages.js" */
 import { State, Tiles, stateOf } from "./tiles.js";
 
 const NOWHERE = { x: 0, y: 0, w: 0, h: 0 };
@@ -18,6 +18,10 @@ export class Mirror {
   roster = new Map();
   /** @type {Map<number, Player & { tick: number }>} The players in view, as each was last listed, and when. */
   players = new Map();
+  /** @type {Map<number, Gear>} Their levels, weapons, items and statuses, where the rules have parts. */
+  gear = new Map();
+  /** @type {Map<number, Thing>} The mines, items, runners and warnings in view. */
+  things = new Map();
   /** @type {Base[]} The bases that stand. */
   bases = [];
   /** For a host, the `seq` of its last edits that a tick has taken. */
@@ -83,6 +87,37 @@ export class Mirror {
   }
 
   /**
+   * The statuses that hold for a player in view in some tick, from the last one on.
+   * @param {number} player
+   * @param {number} tick
+   */
+  statusesOf(player, tick) {
+    const active = this.gear.get(player)?.statuses ?? [];
+    return (this.welcome.statuses ?? []).filter((status) => active.some(({ name, until }) => name === status.name && tick < until));
+  }
+
+  /**
+   * The skills that a player in view has, its weapon first, with their patterns and reach at its level.
+   * @param {number} player
+   */
+  skillsOf(player) {
+    const [{ skills = [] }, gear] = [this.welcome, this.gear.get(player)];
+    const own = [...skills.filter(({ name }) => name === gear?.weapon), ...skills.filter(({ weapon }) => !weapon)];
+    return own.map((skill) => this.atLevel(skill, gear?.level ?? 1));
+  }
+
+  /**
+   * A skill with the pattern and reach that it has at a level.
+   * @param {Skill} skill
+   * @param {number} level
+   * @returns {Skill}
+   */
+  atLevel(skill, level) {
+    const grown = this.welcome.upgrades?.filter((upgrade) => upgrade.skill === skill.name && upgrade.level <= level).at(-1);
+    return grown ? { ...skill, reach: grown.reach, pattern: grown.pattern } : skill;
+  }
+
+  /**
    * Where to draw a player, in tiles, at a time that may lie between ticks.
    * @param {number} id
    * @param {number} tick
@@ -90,6 +125,8 @@ export class Mirror {
   position(id, tick) {
     const player = this.players.get(id);
     if (!player) return undefined;
+    const glide = (/** @type {number} */ offset, /** @type {number} */ speed) => Math.min(Math.max((offset + speed * (tick - player.tick)) / 1000, -1), 1);
+    if (player.body) return { x: player.x + glide(player.body.x, player.body.dx), y: player.y + glide(player.body.y, player.body.dy) };
     const ahead = Math.min(Math.max((player.progress + player.speed * (tick - player.tick)) / 1000, 0), 1);
     const [dx, dy] = STEPS[player.facing];
     return { x: player.x + dx * ahead, y: player.y + dy * ahead };
@@ -100,7 +137,7 @@ export class Mirror {
     const { width, height } = this.welcome;
     const area = snapshot.checksum === undefined ? NOWHERE : { x: 0, y: 0, w: width, h: height, ...snapshot.view };
     this.#tiles = new Tiles(area, width);
-    for (const table of [this.scores, this.roster, this.players, this.#readyAt]) table.clear();
+    for (const table of [this.scores, this.roster, this.players, this.gear, this.things, this.#readyAt]) table.clear();
     [this.bases, this.editSeq] = [this.welcome.bases ?? [], 0];
     this.#applyLists(snapshot);
   }
@@ -117,7 +154,8 @@ export class Mirror {
   /** @param {Update} view */
   applyView(view) {
     this.#tiles = this.#tiles.movedTo({ ...NOWHERE, ...view.view });
-    for (const { id, x, y } of this.players.values()) if (this.#tiles.position(x, y) < 0) this.players.delete(id);
+    for (const { id, x, y } of this.players.values()) if (this.#tiles.position(x, y) < 0) this.#forget(id);
+    for (const { id, area } of this.things.values()) if (!this.#tiles.overlaps(area)) this.things.delete(id);
     this.#applyLists(view);
   }
 
@@ -126,6 +164,11 @@ export class Mirror {
     this.tick = end.tick;
     this.phase = "finished";
     for (const { team, score } of end.scores ?? []) this.scores.set(team, score);
+  }
+
+  /** @param {number} player */
+  #forget(player) {
+    for (const table of [this.players, this.gear, this.#readyAt]) table.delete(player);
   }
 
   /** @param {Update} update */
@@ -138,13 +181,22 @@ export class Mirror {
     for (const { team, score } of update.scores ?? []) this.scores.set(team, score);
     for (const entry of update.roster ?? []) this.roster.set(entry.id, entry);
     for (const player of update.players ?? []) {
-      if (this.#tiles.position(player.x, player.y) < 0) this.players.delete(player.id);
+      if (this.#tiles.position(player.x, player.y) < 0) this.#forget(player.id);
       else this.players.set(player.id, { ...player, tick });
     }
     for (const { player, skill, ready_at } of [...(update.casts ?? []), ...(update.cooldowns ?? [])]) {
-      this.#readyAt.set(player, (this.#readyAt.get(player) ?? new Map()).set(skill, ready_at));
+      if (this.players.has(player)) this.#readyAt.set(player, (this.#readyAt.get(player) ?? new Map()).set(skill, ready_at));
     }
-    for (const id of update.left ?? []) for (const table of [this.roster, this.players, this.#readyAt]) table.delete(id);
+    for (const gear of update.gear ?? []) if (this.players.has(gear.player)) this.gear.set(gear.player, gear);
+    for (const id of update.left ?? []) {
+      this.roster.delete(id);
+      this.#forget(id);
+    }
+    for (const thing of update.things ?? []) {
+      if (this.#tiles.overlaps(thing.area)) this.things.set(thing.id, thing);
+      else this.things.delete(thing.id);
+    }
+    for (const id of update.gone ?? []) this.things.delete(id);
     for (let at = 0; at < tiles.length; at += 3) {
       this.#tiles.write(tiles[at], tiles[at + 1], tiles[at + 2], tick + this.welcome.grace_ticks);
     }

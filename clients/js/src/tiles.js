@@ -60,6 +60,12 @@ export class Tiles {
     return isInside ? (y - area.y) * area.w + x - area.x : -1;
   }
 
+  /** @param {Rect} other */
+  overlaps({ x, y, w = 1, h = 1 }) {
+    const { area } = this;
+    return x < area.x + area.w && area.x < x + w && y < area.y + area.h && area.y < y + h;
+  }
+
   /**
    * The place of a run's first tile. It throws if the run is out of view.
    * @param {number} index

@@ -79,6 +79,22 @@ export class Client {
         x: number;
         y: number;
     }): number;
+    /**
+     * Holds a stick until the next `steer` or `move`. Returns the input's `seq`.
+     * @param {number} x From -1, left, to 1.
+     * @param {number} y From -1, up, to 1.
+     */
+    steer(x: number, y: number): number;
+    /**
+     * Uses the item in a slot, from 0. Returns the input's `seq`.
+     * @param {number} slot
+     */
+    use(slot: number): number;
+    /**
+     * Chooses a weapon. Returns whether that went out.
+     * @param {string} weapon
+     */
+    choose(weapon: string): boolean;
     /** @param {Required<wire.Rect>} view */
     setView(view: Required<wire.Rect>): void;
     /** Asks for a `pong` event. */

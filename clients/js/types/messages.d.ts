@@ -1,4 +1,21 @@
 /**
+ * A status that a player is under.
+ */
+export type ActiveStatus = {
+    /**
+     * Its name.
+     */
+    name: string;
+    /**
+     * The first tick in which it holds.
+     */
+    since: number;
+    /**
+     * The first tick in which it no longer does.
+     */
+    until: number;
+};
+/**
  * Who hears a `say`. Its sender never does.
  */
 export type Audience = "all" | "team" | "host";
@@ -24,6 +41,27 @@ export type Base = {
     x: number;
     /**
      * The top row.
+     */
+    y: number;
+};
+/**
+ * Where a player is within its tile, under free movement. All are in thousandths of a tile.
+ */
+export type Body = {
+    /**
+     * What `x` gains each tick, until the player is listed again.
+     */
+    dx: number;
+    /**
+     * The same for `y`.
+     */
+    dy: number;
+    /**
+     * Right of the tile's centre, from −500 to 500.
+     */
+    x: number;
+    /**
+     * Below it.
      */
     y: number;
 };
@@ -57,6 +95,10 @@ export type CastEvent = {
      */
     facing: Dir;
     /**
+     * The player's level, which chose the pattern. It is left out at level 1.
+     */
+    level?: number | undefined;
+    /**
      * Who used it.
      */
     player: number;
@@ -76,6 +118,15 @@ export type CastEvent = {
      * That tile's row.
      */
     y: number;
+};
+/**
+ * Chooses the player's weapon: in the lobby, or later until it is first used.
+ */
+export type Choose = {
+    /**
+     * The name of a skill that has `weapon`.
+     */
+    weapon: string;
 };
 /**
  * A message from a client. The first on a connection is `join`, `watch`, `resume` or `host`.
@@ -117,7 +168,13 @@ export type ClientMessage = ({
     type: "say";
 } & Say) | ({
     type: "finish";
-} & Finish);
+} & Finish) | ({
+    type: "steer";
+} & Steer) | ({
+    type: "choose";
+} & Choose) | ({
+    type: "use";
+} & UseItem);
 /**
  * A skill that is not ready.
  */
@@ -314,6 +371,39 @@ export type Finish = {
     winner?: number | undefined;
 };
 /**
+ * All that a player has gained, and is under.
+ */
+export type Gear = {
+    /**
+     * Whether it may still `choose` another.
+     */
+    can_choose: boolean;
+    /**
+     * All that it has earned.
+     */
+    experience: number;
+    /**
+     * For each slot, the item's name or `""`.
+     */
+    items: string[];
+    /**
+     * From 1.
+     */
+    level: number;
+    /**
+     * Whose it is.
+     */
+    player: number;
+    /**
+     * One that runs out is not listed again.
+     */
+    statuses: ActiveStatus[];
+    /**
+     * The skill that it has chosen, or `""` if the rules have no weapons.
+     */
+    weapon: string;
+};
+/**
  * Follows a hosted match as its host.
  */
 export type Host = {
@@ -329,6 +419,23 @@ export type Host = {
      * On the `full` feed, the part of the board to be sent.
      */
     view?: Rect | undefined;
+};
+/**
+ * A kind of item.
+ */
+export type Item = {
+    /**
+     * A line for players.
+     */
+    description: string;
+    /**
+     * Whether it acts as it is picked up, and takes no slot.
+     */
+    instant: boolean;
+    /**
+     * What `gear`, `things` and `moments` call it.
+     */
+    name: string;
 };
 /**
  * Takes a seat. It names one of `preset`, `match` and `code`.
@@ -368,6 +475,64 @@ export type Join = {
     view?: Rect | undefined;
 };
 /**
+ * One level.
+ */
+export type Level = {
+    /**
+     * What cooldowns are multiplied by, in thousandths.
+     */
+    cooldown_factor: number;
+    /**
+     * The experience that it needs.
+     */
+    experience: number;
+    /**
+     * How many mines a player may have on the board.
+     */
+    mines: number;
+    /**
+     * What speeds are multiplied by, in thousandths.
+     */
+    speed_factor: number;
+};
+/**
+ * Something that happened in this tick, for a flash or a sound.
+ */
+export type Moment = {
+    /**
+     * Who caused it, or 0.
+     */
+    by: number;
+    /**
+     * `hit`, `blocked`, `level`, `picked_up`, `used`, `stolen`, `burst` or `struck`.
+     */
+    kind: string;
+    /**
+     * The name of its item or its event.
+     */
+    name: string;
+    /**
+     * Whom it happened to, or 0.
+     */
+    player: number;
+    /**
+     * A burst's depth in a chain, or the radius of a disc that struck, as in `things`.
+     */
+    size: number;
+    /**
+     * The indexes of the tiles that a burst hit.
+     */
+    tiles: number[];
+    /**
+     * The column of its tile.
+     */
+    x: number;
+    /**
+     * The row.
+     */
+    y: number;
+};
+/**
  * Sets the direction that the player holds until the next `move`.
  */
 export type Move = {
@@ -405,6 +570,10 @@ export type Playback = {
  * An avatar. Until it is listed again, its progress gains `speed` each tick.
  */
 export type Player = {
+    /**
+     * Under free movement, where it is within its tile. Its `speed` and `progress` are then 0.
+     */
+    body?: Body | undefined;
     /**
      * The way that it faces, and walks if its speed is not 0.
      */
@@ -528,6 +697,10 @@ export type RosterEntry = {
  */
 export type Rules = {
     /**
+     * Under free movement, a stick that is pushed less than this many thousandths is at rest.
+     */
+    dead_zone?: number | undefined;
+    /**
      * Whether players may join after the start.
      */
     drop_in: boolean;
@@ -543,6 +716,22 @@ export type Rules = {
      * On another team's paint.
      */
     enemy_paint_speed: number;
+    /**
+     * Whether players move in any direction.
+     */
+    free_movement?: boolean | undefined;
+    /**
+     * How long before the end clients are asked to hide the scores, or 0 for never.
+     */
+    hide_scores_ticks?: number | undefined;
+    /**
+     * How many items a player can carry.
+     */
+    item_slots?: number | undefined;
+    /**
+     * A stick whose lesser axis is at most this many thousandths of its greater goes along a lane.
+     */
+    lane_assist?: number | undefined;
     /**
      * How long before the end all obstacles clear, or 0 for never.
      */
@@ -571,6 +760,10 @@ export type Rules = {
      * Which paint scores.
      */
     scoring?: Scoring | undefined;
+    /**
+     * A player who stops within this many thousandths of a tile's centre settles on it.
+     */
+    settle?: number | undefined;
     /**
      * On unpainted floor, in thousandths of a tile a tick.
      */
@@ -687,7 +880,7 @@ export type Skill = {
      */
     cooldown_ticks: number;
     /**
-     * `hit`, `paint`, `destroy`, `mend`, `block` or `dash`.
+     * `hit`, `paint`, `destroy`, `mend`, `block`, `erase`, `dash`, `teleport` or `mine`.
      */
     effect: string;
     /**
@@ -699,9 +892,13 @@ export type Skill = {
      */
     pattern: number[];
     /**
-     * How far the target may be, in steps along rows and columns. For a dash, its length.
+     * How far the target may be, in steps along rows and columns. For a dash or a teleport, its length.
      */
     reach: number;
+    /**
+     * Whether it is one of those of which each player chooses one.
+     */
+    weapon?: boolean | undefined;
 };
 /**
  * A team's place in a result, with its tile counts over the match.
@@ -741,6 +938,117 @@ export type Standing = {
     team: number;
 };
 /**
+ * A kind of status.
+ */
+export type Status = {
+    /**
+     * Whether a shield keeps it off.
+     */
+    harmful: boolean;
+    /**
+     * Whether no item can be used.
+     */
+    locks_items: boolean;
+    /**
+     * The skills that cannot be used.
+     */
+    locks_skills: string[];
+    /**
+     * What `gear` calls it.
+     */
+    name: string;
+    /**
+     * Whether the player goes the opposite way to the one that it holds.
+     */
+    reverses: boolean;
+    /**
+     * Whether it ends and keeps off harmful statuses, and pushes.
+     */
+    shields: boolean;
+    /**
+     * What speed is multiplied by, in thousandths. With 0 the player can neither move nor turn.
+     */
+    speed_factor: number;
+};
+/**
+ * Sets the stick that the player holds until the next `steer` or `move`. Without free movement, the nearest of the four directions counts.
+ */
+export type Steer = {
+    /**
+     * As in `move`.
+     */
+    seq?: number | undefined;
+    /**
+     * From −1, left, to 1. It is rounded to thousandths.
+     */
+    x: number;
+    /**
+     * From −1, up, to 1.
+     */
+    y: number;
+};
+/**
+ * Something on the board besides paint and players. It stays until `gone` lists it, or its `area` is out of view.
+ */
+export type Thing = {
+    /**
+     * The smallest rectangle that holds all that it covers or threatens.
+     */
+    area: Rect;
+    /**
+     * What a runner's `x` gains each tick, or a lane's front from `starts_at` on.
+     */
+    dx: number;
+    /**
+     * The same for `y`.
+     */
+    dy: number;
+    /**
+     * The tick in which it bursts, strikes or ends. An item has 0.
+     */
+    ends_at: number;
+    /**
+     * Its number in the match.
+     */
+    id: number;
+    /**
+     * `mine`, `item`, `runner`, `disc` or `lane`.
+     */
+    kind: string;
+    /**
+     * The name of its item or its event.
+     */
+    name: string;
+    /**
+     * Whose it is, or 0.
+     */
+    player: number;
+    /**
+     * A disc's radius or a lane's width, in thousandths of a tile; or a mine's depth in a chain, from 1.
+     */
+    size: number;
+    /**
+     * The tick from which a mine warns, or in which a lane's sweep begins; otherwise the tick that made it.
+     */
+    starts_at: number;
+    /**
+     * That player's team, or 0.
+     */
+    team: number;
+    /**
+     * The indexes of the tiles that a mine would hit now.
+     */
+    tiles: number[];
+    /**
+     * In thousandths of a tile, with the centre of column n at 1000 n. A lane's is where its sweep begins.
+     */
+    x: number;
+    /**
+     * The same for rows.
+     */
+    y: number;
+};
+/**
  * The body of a `snapshot`, a `tick` or a `view`. Every part has all of its fields that are not lists.
  */
 export type Update = {
@@ -761,7 +1069,7 @@ export type Update = {
      */
     checksum?: number | undefined;
     /**
-     * In a snapshot or a `view`, the skills that are not ready.
+     * The skills that are not ready, of each player who comes into view; or that an item has made ready.
      */
     cooldowns?: Cooldown[] | undefined;
     /**
@@ -777,9 +1085,21 @@ export type Update = {
      */
     events?: Event[] | undefined;
     /**
+     * Where the rules have parts: that of each player who comes into view, or whose gear changed.
+     */
+    gear?: Gear[] | undefined;
+    /**
+     * The ids of the things that are no more.
+     */
+    gone?: number[] | undefined;
+    /**
      * The ids of players who gave up their seats.
      */
     left?: number[] | undefined;
+    /**
+     * What else happened in this tick.
+     */
+    moments?: Moment[] | undefined;
     /**
      * Whether another part follows.
      */
@@ -813,6 +1133,10 @@ export type Update = {
      */
     stored_seq?: number | undefined;
     /**
+     * Those that come into view or changed.
+     */
+    things?: Thing[] | undefined;
+    /**
      * The tick whose end it shows.
      */
     tick: number;
@@ -824,6 +1148,40 @@ export type Update = {
      * In a snapshot or a `view`, the viewport in force: what was asked for, rounded out to whole chunks.
      */
     view?: Rect | undefined;
+};
+/**
+ * A skill's pattern and reach from some level on.
+ */
+export type Upgrade = {
+    /**
+     * That level.
+     */
+    level: number;
+    /**
+     * As in `skills`.
+     */
+    pattern: number[];
+    /**
+     * As in `skills`.
+     */
+    reach: number;
+    /**
+     * Its name.
+     */
+    skill: string;
+};
+/**
+ * Uses an item in the next tick.
+ */
+export type UseItem = {
+    /**
+     * As in `move`.
+     */
+    seq?: number | undefined;
+    /**
+     * Its place in the player's `items`, from 0.
+     */
+    slot: number;
 };
 /**
  * Follows a match. It names `match` or `code`.
@@ -883,9 +1241,17 @@ export type Welcome = {
      */
     height: number;
     /**
+     * The kinds of item.
+     */
+    items?: Item[] | undefined;
+    /**
      * In a playback, the match's last tick.
      */
     last_tick?: number | undefined;
+    /**
+     * From level 1, if the rules have levels.
+     */
+    levels?: Level[] | undefined;
     /**
      * The match's id.
      */
@@ -919,6 +1285,10 @@ export type Welcome = {
      */
     start_tick?: number | undefined;
     /**
+     * The kinds of status.
+     */
+    statuses?: Status[] | undefined;
+    /**
      * A player's own team.
      */
     team?: number | undefined;
@@ -930,6 +1300,10 @@ export type Welcome = {
      * What a player sends in `resume`.
      */
     token?: string | undefined;
+    /**
+     * How they grow, each in order of level.
+     */
+    upgrades?: Upgrade[] | undefined;
     /**
      * Columns.
      */

@@ -16,6 +16,10 @@ export class Mirror {
     players: Map<number, Player & {
         tick: number;
     }>;
+    /** @type {Map<number, Gear>} Their levels, weapons, items and statuses, where the rules have parts. */
+    gear: Map<number, Gear>;
+    /** @type {Map<number, Thing>} The mines, items, runners and warnings in view. */
+    things: Map<number, Thing>;
     /** @type {Base[]} The bases that stand. */
     bases: Base[];
     /** For a host, the `seq` of its last edits that a tick has taken. */
@@ -52,6 +56,24 @@ export class Mirror {
      */
     readyAt(player: number, skill: string): number;
     /**
+     * The statuses that hold for a player in view in some tick, from the last one on.
+     * @param {number} player
+     * @param {number} tick
+     */
+    statusesOf(player: number, tick: number): import("./messages.js").Status[];
+    /**
+     * The skills that a player in view has, its weapon first, with their patterns and reach at its level.
+     * @param {number} player
+     */
+    skillsOf(player: number): Skill[];
+    /**
+     * A skill with the pattern and reach that it has at a level.
+     * @param {Skill} skill
+     * @param {number} level
+     * @returns {Skill}
+     */
+    atLevel(skill: Skill, level: number): Skill;
+    /**
      * Where to draw a player, in tiles, at a time that may lie between ticks.
      * @param {number} id
      * @param {number} tick
@@ -73,8 +95,11 @@ export class Mirror {
 import type { Phase } from "./messages.js";
 import type { RosterEntry } from "./messages.js";
 import type { Player } from "./messages.js";
+import type { Gear } from "./messages.js";
+import type { Thing } from "./messages.js";
 import type { Base } from "./messages.js";
 import type { Welcome } from "./messages.js";
 import type { Rect } from "./messages.js";
+import type { Skill } from "./messages.js";
 import type { Update } from "./messages.js";
 import type { End } from "./messages.js";

@@ -37,6 +37,8 @@ export class Tiles {
      * @param {number} y
      */
     position(x: number, y: number): number;
+    /** @param {Rect} other */
+    overlaps({ x, y, w, h }: Rect): boolean;
     /**
      * The place of a run's first tile. It throws if the run is out of view.
      * @param {number} index

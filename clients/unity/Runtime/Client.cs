@@ -119,6 +119,23 @@ namespace PaintWar
             return seq;
         }
 
+        /// <summary>Holds a stick until the next call: x from -1, left, to 1, and y from -1, up, to 1. Returns the input's seq.</summary>
+        public long Steer(double x, double y)
+        {
+            Send("type", "steer", "x", Math.Round(x, 3), "y", Math.Round(y, 3), "seq", ++seq);
+            return seq;
+        }
+
+        /// <summary>Uses the item in a slot, from 0. Returns the input's seq.</summary>
+        public long Use(int slot)
+        {
+            Send("type", "use", "slot", slot, "seq", ++seq);
+            return seq;
+        }
+
+        /// <summary>Chooses a weapon. Returns whether that went out.</summary>
+        public bool Choose(string weapon) => Send("type", "choose", "weapon", weapon);
+
         /// <summary>
         /// For a host: adds edits to the next tick. They wait between sockets, and are sent again if the match loses
         /// them. Returns false, and takes nothing, once closed or when 1,024 messages are waiting for the server's store.

@@ -1,245 +1,525 @@
-// The wire types. Fields have their names on the wire, so that JsonUtility can fill them.
+// Generated from the protocol's JSON Schema by generate-csharp.js.
 using System;
 
 namespace PaintWar
 {
     /// <summary>Any message from the server. A field that its type does not have is 0, empty or null.</summary>
     [Serializable]
-    public class Message
+    public partial class Message
     {
         public string type;
-        public bool more;
-        public int part;
-
-        // welcome, and redirect with url
-        public string match, token, code, url;
-        public int width, height, tick_rate, grace_ticks, player, team;
-        public long epoch, epoch_tick, start_tick, last_tick;
-        public bool playback;
-        public Rules rules;
+        /// <summary>Every team's bases, until a snapshot or a tick has <c>bases_changed</c>.</summary>
         public Base[] bases;
+        /// <summary>A private match's code.</summary>
+        public string code;
+        /// <summary>Rises each time that the match is loaded from the store.</summary>
+        public long epoch;
+        /// <summary>The tick at which this epoch began. A client that saw a later one in an earlier epoch has been rewound.</summary>
+        public long epoch_tick;
+        /// <summary>A tile that a <c>tick</c> shows as isolated collapses this many ticks later.</summary>
+        public int grace_ticks;
+        /// <summary>Rows.</summary>
+        public int height;
+        /// <summary>The kinds of item.</summary>
+        public Item[] items;
+        /// <summary>In a playback, the match's last tick.</summary>
+        public long last_tick;
+        /// <summary>From level 1, if the rules have levels.</summary>
+        public Level[] levels;
+        /// <summary>The match's id.</summary>
+        public string match;
+        /// <summary>Whether another part follows.</summary>
+        public bool more;
+        /// <summary>Which part this is, from 0.</summary>
+        public int part;
+        /// <summary>Whether this is the playback of a finished match.</summary>
+        public bool playback;
+        /// <summary>A player's own id.</summary>
+        public int player;
+        /// <summary>The other rules in force.</summary>
+        public Rules rules;
+        /// <summary>The skills that players have.</summary>
         public Skill[] skills;
-
-        // snapshot, tick and view, with bases
-        public long tick, phase_ends_at, checksum, edit_seq, stored_seq;
+        /// <summary>In a playback, the tick at which the lobby ended.</summary>
+        public long start_tick;
+        /// <summary>The kinds of status.</summary>
+        public Status[] statuses;
+        /// <summary>A player's own team.</summary>
+        public int team;
+        /// <summary>Ticks a second.</summary>
+        public int tick_rate;
+        /// <summary>What a player sends in <c>resume</c>.</summary>
+        public string token;
+        /// <summary>How they grow, each in order of level.</summary>
+        public Upgrade[] upgrades;
+        /// <summary>Columns.</summary>
+        public int width;
+        /// <summary>Whether <c>bases</c> lists all that now stand. A snapshot without it has those of the <c>welcome</c>.</summary>
         public bool bases_changed;
-        public string phase;
-        public Area view;
-        public Score[] scores;
-        public TerritoryEvent[] events;
-        public RosterEntry[] roster;
-        public int[] left, tiles;
+        /// <summary>The skills that were used in this tick.</summary>
+        public Cast[] casts;
+        /// <summary>On the <c>full</c> feed, the checksum of the board or of the view.</summary>
+        public long checksum;
+        /// <summary>The skills that are not ready, of each player who comes into view; or that an item has made ready.</summary>
+        public Cast[] cooldowns;
+        /// <summary>In a snapshot or a <c>view</c>: index, length and deadline of each run of isolated tiles.</summary>
         public long[] deadlines;
+        /// <summary>The <c>seq</c> of the last <c>edit</c> that a tick has taken: in a snapshot, and for a host in the tick that took it.</summary>
+        public long edit_seq;
+        /// <summary>One for each kind and team.</summary>
+        public TerritoryEvent[] events;
+        /// <summary>Where the rules have parts: that of each player who comes into view, or whose gear changed.</summary>
+        public Gear[] gear;
+        /// <summary>The ids of the things that are no more.</summary>
+        public int[] gone;
+        /// <summary>The ids of players who gave up their seats.</summary>
+        public int[] left;
+        /// <summary>What else happened in this tick.</summary>
+        public Moment[] moments;
+        /// <summary>On every snapshot, and on a tick when it or <c>phase_ends_at</c> changes.</summary>
+        public string phase;
+        /// <summary>With <c>phase</c>, the tick at which it ends. It is left out when the phase has no clock.</summary>
+        public long phase_ends_at;
+        /// <summary>Everyone in a snapshot; in a tick, those whose tile, facing, speed or <c>seq</c> changed.</summary>
         public Player[] players;
-        public Cast[] casts, cooldowns;
-
-        // end
-        public string reason;
-        public int winner;
-        public bool durable;
-        public Standing[] standings;
+        /// <summary>Everyone in a snapshot; in a tick, those who joined, dropped or came back.</summary>
+        public RosterEntry[] roster;
+        /// <summary>All teams in a snapshot, and those that changed in a tick.</summary>
+        public Score[] scores;
+        /// <summary>With <c>edit_seq</c> in a tick, the last <c>seq</c> that is in the store. A crash cannot lose it or those before it.</summary>
+        public long stored_seq;
+        /// <summary>Those that come into view or changed.</summary>
+        public Thing[] things;
+        /// <summary>The tick whose end it shows.</summary>
+        public long tick;
+        /// <summary>Index, length and cell of each run. In a snapshot, a tile that is not listed is 0.</summary>
+        public int[] tiles;
+        /// <summary>In a snapshot or a <c>view</c>, the viewport in force: what was asked for, rounded out to whole chunks.</summary>
+        public Area view;
+        /// <summary>In a hosted match, what each player that its edits named did.</summary>
         public Credit[] credits;
-
-        // said, said_dropped, and end with data
+        /// <summary>What the host gave in <c>finish</c>.</summary>
         public string data;
-        public int from, count;
-
-        // error and warning with code, and pong
+        /// <summary>Whether the store had the result when this was sent.</summary>
+        public bool durable;
+        /// <summary><c>score</c>, <c>time</c>, <c>overtime</c>, <c>draw</c>, <c>stopped</c>, <c>abandoned</c> or <c>failed</c>.</summary>
+        public string reason;
+        /// <summary>The teams, best first.</summary>
+        public Standing[] standings;
+        /// <summary>The team that the host named, or else that leads alone, if the match was decided.</summary>
+        public int winner;
+        /// <summary>The cause, for people.</summary>
         public string message;
-        public long seq, id;
+        /// <summary>The <c>seq</c> of the input that was refused.</summary>
+        public long seq;
+        /// <summary>The ping's <c>id</c>.</summary>
+        public long id;
+        /// <summary>A WebSocket URL.</summary>
+        public string url;
+        /// <summary>The player, or 0 for the host.</summary>
+        public int from;
+        /// <summary>Since the last such notice.</summary>
+        public int count;
 
-        /// <summary>Adds the next part of a message that was split.</summary>
-        internal void Append(Message next)
+        void AppendLists(Message next)
         {
             Extend(ref bases, next.bases);
+            Extend(ref items, next.items);
+            Extend(ref levels, next.levels);
             Extend(ref skills, next.skills);
-            Extend(ref scores, next.scores);
-            Extend(ref events, next.events);
-            Extend(ref roster, next.roster);
-            Extend(ref left, next.left);
-            Extend(ref tiles, next.tiles);
-            Extend(ref deadlines, next.deadlines);
-            Extend(ref players, next.players);
+            Extend(ref statuses, next.statuses);
+            Extend(ref upgrades, next.upgrades);
             Extend(ref casts, next.casts);
             Extend(ref cooldowns, next.cooldowns);
-            Extend(ref standings, next.standings);
+            Extend(ref deadlines, next.deadlines);
+            Extend(ref events, next.events);
+            Extend(ref gear, next.gear);
+            Extend(ref gone, next.gone);
+            Extend(ref left, next.left);
+            Extend(ref moments, next.moments);
+            Extend(ref players, next.players);
+            Extend(ref roster, next.roster);
+            Extend(ref scores, next.scores);
+            Extend(ref things, next.things);
+            Extend(ref tiles, next.tiles);
             Extend(ref credits, next.credits);
-            more = next.more;
-        }
-
-        /// <summary>It also leaves no list null.</summary>
-        static void Extend<T>(ref T[] list, T[] rest)
-        {
-            list = list ?? Array.Empty<T>();
-            if (rest == null || rest.Length == 0) return;
-            Array.Resize(ref list, list.Length + rest.Length);
-            rest.CopyTo(list, list.Length - rest.Length);
+            Extend(ref standings, next.standings);
         }
     }
 
+    /// <summary>A rectangle that belongs to a team: a base, or paint on a starting board.</summary>
     [Serializable]
-    public class Rules
+    public partial class Base
     {
-        public string preset, enclosure, scoring;
-        public int players_per_team, duration_ticks, overtime_ticks, obstacles_clear_ticks;
-        public int speed, own_paint_speed, enemy_paint_speed;
+        /// <summary>The height.</summary>
+        public int h = 1;
+        /// <summary>From 1 to 1024.</summary>
+        public int team;
+        /// <summary>The width.</summary>
+        public int w = 1;
+        /// <summary>The left column.</summary>
+        public int x;
+        /// <summary>The top row.</summary>
+        public int y;
+    }
+
+    /// <summary>A kind of item.</summary>
+    [Serializable]
+    public partial class Item
+    {
+        /// <summary>A line for players.</summary>
+        public string description;
+        /// <summary>Whether it acts as it is picked up, and takes no slot.</summary>
+        public bool instant;
+        /// <summary>What <c>gear</c>, <c>things</c> and <c>moments</c> call it.</summary>
+        public string name;
+    }
+
+    /// <summary>One level.</summary>
+    [Serializable]
+    public partial class Level
+    {
+        /// <summary>What cooldowns are multiplied by, in thousandths.</summary>
+        public int cooldown_factor;
+        /// <summary>The experience that it needs.</summary>
+        public int experience;
+        /// <summary>How many mines a player may have on the board.</summary>
+        public int mines;
+        /// <summary>What speeds are multiplied by, in thousandths.</summary>
+        public int speed_factor;
+    }
+
+    /// <summary>The rules of a match. A hosted match has 0 for all that concern avatars.</summary>
+    [Serializable]
+    public partial class Rules
+    {
+        /// <summary>Under free movement, a stick that is pushed less than this many thousandths is at rest.</summary>
+        public int dead_zone;
+        /// <summary>Whether players may join after the start.</summary>
+        public bool drop_in;
+        /// <summary>The length of play.</summary>
+        public int duration_ticks;
+        /// <summary>What surrounding floor does.</summary>
+        public string enclosure;
+        /// <summary>On another team's paint.</summary>
+        public int enemy_paint_speed;
+        /// <summary>Whether players move in any direction.</summary>
+        public bool free_movement;
+        /// <summary>How long before the end clients are asked to hide the scores, or 0 for never.</summary>
+        public int hide_scores_ticks;
+        /// <summary>How many items a player can carry.</summary>
+        public int item_slots;
+        /// <summary>A stick whose lesser axis is at most this many thousandths of its greater goes along a lane.</summary>
+        public int lane_assist;
+        /// <summary>How long before the end all obstacles clear, or 0 for never.</summary>
+        public int obstacles_clear_ticks;
+        /// <summary>The most that a tie for first may add.</summary>
+        public int overtime_ticks;
+        /// <summary>On the player's own connected paint.</summary>
+        public int own_paint_speed;
+        /// <summary>Seats on each team.</summary>
+        public int players_per_team;
+        /// <summary>The preset's name. A hosted match has none.</summary>
+        public string preset;
+        /// <summary>Whether <c>say</c> is refused.</summary>
+        public bool say_off;
+        /// <summary>Which paint scores.</summary>
+        public string scoring;
+        /// <summary>A player who stops within this many thousandths of a tile's centre settles on it.</summary>
+        public int settle;
+        /// <summary>On unpainted floor, in thousandths of a tile a tick.</summary>
+        public int speed;
+        /// <summary>Whether walking paints over another team.</summary>
+        public bool walking_takes_enemy_paint;
+        /// <summary>The score that wins at once, or 0 for none.</summary>
         public long winning_score;
-        public bool drop_in, walking_takes_enemy_paint, say_off;
+    }
+
+    /// <summary>Something that a player can do besides walk.</summary>
+    [Serializable]
+    public partial class Skill
+    {
+        /// <summary>The time from one use to the next.</summary>
+        public int cooldown_ticks;
+        /// <summary><c>hit</c>, <c>paint</c>, <c>destroy</c>, <c>mend</c>, <c>block</c>, <c>erase</c>, <c>dash</c>, <c>teleport</c> or <c>mine</c>.</summary>
+        public string effect;
+        /// <summary>What <c>cast</c> calls it.</summary>
+        public string name;
+        /// <summary>A flat list of pairs: steps right and down from the target, for a player who faces up.</summary>
+        public int[] pattern;
+        /// <summary>How far the target may be, in steps along rows and columns. For a dash or a teleport, its length.</summary>
+        public int reach;
+        /// <summary>Whether it is one of those of which each player chooses one.</summary>
+        public bool weapon;
+    }
+
+    /// <summary>A kind of status.</summary>
+    [Serializable]
+    public partial class Status
+    {
+        /// <summary>Whether a shield keeps it off.</summary>
+        public bool harmful;
+        /// <summary>Whether no item can be used.</summary>
+        public bool locks_items;
+        /// <summary>The skills that cannot be used.</summary>
+        public string[] locks_skills;
+        /// <summary>What <c>gear</c> calls it.</summary>
+        public string name;
+        /// <summary>Whether the player goes the opposite way to the one that it holds.</summary>
+        public bool reverses;
+        /// <summary>Whether it ends and keeps off harmful statuses, and pushes.</summary>
+        public bool shields;
+        /// <summary>What speed is multiplied by, in thousandths. With 0 the player can neither move nor turn.</summary>
+        public int speed_factor;
+    }
+
+    /// <summary>A skill's pattern and reach from some level on.</summary>
+    [Serializable]
+    public partial class Upgrade
+    {
+        /// <summary>That level.</summary>
+        public int level;
+        /// <summary>As in <c>skills</c>.</summary>
+        public int[] pattern;
+        /// <summary>As in <c>skills</c>.</summary>
+        public int reach;
+        /// <summary>Its name.</summary>
+        public string skill;
+    }
+
+    /// <summary>One use of a skill.</summary>
+    [Serializable]
+    public partial class Cast
+    {
+        /// <summary>The way that its pattern was turned.</summary>
+        public string facing;
+        /// <summary>The player's level, which chose the pattern. It is left out at level 1.</summary>
+        public int level;
+        /// <summary>Who used it.</summary>
+        public int player;
+        /// <summary>The first tick in which the player can use it again.</summary>
+        public long ready_at;
+        /// <summary>Its name.</summary>
+        public string skill;
+        /// <summary>The column that it was aimed at, or where a dash began.</summary>
+        public int x;
+        /// <summary>That tile's row.</summary>
+        public int y;
+    }
+
+    /// <summary>How many of a team's tiles something happened to.</summary>
+    [Serializable]
+    public partial class TerritoryEvent
+    {
+        /// <summary>What happened.</summary>
+        public string kind;
+        /// <summary>Whose tiles.</summary>
+        public int team;
+        /// <summary>How many.</summary>
+        public int tiles;
+    }
+
+    /// <summary>All that a player has gained, and is under.</summary>
+    [Serializable]
+    public partial class Gear
+    {
+        /// <summary>Whether it may still <c>choose</c> another.</summary>
+        public bool can_choose;
+        /// <summary>All that it has earned.</summary>
+        public int experience;
+        /// <summary>For each slot, the item's name or <c>""</c>.</summary>
+        public string[] items;
+        /// <summary>From 1.</summary>
+        public int level;
+        /// <summary>Whose it is.</summary>
+        public int player;
+        /// <summary>One that runs out is not listed again.</summary>
+        public ActiveStatus[] statuses;
+        /// <summary>The skill that it has chosen, or <c>""</c> if the rules have no weapons.</summary>
+        public string weapon;
+    }
+
+    /// <summary>A status that a player is under.</summary>
+    [Serializable]
+    public partial class ActiveStatus
+    {
+        /// <summary>Its name.</summary>
+        public string name;
+        /// <summary>The first tick in which it holds.</summary>
+        public long since;
+        /// <summary>The first tick in which it no longer does.</summary>
+        public long until;
+    }
+
+    /// <summary>Something that happened in this tick, for a flash or a sound.</summary>
+    [Serializable]
+    public partial class Moment
+    {
+        /// <summary>Who caused it, or 0.</summary>
+        public int by;
+        /// <summary><c>hit</c>, <c>blocked</c>, <c>level</c>, <c>picked_up</c>, <c>used</c>, <c>stolen</c>, <c>burst</c> or <c>struck</c>.</summary>
+        public string kind;
+        /// <summary>The name of its item or its event.</summary>
+        public string name;
+        /// <summary>Whom it happened to, or 0.</summary>
+        public int player;
+        /// <summary>A burst's depth in a chain, or the radius of a disc that struck, as in <c>things</c>.</summary>
+        public int size;
+        /// <summary>The indexes of the tiles that a burst hit.</summary>
+        public int[] tiles;
+        /// <summary>The column of its tile.</summary>
+        public int x;
+        /// <summary>The row.</summary>
+        public int y;
+    }
+
+    /// <summary>An avatar. Until it is listed again, its progress gains <c>speed</c> each tick.</summary>
+    [Serializable]
+    public partial class Player
+    {
+        /// <summary>Under free movement, where it is within its tile. Its <c>speed</c> and <c>progress</c> are then 0.</summary>
+        public Body body;
+        /// <summary>The way that it faces, and walks if its speed is not 0.</summary>
+        public string facing;
+        /// <summary>The player.</summary>
+        public int id;
+        /// <summary>How far it is towards the next tile, in thousandths.</summary>
+        public int progress;
+        /// <summary>The last input taken.</summary>
+        public long seq;
+        /// <summary>In thousandths of a tile a tick.</summary>
+        public int speed;
+        /// <summary>Its team.</summary>
+        public int team;
+        /// <summary>The column of the tile that it last arrived on.</summary>
+        public int x;
+        /// <summary>The row of that tile.</summary>
+        public int y;
+    }
+
+    /// <summary>Where a player is within its tile, under free movement. All are in thousandths of a tile.</summary>
+    [Serializable]
+    public partial class Body
+    {
+        /// <summary>What <c>x</c> gains each tick, until the player is listed again.</summary>
+        public int dx;
+        /// <summary>The same for <c>y</c>.</summary>
+        public int dy;
+        /// <summary>Right of the tile's centre, from −500 to 500.</summary>
+        public int x;
+        /// <summary>Below it.</summary>
+        public int y;
+    }
+
+    /// <summary>Who is in a seat.</summary>
+    [Serializable]
+    public partial class RosterEntry
+    {
+        /// <summary>Whether no person is behind it.</summary>
+        public bool bot;
+        /// <summary>Whether a person is at the controls now.</summary>
+        public bool connected;
+        /// <summary>The player.</summary>
+        public int id;
+        /// <summary>What the player typed. Show it as text only.</summary>
+        public string name;
+        /// <summary>Its team.</summary>
+        public int team;
+    }
+
+    /// <summary>A team's score.</summary>
+    [Serializable]
+    public partial class Score
+    {
+        /// <summary>In a tick, the change since the score that this client last received.</summary>
+        public int delta;
+        /// <summary>Its enclosed tiles, and those of its paint that score.</summary>
+        public int score;
+        /// <summary>The team.</summary>
+        public int team;
+    }
+
+    /// <summary>Something on the board besides paint and players. It stays until <c>gone</c> lists it, or its <c>area</c> is out of view.</summary>
+    [Serializable]
+    public partial class Thing
+    {
+        /// <summary>The smallest rectangle that holds all that it covers or threatens.</summary>
+        public Area area;
+        /// <summary>What a runner's <c>x</c> gains each tick, or a lane's front from <c>starts_at</c> on.</summary>
+        public int dx;
+        /// <summary>The same for <c>y</c>.</summary>
+        public int dy;
+        /// <summary>The tick in which it bursts, strikes or ends. An item has 0.</summary>
+        public long ends_at;
+        /// <summary>Its number in the match.</summary>
+        public int id;
+        /// <summary><c>mine</c>, <c>item</c>, <c>runner</c>, <c>disc</c> or <c>lane</c>.</summary>
+        public string kind;
+        /// <summary>The name of its item or its event.</summary>
+        public string name;
+        /// <summary>Whose it is, or 0.</summary>
+        public int player;
+        /// <summary>A disc's radius or a lane's width, in thousandths of a tile; or a mine's depth in a chain, from 1.</summary>
+        public int size;
+        /// <summary>The tick from which a mine warns, or in which a lane's sweep begins; otherwise the tick that made it.</summary>
+        public long starts_at;
+        /// <summary>That player's team, or 0.</summary>
+        public int team;
+        /// <summary>The indexes of the tiles that a mine would hit now.</summary>
+        public int[] tiles;
+        /// <summary>In thousandths of a tile, with the centre of column n at 1000 n. A lane's is where its sweep begins.</summary>
+        public int x;
+        /// <summary>The same for rows.</summary>
+        public int y;
     }
 
     /// <summary>A rectangle of tiles.</summary>
     [Serializable]
-    public class Area
+    public partial class Area
     {
-        public int x, y, w, h;
-
-        public bool Contains(int column, int row) => column >= x && column < x + w && row >= y && row < y + h;
+        /// <summary>The height.</summary>
+        public int h;
+        /// <summary>The width.</summary>
+        public int w;
+        /// <summary>The left column.</summary>
+        public int x;
+        /// <summary>The top row.</summary>
+        public int y;
     }
 
+    /// <summary>What the edits that named one player did over a match, in tiles. Players who share a deed each get all of it.</summary>
     [Serializable]
-    public class Base
+    public partial class Credit
     {
-        public int team, x, y, w = 1, h = 1;
-    }
-
-    [Serializable]
-    public class Skill
-    {
-        public string name, effect;
-        public int reach, cooldown_ticks;
-        public int[] pattern;
-    }
-
-    [Serializable]
-    public class Score
-    {
-        public int team, score, delta;
-    }
-
-    [Serializable]
-    public class TerritoryEvent
-    {
-        public string kind;
-        public int team, tiles;
-    }
-
-    [Serializable]
-    public class RosterEntry
-    {
-        public int id, team;
-        public string name;
-        public bool bot, connected;
-    }
-
-    [Serializable]
-    public class Player
-    {
-        public int id, team, x, y, speed, progress;
-        public long seq;
-        public string facing;
-
-        /// <summary>The tick in which it was last listed.</summary>
-        [NonSerialized] public long listedAt;
-    }
-
-    /// <summary>One use of a skill. In <c>cooldowns</c> it has no place or facing.</summary>
-    [Serializable]
-    public class Cast
-    {
-        public int player, x, y;
-        public string skill, facing;
-        public long ready_at;
-    }
-
-    [Serializable]
-    public class Standing
-    {
-        public int team, rank, score;
-        public long painted, isolated, restored, collapsed, lost;
-    }
-
-    /// <summary>What the edits that named one player did over a match, in tiles.</summary>
-    [Serializable]
-    public class Credit
-    {
+        /// <summary>Tiles that it cut off.</summary>
+        public long cut;
+        /// <summary>Tiles that it won for a team.</summary>
+        public long painted;
+        /// <summary>The player.</summary>
         public int player;
-        public long painted, cut, restored;
+        /// <summary>Isolated tiles that it joined again.</summary>
+        public long restored;
     }
 
-    /// <summary>A connection's first message. Start from one of the static methods, and set any other field.</summary>
+    /// <summary>A team's place in a result, with its tile counts over the match.</summary>
     [Serializable]
-    public class FirstMessage
+    public partial class Standing
     {
-        public string type, preset, match, code, name, token, jwt, feed;
-        public bool @private;
-        public int team, rate;
-        public Area view;
-
-        public static FirstMessage Join(string preset, string name) =>
-            new FirstMessage { type = "join", preset = preset, name = name };
-
-        public static FirstMessage JoinWithCode(string code, string name) =>
-            new FirstMessage { type = "join", code = code, name = name };
-
-        public static FirstMessage Watch(string match) => new FirstMessage { type = "watch", match = match };
-
-        public static FirstMessage Resume(string token) => new FirstMessage { type = "resume", token = token };
-
-        public static FirstMessage Host(string hostToken) => new FirstMessage { type = "host", token = hostToken };
-
-        internal FirstMessage Copy() => (FirstMessage)MemberwiseClone();
-    }
-
-    /// <summary>
-    /// A host's change to a rectangle, unless it comes from one of the static methods. <c>op</c> is paint, fill,
-    /// add_base or remove_base (each with a team), erase (with or without), destroy, block or clear.
-    /// </summary>
-    [Serializable]
-    public class Edit
-    {
-        public string op;
-        public int team, x, y, w = 1, h = 1;
-        /// <summary>Whom the result credits, or 0.</summary>
-        public int player;
-
-        int? radius;
-        int x2, y2;
-        bool coversBoard;
-
-        /// <summary>A round brush, drawn from one tile to another or to the same one.</summary>
-        public static Edit Stroke(string op, int team, int x, int y, int x2, int y2, int radius, int player = 0) =>
-            new Edit { op = op, team = team, x = x, y = y, x2 = x2, y2 = y2, radius = radius, player = player };
-
-        /// <summary>An erase or a remove_base of all that a team has.</summary>
-        public static Edit WholeBoard(string op, int team) => new Edit { op = op, team = team, coversBoard = true };
-
-        internal string ToJson() =>
-            coversBoard ? Json.Object("op", op, "team", team, "player", player)
-            : radius == null ? Json.Object("op", op, "team", team, "x", x, "y", y, "w", w, "h", h, "player", player)
-            : Json.Object("op", op, "team", team, "x", x, "y", y, "x2", x2, "y2", y2, "r", radius, "player", player);
-    }
-
-    /// <summary>The starting board of a hosted match.</summary>
-    [Serializable]
-    public class Board
-    {
-        public int width, height, grace_ticks = 60;
-        public string enclosure = "off", scoring;
-        public Base[] bases, paint;
-        public Area[] obstacles, walls;
-    }
-
-    [Serializable]
-    public class HostedRules
-    {
-        /// <summary>Each may be 0, for no seats, no timer, no overtime or no winning score.</summary>
-        public int players_per_team, duration_seconds, overtime_seconds, winning_score;
-        public int tick_rate = 20;
-    }
-
-    [Serializable]
-    public class CreatedMatch
-    {
-        public string id, host_token, code;
+        /// <summary>Its isolated tiles whose time ran out.</summary>
+        public long collapsed;
+        /// <summary>Its tiles that were cut off.</summary>
+        public long isolated;
+        /// <summary>Tiles that ceased to be its paint, collapsed ones included.</summary>
+        public long lost;
+        /// <summary>Tiles that became its paint.</summary>
+        public long painted;
+        /// <summary>One more than the number of teams with a higher score.</summary>
+        public int rank;
+        /// <summary>Its isolated tiles that were joined again.</summary>
+        public long restored;
+        /// <summary>Its last score.</summary>
+        public int score;
+        /// <summary>The team.</summary>
+        public int team;
     }
 }

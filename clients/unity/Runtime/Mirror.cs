@@ -33,6 +33,8 @@ namespace PaintWar
         readonly Dictionary<int, RosterEntry> roster = new Dictionary<int, RosterEntry>();
         readonly Dictionary<int, Player> players = new Dictionary<int, Player>();
         readonly Dictionary<int, Dictionary<string, long>> readyAt = new Dictionary<int, Dictionary<string, long>>();
+        readonly Dictionary<int, Gear> gear = new Dictionary<int, Gear>();
+        readonly Dictionary<int, Thing> things = new Dictionary<int, Thing>();
         ushort[] cells = new ushort[0];
         uint[] deadlines = new uint[0];
 
@@ -55,6 +57,10 @@ namespace PaintWar
         public IReadOnlyDictionary<int, RosterEntry> Roster => roster;
         /// <summary>The players in view.</summary>
         public IReadOnlyDictionary<int, Player> Players => players;
+        /// <summary>Their levels, weapons, items and statuses, where the rules have parts.</summary>
+        public IReadOnlyDictionary<int, Gear> Gear => gear;
+        /// <summary>The mines, items, runners and warnings in view.</summary>
+        public IReadOnlyDictionary<int, Thing> Things => things;
         /// <summary>This client's own player, or null if it has none in view.</summary>
         public Player Me => Welcome != null && players.ContainsKey(Welcome.player) ? players[Welcome.player] : null;
 
@@ -68,12 +74,34 @@ namespace PaintWar
         public long ReadyAt(int player, string skill) =>
             readyAt.ContainsKey(player) && readyAt[player].ContainsKey(skill) ? readyAt[player][skill] : 0;
 
+        /// <summary>The statuses that hold for a player in view in some tick, from the last one on.</summary>
+        public IEnumerable<Status> StatusesOf(int player, long tick) =>
+            Welcome.statuses.Where(status => gear.ContainsKey(player) && gear[player].statuses.Any(it => it.name == status.name && tick < it.until));
+
+        /// <summary>The skills that a player in view has, its weapon first, with their patterns and reach at its level.</summary>
+        public IEnumerable<Skill> SkillsOf(int player)
+        {
+            Gear own = gear.ContainsKey(player) ? gear[player] : new Gear { level = 1 };
+            foreach (Skill skill in Welcome.skills.Where(it => !it.weapon || it.name == own.weapon).OrderBy(it => !it.weapon))
+            {
+                Upgrade grown = Welcome.upgrades.LastOrDefault(it => it.skill == skill.name && it.level <= own.level);
+                yield return grown == null ? skill : new Skill
+                {
+                    name = skill.name, effect = skill.effect, cooldown_ticks = skill.cooldown_ticks, weapon = skill.weapon,
+                    reach = grown.reach, pattern = grown.pattern,
+                };
+            }
+        }
+
         /// <summary>Where to draw a player, in tiles, at a time that may lie between ticks.</summary>
         public static void Locate(Player player, double tick, out float x, out float y)
         {
             float ahead = (float)Math.Max(0, Math.Min(1, (player.progress + player.speed * (tick - player.listedAt)) / 1000));
             x = player.x + (player.facing == "right" ? ahead : player.facing == "left" ? -ahead : 0);
             y = player.y + (player.facing == "down" ? ahead : player.facing == "up" ? -ahead : 0);
+            if (player.body == null) return;
+            x += (float)Math.Max(-1, Math.Min(1, (player.body.x + player.body.dx * (tick - player.listedAt)) / 1000));
+            y += (float)Math.Max(-1, Math.Min(1, (player.body.y + player.body.dy * (tick - player.listedAt)) / 1000));
         }
 
         /// <summary>Takes a snapshot, tick, view or end. It throws InvalidDataException if that does not add up.</summary>
@@ -86,7 +114,7 @@ namespace PaintWar
                 MoveView(update.view != null && update.view.w > 0 ? update.view : board);
                 scores.Clear();
                 roster.Clear();
-                readyAt.Clear();
+                things.Clear();
                 Bases = Welcome.bases;
                 EditSeq = 0;
             }
@@ -107,6 +135,12 @@ namespace PaintWar
                 PhaseEndsAt = update.phase_ends_at;
             }
             ApplyPlayers(update);
+            foreach (Thing thing in update.things)
+            {
+                if (View.Overlaps(thing.area)) things[thing.id] = thing;
+                else things.Remove(thing.id);
+            }
+            foreach (int id in update.gone) things.Remove(id);
             for (int at = 0; at < update.tiles.Length; at += 3)
             {
                 int index = update.tiles[at];
@@ -127,9 +161,10 @@ namespace PaintWar
             {
                 player.listedAt = update.tick;
                 if (View.Contains(player.x, player.y)) players[player.id] = player;
-                else players.Remove(player.id);
+                else Forget(player.id);
             }
-            foreach (Cast cast in update.casts.Concat(update.cooldowns))
+            foreach (Gear entry in update.gear.Where(it => players.ContainsKey(it.player))) gear[entry.player] = entry;
+            foreach (Cast cast in update.casts.Concat(update.cooldowns).Where(it => players.ContainsKey(it.player)))
             {
                 if (!readyAt.ContainsKey(cast.player)) readyAt[cast.player] = new Dictionary<string, long>();
                 readyAt[cast.player][cast.skill] = cast.ready_at;
@@ -137,9 +172,15 @@ namespace PaintWar
             foreach (int id in update.left)
             {
                 roster.Remove(id);
-                players.Remove(id);
-                readyAt.Remove(id);
+                Forget(id);
             }
+        }
+
+        void Forget(int player)
+        {
+            players.Remove(player);
+            readyAt.Remove(player);
+            gear.Remove(player);
         }
 
         /// <summary>Keeps what the old view and the new one share.</summary>
@@ -158,7 +199,8 @@ namespace PaintWar
                 if (to.Contains(x, y)) Write(y * Welcome.width + x, oldCells[at], oldDeadlines[at]);
             }
             var gone = players.Values.Where(player => !to.Contains(player.x, player.y) || !from.Contains(player.x, player.y));
-            foreach (Player player in gone.ToList()) players.Remove(player.id);
+            foreach (Player player in gone.ToList()) Forget(player.id);
+            foreach (Thing thing in things.Values.Where(it => !to.Overlaps(it.area)).ToList()) things.Remove(thing.id);
         }
 
         void Write(int index, int cell, long deadline)

@@ -43,6 +43,7 @@ pub fn welcome(id: &str, game: &Game) -> Welcome {
         pattern: parts::pattern(&skill.pattern),
         weapon: skill.traits.is_weapon,
     };
+    let free = rules.parts.free_movement;
     Welcome {
         match_id: id.into(),
         width: territory.width(),
@@ -64,7 +65,10 @@ pub fn welcome(id: &str, game: &Game) -> Welcome {
             walking_takes_enemy_paint: rules.walking_takes_enemy_paint,
             scoring: territory.scoring().into(),
             say_off: false,
-            free_movement: rules.parts.free_movement.map(parts::free_movement),
+            free_movement: free.is_some(),
+            dead_zone: free.map_or(0, |free| free.dead_zone),
+            lane_assist: free.map_or(0, |free| free.lane_assist),
+            settle: free.map_or(0, |free| free.settle),
             item_slots: rules.parts.items.as_ref().map_or(0, |items| items.slots.into()),
             hide_scores_ticks: rules.parts.hide_scores_ticks,
         },

@@ -6,19 +6,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Rect, lenient::entries};
 
-/// How a stick moves a player. All are in thousandths.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
-pub struct FreeMovement {
-    /// A stick that is pushed less than this is at rest.
-    pub dead_zone: u32,
-    /// A stick whose lesser axis is at most this share of its greater goes along a lane.
-    pub lane_assist: u32,
-    /// A player who stops within this distance of a tile's centre settles on it.
-    pub settle: u32,
-}
-
 /// One level.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]

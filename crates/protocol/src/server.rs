@@ -5,7 +5,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Base, Enclosure, FreeMovement, Item, Level, Said, SaidDropped, Score, Scoring, Status, Update, Upgrade, is_default,
+    Base, Enclosure, Item, Level, Said, SaidDropped, Score, Scoring, Status, Update, Upgrade, is_default,
     lenient::{entries, or_default},
 };
 
@@ -149,9 +149,18 @@ pub struct Rules {
     /// Whether `say` is refused.
     #[serde(default, skip_serializing_if = "is_default")]
     pub say_off: bool,
-    /// If players move in any direction.
+    /// Whether players move in any direction.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub free_movement: Option<FreeMovement>,
+    pub free_movement: bool,
+    /// Under free movement, a stick that is pushed less than this many thousandths is at rest.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub dead_zone: u32,
+    /// A stick whose lesser axis is at most this many thousandths of its greater goes along a lane.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub lane_assist: u32,
+    /// A player who stops within this many thousandths of a tile's centre settles on it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub settle: u32,
     /// How many items a player can carry.
     #[serde(default, skip_serializing_if = "is_default")]
     pub item_slots: u32,

@@ -7,12 +7,6 @@ pub fn pattern(tiles: &[(i8, i8)]) -> Vec<i32> {
     tiles.iter().flat_map(|&(right, down)| [i32::from(right), i32::from(down)]).collect()
 }
 
-pub fn free_movement(
-    game::FreeMovement { dead_zone, lane_assist, settle, .. }: game::FreeMovement,
-) -> wire::FreeMovement {
-    wire::FreeMovement { dead_zone, lane_assist, settle }
-}
-
 pub fn body(game::Body { offset: [x, y], velocity: [dx, dy], .. }: game::Body) -> wire::Body {
     wire::Body { x, y, dx, dy }
 }
