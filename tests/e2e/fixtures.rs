@@ -9,7 +9,7 @@ use std::{
 use paintwar_client::{Event, Mirror};
 use paintwar_game::Replay;
 use paintwar_match::{Attach, Core, Effect, Frames, Now, Playback, Request, Role, Subscription};
-use paintwar_protocol::{Feed, Format, Rect};
+use paintwar_protocol::{Feed, Format, Rect, ServerMessage};
 use serde_json::Value;
 
 use crate::support::*;
@@ -134,7 +134,14 @@ fn frames_are_sent_and_read_as_each_release_sent_them() {
             let sent = effects
                 .iter()
                 .filter_map(|effect| if let Effect::Send(_, frames, _) = effect { Some(frames) } else { None });
-            assert!(sent.flat_map(Frames::parts).eq(&frozen), "{name}.{kind} differs");
+            let sent: Vec<_> = sent.flat_map(Frames::parts).collect();
+            assert_eq!(sent.len(), frozen.len(), "{name}.{kind}");
+            for (sent, frozen) in sent.into_iter().zip(&frozen).filter(|(sent, frozen)| sent != frozen) {
+                // The first release left out the cooldowns of a player who walks into view.
+                let Ok(ServerMessage::Tick(mut tick)) = format.decode(sent) else { panic!("{name}.{kind} differs") };
+                assert!(view.is_some() && !std::mem::take(&mut tick.cooldowns).is_empty(), "{name}.{kind} differs");
+                assert_eq!(Ok(ServerMessage::Tick(tick)), format.decode(frozen));
+            }
         }
     }
 }

@@ -1,7 +1,7 @@
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use paintwar_client::{Event as Heard, Mirror};
-use paintwar_game::{Game, Preset, Replay, Rules};
+use paintwar_game::{Game, Preset, PresetFile, Replay, Rules};
 use paintwar_match::{stored::*, *};
 use paintwar_protocol::{Board, Feed, Format, Rect, ShapedEdit, http::Clock};
 use paintwar_territory::Engine;
@@ -52,7 +52,23 @@ impl Harness {
     }
 
     pub fn ordinary(preset: &str, origin: Origin) -> Self {
-        let preset = Preset::parse("test", preset).unwrap();
+        Self::of_preset(Preset::parse("test", preset).unwrap(), origin)
+    }
+
+    pub fn built_in(name: &str, changes: &str, origin: Origin) -> Self {
+        let mut file = PresetFile::parse(changes).unwrap();
+        let mut next = Some(name.to_owned());
+        while let Some(name) = next {
+            let text =
+                std::fs::read_to_string(format!("{}/../../config/presets/{name}.toml", env!("CARGO_MANIFEST_DIR")));
+            let parent = PresetFile::parse(&text.unwrap()).unwrap();
+            file.inherit(&parent);
+            next = parent.extends().map(Into::into);
+        }
+        Self::of_preset(Preset::new(name, &file, None).unwrap(), origin)
+    }
+
+    fn of_preset(preset: Preset, origin: Origin) -> Self {
         let setup = Arc::new(Setup::ordinary("id".into(), Key::of("key"), origin, &preset));
         Self::of(Match::new(Now::default(), setup, preset.new_game(1, Engine::Incremental).unwrap(), Limits::default()))
     }

@@ -5,4 +5,5 @@ mod durability;
 mod feeds;
 mod harness;
 mod hosting;
+mod parts;
 mod play;
