@@ -12,11 +12,12 @@ use crate::{
     files::read_text,
 };
 
-const BUILT_IN: [(&str, &str); 5] = [
+const BUILT_IN: [(&str, &str); 6] = [
     ("arena", include_str!("../config/presets/arena.toml")),
     ("classic", include_str!("../config/presets/classic.toml")),
     ("enclosure", include_str!("../config/presets/enclosure.toml")),
     ("teams", include_str!("../config/presets/teams.toml")),
+    ("trails", include_str!("../config/presets/trails.toml")),
     ("war", include_str!("../config/presets/war.toml")),
 ];
 

@@ -72,7 +72,7 @@ fn is_preset(text: &str) -> bool {
     let keys = text.lines().map(|line| line.trim_start().split([' ', '\t', '=', '.']).next().unwrap_or_default());
     let is_a_presets = |key: &str| {
         ["extends", "description", "match", "territory", "movement", "map", "bots", "skills"].contains(&key)
-            || ["statuses", "levels", "mines", "items", "events"].contains(&key)
+            || ["statuses", "levels", "mines", "items", "events", "trails"].contains(&key)
     };
     keys.into_iter().any(|key| key.starts_with('[') || is_a_presets(key))
 }

@@ -1,3 +1,4 @@
+mod pace;
 mod parts;
 mod summary;
 
@@ -10,6 +11,7 @@ use std::{
 };
 
 use indicatif::ProgressBar;
+use pace::TickTimes;
 use paintwar_bots::Bots;
 use paintwar_game::{BotLevel, Command, Game, Phase, Preset, Replay};
 use paintwar_match::{Autopilot, Runner};
@@ -31,7 +33,7 @@ pub struct Arguments {
     /// A built-in preset's name, or the path of a TOML file
     #[arg(long, default_value = "classic", value_name = "NAME")]
     preset: String,
-    /// easy, normal or hard for each team in order, or one level for all [default: the preset's]
+    /// easy, normal or hard for each team in order, or a few that repeat [default: the preset's]
     #[arg(long, value_delimiter = ',', value_name = "LEVEL,…")]
     bots: Vec<BotLevel>,
     /// How many matches
@@ -60,6 +62,9 @@ struct Played {
     /// Whether any team lost paint, which only a rival can bring about.
     met: bool,
     parts: parts::Tally,
+    pace: pace::Tally,
+    /// In the order of the seats.
+    scores: Vec<u32>,
     time: Duration,
     bots_time: Duration,
 }
@@ -83,8 +88,9 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> Outcome {
     let teams = first.territory().teams();
     let levels = match arguments.bots[..] {
         [] => vec![preset.bot_level; teams.len()],
-        [level] => vec![level; teams.len()],
-        _ if arguments.bots.len() == teams.len() => arguments.bots.clone(),
+        _ if teams.len().is_multiple_of(arguments.bots.len()) => {
+            arguments.bots.repeat(teams.len() / arguments.bots.len())
+        }
         _ => {
             return Err(Failure::Input(format!(
                 "--bots has {} levels, but the preset has {} teams",
@@ -99,13 +105,15 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> Outcome {
             .map_err(|error| Failure::Runtime(format!("{}: {error}", directory.display())))?;
     }
     let (next, bar) = (AtomicU32::new(0), ProgressBar::new(arguments.matches.into()));
-    let work = || -> Outcome<Vec<Played>> {
+    let work = || -> Outcome<(Vec<Played>, TickTimes)> {
+        let mut times = TickTimes::default();
         let numbers =
             std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&n| n < arguments.matches);
-        numbers.map(|number| play(&arguments, &preset, &seats, number)).inspect(|_| bar.inc(1)).collect()
+        let played = numbers.map(|number| play(&arguments, &preset, &seats, number, &mut times));
+        Ok((played.inspect(|_| bar.inc(1)).collect::<Outcome<_>>()?, times))
     };
     let threads = arguments.threads.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
-    let played: Vec<Vec<Played>> = std::thread::scope(|scope| {
+    let (played, times): (Vec<Vec<Played>>, Vec<TickTimes>) = std::thread::scope(|scope| {
         let workers: Vec<_> =
             (0..threads.min(arguments.matches as usize).min(1024)).map(|_| scope.spawn(work)).collect();
         workers
@@ -114,11 +122,18 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> Outcome {
             .collect::<Outcome<_>>()
     })?;
     bar.finish_and_clear();
-    let summary = Summary::new(&preset, &seats, played.into_iter().flatten().collect());
+    let times = times.into_iter().fold(TickTimes::default(), TickTimes::join);
+    let summary = Summary::new(&preset, &seats, played.into_iter().flatten().collect(), &times);
     if arguments.json { print_json(out, &summary) } else { Ok(write!(out, "{summary}")?) }
 }
 
-fn play(arguments: &Arguments, preset: &Preset, seats: &[(Team, BotLevel)], number: u32) -> Outcome<Played> {
+fn play(
+    arguments: &Arguments,
+    preset: &Preset,
+    seats: &[(Team, BotLevel)],
+    number: u32,
+    times: &mut TickTimes,
+) -> Outcome<Played> {
     let (began, seed) = (Instant::now(), arguments.seed.rotate_left(32).wrapping_add(number.into()));
     let failed = |error: &dyn std::fmt::Display| Failure::Runtime(format!("match {number}: {error}"));
     let mut runner = Runner::new(preset.new_game(seed, Engine::default()).map_err(|error| failed(&error))?);
@@ -127,9 +142,12 @@ fn play(arguments: &Arguments, preset: &Preset, seats: &[(Team, BotLevel)], numb
     runner.seat_bots(preset.bots_per_team.max(1));
     runner.apply(&Command::Start).map_err(|error| failed(&error))?;
     runner.restart_records();
-    let (mut events, mut parts) = ([0; 3], parts::Tally::default());
+    let (mut events, mut parts, mut pace) = ([0; 3], parts::Tally::default(), pace::Tally::default());
     while runner.game().phase() != Phase::Finished {
+        let tick_began = Instant::now();
         runner.tick(Some(&mut bots)).map_err(|refusal| failed(&format!("a bot was refused: {refusal}")))?;
+        times.add(tick_began.elapsed());
+        pace.add_tick(runner.game());
         parts.add_tick(runner.game());
         for change in &runner.game().territory().changes().teams {
             let counts = [change.isolated, change.restored, change.collapsed];
@@ -146,5 +164,6 @@ fn play(arguments: &Arguments, preset: &Preset, seats: &[(Team, BotLevel)], numb
     let (game, bots_time) = (runner.game(), bots.time);
     let met = game.standings().iter().any(|standing| standing.lost > 0);
     parts.add_result(game);
-    Ok(Played { winner: game.winner(), ticks: game.tick(), events, met, parts, time, bots_time })
+    let scores = seats.iter().map(|&(team, _)| game.territory().score(team)).collect();
+    Ok(Played { winner: game.winner(), ticks: game.tick(), events, met, parts, pace, scores, time, bots_time })
 }

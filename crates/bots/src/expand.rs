@@ -98,8 +98,8 @@ fn momentum(now: &Situation, place: Point) -> i32 {
 /// For a bot that has found nothing near: the way back to its land, or the far edge of that land.
 pub fn far_away(now: &Situation, dice: &mut Dice) -> Option<Point> {
     if !now.is_mine(now.from) {
-        let home = now.territory.bases().iter().find(|base| base.team == now.player.team)?;
-        return Some((home.rect.x, home.rect.y));
+        let home = now.territory.bases().iter().filter(|base| base.team == now.player.team);
+        return home.map(|base| (base.rect.x, base.rect.y)).min_by_key(|&place| distance(place, now.from));
     }
     let heading = Direction::ALL[dice.below(4) as usize];
     let line = (1..).map(|tiles| heading.from(now.from, tiles));

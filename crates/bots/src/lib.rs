@@ -8,6 +8,7 @@ mod fence;
 mod hazards;
 mod items;
 mod ladder;
+mod loops;
 mod mines;
 mod pilot;
 mod routes;
@@ -16,7 +17,8 @@ mod worth;
 
 use std::collections::BTreeMap;
 
-use paintwar_game::{BotLevel, Command, Game, PlayerId};
+use loops::Looper;
+use paintwar_game::{BotLevel, Command, Dice, Game, PlayerId};
 use paintwar_territory::{Team, analysis::Analyser};
 use pilot::Pilot;
 use routes::Routes;
@@ -48,6 +50,7 @@ pub struct Bots {
     level: BotLevel,
     team_levels: BTreeMap<Team, BotLevel>,
     pilots: BTreeMap<PlayerId, Pilot>,
+    loopers: BTreeMap<PlayerId, Looper>,
     /// Made when the first bot plays, so that a match of people pays nothing.
     tools: Option<Tools>,
     commands: Vec<Command>,
@@ -56,7 +59,14 @@ pub struct Bots {
 impl Bots {
     /// Bots that play at this level.
     pub fn new(level: BotLevel) -> Self {
-        Self { level, team_levels: BTreeMap::new(), pilots: BTreeMap::new(), tools: None, commands: Vec::new() }
+        Self {
+            level,
+            team_levels: BTreeMap::new(),
+            pilots: BTreeMap::new(),
+            loopers: BTreeMap::new(),
+            tools: None,
+            commands: Vec::new(),
+        }
     }
 
     /// Gives one team's bots another level.
@@ -67,7 +77,9 @@ impl Bots {
     /// The bots' commands for the next tick. Call it once before every step.
     pub fn commands(&mut self, game: &Game) -> &[Command] {
         self.commands.clear();
-        self.pilots.retain(|&id, _| game.player(id).is_some_and(|player| !player.connected));
+        let is_unmanned = |id: PlayerId| game.player(id).is_some_and(|player| !player.connected);
+        self.pilots.retain(|&id, _| is_unmanned(id));
+        self.loopers.retain(|&id, _| is_unmanned(id));
         if !game.phase().is_in_play() || game.players().iter().all(|player| player.connected) {
             self.tools = None;
             return &self.commands;
@@ -77,14 +89,22 @@ impl Bots {
             .tools
             .get_or_insert_with(|| Tools { analyser: Analyser::new(territory), routes: Routes::new(territory) });
         // A small board is surveyed twice a second, and a large one as often as a few thousand tiles a tick allow.
-        tools.analyser.update(territory, (territory.cells().len() as u32 / 12).min(16_384));
+        if game.rules().parts.trails.is_none() {
+            tools.analyser.update(territory, (territory.cells().len() as u32 / 12).min(16_384));
+        }
         tools.routes.budget = SEARCH_TILES_A_TICK;
         // The first turn at the budget goes round.
         let (later, first) = game.players().split_at(game.tick() as usize * 17 % game.players().len());
         for player in first.iter().chain(later).filter(|player| !player.connected) {
             let level = self.team_levels.get(&player.team).copied().unwrap_or(self.level);
-            let pilot = self.pilots.entry(player.id).or_insert_with(|| Pilot::new(level, game.seed(), player.id));
-            pilot.play(game, player, tools, &mut self.commands);
+            let dice = || Dice::new(game.seed().wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(player.id.into()));
+            if game.rules().parts.trails.is_some() {
+                let looper = self.loopers.entry(player.id).or_insert_with(|| Looper::new(level, dice()));
+                looper.play(game, player, tools, &mut self.commands);
+            } else {
+                let pilot = self.pilots.entry(player.id).or_insert_with(|| Pilot::new(level, dice()));
+                pilot.play(game, player, tools, &mut self.commands);
+            }
         }
         &self.commands
     }

@@ -1,6 +1,6 @@
 //! One bot: it keeps a plan, follows it a tile at a time, and makes a new one when that runs out.
 
-use paintwar_game::{BotLevel, Command, Dice, Direction, Game, Player, PlayerId};
+use paintwar_game::{BotLevel, Command, Dice, Direction, Game, Player};
 use paintwar_territory::{Cell, Enclosure, State, Tick};
 
 use crate::{
@@ -32,8 +32,7 @@ pub struct Pilot {
 }
 
 impl Pilot {
-    pub fn new(level: BotLevel, seed: u64, id: PlayerId) -> Self {
-        let dice = Dice::new(seed.wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(id.into()));
+    pub fn new(level: BotLevel, dice: Dice) -> Self {
         let plan = Plan { goal: Goal::Expand, waypoints: Vec::new() };
         Self {
             level,

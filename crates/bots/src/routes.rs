@@ -66,6 +66,18 @@ impl Routes {
         start: Point,
         order: [Direction; 4],
         limit: u32,
+        visit: impl FnMut(Point, u32) -> bool,
+    ) {
+        self.explore_avoiding(territory, start, order, limit, |_| false, visit);
+    }
+
+    pub fn explore_avoiding(
+        &mut self,
+        territory: &Territory,
+        start: Point,
+        order: [Direction; 4],
+        limit: u32,
+        is_barred: impl Fn(Point) -> bool,
         mut visit: impl FnMut(Point, u32) -> bool,
     ) {
         self.begin(territory, start);
@@ -76,7 +88,7 @@ impl Routes {
                 break;
             }
             for direction in order {
-                if let Some(next) = self.enter(territory, place, direction) {
+                if let Some(next) = self.enter(territory, place, direction).filter(|&next| !is_barred(next)) {
                     self.queue.push((next, steps + 1));
                 }
             }

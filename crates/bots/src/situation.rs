@@ -83,6 +83,7 @@ impl Situation<'_> {
     }
 
     pub fn is_base(&self, (x, y): Point) -> bool {
-        self.territory.bases().iter().any(|base| base.rect.contains(x, y))
+        let Some(team) = self.cell((x, y)).owner() else { return false };
+        self.territory.bases().iter().any(|base| base.team == team && base.rect.contains(x, y))
     }
 }

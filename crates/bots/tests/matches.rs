@@ -119,3 +119,14 @@ fn a_seed_repeats_and_a_replay_names_the_first_tick_that_differs() {
     whole[10] = 9;
     assert!(matches!(verify(&whole), Err(Error::Newer { what: "rules", found: 9, .. })));
 }
+
+#[test]
+fn under_trails_each_level_holds_more_land_than_the_one_below() {
+    let text = include_str!("../../../config/presets/trails.toml").replace("= 600", "= 200").replace("= 100", "= 12");
+    let (preset, mut land) = (Preset::parse("trails", &text).unwrap(), [0; 3]);
+    for seed in 0..5 {
+        let game = play(&preset, seed, &[Easy, Normal, Hard].repeat(4), |_, _| {});
+        (0..12).for_each(|seat| land[seat % 3] += game.territory().score(seat as u16 + 1));
+    }
+    assert!(3 * land[0] < 2 * land[1] && 3 * land[1] < 2 * land[2], "{land:?}");
+}

@@ -74,6 +74,8 @@ pub enum Event {
     SaidDropped(u32),
     /// The server took a message that is probably not what was meant.
     Warning(ErrorMessage),
+    /// The mirror's overview, or the marks on it, have been renewed.
+    Overview,
 }
 
 /// Why a client cannot go on.

@@ -1,9 +1,10 @@
 use std::collections::BTreeMap;
 
 use paintwar_protocol::{
-    Base, Dir, Gear, Phase, Player, Rect, RosterEntry, ServerMessage, Status, Thing, Update, Welcome,
+    Base, Dir, Gear, Life, Marks, Overview, Phase, Player, Rect, RosterEntry, ServerMessage, Status, Thing, Update,
+    Welcome,
 };
-use paintwar_territory::{self as territory, Cell, Run, State};
+use paintwar_territory::{self as territory, Cell, State};
 
 use crate::{Event, tiles::Tiles};
 
@@ -21,7 +22,12 @@ pub struct Mirror {
     ready_at: BTreeMap<u32, BTreeMap<String, u32>>,
     gear: BTreeMap<u32, Gear>,
     things: BTreeMap<u32, Thing>,
+    lives: BTreeMap<u32, Life>,
+    overview: Overview,
+    marks: Marks,
     tiles: Tiles,
+    /// Empty unless the rules have trails.
+    trails: Tiles,
     /// The bases, if they are not those of the welcome.
     bases: Option<Vec<Base>>,
     edit_seq: u64,
@@ -61,6 +67,14 @@ impl Mirror {
             ServerMessage::Said(said) => return Some(Event::Said(said)),
             ServerMessage::SaidDropped(dropped) => return Some(Event::SaidDropped(dropped.count)),
             ServerMessage::Warning(warning) => return Some(Event::Warning(warning)),
+            ServerMessage::Overview(overview) => {
+                (self.overview, self.marks) = (overview, Marks::default());
+                return Some(Event::Overview);
+            }
+            ServerMessage::Marks(marks) => {
+                self.marks = marks;
+                return Some(Event::Overview);
+            }
             ServerMessage::Pong(pong) => return Some(Event::Pong(pong)),
             ServerMessage::Tick(_)
             | ServerMessage::View(_)
@@ -85,6 +99,8 @@ impl Mirror {
             | ServerMessage::Said(_)
             | ServerMessage::SaidDropped(_)
             | ServerMessage::Warning(_)
+            | ServerMessage::Overview(_)
+            | ServerMessage::Marks(_)
             | ServerMessage::Redirect(_)
             | ServerMessage::Unknown
             | _ => {
@@ -117,11 +133,14 @@ impl Mirror {
                 whole.things.extend(next.things);
                 whole.gone.extend(next.gone);
                 whole.moments.extend(next.moments);
+                whole.trails.0.extend(next.trails.0);
+                whole.lives.extend(next.lives);
                 whole.more = more;
             }
             (Some(End(whole)), End(next)) => {
                 whole.scores.extend(next.scores);
                 whole.credits.extend(next.credits);
+                whole.records.extend(next.records);
                 whole.standings.extend(next.standings);
                 whole.more = more;
             }
@@ -142,7 +161,8 @@ impl Mirror {
         let area = update.checksum.map_or(Rect::default(), |_| update.view.unwrap_or(board));
         self.tiles = Tiles::new(self.checked_area(area)?, self.welcome.width);
         (self.scores, self.roster, self.players, self.ready_at, self.bases, self.edit_seq) = Default::default();
-        (self.gear, self.things) = Default::default();
+        (self.gear, self.things, self.lives) = Default::default();
+        self.trails = Tiles::new(if self.welcome.rules.trails { area } else { Rect::default() }, self.welcome.width);
         self.take_lists(update)
     }
 
@@ -158,6 +178,9 @@ impl Mirror {
 
     fn take_view(&mut self, update: &Update) -> Result<(), String> {
         self.tiles = self.tiles.moved_to(self.checked_area(update.view.unwrap_or_default())?);
+        if self.welcome.rules.trails {
+            self.trails = self.trails.moved_to(self.tiles.area);
+        }
         self.players.retain(|_, (player, _)| self.tiles.position(player.x, player.y).is_some());
         self.ready_at.retain(|id, _| self.players.contains_key(id));
         self.gear.retain(|id, _| self.players.contains_key(id));
@@ -183,15 +206,15 @@ impl Mirror {
             };
         }
         update.gone.iter().for_each(|id| _ = self.things.remove(id));
-        for &[index, len, cell] in update.tiles.triples() {
-            let known = Cell::try_from(cell);
-            self.tiles.has_unknown_cells |= known.is_err();
-            let cell = known.unwrap_or(Cell::WALL);
-            self.tiles.write(Run { index, len, cell }, update.tick.saturating_add(self.welcome.grace_ticks))?;
-        }
+        self.tiles.write_all(&update.tiles, update.tick.saturating_add(self.welcome.grace_ticks))?;
+        self.trails.write_all(&update.trails, 0)?;
         for &[index, len, tick] in update.deadlines.triples() {
             let range = self.tiles.range(index, len)?;
             self.tiles.deadlines[range].fill(tick);
+        }
+        if update.checksum.is_some() && update.trail_checksum != self.trails.checksum && !self.trails.has_unknown_cells
+        {
+            return Err(format!("the trails' checksum is {}, not {}", self.trails.checksum, update.trail_checksum));
         }
         match update.checksum {
             Some(sent) if sent != self.tiles.checksum && !self.tiles.has_unknown_cells => {
@@ -214,7 +237,8 @@ impl Mirror {
         for id in out_of_view.map(|player| &player.id).chain(&update.left) {
             (_, _, _) = (self.players.remove(id), self.ready_at.remove(id), self.gear.remove(id));
         }
-        update.left.iter().for_each(|id| _ = self.roster.remove(id));
+        self.lives.extend(update.lives.iter().map(|life| (life.player, life.clone())));
+        update.left.iter().for_each(|id| _ = (self.roster.remove(id), self.lives.remove(id)));
     }
 
     /// The match, its rules and this client's seat.
@@ -317,6 +341,21 @@ impl Mirror {
     /// The mines, items, runners and warnings in view, in order of id.
     pub fn things(&self) -> impl Iterator<Item = &Thing> {
         self.things.values()
+    }
+
+    /// Under trails, whether a player is on the board, and how it has fared.
+    pub fn life(&self, player: u32) -> Option<&Life> {
+        self.lives.get(&player)
+    }
+
+    /// The team whose trail is on a tile in view.
+    pub fn trail(&self, x: u32, y: u32) -> Option<u16> {
+        self.trails.cells[self.trails.position(x, y)?].owner()
+    }
+
+    /// The last overview, and the marks on it. They are empty unless the client has sent `overview`.
+    pub fn overview(&self) -> (&Overview, &Marks) {
+        (&self.overview, &self.marks)
     }
 
     /// The rectangle whose tiles it holds.

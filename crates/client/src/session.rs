@@ -22,6 +22,7 @@ pub struct Session {
     /// The last refusal, if nothing has come since. It explains a close.
     refusal: Option<ErrorMessage>,
     is_paused: bool,
+    wants_overview: bool,
     outgoing: VecDeque<ClientMessage>,
     backlog: Backlog,
 }
@@ -30,7 +31,18 @@ impl Session {
     /// `first` is `join`, `watch`, `resume` or `host`. The URL may leave out `/v1/ws`.
     pub fn new(url: &str, first: ClientMessage) -> Self {
         let (as_watcher, mirror, seq, refusal, is_paused, outgoing, backlog) = Default::default();
-        Self { url: url.into(), first, as_watcher, mirror, seq, refusal, is_paused, outgoing, backlog }
+        Self {
+            url: url.into(),
+            first,
+            as_watcher,
+            mirror,
+            seq,
+            refusal,
+            is_paused,
+            wants_overview: false,
+            outgoing,
+            backlog,
+        }
     }
 
     /// The match as it stands.
@@ -53,6 +65,7 @@ impl Session {
                 self.outgoing.clear();
                 self.backlog.on_new_socket();
                 self.remember_seat();
+                self.outgoing.extend(self.wants_overview.then_some(ClientMessage::Overview { off: false }));
                 // A watcher that comes back to a finished match wants its end, or the place where it was.
                 let welcome = self.mirror.welcome();
                 let tick = Some(if was_playback { self.mirror.tick() } else { welcome.last_tick });
@@ -76,6 +89,7 @@ impl Session {
                 }
             }
             Event::View
+            | Event::Overview
             | Event::End(_)
             | Event::Pong(_)
             | Event::Reconnecting(_)
@@ -111,12 +125,13 @@ impl Session {
         !self.outgoing.is_empty()
     }
 
-    /// Tells it of a message that its owner sends, so that a `view` or a `pause` holds on the next socket too.
+    /// Tells it of a message that its owner sends, so that a `view`, a `pause` or an `overview` holds on the next socket too.
     pub fn note_sent(&mut self, message: &ClientMessage) {
         match (message, &mut self.first) {
             (ClientMessage::View(rect), ClientMessage::Resume(first)) => first.view = Some(*rect),
             (ClientMessage::View(rect), ClientMessage::Watch(first)) => first.view = Some(*rect),
             (ClientMessage::View(rect), ClientMessage::Host(first)) => first.view = Some(*rect),
+            (ClientMessage::Overview { off }, _) => self.wants_overview = !off,
             (ClientMessage::Pause | ClientMessage::Sync, _) => self.is_paused = *message == ClientMessage::Pause,
             _ => {}
         }

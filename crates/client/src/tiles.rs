@@ -1,4 +1,4 @@
-use paintwar_protocol::Rect;
+use paintwar_protocol::{Rect, Runs};
 use paintwar_territory::{self as territory, Cell, Run, State};
 
 /// The tiles of a rectangle: the viewport, the whole board, or nothing on the scores feed.
@@ -36,7 +36,15 @@ impl Tiles {
         range.ok_or_else(|| format!("the run of {len} tiles at {index} is out of view"))
     }
 
-    pub fn write(&mut self, run: Run, deadline: u32) -> Result<(), String> {
+    pub fn write_all(&mut self, runs: &Runs, deadline: u32) -> Result<(), String> {
+        runs.triples().iter().try_for_each(|&[index, len, cell]| {
+            let known = Cell::try_from(cell);
+            self.has_unknown_cells |= known.is_err();
+            self.write(Run { index, len, cell: known.unwrap_or(Cell::WALL) }, deadline)
+        })
+    }
+
+    fn write(&mut self, run: Run, deadline: u32) -> Result<(), String> {
         let range = self.range(run.index, run.len)?;
         let old = territory::checksum(&self.cells[range.clone()], run.index);
         self.checksum = self.checksum.wrapping_sub(old).wrapping_add(run.checksum());

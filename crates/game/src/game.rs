@@ -1,15 +1,20 @@
 mod apply;
 pub(crate) mod checkpoint;
 mod hosting;
+mod outcome;
 mod packing;
 mod stored;
+#[cfg(test)]
+mod trail_tests;
 
 use hosting::Hosting;
-use paintwar_territory::{Batch, Board, Cell, Edit, Engine, Rect, Scoring, Team, Territory, Tick};
+pub use outcome::{Cast, Outcome};
+use paintwar_territory::{Batch, Board, Cell, Edit, Engine, Scoring, ShapedEdit, Team, Territory, Tick};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Direction, EndReason, Error, Items, Moment, Player, PlayerId, Rules, Standing, Thing, ending, fold, invalid,
+    EndReason, Error, Items, Player, PlayerId, Record, Rules, Standing, Thing, TrailLayer, Trails, ending, fold,
+    invalid,
     parts::{impact::Spot, levels::Deed, things::Field},
     turn::Turn,
 };
@@ -46,64 +51,6 @@ impl Phase {
     }
 }
 
-/// One use of a skill.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Cast {
-    /// Who used it.
-    pub player: PlayerId,
-    /// Its position in the rules.
-    pub skill: u8,
-    /// Where it was aimed, or where a dash began.
-    pub target: (u32, u32),
-    /// The way that the pattern was turned.
-    pub facing: Direction,
-    /// When the player can use it again.
-    pub ready_at: Tick,
-    /// The player's level less one, which chose the pattern.
-    pub rank: u8,
-}
-
-/// What a tick did to the players, with the commands before it. [`Territory::changes`] has the tiles.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Outcome {
-    /// Players who are new, or whose tile, facing, speed or `seq` changed, each with the tile that it had before.
-    pub moved: Vec<(PlayerId, (u32, u32))>,
-    /// Players who joined, dropped or came back.
-    pub roster: Vec<PlayerId>,
-    /// Players who gave up their seats.
-    pub left: Vec<PlayerId>,
-    /// The skills that were used.
-    pub casts: Vec<Cast>,
-    /// Whether it took edits that the host had numbered.
-    pub took_seq: bool,
-    /// Players who are new or whose [`Gear`](crate::Gear) changed, other than by a status running out.
-    pub geared: Vec<PlayerId>,
-    /// Players whose cooldowns were ended.
-    pub refilled: Vec<PlayerId>,
-    /// The ids of the things that changed, each with the area that it had before unless it is new.
-    pub things: Vec<(u32, Option<Rect>)>,
-    /// The ids of the things that are no more, each with its last area.
-    pub gone: Vec<(u32, Rect)>,
-    /// What else happened.
-    pub moments: Vec<Moment>,
-}
-
-impl Outcome {
-    fn clear(&mut self) {
-        self.moved.clear();
-        self.roster.clear();
-        self.left.clear();
-        self.casts.clear();
-        self.geared.clear();
-        self.refilled.clear();
-        self.things.clear();
-        self.gone.clear();
-        self.moments.clear();
-    }
-}
-
 /// All of a game's logical state but its territory.
 #[derive(Clone, Debug)]
 struct State {
@@ -130,6 +77,7 @@ pub struct Game {
     format_version: u16,
     state: State,
     territory: Territory,
+    trails: TrailLayer,
     /// A host's edits for the next tick.
     batch: Batch,
     /// What those of the last tick cost, if one has run since the game was made or loaded.
@@ -172,7 +120,10 @@ impl Game {
 
     fn assemble(rules_version: u16, state: State, territory: Territory) -> Self {
         let is_plain = rules_version == 1 && territory.cells().len() <= checkpoint::MAX_PLAIN_TILES;
+        let living = state.players.iter().map(|player| (player.team, &player.life.trail));
+        let all = living.chain(state.field.abandoned.iter().map(|(team, tiles)| (*team, tiles)));
         Self {
+            trails: state.rules.parts.trails.map(|_| TrailLayer::of(all, &territory)).unwrap_or_default(),
             rules_version,
             state,
             territory,
@@ -200,6 +151,9 @@ impl Game {
             let obstacles = crate::row_rects(self.territory.cells(), self.territory.width(), Cell::OBSTACLE);
             self.state.edits.extend(obstacles.map(Edit::clear));
         }
+        if self.state.rules.parts.trails.is_some() {
+            self.add_loops();
+        }
         // Commands and rules are checked against the territory's limits, so only its last tick can fail here.
         if self.step_territory().is_err() {
             return self.finish(EndReason::Failed);
@@ -220,14 +174,31 @@ impl Game {
         if rules.is_hosted() {
             return Vec::new();
         }
-        let mut turn = Turn::new(rules, &self.territory, (field, edits), &mut self.outcome);
-        turn.spots.extend(players.iter().filter(|_| has_parts).map(Spot::of));
+        let mut turn = Turn::new(rules, &self.territory, (field, &mut self.trails, edits), &mut self.outcome);
+        turn.spots.extend(players.iter().filter(|player| has_parts && !player.life.is_out).map(Spot::of));
         players.iter_mut().for_each(|player| turn.play(player, phase.is_in_play()));
         if has_parts {
             let end = phase_ends_at.filter(|_| *phase == Phase::Playing);
             turn.run_parts(players, *seed, end.and_then(|end| end.checked_sub(turn.tick)));
         }
+        if let Some(trails) = rules.parts.trails.filter(|_| phase.is_in_play()) {
+            trails.bring_in(players, *seed, &mut turn);
+        }
         turn.deeds
+    }
+
+    fn add_loops(&mut self) {
+        let State { players, edits, hosting, totals, .. } = &mut self.state;
+        hosting.edits.extend(edits.drain(..).map(ShapedEdit::from));
+        Trails::add_fills_and_wipes(players, &self.territory, &mut hosting.edits);
+        // A seat that is used again starts from nothing.
+        for player in players.iter().filter(|player| !player.life.is_out && player.life.most_land == 0) {
+            let team = player.team;
+            totals
+                .iter_mut()
+                .filter(|it| it.team == team)
+                .for_each(|it| *it = Standing { team, ..Standing::default() });
+        }
     }
 
     /// What the parts make of the tiles that the tick has changed.
@@ -240,10 +211,10 @@ impl Game {
             Items::reveal(field, &self.territory, outcome);
         }
         rules.parts.mines.iter().for_each(|mines| mines.measure(field, rules, &self.territory, outcome));
-        outcome.geared.sort_unstable();
-        outcome.geared.dedup();
-        outcome.things.sort_by_key(|(id, _)| *id);
-        outcome.things.dedup_by_key(|(id, _)| *id);
+        if let Some(trails) = &rules.parts.trails {
+            trails.count_land(players, &self.territory, &mut self.trails, outcome);
+        }
+        outcome.tidy();
     }
 
     fn judge(&mut self) {
@@ -313,8 +284,7 @@ impl Game {
         &self.state.players
     }
 
-    /// Whether the rules have any of the [`Parts`](crate::Parts), or a skill that needs them.
-    pub fn has_parts(&self) -> bool {
+    fn has_parts(&self) -> bool {
         self.rules_version >= 3
     }
 
@@ -323,7 +293,21 @@ impl Game {
         &self.state.field.things
     }
 
-    /// One of them.
+    /// The trails, by tile.
+    pub fn trails(&self) -> &TrailLayer {
+        &self.trails
+    }
+
+    /// Under trails, what everyone who has played did, the largest first. It has the first 20,000 of those who left.
+    pub fn records(&self) -> Vec<Record> {
+        let seated = self.state.players.iter().filter(|player| player.life.most_land > 0);
+        let seated = seated.map(|player| Record::of(player, self.territory.score(player.team)));
+        let mut records: Vec<_> = seated.chain(self.state.field.records.iter().cloned()).collect();
+        records.sort_by_key(|record| std::cmp::Reverse((record.land, record.most_land)));
+        records
+    }
+
+    /// The thing with this id.
     pub fn thing(&self, id: u32) -> Option<&Thing> {
         self.things().binary_search_by_key(&id, |thing| thing.id).ok().map(|position| &self.things()[position])
     }
@@ -383,7 +367,7 @@ impl Game {
         if !self.has_parts() {
             return sum;
         }
-        let gear = players().flat_map(|player| [player.body.digest(), player.gear.digest()]);
-        gear.fold(fold(sum, self.state.field.digest()), fold)
+        let gear = players().flat_map(|player| [player.body.digest(), player.gear.digest(), player.life.digest()]);
+        gear.fold(fold(fold(sum, self.state.field.digest()), self.trails.checksum()), fold)
     }
 }

@@ -46,10 +46,12 @@ pub use parts::{
     free_movement::{Body, FreeMovement},
     items::{Item, Items},
     levels::{Level, Levels},
+    lives::{Cause, Death, Life, Record},
     mines::{Depth, Mines},
     runners::Runner,
     statuses::{ActiveStatus, Dose, Status},
     things::{Moment, MomentKind, Thing, ThingKind},
+    trails::{TrailLayer, Trails},
 };
 pub use player::{Direction, Player, PlayerId, TILE_PROGRESS};
 pub use preset::{BotLevel, Preset, PresetFile};

@@ -86,6 +86,10 @@ impl Map {
         crate::row_rects(&self.terrain, self.width, cell)
     }
 
+    pub(crate) fn without_bases(&self) -> Self {
+        Self { bases: Vec::new(), ..self.clone() }
+    }
+
     /// The map as a starting board.
     pub fn board(&self) -> Result<Board, Error> {
         let mut board = Board::new(self.width, self.height)?;

@@ -7,11 +7,13 @@ pub(crate) mod free_movement;
 pub(crate) mod impact;
 pub(crate) mod items;
 pub(crate) mod levels;
+pub(crate) mod lives;
 pub(crate) mod mines;
 pub(crate) mod runners;
 pub(crate) mod statuses;
 mod teleport;
 pub(crate) mod things;
+pub(crate) mod trails;
 
 use events::Event;
 use free_movement::FreeMovement;
@@ -21,6 +23,7 @@ use mines::Mines;
 use paintwar_territory::Tick;
 use serde::{Deserialize, Serialize};
 use statuses::{ActiveStatus, Status};
+use trails::Trails;
 
 use crate::{Error, Rules, fold, rules::MAX_TICKS, within};
 
@@ -44,6 +47,8 @@ pub struct Parts {
     pub items: Option<Items>,
     /// What happens to everyone at set times.
     pub events: Vec<Event>,
+    /// Players leave trails, take what their loops surround, and die.
+    pub trails: Option<Trails>,
     /// How long before the end clients are asked to hide the scores, or 0 for never.
     pub hide_scores_ticks: Tick,
 }
@@ -60,6 +65,7 @@ impl Parts {
         within("match.hide_scores_seconds, in ticks", self.hide_scores_ticks, 0, MAX_TICKS)?;
         self.free_movement.iter().try_for_each(FreeMovement::check)?;
         self.statuses.iter().try_for_each(|it| it.check().map_err(|e| e.at(format!("statuses.{}", it.name))))?;
+        self.trails.iter().try_for_each(|trails| trails.check(rules))?;
         self.levels.iter().try_for_each(Levels::check)?;
         self.mines.iter().try_for_each(|mines| mines.check(rules, seats))?;
         self.items.iter().try_for_each(|items| items.check(rules))?;

@@ -2,7 +2,8 @@ use paintwar_territory::{Cell, Op, State, Team, Tick};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Body, Gear, Rules,
+    Body, Gear, Life, Rules,
+    parts::trails::Step,
     parts::{at_rank, free_movement::FULL, things::centre},
     turn::Turn,
 };
@@ -108,6 +109,9 @@ pub struct Player {
     /// Its level, weapon, items and statuses.
     #[serde(skip)]
     pub gear: Gear,
+    /// Its trail, and whether it is alive.
+    #[serde(skip)]
+    pub life: Life,
 }
 
 impl Player {
@@ -129,7 +133,10 @@ impl Player {
 
     pub(crate) fn hold(&mut self, direction: Option<Direction>, rules: &Rules) {
         // A client may repeat the key that is down, and that is no new tap.
-        if direction.is_some() && direction != self.held {
+        // Under trails, the second turn of a quick U-turn waits for the first.
+        let is_second_turn =
+            rules.parts.trails.is_some() && self.tapped.is_some() && direction == Some(self.facing.opposite());
+        if direction.is_some() && direction != self.held && !is_second_turn {
             self.tapped = direction;
         }
         self.held = direction;
@@ -151,7 +158,7 @@ impl Player {
     pub(crate) fn turn_on_the_spot(&mut self, rules: &Rules) {
         let wanted = match rules.parts.free_movement {
             Some(_) => self.held.or(std::mem::take(&mut self.tapped)),
-            None => self.tapped.filter(|_| self.speed == 0 && self.casting.is_some()),
+            None => self.tapped.filter(|_| self.speed == 0 && self.casting.is_some() && rules.parts.trails.is_none()),
         };
         if let Some(facing) = self.intended(wanted, rules).filter(|_| !self.gear.is_held(rules)) {
             self.facing = facing;
@@ -162,7 +169,12 @@ impl Player {
     pub(crate) fn pace(&self, turn: &Turn) -> u32 {
         let rules = turn.rules;
         let by_paint = match turn.territory.cell(self.x, self.y) {
-            Some(cell) if cell == Cell::new(self.team, State::Connected) => rules.own_paint_speed,
+            Some(cell)
+                if cell.owner() == Some(self.team)
+                    && (cell.state() == State::Connected || rules.parts.trails.is_some()) =>
+            {
+                rules.own_paint_speed
+            }
             Some(cell) if cell.owner().is_some_and(|owner| owner != self.team) => rules.enemy_paint_speed,
             _ => rules.speed,
         };
@@ -203,11 +215,15 @@ impl Player {
         }
     }
 
-    fn set_off(&mut self, turn: &Turn) {
-        let direction = self.tapped.take().or(self.held);
-        let direction = self.intended(direction, turn.rules);
+    fn set_off(&mut self, turn: &mut Turn) {
+        let (wanted, has_trails) = (self.tapped.take().or(self.held), turn.rules.parts.trails.is_some());
+        let mut direction = self.intended(wanted, turn.rules);
+        if has_trails {
+            direction = direction.filter(|&way| way != self.facing.opposite()).or(Some(self.facing));
+        }
         self.facing = direction.unwrap_or(self.facing);
         let is_open = direction.is_some() && turn.floor_at(self.facing.from(self.tile(), 1)).is_some();
+        turn.crashed.extend((has_trails && !is_open).then_some(self.id));
         self.speed = if is_open { self.pace(turn) } else { 0 };
         if self.speed == 0 {
             self.progress = 0;
@@ -215,14 +231,19 @@ impl Player {
     }
 
     pub(crate) fn claim_underfoot(&self, turn: &mut Turn) {
-        turn.edit(self.tile(), self.id, false, |cell| cell.is_bare_floor().then_some(Op::Paint(self.team)));
+        if turn.rules.parts.trails.is_none() {
+            turn.edit(self.tile(), self.id, false, |cell| cell.is_bare_floor().then_some(Op::Paint(self.team)));
+        }
     }
 
     pub(crate) fn arrive(&mut self, tile: (u32, u32), turn: &mut Turn) {
-        (self.x, self.y) = tile;
         let takes_any = turn.rules.walking_takes_enemy_paint;
         let can_claim = |cell: Cell| cell.is_bare_floor() || takes_any && !cell.is_blocked();
-        turn.edit(tile, self.id, false, |cell| can_claim(cell).then_some(Op::Paint(self.team)));
+        match turn.rules.parts.trails {
+            Some(_) => turn.steps.push(Step { player: self.id, from: self.tile(), to: tile, way: self.facing }),
+            None => turn.edit(tile, self.id, false, |cell| can_claim(cell).then_some(Op::Paint(self.team))),
+        }
+        (self.x, self.y) = tile;
         if turn.rules.parts.items.is_some() {
             turn.visits.push((tile, self.id));
         }

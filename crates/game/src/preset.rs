@@ -3,12 +3,12 @@ mod skills;
 
 use std::{fmt, str::FromStr, sync::Arc};
 
-use paintwar_territory::{Enclosure, Engine, Scoring, Team, Tick};
+use paintwar_territory::{Enclosure, Engine, MAX_TEAM, Scoring, Team, Tick};
 use schema::{Document, MapTable};
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
-use crate::{Error, Game, Map, Rules, invalid, map::Recipe};
+use crate::{Error, Game, Map, Rules, invalid, map::Recipe, within};
 
 /// How well a bot plays.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -108,6 +108,8 @@ pub struct Preset {
     grace_ticks: Tick,
     enclosure: Enclosure,
     map: MapSource,
+    /// Under trails, the number of teams, none of which has a base.
+    baseless_teams: Option<u32>,
 }
 
 impl Preset {
@@ -128,7 +130,13 @@ impl Preset {
         }
         let document: Document = file.table.clone().try_into().or_else(|error| invalid(error.to_string()))?;
         let rules = document.rules(name)?;
+        let baseless_teams =
+            rules.parts.trails.map(|_| within("map.teams", document.map.teams, 1, MAX_TEAM.into())).transpose()?;
+        if baseless_teams.is_some() && document.territory.scoring != Scoring::Painted {
+            return invalid("with `[trails]` nobody has a base, so `territory.scoring` must be \"painted\"");
+        }
         let preset = Self {
+            baseless_teams,
             lobby_ticks: document.ticks("match.lobby_seconds", document.flow.lobby_seconds)?,
             grace_ticks: document.ticks("territory.grace_seconds", document.territory.grace_seconds)?,
             enclosure: document.territory.enclosure,
@@ -136,7 +144,7 @@ impl Preset {
             say: document.flow.say,
             bot_level: document.bots.level,
             bots_per_team: document.bots.per_team.unwrap_or(u32::MAX).min(rules.players_per_team),
-            map: map_source(&document.map, map_text)?,
+            map: map_source(&document.map, map_text, baseless_teams.is_none())?,
             description: document.description,
             rules,
         };
@@ -147,7 +155,10 @@ impl Preset {
     /// The same preset on another map. One without bases gets as many as this preset has teams.
     pub fn with_map(&self, mut map: Map) -> Result<Self, Error> {
         let own = self.map(0);
-        map.place_bases(own.teams() as u32, own.bases().first().map_or(1, |base| base.rect.w))?;
+        match self.baseless_teams {
+            Some(_) => map = map.without_bases(),
+            None => map.place_bases(own.teams() as u32, own.bases().first().map_or(1, |base| base.rect.w))?,
+        }
         let preset = Self { map: MapSource::Fixed(Arc::new(map)), ..self.clone() };
         preset.new_game(0, Engine::Reference)?;
         Ok(preset)
@@ -173,23 +184,26 @@ impl Preset {
 
     /// The number of teams.
     pub fn teams(&self) -> u32 {
-        match &self.map {
+        self.baseless_teams.unwrap_or_else(|| match &self.map {
             MapSource::Generated(recipe) => recipe.teams,
             MapSource::Fixed(map) => map.teams() as u32,
-        }
+        })
     }
 
     /// Whether its matches have a team of this number.
     pub fn has_team(&self, team: Team) -> bool {
         match &self.map {
-            MapSource::Generated(recipe) => (1..=recipe.teams).contains(&team.into()),
-            MapSource::Fixed(map) => map.bases().iter().any(|base| base.team == team),
+            MapSource::Fixed(map) if self.baseless_teams.is_none() => map.bases().iter().any(|base| base.team == team),
+            MapSource::Generated(_) | MapSource::Fixed(_) => (1..=self.teams()).contains(&team.into()),
         }
     }
 
     /// The map of the match with this seed.
     pub fn map(&self, seed: u64) -> Arc<Map> {
         match &self.map {
+            MapSource::Generated(recipe) if self.baseless_teams.is_some() => {
+                Arc::new(recipe.generate(seed).without_bases())
+            }
             MapSource::Generated(recipe) => Arc::new(recipe.generate(seed)),
             MapSource::Fixed(map) => map.clone(),
         }
@@ -203,6 +217,7 @@ impl Preset {
     /// The same, but `secret` decides what the obstacles hide, so that knowing the map's seed gives nothing away.
     pub fn new_game_with_secret(&self, seed: u64, secret: u64, engine: Engine) -> Result<Game, Error> {
         let mut board = self.map(seed).board()?;
+        (1..=self.baseless_teams.unwrap_or(0)).try_for_each(|team| board.add_team(team as Team))?;
         board.set_grace_ticks(self.grace_ticks)?;
         board.set_enclosure(self.enclosure);
         board.set_scoring(self.scoring);
@@ -212,12 +227,20 @@ impl Preset {
     }
 }
 
-fn map_source(table: &MapTable, map_text: Option<&str>) -> Result<MapSource, Error> {
+fn map_source(table: &MapTable, map_text: Option<&str>, has_bases: bool) -> Result<MapSource, Error> {
     let Some(path) = table.file.as_deref().filter(|path| !path.is_empty()) else {
-        return Ok(MapSource::Generated(table.recipe().checked()?));
+        let recipe = if has_bases {
+            table.recipe()
+        } else {
+            Recipe { teams: 1, base_size: 1, bases_per_team: 1, ..table.recipe() }
+        };
+        return Ok(MapSource::Generated(recipe.checked()?));
     };
     let Some(text) = map_text else { return invalid(format!("the map file {path} was not supplied")) };
     let mut map = Map::parse(text, &table.layers()).map_err(|error| error.at(path))?;
+    if !has_bases {
+        return Ok(MapSource::Fixed(Arc::new(map.without_bases())));
+    }
     map.place_bases(table.teams, table.base_size).map_err(|error| error.at(path))?;
     Ok(MapSource::Fixed(Arc::new(map)))
 }

@@ -51,6 +51,12 @@ impl Rules {
         self.preset.is_none() || self.players_per_team == 0
     }
 
+    /// Whether players have levels, weapons, items or statuses.
+    pub fn has_gear(&self) -> bool {
+        let Parts { levels, items, statuses, .. } = &self.parts;
+        levels.is_some() || items.is_some() || !statuses.is_empty() || self.skills.iter().any(|it| it.traits.is_weapon)
+    }
+
     /// The lowest rules version that can play these, so that as many releases as possible can take the match over.
     pub(crate) fn lowest_version(&self) -> u16 {
         let is_refereed = self.players_per_team > 0 || self.duration_ticks > 0 || self.winning_score > 0;

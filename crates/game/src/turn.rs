@@ -10,6 +10,7 @@ use crate::{
         impact::{Blow, Spot},
         levels::Deed,
         things::Field,
+        trails::{Step, TrailLayer},
     },
     skill::turned,
 };
@@ -20,6 +21,7 @@ pub struct Turn<'a> {
     /// The tick that is being run.
     pub tick: Tick,
     pub field: &'a mut Field,
+    pub trails: &'a mut TrailLayer,
     pub outcome: &'a mut Outcome,
     edits: &'a mut Vec<Edit>,
     pub spots: Vec<Spot>,
@@ -31,18 +33,37 @@ pub struct Turn<'a> {
     pub triggers: Vec<((u32, u32), u8)>,
     /// The tiles that teleports went through.
     pub crossings: Vec<((u32, u32), PlayerId, Team)>,
+    /// Under trails, every arrival on a tile, and who has met a wall.
+    pub steps: Vec<Step>,
+    pub crashed: Vec<PlayerId>,
 }
 
 impl<'a> Turn<'a> {
     pub fn new(
         rules: &'a Rules,
         territory: &'a Territory,
-        (field, edits): (&'a mut Field, &'a mut Vec<Edit>),
+        (field, trails, edits): (&'a mut Field, &'a mut TrailLayer, &'a mut Vec<Edit>),
         outcome: &'a mut Outcome,
     ) -> Self {
-        let (spots, hits, deeds, visits, triggers, crossings) = Default::default();
+        let (spots, hits, deeds, visits, triggers, crossings, steps, crashed) = Default::default();
         let tick = territory.tick() + 1;
-        Self { rules, territory, tick, field, outcome, edits, spots, hits, deeds, visits, triggers, crossings }
+        Self {
+            rules,
+            territory,
+            tick,
+            field,
+            trails,
+            outcome,
+            edits,
+            spots,
+            hits,
+            deeds,
+            visits,
+            triggers,
+            crossings,
+            steps,
+            crashed,
+        }
     }
 
     #[inline]
@@ -76,7 +97,7 @@ impl<'a> Turn<'a> {
             self.cast(player, skill, aim);
         }
         match &self.rules.parts.free_movement {
-            _ if !is_in_play => {}
+            _ if !is_in_play || player.life.is_out => {}
             Some(free) => player.glide(free, self),
             None => player.walk(self),
         }
@@ -124,8 +145,14 @@ impl<'a> Turn<'a> {
     /// The rest of the tick, once the players have moved. `ticks_left` is for the events, which only `playing` has.
     pub fn run_parts(&mut self, players: &mut [Player], seed: u64, ticks_left: Option<Tick>) {
         let parts = &self.rules.parts;
+        if let Some(trails) = &parts.trails {
+            for (_, tiles) in std::mem::take(&mut self.field.abandoned) {
+                self.trails.remove(tiles, self.outcome);
+            }
+            trails.settle(players, self);
+        }
         if parts.items.is_some() {
-            self.visits.extend(players.iter().map(|player| (player.tile(), player.id)));
+            self.visits.extend(players.iter().filter(|it| !it.life.is_out).map(|player| (player.tile(), player.id)));
             self.visits.sort_unstable();
             self.visits.dedup();
         }

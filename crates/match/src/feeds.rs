@@ -1,6 +1,7 @@
 //! Who is sent what. Subscribers that get the same bytes form a group, and a tick is encoded once for each group.
 
 mod chunks;
+mod overview;
 mod queue;
 mod scope;
 mod snapshots;
@@ -8,9 +9,11 @@ mod ticks;
 
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
+use chunks::Checksums;
+use overview::{Audience, Cuts};
 use paintwar_game::{Game, Phase, PlayerId};
 use paintwar_protocol::{ClientMessage, Format, Pong, ServerMessage, Update, Welcome};
-use paintwar_territory::Tick;
+use paintwar_territory::{Team, Tick};
 use queue::{SnapshotQueue, Ticket};
 pub use scope::Scope;
 use scope::View;
@@ -64,6 +67,9 @@ struct Subscriber {
     /// Its place in the queue, now or when it was last there.
     ticket: Ticket,
     has_had_snapshot: bool,
+    /// A player's, or 0.
+    team: Team,
+    wants_overview: bool,
 }
 
 pub struct Feeds {
@@ -73,6 +79,8 @@ pub struct Feeds {
     snapshots: Snapshots,
     shown_phase: (Phase, Option<Tick>),
     stored_seq: u64,
+    /// There from the first time that anyone asks for the overview.
+    cuts: Option<Cuts>,
 }
 
 impl Feeds {
@@ -84,6 +92,7 @@ impl Feeds {
             queue,
             snapshots,
             shown_phase: (game.phase(), game.phase_ends_at()),
+            cuts: None,
             stored_seq: game.edit_seq(),
         }
     }
@@ -97,9 +106,13 @@ impl Feeds {
         game: &Game,
         context: &mut Context,
     ) {
+        let team = welcome.team.unwrap_or(0);
         context.send(id, Frames::of(format, ServerMessage::Welcome(welcome)), Delivery::Certain);
         let (status, ticket) = (Status::Draining, Ticket::default());
-        self.subscribers.insert(id, Subscriber { format, scope, is_host, status, ticket, has_had_snapshot: false });
+        self.subscribers.insert(
+            id,
+            Subscriber { format, scope, is_host, status, ticket, has_had_snapshot: false, team, wants_overview: false },
+        );
         if self.snapshots.has(format, scope) && game.phase() != Phase::Finished && game.waiting_edit_seq().is_none() {
             self.send_snapshot(id, game, context);
         } else {
@@ -162,6 +175,10 @@ impl Feeds {
             ClientMessage::View(rect) => {
                 let size = (game.territory().width(), game.territory().height());
                 return self.set_view(id, View::covering(rect, size)?, game, context);
+            }
+            ClientMessage::Overview { off } => {
+                self.subscribers.entry(id).and_modify(|subscriber| subscriber.wants_overview = !off);
+                self.cuts.get_or_insert_with(|| Cuts::new(game.territory()));
             }
             ClientMessage::Unknown => return Err(Refusal::unknown_type()),
             _ => return Err(Refusal::not_yours()),
@@ -305,12 +322,12 @@ impl Feeds {
         players.retain(|&id| game.player(id).is_none());
         let update = Update { tick: game.tick(), roster, left: players, ..Update::default() };
         for (key, group) in &self.groups {
-            let checksum = match key.scope {
-                Scope::Board => Some(game.territory().checksum()),
-                Scope::Scores { .. } => None,
-                Scope::View(view) => Some(self.snapshots.checksums.of(view, game.territory())),
+            let update = match key.scope {
+                Scope::Board => Checksums::add_for_board(update.clone(), game),
+                Scope::Scores { .. } => update.clone(),
+                Scope::View(view) => self.snapshots.checksums.add(update.clone(), view, game),
             };
-            let frames = Frames::of(key.format, ServerMessage::Tick(Update { checksum, ..update.clone() }));
+            let frames = Frames::of(key.format, ServerMessage::Tick(update));
             context.push(Effect::Send(Recipients::Group(group.members.clone()), frames, Delivery::Delta));
         }
     }
@@ -340,6 +357,23 @@ impl Feeds {
             if let Some(frames) = frames {
                 context.push(Effect::Send(Recipients::Group(group.members.clone()), frames, delivery));
             }
+        }
+        if has_run {
+            self.send_overview(game, context);
+        }
+    }
+
+    fn send_overview(&mut self, game: &Game, context: &mut Context) {
+        let Some(cuts) = &mut self.cuts else { return };
+        cuts.note(game.territory(), game.territory().changes().runs.iter().copied());
+        if game.tick().is_multiple_of(game.rules().tick_rate) {
+            let mut audience = Audience::new();
+            for (&id, it) in
+                self.subscribers.iter().filter(|(_, it)| it.wants_overview && matches!(it.status, Status::Following(_)))
+            {
+                audience.entry((it.format, it.team)).or_default().push(id);
+            }
+            cuts.send(game, audience, context);
         }
     }
 

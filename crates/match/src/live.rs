@@ -352,6 +352,7 @@ impl Match {
             reason: game.end_reason().map(|reason| reason.name().into()),
             winner: game.winner(),
             credits: wire::credits(game),
+            records: wire::records(game),
             data: game.result_data().map(Into::into),
             finished_at: None,
         }

@@ -5,7 +5,7 @@ mod parts;
 use paintwar_game::{self as game, Direction, Game};
 use paintwar_protocol::{self as wire, Dir, End, Update, Welcome};
 use paintwar_territory::Run;
-pub use parts::{gear, moment, thing};
+pub use parts::{gear, lives, moment, records, thing};
 
 pub fn phase(phase: game::Phase) -> wire::Phase {
     match phase {
@@ -70,6 +70,7 @@ pub fn welcome(id: &str, game: &Game) -> Welcome {
             lane_assist: free.map_or(0, |free| free.lane_assist),
             settle: free.map_or(0, |free| free.settle),
             item_slots: rules.parts.items.as_ref().map_or(0, |items| items.slots.into()),
+            trails: rules.parts.trails.is_some(),
             hide_scores_ticks: rules.parts.hide_scores_ticks,
         },
         bases: territory.bases().iter().map(|&base| base.into()).collect(),
@@ -109,6 +110,7 @@ pub fn end(game: &Game, durable: bool) -> End {
         scores: scores(game),
         standings: standings(game),
         credits: credits(game),
+        records: records(game),
         data: game.result_data().map(Into::into),
         ..End::default()
     }
@@ -136,7 +138,7 @@ pub fn cast(game: &Game, cast: &game::Cast) -> wire::CastEvent {
 pub fn add_player(update: &mut Update, game: &Game, avatar: &game::Player) {
     update.players.push(player(game, avatar));
     update.cooldowns.extend(cooldowns(game, avatar).filter(|cooldown| cooldown.ready_at > game.tick()));
-    update.gear.extend(game.has_parts().then(|| gear(game, avatar)));
+    update.gear.extend(game.rules().has_gear().then(|| gear(game, avatar)));
 }
 
 pub fn cooldowns(game: &Game, avatar: &game::Player) -> impl Iterator<Item = wire::Cooldown> {

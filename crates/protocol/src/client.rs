@@ -63,6 +63,12 @@ pub enum ClientMessage {
     Choose(Choose),
     /// Uses an item.
     Use(UseItem),
+    /// Asks for an `overview` every second.
+    Overview {
+        /// Stops them instead.
+        #[serde(default)]
+        off: bool,
+    },
     /// A type that this release does not know.
     #[serde(other)]
     #[cfg_attr(feature = "schema", schemars(skip))]

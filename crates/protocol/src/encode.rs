@@ -101,7 +101,11 @@ impl ServerMessage {
                     List::take(format, "scores", &mut end.scores),
                     List::take(format, "standings", &mut end.standings),
                     List::take(format, "credits", &mut end.credits),
+                    List::take(format, "records", &mut end.records),
                 ]
+            }
+            Self::Marks(marks) => {
+                vec![List::take(format, "mates", &mut marks.mates), List::take(format, "cuts", &mut marks.cuts)]
             }
             Self::Error(_)
             | Self::Pong(_)
@@ -109,6 +113,7 @@ impl ServerMessage {
             | Self::Said(_)
             | Self::SaidDropped(_)
             | Self::Warning(_)
+            | Self::Overview(_)
             | Self::Unknown => Vec::new(),
         };
         split(format, &self, lists.iter())
@@ -145,6 +150,8 @@ impl Fragment {
             List::take(format, "things", &mut update.things),
             List::take(format, "gone", &mut update.gone),
             List::take(format, "moments", &mut update.moments),
+            List::take_runs(format, "trails", &mut update.trails),
+            List::take(format, "lives", &mut update.lives),
         ];
         Self { lists }
     }

@@ -272,6 +272,9 @@ pub struct MatchInfo {
     /// In a hosted match, what each player that its edits named has done.
     #[serde(default, skip_serializing_if = "is_default")]
     pub credits: Vec<Credit>,
+    /// Under trails, what everyone who has played did, the largest first.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub records: Vec<crate::Record>,
     /// What the host gave when it ended the match.
     #[serde(default, skip_serializing_if = "is_default")]
     pub data: Option<String>,

@@ -10,6 +10,7 @@ mod encode;
 mod hosting;
 pub mod http;
 mod lenient;
+mod overview;
 mod parts;
 mod server;
 mod strict;
@@ -20,7 +21,8 @@ pub use client::{Cast, Choose, ClientMessage, Dir, Feed, Host, Join, Move, Playb
 pub use edit::{Edit, Op, ShapedEdit};
 pub use encode::{DecodeError, Format, Fragment};
 pub use hosting::{Audience, EditBatch, Finish, Said, SaidDropped, Say};
-pub use parts::{ActiveStatus, Body, Gear, Item, Level, Moment, Status, Thing, Upgrade};
+pub use overview::{Cut, Marks, Mate, Overview};
+pub use parts::{ActiveStatus, Body, Gear, Item, Level, Life, Moment, Record, Status, Thing, Upgrade};
 pub use server::{Credit, End, ErrorMessage, Phase, Pong, Redirect, Rules, ServerMessage, Skill, Standing, Welcome};
 pub use strict::read_strictly;
 pub use update::{CastEvent, Cooldown, Event, EventKind, Player, RosterEntry, Runs, Score, Update};

@@ -177,3 +177,51 @@ pub struct Moment {
     /// The indexes of the tiles that a burst hit.
     pub tiles: Vec<u32>,
 }
+
+/// Under trails, whether a player is on the board, and how it has fared.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(not(feature = "construct"), non_exhaustive)]
+pub struct Life {
+    /// Whose it is.
+    pub player: u32,
+    /// If it is not, its entry in `players` only says where it last was.
+    pub alive: bool,
+    /// The column that it is in, for a viewport to go to.
+    pub x: u32,
+    /// The row.
+    pub y: u32,
+    /// Rivals whose deaths it caused.
+    pub kills: u32,
+    /// Its own deaths.
+    pub deaths: u32,
+    /// While it is dead: `trail`, `head_on`, `wall` or `no_land`.
+    pub cause: String,
+    /// Who caused that, which may be the player itself, or 0.
+    pub killer: u32,
+    /// While it is dead, the first tick in which a `move` brings it back.
+    pub back_at: u32,
+}
+
+/// What one player did in a round of trails.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(not(feature = "construct"), non_exhaustive)]
+pub struct Record {
+    /// The player.
+    pub player: u32,
+    /// The team that it was.
+    pub team: u16,
+    /// What the player typed. Show it as text only.
+    pub name: String,
+    /// Whether no person was behind it.
+    pub bot: bool,
+    /// Its land at the end, which is 0 if it had left.
+    pub land: u32,
+    /// The most that it had at once.
+    pub most_land: u32,
+    /// Rivals whose deaths it caused.
+    pub kills: u32,
+    /// Its own deaths.
+    pub deaths: u32,
+}

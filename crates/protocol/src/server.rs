@@ -5,7 +5,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Base, Enclosure, Item, Level, Said, SaidDropped, Score, Scoring, Status, Update, Upgrade, is_default,
+    Base, Enclosure, Item, Level, Marks, Overview, Record, Said, SaidDropped, Score, Scoring, Status, Update, Upgrade,
+    is_default,
     lenient::{entries, or_default},
 };
 
@@ -37,6 +38,10 @@ pub enum ServerMessage {
     SaidDropped(SaidDropped),
     /// A message was taken, but is probably not what its sender meant.
     Warning(ErrorMessage),
+    /// A coarse map of the whole board, once a second, for a client that has asked for it.
+    Overview(Overview),
+    /// What a player's own team has on that map.
+    Marks(Marks),
     /// A type that this release does not know.
     #[serde(other)]
     #[cfg_attr(feature = "schema", schemars(skip))]
@@ -167,6 +172,9 @@ pub struct Rules {
     /// How long before the end clients are asked to hide the scores, or 0 for never.
     #[serde(default, skip_serializing_if = "is_default")]
     pub hide_scores_ticks: u32,
+    /// Whether players leave trails and die. No team then has a base, and loose paint is ordinary land.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub trails: bool,
 }
 
 /// Something that a player can do besides walk.
@@ -271,6 +279,9 @@ pub struct End {
     /// In a hosted match, what each player that its edits named did.
     #[serde(default, deserialize_with = "entries", skip_serializing_if = "Vec::is_empty")]
     pub credits: Vec<Credit>,
+    /// Under trails, what everyone who played did, the largest first.
+    #[serde(default, deserialize_with = "entries", skip_serializing_if = "Vec::is_empty")]
+    pub records: Vec<Record>,
     /// What the host gave in `finish`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub data: Option<String>,

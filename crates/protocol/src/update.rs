@@ -7,7 +7,7 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::{
-    Base, Body, Dir, Gear, Moment, Phase, Rect, Thing, is_default,
+    Base, Body, Dir, Gear, Life, Moment, Phase, Rect, Thing, is_default,
     lenient::{entries, optional_entry, or_default},
 };
 
@@ -69,7 +69,7 @@ pub struct Update {
     /// The skills that are not ready, of each player who comes into view; or that an item has made ready.
     #[serde(default, deserialize_with = "entries", skip_serializing_if = "Vec::is_empty")]
     pub cooldowns: Vec<Cooldown>,
-    /// Where the rules have parts: that of each player who comes into view, or whose gear changed.
+    /// Where the rules have any: that of each player who comes into view, or whose gear changed.
     #[serde(default, deserialize_with = "entries", skip_serializing_if = "Vec::is_empty")]
     pub gear: Vec<Gear>,
     /// Those that come into view or changed.
@@ -81,6 +81,15 @@ pub struct Update {
     /// What else happened in this tick.
     #[serde(default, deserialize_with = "entries", skip_serializing_if = "Vec::is_empty")]
     pub moments: Vec<Moment>,
+    /// Like `tiles`, for a second layer: a trail is loose paint of its team, and 0 is none.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub trails: Runs,
+    /// The checksum of that layer, when it is not 0.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub trail_checksum: u32,
+    /// Under trails, on the `full` feed: everyone in a snapshot; in a tick, those who are new, appeared, died or killed.
+    #[serde(default, deserialize_with = "entries", skip_serializing_if = "Vec::is_empty")]
+    pub lives: Vec<Life>,
     /// Whether another part follows.
     #[serde(default, skip_serializing_if = "is_default")]
     pub more: bool,

@@ -49,6 +49,7 @@ pub struct Board {
     pub(crate) cells: Vec<Cell>,
     /// Paint that is covered up later still needs a base.
     pub(crate) painters: std::collections::BTreeSet<Team>,
+    pub(crate) named_teams: std::collections::BTreeSet<Team>,
     area_laid: u64,
 }
 
@@ -67,6 +68,7 @@ impl Board {
             bases: Vec::new(),
             cells: vec![Cell::NEUTRAL; (width * height) as usize],
             painters: Default::default(),
+            named_teams: Default::default(),
             area_laid: 0,
         })
     }
@@ -104,6 +106,11 @@ impl Board {
     /// What has been laid, by tile index. Base tiles are connected, and all other paint is loose.
     pub fn cells(&self) -> &[Cell] {
         &self.cells
+    }
+
+    /// Has a team exist though it has no base. All of its paint is then loose.
+    pub fn add_team(&mut self, team: Team) -> Result<(), Error> {
+        check_team(team).map(|_| _ = self.named_teams.insert(team))
     }
 
     /// Sets how long isolated paint lasts.

@@ -35,7 +35,7 @@ impl Layout {
             .bases()
             .iter()
             .map(|base| base.team)
-            .chain(baseless.iter().copied())
+            .chain(baseless.iter().chain(&board.named_teams).copied())
             .for_each(|team| layout.add_team(team));
         if layout.teams.is_empty() {
             return Err(Error::BaseCount);

@@ -57,7 +57,7 @@ pub struct Territory {
 }
 
 impl Territory {
-    /// Tick 0 of a board. It needs a base, and one for every team that has paint.
+    /// Tick 0 of a board. It needs a team, and every team that has paint needs a base or to have been added.
     pub fn new(board: &Board, engine: Engine) -> Result<Self, Error> {
         let layout = Layout::of(board, &[])?;
         let mut cells = board.cells.clone();

@@ -4,7 +4,7 @@ use paintwar_game::{BotLevel, Preset};
 use paintwar_territory::Team;
 use serde::Serialize;
 
-use super::{Played, parts::Figures};
+use super::{Played, pace, parts::Figures};
 
 #[derive(Serialize)]
 pub struct Summary {
@@ -21,6 +21,8 @@ pub struct Summary {
     collapses: Happening,
     #[serde(flatten)]
     parts: Figures,
+    #[serde(flatten)]
+    pace: pace::Figures,
     /// On one core.
     times_real_time: f64,
     bots_us_per_tick: f64,
@@ -38,6 +40,8 @@ struct Seat {
 struct Level {
     bot: BotLevel,
     seats: usize,
+    /// Of one seat, at the end.
+    mean_score: f64,
     #[serde(flatten)]
     wins: Wins,
 }
@@ -91,7 +95,12 @@ impl Wins {
 }
 
 impl Summary {
-    pub(super) fn new(preset: &Preset, seats: &[(Team, BotLevel)], mut played: Vec<Played>) -> Self {
+    pub(super) fn new(
+        preset: &Preset,
+        seats: &[(Team, BotLevel)],
+        mut played: Vec<Played>,
+        times: &pace::TickTimes,
+    ) -> Self {
         played.sort_by_key(|one| one.ticks);
         let matches = played.len();
         let count = |holds: &dyn Fn(&Played) -> bool| played.iter().filter(|one| holds(one)).count();
@@ -107,7 +116,15 @@ impl Summary {
         let seats: Vec<Seat> = seats.iter().map(seat).collect();
         let level = |bot: BotLevel| {
             let own = || seats.iter().filter(move |seat| seat.bot == bot);
-            Level { bot, seats: own().count(), wins: Wins::new(own().map(|seat| seat.wins.wins).sum(), matches) }
+            let scores =
+                played.iter().flat_map(|one| one.scores.iter().zip(&seats)).filter(|(_, seat)| seat.bot == bot);
+            let mean_score = scores.map(|(&score, _)| f64::from(score)).sum::<f64>() / (matches * own().count()) as f64;
+            Level {
+                bot,
+                mean_score,
+                seats: own().count(),
+                wins: Wins::new(own().map(|seat| seat.wins.wins).sum(), matches),
+            }
         };
         let ticks: f64 = played.iter().map(|one| f64::from(one.ticks)).sum();
         let total = |time: fn(&Played) -> Duration| played.iter().map(time).sum::<Duration>().as_secs_f64();
@@ -123,6 +140,7 @@ impl Summary {
             repairs,
             collapses,
             parts: Figures::new(preset.rules(), &played),
+            pace: pace::Figures::new(&played, times),
             times_real_time: ticks * seconds(1) / total(|one| one.time),
             bots_us_per_tick: total(|one| one.bots_time) * 1e6 / ticks,
         }
@@ -141,8 +159,13 @@ impl fmt::Display for Summary {
         writeln!(f, "{} matches of {}, {} drawn\n", self.matches, self.preset, self.draws)?;
         writeln!(f, "team   bot       wins    rate   95% interval")?;
         self.seats.iter().try_for_each(|seat| writeln!(f, "{:<6} {:7}{}", seat.team, seat.bot, seat.wins))?;
-        writeln!(f, "\nby level, with its seats taken together:\nseats  bot       wins    rate   95% interval")?;
-        self.levels.iter().try_for_each(|level| writeln!(f, "{:<6} {:7}{}", level.seats, level.bot, level.wins))?;
+        writeln!(
+            f,
+            "\nby level, with its seats taken together:\nseats  bot       wins    rate   95% interval     mean score"
+        )?;
+        self.levels.iter().try_for_each(|level| {
+            writeln!(f, "{:<6} {:7}{:35}{:.0}", level.seats, level.bot, level.wins.to_string(), level.mean_score)
+        })?;
         self.parts.write_weapons(f)?;
         let Lengths { p10, median, p90, clock } = self.length_seconds;
         writeln!(f, "\nlength     median {median:.0} s of {clock:.0} s; 8 in 10 last {p10:.0} to {p90:.0} s")?;
@@ -151,6 +174,7 @@ impl fmt::Display for Summary {
             writeln!(f, "{name:10} {happening}")?;
         }
         self.parts.write_happenings(f)?;
+        write!(f, "{}", self.pace)?;
         writeln!(
             f,
             "speed      {:.0}× real time a core; the bots take {:.0} µs a tick",

@@ -3,7 +3,10 @@
 use paintwar_territory::{Rect, Team};
 
 use super::{Game, Phase, hosting::shaped};
-use crate::{Body, Command, Direction, Effect, Gear, Player, PlayerId, Refusal, Rules};
+use crate::{Body, Command, Direction, Effect, Gear, Life, Player, PlayerId, Record, Refusal, Rules};
+
+/// The most players who have left a round of trails that its result lists.
+const MAX_RECORDS: usize = 20_000;
 
 impl Game {
     /// Takes a command, or says why not. Moves, skills and edits show in the next tick.
@@ -15,7 +18,10 @@ impl Game {
             Command::Move { .. } | Command::Cast { .. } if self.state.rules.is_hosted() => return Err(Refusal::Hosted),
             Command::Move { player, direction, seq } => {
                 require(phase.is_in_play())?;
+                let next_tick = self.tick() + 1;
                 let (player, rules) = self.player_mut(player)?;
+                // A move that was on its way at the death brings nobody back.
+                player.life.is_coming |= player.life.death.is_some_and(|death| next_tick >= death.back_at);
                 player.hold(direction, rules);
                 player.next_seq = seq.unwrap_or(player.next_seq);
             }
@@ -97,6 +103,8 @@ impl Game {
             Err(Refusal::CoolingDown { ready_at })
         } else if !target.is_none_or(in_reach) {
             Err(Refusal::OutOfReach { reach })
+        } else if player.life.is_out {
+            Err(Refusal::NotReady("the player is not on the board"))
         } else if skill.traits.is_weapon && player.gear.weapon != Some(position) {
             Err(Refusal::NotReady("that is not the player's weapon"))
         } else if player.gear.under(rules).any(|status| status.locked_skills >> position & 1 == 1) {
@@ -109,10 +117,12 @@ impl Game {
 
     /// Whether [`Command::UseItem`] would take this in a match that is in play.
     pub fn check_item(&self, id: PlayerId, slot: u8) -> Result<(), Refusal> {
-        let (gear, rules) = (&self.player(id).ok_or(Refusal::UnknownPlayer(id))?.gear, &self.state.rules);
+        let (Player { gear, life, .. }, rules) =
+            (self.player(id).ok_or(Refusal::UnknownPlayer(id))?, &self.state.rules);
         match gear.items.get(usize::from(slot)) {
             None => Err(Refusal::NotInRules("such slot for an item")),
             Some(None) => Err(Refusal::NotReady("that slot is empty")),
+            _ if life.is_out => Err(Refusal::NotReady("the player is not on the board")),
             _ if gear.using.is_some() => Err(Refusal::NotReady("a player can use one item a tick")),
             _ if gear.under(rules).any(|it| it.locks_items) => Err(Refusal::NotReady("a status has locked the items")),
             Some(Some(_)) => Ok(()),
@@ -168,7 +178,7 @@ impl Game {
     fn seat(&mut self, name: &str, team: Team, bot: bool) {
         let teammates = self.state.players.iter().filter(|player| player.team == team).count();
         let bases: Vec<_> = self.territory.bases().iter().filter(|base| base.team == team).collect();
-        // Only a hosted match's team can be without a base, and its players have no place.
+        // A team without a base is a host's, whose players have no place, or has trails, which find them one.
         let home = bases.get(teammates % bases.len().max(1)).map_or(Rect::tile(0, 0), |base| base.rect);
         // Of a base's middle tiles, the one nearest the middle of the board, so that mirrored seats start alike.
         let is_left = 2 * home.x + home.w <= self.territory.width();
@@ -193,13 +203,20 @@ impl Game {
             casting: None,
             body: Body::default(),
             gear: Gear::new(&self.state.rules),
+            life: self.state.rules.parts.trails.map(|_| Life::yet_to_appear()).unwrap_or_default(),
         });
-        self.next_outcome.geared.extend(self.has_parts().then_some(self.state.last_player));
+        self.next_outcome.lives.extend(self.state.rules.parts.trails.map(|_| self.state.last_player));
+        self.next_outcome.geared.extend(self.state.rules.has_gear().then_some(self.state.last_player));
         self.next_outcome.roster.push(self.state.last_player);
     }
 
     fn remove(&mut self, id: PlayerId) -> Result<(), Refusal> {
-        self.state.players.remove(self.position_of(id).ok_or(Refusal::UnknownPlayer(id))?);
+        let player = self.state.players.remove(self.position_of(id).ok_or(Refusal::UnknownPlayer(id))?);
+        let field = &mut self.state.field;
+        field
+            .records
+            .extend((player.life.most_land > 0 && field.records.len() < MAX_RECORDS).then(|| Record::of(&player, 0)));
+        field.abandoned.extend(Some((player.team, player.life.trail)).filter(|(_, tiles)| !tiles.is_empty()));
         self.next_outcome.left.push(id);
         Ok(())
     }

@@ -8,7 +8,7 @@ use serde::{
 use serde_bytes::ByteBuf;
 
 use super::{Game, Phase, State, hosting::shaped, packing, stored::StoredState};
-use crate::{Error, Player, RULES_VERSION, TILE_PROGRESS, invalid};
+use crate::{Error, Life, Player, RULES_VERSION, TILE_PROGRESS, invalid};
 
 /// The largest board that is kept as plain runs, which the first format has. At worst they come to about a megabyte.
 pub(super) const MAX_PLAIN_TILES: usize = 256 * 256;
@@ -84,6 +84,8 @@ impl Game {
                 && player.progress < TILE_PROGRESS
                 && player.speed <= 8 * TILE_PROGRESS
                 && player.ready_at.len() == skills
+                && player.life.fits(&territory)
+                && (state.rules.parts.trails.is_some() || player.life == Life::default())
                 && player.body.fits()
                 && player.gear.fits(&state.rules)
                 && player.casting.is_none_or(|(skill, _)| usize::from(skill) < skills)

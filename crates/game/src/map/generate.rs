@@ -17,6 +17,9 @@ pub struct Recipe {
     pub height: u32,
     pub teams: u32,
     pub base_size: u32,
+    pub bases_per_team: u32,
+    /// From 0, the middle of its plot, towards the corner where four plots meet.
+    pub base_shift: f64,
     pub obstacles: u32,
     pub walls: u32,
     pub open_centre: u32,
@@ -27,6 +30,9 @@ impl Recipe {
         within("map.width", self.width, 1, MAX_SIDE)?;
         within("map.height", self.height, 1, MAX_SIDE)?;
         within("map.teams", self.teams, 1, MAX_TEAM.into())?;
+        if ![1, 4, 9, 16].contains(&self.bases_per_team) {
+            return invalid(format!("`map.bases_per_team` is {}, but must be 1, 4, 9 or 16", self.bases_per_team));
+        }
         let (columns, rows) = self.grid();
         if !self.width.is_multiple_of(columns) || !self.height.is_multiple_of(rows) {
             return invalid(format!(
@@ -36,6 +42,7 @@ impl Recipe {
             ));
         }
         within("map.base_size", self.base_size, 1, (self.width / columns).min(self.height / rows))?;
+        within("map.base_shift", self.base_shift, 0.0, 0.9)?;
         within("map.open_centre", self.open_centre, 0, self.width.min(self.height))?;
         let blocked = u64::from(self.obstacles) + u64::from(self.walls);
         within("map.obstacles + map.walls", blocked, 0, u64::from(self.width * self.height) / 2)?;
@@ -44,15 +51,28 @@ impl Recipe {
 
     /// Plots across and down. Spare plots have no base.
     fn grid(&self) -> (u32, u32) {
+        let ((columns, rows), blocks) = (self.block(), self.bases_per_team.isqrt());
+        (columns * blocks, rows * blocks)
+    }
+
+    /// Plots across and down in a block that has one for each team.
+    fn block(&self) -> (u32, u32) {
         let rows = self.teams.isqrt();
         (self.teams.div_ceil(rows), rows)
+    }
+
+    /// Each block is shifted by half against its neighbours, so that no team has only plots at the board's edge.
+    fn team_of(&self, column: u32, row: u32) -> u32 {
+        let (columns, rows) = self.block();
+        (row + column / columns * (rows / 2)) % rows * columns + (column + row / rows * (columns / 2)) % columns + 1
     }
 
     pub fn generate(&self, seed: u64) -> Map {
         let (columns, rows) = self.grid();
         let (width, height) = (self.width / columns, self.height / rows);
         let side = self.base_size;
-        let home = Rect::new((width - side) / 2, (height - side) / 2, side, side);
+        let start = |length: u32| (f64::from((length - side) / 2) * (1.0 + self.base_shift)) as u32;
+        let home = Rect::new(start(width), start(height), side, side);
         let plot = self.draw_plot(width, height, home, &mut Dice::new(seed));
 
         let fold = |at: u32, side: u32| if (at / side).is_multiple_of(2) { at % side } else { side - 1 - at % side };
@@ -66,10 +86,13 @@ impl Recipe {
             plot * length + if plot.is_multiple_of(2) { at } else { length - at - side }
         };
         let base = |n: u32| Base {
-            team: n as Team + 1,
+            team: self.team_of(n % columns, n / columns) as Team,
             rect: Rect { x: unfold(n % columns, width, home.x), y: unfold(n / columns, height, home.y), ..home },
         };
-        Map { width: self.width, height: self.height, terrain, bases: (0..self.teams).map(base).collect() }
+        let mut bases: Vec<Base> =
+            (0..columns * rows).map(base).filter(|base| u32::from(base.team) <= self.teams).collect();
+        bases.sort_by_key(|base| base.team);
+        Map { width: self.width, height: self.height, terrain, bases }
     }
 
     /// The top left plot. Its bottom right corner is where four plots meet.

@@ -52,6 +52,9 @@ impl<'a> Turn<'a> {
         for blows in hits.chunk_by(|a, b| a.0 == b.0) {
             let Ok(at) = players.binary_search_by_key(&blows[0].0, |player| player.id) else { continue };
             let (player, mut push) = (&mut players[at], [0, 0]);
+            if player.life.is_out {
+                continue;
+            }
             let is_shielded = player.gear.is_shielded(self.rules);
             for (_, blow) in blows {
                 player.gear.take_doses(blow.doses, self.tick + 1, self.rules);
@@ -60,17 +63,15 @@ impl<'a> Turn<'a> {
                 self.outcome.moments.push(Moment { by: blow.by, ..Moment::of(kind, player) });
             }
             self.outcome.geared.push(player.id);
-            if push != [0, 0] && !is_shielded {
+            if push != [0, 0] && !is_shielded && self.rules.parts.trails.is_none() {
                 self.shove(player, push);
             }
         }
     }
 
-    /// A push paints nothing, and stops at whatever stops a walk.
+    /// A push paints nothing, and stops at whatever stops a walk. It would break a trail, so it is not made there.
     fn shove(&mut self, player: &mut Player, push: [i32; 2]) {
-        if let Err(at) = self.outcome.moved.binary_search_by_key(&player.id, |(id, _)| *id) {
-            self.outcome.moved.insert(at, (player.id, player.tile()));
-        }
+        self.outcome.note_moved(player);
         if self.rules.parts.free_movement.is_some() {
             return player.slide(push, false, self);
         }

@@ -6,7 +6,7 @@ use paintwar_territory::{Rect, Team, Territory, Tick};
 use serde::{Deserialize, Serialize};
 
 use super::{events::EventShape, free_movement::FULL};
-use crate::{Direction, Outcome, Player, PlayerId, Rules, fold};
+use crate::{Direction, Outcome, Player, PlayerId, Record, Rules, fold};
 
 /// A mine, an item, a runner or a warning.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -143,6 +143,10 @@ pub struct Field {
     pub hidden: BTreeMap<u32, u8>,
     /// The bare tiles that a player made neutral.
     pub erased: BTreeSet<u32>,
+    /// The trails of players who have left since the last tick.
+    pub abandoned: Vec<(Team, Vec<(u32, u32)>)>,
+    /// Under trails, what those who have left did.
+    pub records: Vec<Record>,
 }
 
 impl Field {
@@ -155,6 +159,9 @@ impl Field {
     pub fn fits(&self, rules: &Rules, territory: &Territory) -> bool {
         let kinds = rules.parts.items.as_ref().map_or(0, |items| items.kinds.len());
         self.things.iter().all(|thing| thing.fits(rules, territory))
+            && self.abandoned.iter().all(|(team, tiles)| {
+                territory.teams().contains(team) && tiles.iter().all(|&(x, y)| territory.cell(x, y).is_some())
+            })
             && self.things.is_sorted_by(|a, b| a.id < b.id)
             && self
                 .hidden

@@ -15,6 +15,7 @@ use crate::{
         levels::LevelsTable,
         mines::MinesTable,
         statuses::{Context, StatusTable},
+        trails::TrailsTable,
     },
     rules::{MAX_PLAYERS, MAX_TICK_RATE},
     units::{Units, thousandths},
@@ -38,6 +39,7 @@ pub struct Document {
     mines: Option<MinesTable>,
     items: Option<ItemsTable>,
     events: BTreeMap<String, EventTable>,
+    trails: Option<TrailsTable>,
 }
 
 #[derive(Deserialize)]
@@ -124,6 +126,8 @@ pub struct MapTable {
     height: u32,
     pub teams: u32,
     pub base_size: u32,
+    bases_per_team: u32,
+    base_shift: f64,
     obstacles: u32,
     walls: u32,
     open_centre: u32,
@@ -141,6 +145,8 @@ impl Default for MapTable {
             height,
             teams,
             base_size,
+            bases_per_team: 1,
+            base_shift: 0.0,
             obstacles: 0,
             walls: 0,
             open_centre: 0,
@@ -150,8 +156,9 @@ impl Default for MapTable {
 
 impl MapTable {
     pub fn recipe(&self) -> Recipe {
-        let Self { width, height, teams, base_size, obstacles, walls, open_centre, .. } = *self;
-        Recipe { width, height, teams, base_size, obstacles, walls, open_centre }
+        let Self { width, height, teams, base_size, bases_per_team, base_shift, obstacles, walls, open_centre, .. } =
+            *self;
+        Recipe { width, height, teams, base_size, bases_per_team, base_shift, obstacles, walls, open_centre }
     }
 
     pub fn layers(&self) -> MapLayers {
@@ -236,6 +243,7 @@ impl Document {
             mines: mines.map(|table| table.build(context).map_err(|e| e.at("mines"))).transpose()?,
             items: items.map(|table| table.build(context)).transpose()?,
             events: events.collect::<Result<_, _>>()?,
+            trails: self.trails.as_ref().filter(|it| it.enabled).map(|it| it.build(context.units)).transpose()?,
             hide_scores_ticks: self.ticks("match.hide_scores_seconds", self.flow.hide_scores_seconds)?,
         })
     }

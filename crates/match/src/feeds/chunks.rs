@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use paintwar_game::Game;
 use paintwar_protocol::{CHUNK_SIDE, Format, Fragment, Update};
-use paintwar_territory::{Rect, Territory, checksum, runs};
+use paintwar_territory::{Cell, Rect, Territory, checksum, runs};
 
 use super::scope::{Chunk, View};
 use crate::wire;
@@ -51,6 +51,8 @@ pub fn state(game: &Game, chunk: Chunk) -> Update {
     let (territory, mut update) = (game.territory(), Update::default());
     for row in tiles_of(chunk, territory).rows(territory.width()) {
         wire::add_tiles(&mut update, game, runs(&territory.cells()[row.clone()], row.start as u32));
+        let trails = game.trails().cells().get(row.clone()).unwrap_or_default();
+        runs(trails, row.start as u32).for_each(|run| update.trails.push(run.index, run.len, run.cell.into()));
     }
     for player in game.avatars().iter().filter(|player| chunk_of(player.tile()) == chunk) {
         wire::add_player(&mut update, game, player);
@@ -95,7 +97,11 @@ pub fn changes(game: &Game) -> BTreeMap<Chunk, Update> {
 }
 
 fn add_parts(game: &Game, changes: &mut BTreeMap<Chunk, Update>) {
-    let outcome = game.outcome();
+    let (outcome, width) = (game.outcome(), game.territory().width());
+    for &index in &outcome.trail_tiles {
+        let cell = game.trails().cells()[index as usize];
+        changes.entry(chunk_of((index % width, index / width))).or_default().trails.push(index, 1, cell.into());
+    }
     for player in outcome.geared.iter().filter_map(|&id| game.player(id)) {
         changes.entry(chunk_of(player.tile())).or_default().gear.push(wire::gear(game, player));
     }
@@ -117,22 +123,37 @@ fn add_parts(game: &Game, changes: &mut BTreeMap<Chunk, Update>) {
     }
 }
 
-/// The checksums of the chunks that have been asked for and have not changed since.
+/// The checksums of the tiles and of the trails, of the chunks that have been asked for and have not changed since.
 #[derive(Default)]
-pub struct Checksums(BTreeMap<Chunk, u32>);
+pub struct Checksums([BTreeMap<Chunk, u32>; 2]);
 
 impl Checksums {
     pub fn forget(&mut self, changes: &BTreeMap<Chunk, Update>) {
-        for (chunk, _) in changes.iter().filter(|(_, update)| !update.tiles.0.is_empty()) {
-            self.0.remove(chunk);
+        for (chunk, update) in changes {
+            for (known, _) in self.0.iter_mut().zip([&update.tiles, &update.trails]).filter(|it| !it.1.0.is_empty()) {
+                known.remove(chunk);
+            }
         }
     }
 
-    pub fn of(&mut self, view: View, territory: &Territory) -> u32 {
-        let work_out = |chunk: Chunk| {
-            let rows = tiles_of(chunk, territory).rows(territory.width());
-            rows.map(|row| checksum(&territory.cells()[row.clone()], row.start as u32)).fold(0, u32::wrapping_add)
+    /// The update with the checksums of a view.
+    pub fn add(&mut self, update: Update, view: View, game: &Game) -> Update {
+        let territory = game.territory();
+        let sum = |known: &mut BTreeMap<Chunk, u32>, cells: &[Cell]| {
+            let work_out = |chunk: Chunk| {
+                let rows = tiles_of(chunk, territory).rows(territory.width());
+                rows.map(|row| checksum(&cells[row.clone()], row.start as u32)).fold(0, u32::wrapping_add)
+            };
+            let chunks = view.chunks().take_while(|_| !cells.is_empty());
+            chunks.map(|chunk| *known.entry(chunk).or_insert_with(|| work_out(chunk))).fold(0, u32::wrapping_add)
         };
-        view.chunks().map(|chunk| *self.0.entry(chunk).or_insert_with(|| work_out(chunk))).fold(0, u32::wrapping_add)
+        let checksum = Some(sum(&mut self.0[0], territory.cells()));
+        Update { checksum, trail_checksum: sum(&mut self.0[1], game.trails().cells()), ..update }
+    }
+
+    /// The same for the whole board.
+    pub fn add_for_board(update: Update, game: &Game) -> Update {
+        let (checksum, trail_checksum) = (Some(game.territory().checksum()), game.trails().checksum());
+        Update { checksum, trail_checksum, ..update }
     }
 }

@@ -48,22 +48,24 @@ impl Snapshots {
             bases: territory.bases().iter().filter(|_| bases_changed).map(|&base| base.into()).collect(),
             ..update
         };
+        let with_lives =
+            |update| Update { lives: wire::lives(game, game.players().iter().map(|it| it.id)), ..with_roster(update) };
         let parts = match scope {
             Scope::Scores { .. } => ServerMessage::Snapshot(with_roster(head)).encode(format),
             Scope::Board => {
-                let mut update = Update { checksum: Some(territory.checksum()), ..with_roster(head) };
+                let mut update = Checksums::add_for_board(with_lives(head), game);
+                update.trails = runs(game.trails().cells(), 0).collect();
                 wire::add_tiles(&mut update, game, runs(territory.cells(), 0));
                 game.avatars().iter().for_each(|player| wire::add_player(&mut update, game, player));
                 update.things = game.things().iter().map(|thing| wire::thing(game, thing)).collect();
                 ServerMessage::Snapshot(update).encode(format)
             }
             Scope::View(view) => {
-                let head =
-                    Update { checksum: Some(self.checksums.of(view, territory)), view: Some(view.0.into()), ..head };
+                let head = self.checksums.add(Update { view: Some(view.0.into()), ..head }, view, game);
                 let common = self
                     .commons
                     .entry(format)
-                    .or_insert_with(|| Fragment::take(format, &mut with_roster(Update::default())));
+                    .or_insert_with(|| Fragment::take(format, &mut with_lives(Update::default())));
                 let chunks = self.chunks.get(format, view.chunks(), |chunk| Some(chunks::state(game, chunk)));
                 let fragments: Vec<_> = [&*common].into_iter().chain(chunks).collect();
                 ServerMessage::Snapshot(head).encode_with(format, &fragments)
@@ -74,8 +76,8 @@ impl Snapshots {
 
     /// The `view` message that takes a client from one viewport to another, and how many tiles it has.
     pub fn pan(&mut self, game: &Game, format: Format, from: View, to: View) -> (Frames, u64) {
-        let checksum = Some(self.checksums.of(to, game.territory()));
-        let head = Update { tick: game.tick(), checksum, view: Some(to.0.into()), ..Update::default() };
+        let head =
+            self.checksums.add(Update { tick: game.tick(), view: Some(to.0.into()), ..Update::default() }, to, game);
         let uncovered = to.chunks().filter(|&chunk| !from.holds(chunk));
         let fragments: Vec<_> = self.chunks.get(format, uncovered, |chunk| Some(chunks::state(game, chunk))).collect();
         let tiles = fragments.len() as u64 * u64::from(CHUNK_SIDE.pow(2));

@@ -68,7 +68,8 @@ impl<'a> TickEncoder<'a> {
     fn common_now(&self) -> Update {
         let (changes, outcome) = (self.game.territory().changes(), self.game.outcome());
         if self.has_run {
-            self.common(&changes.teams, &outcome.roster, &outcome.left, changes.bases_changed)
+            let lives = wire::lives(self.game, outcome.lives.iter().copied());
+            Update { lives, ..self.common(&changes.teams, &outcome.roster, &outcome.left, changes.bases_changed) }
         } else {
             self.head.clone()
         }
@@ -95,11 +96,13 @@ impl<'a> TickEncoder<'a> {
                 outcome.refilled.iter().filter_map(seated).flat_map(|it| wire::cooldowns(game, it)).collect();
             update.things =
                 outcome.things.iter().filter_map(|(id, _)| game.thing(*id)).map(|it| wire::thing(game, it)).collect();
+            for &index in &outcome.trail_tiles {
+                update.trails.push(index, 1, game.trails().cells()[index as usize].into());
+            }
             update.gone = outcome.gone.iter().map(|(id, _)| *id).collect();
             update.moments = outcome.moments.iter().map(|moment| wire::moment(game, moment)).collect();
         }
-        let checksum = Some(game.territory().checksum());
-        self.is_news(&update).then(|| Frames::of(format, ServerMessage::Tick(Update { checksum, ..update })))
+        self.is_news(&update).then(|| Frames::of(format, ServerMessage::Tick(Checksums::add_for_board(update, game))))
     }
 
     /// A change of phase is sent at once, whether or not the feed is due.
@@ -135,8 +138,7 @@ impl<'a> TickEncoder<'a> {
             return None;
         }
         let bases_changed = self.has_run && self.game.territory().changes().bases_changed;
-        let head =
-            Update { bases_changed, checksum: Some(checksums.of(view, self.game.territory())), ..self.head.clone() };
+        let head = checksums.add(Update { bases_changed, ..self.head.clone() }, view, self.game);
         Some(Frames::new(ServerMessage::Tick(head).encode_with(format, &fragments)))
     }
 }

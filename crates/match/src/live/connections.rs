@@ -224,6 +224,7 @@ impl Match {
             ClientMessage::View(_)
             | ClientMessage::Pause
             | ClientMessage::Sync
+            | ClientMessage::Overview { .. }
             | ClientMessage::Ping { .. }
             | ClientMessage::Playback(_)
             | ClientMessage::Join(_)

@@ -2,7 +2,7 @@
 
 use paintwar_game::{Error, Phase};
 use paintwar_protocol::{
-    Credit, Score, Standing,
+    Credit, Record, Score, Standing,
     http::{MatchInfo, MatchSummary, Participant},
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -42,6 +42,32 @@ struct StoredResult {
     credits: Vec<(u32, u64, u64, u64)>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     data: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    records: Vec<StoredRecord>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredRecord {
+    player: u32,
+    team: u16,
+    name: String,
+    bot: bool,
+    land: u32,
+    most_land: u32,
+    kills: u32,
+    deaths: u32,
+}
+
+impl From<Record> for StoredRecord {
+    fn from(Record { player, team, name, bot, land, most_land, kills, deaths }: Record) -> Self {
+        Self { player, team, name, bot, land, most_land, kills, deaths }
+    }
+}
+
+impl From<StoredRecord> for Record {
+    fn from(StoredRecord { player, team, name, bot, land, most_land, kills, deaths }: StoredRecord) -> Self {
+        Self { player, team, name, bot, land, most_land, kills, deaths }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -123,8 +149,20 @@ pub fn decode_summary(text: &str) -> Result<MatchSummary, Error> {
 }
 
 pub fn encode_result(result: MatchInfo) -> String {
-    let MatchInfo { summary, tick, checksum, scores, standings, players, reason, winner, finished_at, credits, data } =
-        result;
+    let MatchInfo {
+        summary,
+        tick,
+        checksum,
+        scores,
+        standings,
+        players,
+        reason,
+        winner,
+        finished_at,
+        credits,
+        data,
+        records,
+    } = result;
     let scores = scores.into_iter().map(|Score { team, score, .. }| StoredScore { team, score }).collect();
     let (summary, standings, players) = (summary.into(), each(standings), each(players));
     let credits =
@@ -141,6 +179,7 @@ pub fn encode_result(result: MatchInfo) -> String {
         finished_at,
         credits,
         data,
+        records: each(records),
     })
 }
 
@@ -158,10 +197,24 @@ pub fn decode_result(text: &str) -> Result<MatchInfo, Error> {
         finished_at,
         credits,
         data,
+        records,
     } = from_json(text, "result")?;
     let scores = scores.into_iter().map(|StoredScore { team, score }| Score { team, score, delta: 0 }).collect();
     let (summary, standings, players) = (summary.into(), each(standings), each(players));
     let credits =
         credits.into_iter().map(|(player, painted, cut, restored)| Credit { player, painted, cut, restored }).collect();
-    Ok(MatchInfo { summary, tick, checksum, scores, standings, players, reason, winner, finished_at, credits, data })
+    Ok(MatchInfo {
+        summary,
+        tick,
+        checksum,
+        scores,
+        standings,
+        players,
+        reason,
+        winner,
+        finished_at,
+        credits,
+        data,
+        records: each(records),
+    })
 }

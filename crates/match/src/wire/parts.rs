@@ -126,3 +126,28 @@ pub fn moment(game: &Game, moment: &game::Moment) -> wire::Moment {
         _ => unreachable!("every moment is named above"),
     }
 }
+
+/// Of those among the ids who are seated, and only under trails.
+pub fn lives(game: &Game, ids: impl IntoIterator<Item = u32>) -> Vec<wire::Life> {
+    let life = |&game::Player { id: player, x, y, ref life, .. }| {
+        let (cause, killer, back_at) = life.death.map_or(("", 0, 0), |it| (it.cause.name(), it.killer, it.back_at));
+        let (kills, deaths) = (life.kills, life.deaths);
+        wire::Life { player, alive: !life.is_out, x, y, kills, deaths, cause: cause.into(), killer, back_at }
+    };
+    let ids = ids.into_iter().take_while(|_| game.rules().parts.trails.is_some());
+    ids.filter_map(|id| game.player(id)).map(life).collect()
+}
+
+pub fn records(game: &Game) -> Vec<wire::Record> {
+    let record = |game::Record { player, team, name, bot, land, most_land, kills, deaths, .. }| wire::Record {
+        player,
+        team,
+        name,
+        bot,
+        land,
+        most_land,
+        kills,
+        deaths,
+    };
+    game.records().into_iter().map(record).collect()
+}

@@ -7,3 +7,4 @@ mod harness;
 mod hosting;
 mod parts;
 mod play;
+mod trails;
