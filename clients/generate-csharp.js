@@ -9,7 +9,7 @@ const definitions = JSON.parse(readFileSync(new URL("../docs/api/schema.json", i
 /** @type {Record<string, string>} Unity has a Rect and an Event of its own. Types of one name share a class. */
 const NAMES = { Rect: "Area", Event: "TerritoryEvent", CastEvent: "Cast", Cooldown: "Cast" };
 /** The unsigned 32-bit fields that can pass 2³¹: ticks of the clock, and checksums. */
-const LONG = /^(tick|.*_tick|.*_at|since|until|deadlines|checksum|winning_score)$/;
+const LONG = /^(tick|.*_tick|.*_at|since|until|deadlines|.*checksum|winning_score)$/;
 
 /** @type {Map<string, { description: string, fields: Map<string, { type: string, description: string }> }>} */
 const classes = new Map([["Message", { description: "Any message from the server. A field that its type does not have is 0, empty or null.", fields: new Map() }]]);

@@ -20,11 +20,13 @@ assets! {
     "/web/board.js", "javascript", "web/board.js";
     "/web/camera.js", "javascript", "web/camera.js";
     "/web/controls.js", "javascript", "web/controls.js";
+    "/web/death.js", "javascript", "web/death.js";
     "/web/dom.js", "javascript", "web/dom.js";
     "/web/hud.js", "javascript", "web/hud.js";
     "/web/main.js", "javascript", "web/main.js";
     "/web/match.js", "javascript", "web/match.js";
     "/web/menu.js", "javascript", "web/menu.js";
+    "/web/overview.js", "javascript", "web/overview.js";
     "/web/sound.js", "javascript", "web/sound.js";
     "/web/things.js", "javascript", "web/things.js";
     "/js/src/backlog.js", "javascript", "js/src/backlog.js";

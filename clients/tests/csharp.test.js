@@ -80,6 +80,11 @@ test("a player of war follows its mine until it is stunned by it", async (t) => 
   assert.deepEqual([await next(), await next()], ["lance mine teleport: 9", "stunned: 0"]);
 });
 
+test("trails and the overview are mirrored through a view that moves", async (t) => {
+  const server = await serve(t, { presets: { trails: "map = { width = 160, height = 160, teams = 30 }" } });
+  assert.equal(await run(t, "tests/unity/Trails.cs", [server.url])(), "30 lives, 1600 squares");
+});
+
 test("a quiet connection is lost only once a ping has gone unanswered", (t) => {
   const printed = execFileSync("mono", [compile(t, "tests/unity/Silence.cs")], { encoding: "utf8" });
   assert.equal(printed, "first\nping\nping\nlost 1006\n");

@@ -10,8 +10,15 @@ const TEAM_COLOURS = [
 export const FLOOR = "#1b1e2b";
 const SPRITE_PIXELS = 48;
 
-/** @param {number} team */
-export const colourOf = (team) => TEAM_COLOURS[(team - 1) % TEAM_COLOURS.length] ?? FLOOR;
+/**
+ * Past the first sixteen, hues go round by the golden angle.
+ * @param {number} team
+ */
+export function colourOf(team) {
+  if (team <= TEAM_COLOURS.length) return TEAM_COLOURS[team - 1] ?? FLOOR;
+  const channel = (/** @type {number} */ turn) => Math.round(150 + 15 * (team % 3) + 72 * Math.cos(team * 2.39996 + turn)).toString(16);
+  return `#${channel(0)}${channel(2.094)}${channel(4.189)}`;
+}
 
 /** @param {(context: CanvasRenderingContext2D) => void} draw It draws in a unit square. */
 function picture(draw, pixels = SPRITE_PIXELS) {

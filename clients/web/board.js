@@ -4,6 +4,7 @@
 import { State, stateOf, teamOf } from "../js/src/index.js";
 import { colourOf, lookOf, patternOf } from "./art.js";
 import { contextOf, fitted } from "./dom.js";
+import { drawPointers } from "./overview.js";
 import { circle, drawAim, drawThings, edge } from "./things.js";
 
 const DETAIL_SCALE = 6;
@@ -39,10 +40,19 @@ export class Board {
     this.underlay = Object.assign(document.createElement("canvas"), { width, height });
   }
 
+  /**
+   * Under trails all land is loose, and is drawn as ordinary land.
+   * @param {number} cell
+   */
+  #shown(cell) {
+    return this.mirror.welcome.rules.trails && stateOf(cell) === State.loose ? cell - State.loose + State.connected : cell;
+  }
+
   /** Takes in everything that the mirror holds. */
   refresh() {
     const { view, cells, welcome } = this.mirror;
-    cells.forEach((cell, at) => {
+    cells.forEach((held, at) => {
+      const cell = this.#shown(held);
       const index = (view.y + Math.floor(at / view.w)) * welcome.width + view.x + (at % view.w);
       if (this.cells[index] !== cell) [this.cells[index], this.pixels[index]] = [cell, lookOf(cell).pixel];
     });
@@ -50,10 +60,10 @@ export class Board {
   }
 
   /** @param {Update} tick */
-  takeTick({ tiles = [], casts = [], moments = [] }) {
+  takeTick({ tiles = [], casts = [], moments = [], lives = [] }) {
     const [{ width, skills = [] }, born] = [this.mirror.welcome, performance.now()];
     for (let at = 0; at < tiles.length; at += 3) {
-      const [start, length, cell] = tiles.slice(at, at + 3);
+      const [start, length, cell] = [tiles[at], tiles[at + 1], this.#shown(tiles[at + 2])];
       for (let index = start; index < start + length && this.#effects.length < MAX_EFFECTS; index++) {
         const old = this.cells[index];
         const isCollapse = stateOf(old) === State.isolated && (cell === 0 || stateOf(cell) === State.enclosed);
@@ -71,6 +81,9 @@ export class Board {
         this.#effects.push({ x: cast.x + dx, y: cast.y + dy, colour: "#fff", isCollapse: false, born });
       }
     }
+    for (const { x, y } of lives.filter(({ cause, x, y }) => cause && this.mirror.cell(x, y) !== undefined)) {
+      this.#notes.push({ x: x + 0.5, y: y + 0.5, text: "Out!", radius: 3, born });
+    }
     for (const { kind, name, player, x, y, size, tiles } of moments) {
       for (const index of tiles) this.#effects.push({ x: index % width, y: Math.floor(index / width), colour: "#fff3b0", isCollapse: false, born });
       const words = { hit: "Hit!", blocked: "Blocked", level: "Level up!", stolen: "Stolen!", picked_up: name, burst: size > 1 ? `Chain ×${size}` : "" };
@@ -84,8 +97,10 @@ export class Board {
   draw(tick) {
     const [{ camera, mirror }, now] = [this, performance.now()];
     this.#moveAvatars(tick, now);
-    camera.update(this.#avatars.get(mirror.welcome.player ?? 0));
+    const own = mirror.welcome.player ?? 0;
+    camera.update(this.#avatars.get(own) ?? (mirror.lives.get(own)?.alive ? mirror.lives.get(own) : undefined));
     const [{ scale, origin }, context] = [camera, fitted(camera.canvas)];
+    context.save();
     const shake = matchMedia("(prefers-reduced-motion)").matches ? 0 : 7 * Math.max(1 - (now - this.#shakenAt) / SHAKE_MS, 0);
     context.translate(origin.x + shake * Math.sin(now / 12), origin.y + shake * Math.cos(now / 17));
     context.scale(scale, scale);
@@ -97,8 +112,10 @@ export class Board {
     context.imageSmoothingEnabled = scale * devicePixelRatio < 1.5;
     context.drawImage(this.underlay, 0, 0);
     context.imageSmoothingEnabled = true;
+    Object.assign(context, { strokeStyle: "#7c86a8", lineWidth: 2 / scale }).strokeRect(0, 0, mirror.welcome.width, mirror.welcome.height);
     const patches = scale >= DETAIL_SCALE ? this.#drawDetail(context, tick) : [];
     this.#drawBases(context);
+    if (mirror.welcome.rules.trails) this.#drawTrails(context);
     drawThings(context, mirror, tick);
     drawAim(context, mirror, tick);
     this.#drawEffects(context, now);
@@ -107,6 +124,22 @@ export class Board {
     for (const { x, y, tiles, deadline } of patches.filter(({ tiles }) => tiles >= 3)) {
       const seconds = Math.max(deadline - tick, 0) / mirror.welcome.tick_rate;
       this.#label(context, seconds.toFixed(1), x / tiles + 0.5, y / tiles + 0.5, 17);
+    }
+    context.restore();
+    if (camera.isCropped) drawPointers(context, mirror, camera, tick);
+  }
+
+  /** @param {CanvasRenderingContext2D} context */
+  #drawTrails(context) {
+    const area = this.camera.visible(0);
+    for (let y = area.y; y < area.y + area.h; y++) {
+      for (let x = area.x; x < area.x + area.w; x++) {
+        const team = this.mirror.trail(x, y);
+        if (!team) continue;
+        Object.assign(context, { fillStyle: "#11131d" }).fillRect(x, y, 1, 1);
+        Object.assign(context, { fillStyle: colourOf(team) }).fillRect(x + 0.1, y + 0.1, 0.8, 0.8);
+        Object.assign(context, { fillStyle: "#ffffffb0" }).fillRect(x + 0.35, y + 0.35, 0.3, 0.3);
+      }
     }
   }
 
@@ -200,6 +233,7 @@ export class Board {
     const before = this.#avatars;
     this.#avatars = new Map();
     for (const id of this.mirror.players.keys()) {
+      if (this.mirror.lives.get(id)?.alive === false) continue;
       const to = this.mirror.position(id, tick) ?? { x: 0, y: 0 };
       const from = before.get(id) ?? to;
       const share = Math.hypot(to.x - from.x, to.y - from.y) > 6 ? 1 : pull;
@@ -214,7 +248,9 @@ export class Board {
   #drawAvatars(context, tick) {
     const [{ mirror }, { scale }] = [this, this.camera];
     for (const { id, team, facing } of mirror.players.values()) {
-      const [{ x, y }, isMe] = [this.#avatars.get(id) ?? { x: 0, y: 0 }, id === mirror.welcome.player];
+      const place = this.#avatars.get(id);
+      if (!place) continue;
+      const [{ x, y }, isMe] = [place, id === mirror.welcome.player];
       const radius = Math.max(0.68, (isMe ? 7 : 2.5) / scale);
       /** @type {(fill: string, x: number, y: number, size: number) => void} */
       const disc = (fill, dx, dy, size) => {

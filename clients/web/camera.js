@@ -31,7 +31,8 @@ export class Camera {
   usesViewport = false;
   /** How much closer than the default the user has zoomed. */
   #zoom = 1;
-  #free = { x: 0, y: 0, w: 1, h: 1 };
+  /** The part of the screen that no panel covers. */
+  free = { x: 0, y: 0, w: 1, h: 1 };
 
   /**
    * @param {HTMLCanvasElement} canvas
@@ -49,7 +50,7 @@ export class Camera {
     const [{ clientWidth, clientHeight }, { width, height, player, playback }] = [this.canvas, this.welcome];
     const [top, right, bottom, left] = margins(clientWidth, clientHeight, Boolean(player), Boolean(playback));
     const [w, h] = [clientWidth - left - right, clientHeight - top - bottom].map((side) => Math.max(side, 50));
-    const free = (this.#free = { x: left, y: top, w, h });
+    const free = (this.free = { x: left, y: top, w, h });
     const whole = Math.min(free.w / width, free.h / height, MAX_SCALE);
     const least = this.usesViewport ? Math.max(whole, Math.max(clientWidth, clientHeight) / MAX_VIEW_TILES) : whole;
     const usual = player && whole < LEAST_PLAYING_SCALE ? FOLLOWING_SCALE : least;
@@ -64,9 +65,14 @@ export class Camera {
     this.y = keepOnBoard(followed ? followed.y + 0.5 : this.y, height, free.h);
   }
 
+  /** Whether some of the board is off the screen. */
+  get isCropped() {
+    return this.scale * this.welcome.width > this.free.w + 1 || this.scale * this.welcome.height > this.free.h + 1;
+  }
+
   /** Where the board's top left corner is on the screen. */
   get origin() {
-    const free = this.#free;
+    const free = this.free;
     return { x: free.x + free.w / 2 - this.x * this.scale, y: free.y + free.h / 2 - this.y * this.scale };
   }
 

@@ -28,14 +28,15 @@ const PAD_UP = 12;
  */
 export function bindControls(client, camera, actions, signal) {
   const { mirror } = client;
-  const canAct = () => mirror.welcome.player && (mirror.phase === "playing" || mirror.phase === "overtime");
+  const isAlive = () => mirror.lives.get(mirror.welcome.player ?? 0)?.alive !== false;
+  const canAct = () => mirror.welcome.player && (mirror.phase === "playing" || mirror.phase === "overtime") && isAlive();
   /** @type {number[][]} The keys that are down, latest last. */
   let keys = [];
   let [touch, pad] = [[0, 0], [0, 0]];
   let [sent, sentAt] = ["stop", 0];
 
   const steer = () => {
-    if (!canAct()) return;
+    if (!canAct()) return void (sent = "stop");
     const stick = [touch, pad].find(([x, y]) => Math.hypot(x, y) > DEAD_ZONE);
     const latest = (/** @type {number} */ axis) => keys.findLast((key) => key[axis])?.[axis] ?? 0;
     const [x, y] = stick ?? (mirror.welcome.rules.free_movement ? [latest(0), latest(1)] : (keys.at(-1) ?? [0, 0]));
@@ -44,6 +45,7 @@ export function bindControls(client, camera, actions, signal) {
     const dir = x || y ? (Math.abs(x) > Math.abs(y) ? across : down) : "stop";
     const isFree = mirror.welcome.rules.free_movement && dir !== "stop";
     const wanted = isFree ? String(angle) : dir;
+    if (mirror.welcome.rules.trails && dir === "stop") return void (sent = dir);
     if (wanted === sent || (stick && performance.now() - sentAt < STICK_MS)) return;
     [sent, sentAt] = [wanted, performance.now()];
     if (isFree) client.steer(Math.cos(angle), Math.sin(angle));
@@ -83,6 +85,7 @@ export function bindControls(client, camera, actions, signal) {
     pad = up + down + left + right ? [right - left, down - up] : [gamepad?.axes[0] ?? 0, gamepad?.axes[1] ?? 0];
     steer();
     pressed.slice(0, 8).forEach((isDown, button) => isDown && !wasPressed[button] && canAct() && actions.perform(button));
+    if (pressed[0] && !wasPressed[0] && !isAlive()) byId("respawn").click();
     wasPressed = pressed;
   };
 }

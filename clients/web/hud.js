@@ -1,9 +1,11 @@
 // Everything around the board: clock, scoreboard, chart, lobby and result.
 /** @import { Client, End, Update } from "../js/src/index.js" */
+import { State } from "../js/src/index.js";
 import { colourOf } from "./art.js";
 import { byId, fitted, inputById, make } from "./dom.js";
 
-const MAX_ROWS = 8;
+const NEAR_TILES = 40;
+const MAX_ROWS = 10;
 /** @type {Record<string, string>} */
 const REASONS = {
   score: "The winning score was reached.",
@@ -42,15 +44,16 @@ export class Hud {
   /** @type {{ tick: number, scores: Map<number, number> }[]} About one entry a second. */
   #history = [];
   #drawnAt = 0;
+  #cutNearAt = -Infinity;
 
   /** @param {Client} client */
   constructor(client) {
-    const { player, code } = client.mirror.welcome;
+    const { player, code, skills } = client.mirror.welcome;
     this.mirror = client.mirror;
     const isTouch = matchMedia("(pointer: coarse)").matches;
     const [toPlay, toWatch] = isTouch
       ? ["Drag anywhere to steer", "Drag to pan, pinch to zoom"]
-      : ["Arrows or WASD to move · number keys or J K L, U I O for the buttons · or a gamepad", "Drag to pan, scroll to zoom"];
+      : [`Arrows, WASD or a gamepad to move${skills ? " · number keys or J K L, U I O for the buttons" : ""}`, "Drag to pan, scroll to zoom"];
     byId("hint").textContent = player ? toPlay : toWatch;
     const link = `${location.origin}${location.pathname}#join=${code}`;
     byId("invite").hidden = byId("copy").hidden = !code;
@@ -64,16 +67,28 @@ export class Hud {
   }
 
   /** @param {Update} tick */
-  announce({ events = [], moments = [], things = [], phase }) {
+  announce({ events = [], tiles = [], lives = [], moments = [], things = [], phase }) {
+    const { me, roster, welcome } = this.mirror;
+    // A large team is cut somewhere all the time, so only what happens near the player is news.
+    const isNear = (/** @type {number} */ index) => me && Math.hypot((index % welcome.width) - me.x, index / welcome.width - me.y) < NEAR_TILES;
+    const cutOff = 8 * (welcome.team ?? 0) + State.isolated;
+    if (tiles.some((index, at) => at % 3 === 0 && tiles[at + 2] === cutOff && isNear(index))) this.#cutNearAt = this.mirror.tick;
+    const concerns = (/** @type {string} */ kind) =>
+      welcome.rules.players_per_team === 1 || this.#cutNearAt + (kind === "collapsed" ? welcome.grace_ticks : 0) === this.mirror.tick;
     const own = (/** @type {string} */ kind) =>
-      events.find((event) => event.kind === kind && event.team === this.mirror.welcome.team && event.tiles >= 5)?.tiles;
+      concerns(kind) && events.find((event) => event.kind === kind && event.team === welcome.team && event.tiles >= 5)?.tiles;
+    const victim = lives.find(({ killer, player }) => killer === welcome.player && player !== killer);
+    if (victim) toast(`You ended ${roster.get(victim.player)?.name}`);
+    if (lives.some(({ player, alive, deaths, kills }) => player === welcome.player && alive && deaths + kills === 0)) {
+      toast("Loop out and back to your land. Let nobody touch your tail!", 5000);
+    }
     if (own("isolated")) toast(`${own("isolated")} tiles cut off. Join them up again!`);
     if (own("restored")) toast(`${own("restored")} tiles saved`);
     if (own("collapsed")) toast(`${own("collapsed")} tiles lost`);
     const [found, warning] = [moments.find(({ kind, player }) => kind === "picked_up" && player === this.mirror.welcome.player), things.find(({ kind }) => kind === "disc" || kind === "lane")];
     if (found) toast(`${found.name}: ${this.mirror.welcome.items?.find(({ name }) => name === found.name)?.description}`, 2500);
     if (warning) toast(`Look out: ${warning.name}! Leave the stripes`, 2500);
-    if (phase === "playing") toast("Go!", 800);
+    if (phase === "playing" && !welcome.rules.trails) toast("Go!", 800);
     if (phase === "overtime") toast("Overtime: the first to lead wins");
   }
 
@@ -116,7 +131,8 @@ export class Hud {
       const bar = make("span", "bar");
       bar.style.setProperty("--share", `${(100 * score) / top}%`);
       const change = make("span", delta < 0 ? "delta down" : "delta", delta ? `${delta > 0 ? "+" : "−"}${Math.abs(delta)}` : "");
-      const parts = [make("span", "badge", `${team}`), make("span", "who", this.#nameOf(team)), change, make("b", "score", `${score}`)];
+      const place = 1 + ranked.findIndex((other) => other[1] === score);
+      const parts = [make("span", "badge", `#${place}`), make("span", "who", this.#nameOf(team)), change, make("b", "score", `${score}`)];
       return inColour(make("li", team === welcome.team ? "mine" : "", ...parts, bar), team);
     });
     byId("scoreboard").replaceChildren(...rows);
@@ -149,17 +165,28 @@ export class Hud {
   }
 
   /** @param {End} end */
-  showResult({ winner, reason, standings = [] }) {
+  showResult({ winner, reason, standings = [], records = [] }) {
     const title = winner ? `${this.#nameOf(winner)} wins` : "No winner";
     byId("result-title").textContent = winner && winner === this.mirror.welcome.team ? "You win!" : title;
     byId("result-title").style.setProperty("--team", winner ? colourOf(winner) : "inherit");
     byId("result-note").textContent = REASONS[reason] ?? "";
-    const rows = standings.slice(0, 16).map(({ team, rank, score, painted, isolated, restored }) => {
-      const numbers = [score, painted, isolated, restored].map((number) => make("td", "", `${number}`));
-      const who = make("td", "who", this.#nameOf(team));
-      return inColour(make("tr", team === this.mirror.welcome.team ? "mine" : "", make("td", "", make("span", "badge", `#${rank}`)), who, ...numbers), team);
+    const { team: ownTeam, player: ownId } = this.mirror.welcome;
+    const byPlayer = records.map(({ team, name, player, land, most_land, kills, deaths }) => {
+      const rank = 1 + records.findIndex((other) => other.land === land);
+      return { team, rank, name, isOwn: player === ownId, numbers: [land, most_land, kills, deaths] };
     });
-    byId("result-rows").replaceChildren(...rows);
+    const byTeam = standings.map(({ team, rank, score, painted, isolated, restored }) => {
+      return { team, rank, name: this.#nameOf(team), isOwn: team === ownTeam, numbers: [score, painted, isolated, restored] };
+    });
+    const heads = records.length ? ["Player", "Land", "Most", "Kills", "Deaths"] : ["Team", "Score", "Painted", "Cut off", "Saved"];
+    const rows = (records.length ? byPlayer : byTeam).filter(({ isOwn }, at) => isOwn || at < (records.length ? MAX_ROWS : 16));
+    byId("result-heads").replaceChildren(...["", ...heads].map((head) => make("th", "", head)));
+    byId("result-rows").replaceChildren(
+      ...rows.map(({ team, rank, name, isOwn, numbers }) => {
+        const cells = [make("td", "", make("span", "badge", `#${rank}`)), make("td", "who", name), ...numbers.map((number) => make("td", "", `${number}`))];
+        return inColour(make("tr", isOwn ? "mine" : "", ...cells), team);
+      }),
+    );
     byId("result").hidden = false;
   }
 }

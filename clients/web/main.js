@@ -8,6 +8,7 @@ import { setUpSound } from "./sound.js";
 
 /** With the token and the match kept under this key, reloading the page returns to the seat, or to the result. */
 const SEAT = "paintwar.seat";
+const NEXT_ROUND_SECONDS = 10;
 /** @type {Match | undefined} */
 let match;
 /** @type {string | undefined} */
@@ -18,6 +19,13 @@ const showLink = (fragment) => history.replaceState(null, "", location.pathname 
 
 /** @returns {{ token: string, target: string } | null} */
 const keptSeat = () => JSON.parse(sessionStorage.getItem(SEAT) ?? "null");
+
+/** @param {number} seconds */
+function countDownToNextRound(seconds) {
+  const ended = match;
+  byId("again").textContent = `Next round in ${seconds}`;
+  setTimeout(() => match === ended && !document.hidden && (seconds > 1 ? countDownToNextRound(seconds - 1) : byId("again").click()), 1000);
+}
 
 /** @param {string} [notice] */
 function showMenu(notice = "") {
@@ -50,12 +58,14 @@ function enter(first, { startAt, notice } = {}) {
         if (notice) toast(notice, 4000);
         showLink(token ? "" : `#watch=${code ?? id}`);
       },
-      onEnd({ code, match: id, rules: { preset }, team }, { standings = [] }) {
+      onEnd({ code, match: id, rules: { preset, drop_in }, team, playback }, { standings = [], reason }) {
         const [target, own] = [code ?? id, standings.find((standing) => standing.team === team)];
         if (own) remember({ target, preset: preset ?? "", note: `#${own.rank} with ${own.score} points` });
         byId("again").hidden = !preset;
         byId("again").textContent = code ? "New private match" : own ? "Play again" : "Play";
         byId("again").onclick = () => enter({ type: "join", preset, private: Boolean(code) });
+        // In a mode that people drop in and out of, one round leads to the next.
+        if (drop_in && !code && !playback && own && reason === "time") countDownToNextRound(NEXT_ROUND_SECONDS);
         byId("rewatch").onclick = () => enter({ type: "watch", ...naming(target) });
       },
       onFailure({ code, message }) {

@@ -6,8 +6,10 @@ import { Actions } from "./actions.js";
 import { Board } from "./board.js";
 import { Camera } from "./camera.js";
 import { bindControls } from "./controls.js";
+import { bindDeathCard } from "./death.js";
 import { byId, inputById } from "./dom.js";
 import { Hud, toast } from "./hud.js";
+import { drawSmallMap } from "./overview.js";
 import { playTick } from "./sound.js";
 
 /** A player on a larger board is sent only what is on the screen. */
@@ -35,7 +37,7 @@ export class Match {
     const url = new URL(".", location.href).href.replace(/^http/, "ws");
     const client = (this.client = new Client(url, first));
     this.hooks = hooks;
-    for (const id of ["result", "lobby", "playback", "weapons"]) byId(id).hidden = true;
+    for (const id of ["result", "lobby", "playback", "weapons", "death", "small-map"]) byId(id).hidden = true;
     client.on("closed", (error) => error.closeCode !== 1000 && hooks.onFailure(error));
     client.on("reconnecting", () => {
       this.#isLive = false;
@@ -89,6 +91,8 @@ export class Match {
       this.hooks.onEnd(mirror.welcome, end);
     });
     const pollControls = bindControls(client, camera, actions, signal);
+    const drawDeathCard = bindDeathCard(client);
+    if (camera.usesViewport) client.send({ type: "overview" });
     const drawScrubber = playback ? this.#bindPlayback() : () => {};
     const frame = () => {
       if (signal.aborted) return;
@@ -97,6 +101,8 @@ export class Match {
       board.draw(tick);
       actions.draw(tick);
       hud.draw(tick);
+      drawSmallMap(mirror, camera, tick);
+      drawDeathCard();
       drawScrubber();
       if (camera.usesViewport) this.#moveViewport(camera);
       requestAnimationFrame(frame);

@@ -9,6 +9,7 @@ import { Mirror } from "./mirror.js";
  *   be `rewound` to an earlier tick.
  * @property {wire.Update} tick
  * @property {wire.Update} view The viewport has moved.
+ * @property {wire.Overview} overview The mirror's overview, or the marks on it, have been renewed.
  * @property {wire.End} end
  * @property {wire.ErrorMessage} refused
  * @property {wire.ErrorMessage} warning The server took a message that is probably not what was meant. With no
@@ -73,6 +74,7 @@ export class Client {
   #isAdmitted = false;
   #isSynced = false;
   #isPaused = false;
+  #wantsOverview = false;
   #hasReachedANode = false;
   #quietLooks = 0;
   #failures = 0;
@@ -150,8 +152,8 @@ export class Client {
   }
 
   /**
-   * Sends any message, and returns whether it went out: between sockets it is dropped. A `view` or a `pause` is
-   * remembered for the next socket.
+   * Sends any message, and returns whether it went out: between sockets it is dropped. A `view`, a `pause` or an
+   * `overview` is remembered for the next socket.
    * @param {wire.ClientMessage} message
    */
   send(message) {
@@ -159,6 +161,7 @@ export class Client {
       this.#first = { ...this.#first, view: { x: message.x, y: message.y, w: message.w, h: message.h } };
     }
     if (message.type === "pause" || message.type === "sync") this.#isPaused = message.type === "pause";
+    if (message.type === "overview") this.#wantsOverview = !message.off;
     if (this.#isAdmitted) for (const part of message.type === "edit" ? split(message) : [message]) this.#write(part);
     return this.#isAdmitted;
   }
@@ -380,6 +383,12 @@ export class Client {
         return this.#isSynced && this.#check(() => this.mirror.applyTick(message)) && this.#emit("tick", message);
       case "view":
         return this.#isSynced && this.#check(() => this.mirror.applyView(message)) && this.#emit("view", message);
+      case "overview":
+        Object.assign(this.mirror, { overview: message, mates: [], cuts: [] });
+        return this.#emit("overview", message);
+      case "marks":
+        Object.assign(this.mirror, { mates: message.mates ?? [], cuts: message.cuts ?? [] });
+        return this.mirror.overview && this.#emit("overview", this.mirror.overview);
       case "end":
         this.mirror.applyEnd(message);
         this.#emit("end", message);
@@ -408,6 +417,7 @@ export class Client {
     if (welcome.token) this.#first = { type: "resume", token: welcome.token, view: this.#first.view };
     // A watcher that comes back to a finished match wants its end, or the place where it was.
     if (welcome.playback && before) this.send({ type: "playback", tick: before.playback ? this.mirror.tick : welcome.last_tick });
+    if (this.#wantsOverview) this.send({ type: "overview" });
     this.#emit("welcome", welcome);
   }
 

@@ -61,7 +61,7 @@
 
 /**
  * A message from a client. The first on a connection is `join`, `watch`, `resume` or `host`.
- * @typedef {({ type: "join" } & Join) | ({ type: "watch" } & Watch) | ({ type: "resume" } & Resume) | ({ type: "host" } & Host) | ({ type: "move" } & Move) | ({ type: "cast" } & Cast) | { type: "start" } | { type: "leave" } | { edits: Edit[], more?: boolean, resent?: boolean, seq?: number, type: "edit" } | ({ type: "view" } & Rect) | { type: "pause" } | { type: "sync" } | { id?: number, type: "ping" } | ({ type: "playback" } & Playback) | ({ type: "say" } & Say) | ({ type: "finish" } & Finish) | ({ type: "steer" } & Steer) | ({ type: "choose" } & Choose) | ({ type: "use" } & UseItem)} ClientMessage
+ * @typedef {({ type: "join" } & Join) | ({ type: "watch" } & Watch) | ({ type: "resume" } & Resume) | ({ type: "host" } & Host) | ({ type: "move" } & Move) | ({ type: "cast" } & Cast) | { type: "start" } | { type: "leave" } | { edits: Edit[], more?: boolean, resent?: boolean, seq?: number, type: "edit" } | ({ type: "view" } & Rect) | { type: "pause" } | { type: "sync" } | { id?: number, type: "ping" } | ({ type: "playback" } & Playback) | ({ type: "say" } & Say) | ({ type: "finish" } & Finish) | ({ type: "steer" } & Steer) | ({ type: "choose" } & Choose) | ({ type: "use" } & UseItem) | { off?: boolean, type: "overview" }} ClientMessage
  */
 
 /**
@@ -79,6 +79,15 @@
  * @property {number} painted Tiles that it won for a team.
  * @property {number} player The player.
  * @property {number} restored Isolated tiles that it joined again.
+ */
+
+/**
+ * The paint in one square of the overview that has been cut off.
+ * @typedef {object} Cut
+ * @property {number} collapses_at The tick in which that tile collapses.
+ * @property {number} tiles How many were cut off.
+ * @property {number} x The column of one of its tiles.
+ * @property {number} y That tile's row.
  */
 
 /**
@@ -115,6 +124,7 @@
  * @property {boolean} [more] Whether another part follows.
  * @property {number} [part] Which part this is, from 0.
  * @property {string} reason `score`, `time`, `overtime`, `draw`, `stopped`, `abandoned` or `failed`.
+ * @property {Record[]} [records] Under trails, what everyone who played did, the largest first.
  * @property {Score[]} [scores] Every team's last score.
  * @property {Standing[]} [standings] The teams, best first.
  * @property {number} tick The last tick that ran.
@@ -206,6 +216,36 @@
  */
 
 /**
+ * Under trails, whether a player is on the board, and how it has fared.
+ * @typedef {object} Life
+ * @property {boolean} alive If it is not, its entry in `players` only says where it last was.
+ * @property {number} back_at While it is dead, the first tick in which a `move` brings it back.
+ * @property {string} cause While it is dead: `trail`, `head_on`, `wall` or `no_land`.
+ * @property {number} deaths Its own deaths.
+ * @property {number} killer Who caused that, which may be the player itself, or 0.
+ * @property {number} kills Rivals whose deaths it caused.
+ * @property {number} player Whose it is.
+ * @property {number} x The column that it is in, for a viewport to go to.
+ * @property {number} y The row.
+ */
+
+/**
+ * Where a player's team-mates and its team's cuts are. It follows an `overview`, unless there are none.
+ * @typedef {object} Marks
+ * @property {Cut[]} [cuts] The 32 largest.
+ * @property {Mate[]} [mates] Up to 256 of the team's players, the client's own among them.
+ * @property {number} tick The tick whose end it shows.
+ */
+
+/**
+ * Where a player is.
+ * @typedef {object} Mate
+ * @property {number} id The player.
+ * @property {number} x Its column.
+ * @property {number} y Its row.
+ */
+
+/**
  * Something that happened in this tick, for a flash or a sound.
  * @typedef {object} Moment
  * @property {number} by Who caused it, or 0.
@@ -228,6 +268,15 @@
 /**
  * What an edit does.
  * @typedef {"paint" | "erase" | "destroy" | "clear" | "fill" | "block" | "add_base" | "remove_base"} Op
+ */
+
+/**
+ * A coarse map of who owns what, in squares of tiles.
+ * @typedef {object} Overview
+ * @property {number} columns Squares in a row.
+ * @property {number[]} owners A flat list of pairs, row by row: a number of squares, and the team that has the most of each, or 0.
+ * @property {number} square The side of a square, in tiles.
+ * @property {number} tick The tick whose end it shows.
  */
 
 /**
@@ -261,6 +310,19 @@
  * @typedef {object} Pong
  * @property {number} id The ping's `id`.
  * @property {number} tick The last tick that ran.
+ */
+
+/**
+ * What one player did in a round of trails.
+ * @typedef {object} Record
+ * @property {boolean} bot Whether no person was behind it.
+ * @property {number} deaths Its own deaths.
+ * @property {number} kills Rivals whose deaths it caused.
+ * @property {number} land Its land at the end, which is 0 if it had left.
+ * @property {number} most_land The most that it had at once.
+ * @property {string} name What the player typed. Show it as text only.
+ * @property {number} player The player.
+ * @property {number} team The team that it was.
  */
 
 /**
@@ -317,6 +379,7 @@
  * @property {Scoring} [scoring] Which paint scores.
  * @property {number} [settle] A player who stops within this many thousandths of a tile's centre settles on it.
  * @property {number} speed On unpainted floor, in thousandths of a tile a tick.
+ * @property {boolean} [trails] Whether players leave trails and die. No team then has a base, and loose paint is ordinary land.
  * @property {boolean} walking_takes_enemy_paint Whether walking paints over another team.
  * @property {number} winning_score The score that wins at once, or 0 for none.
  */
@@ -363,7 +426,7 @@
 
 /**
  * A message from the server.
- * @typedef {({ type: "welcome" } & Welcome) | ({ type: "snapshot" } & Update) | ({ type: "tick" } & Update) | ({ type: "view" } & Update) | ({ type: "end" } & End) | ({ type: "error" } & ErrorMessage) | ({ type: "pong" } & Pong) | ({ type: "redirect" } & Redirect) | ({ type: "said" } & Said) | ({ type: "said_dropped" } & SaidDropped) | ({ type: "warning" } & ErrorMessage)} ServerMessage
+ * @typedef {({ type: "welcome" } & Welcome) | ({ type: "snapshot" } & Update) | ({ type: "tick" } & Update) | ({ type: "view" } & Update) | ({ type: "end" } & End) | ({ type: "error" } & ErrorMessage) | ({ type: "pong" } & Pong) | ({ type: "redirect" } & Redirect) | ({ type: "said" } & Said) | ({ type: "said_dropped" } & SaidDropped) | ({ type: "warning" } & ErrorMessage) | ({ type: "overview" } & Overview) | ({ type: "marks" } & Marks)} ServerMessage
  */
 
 /**
@@ -440,9 +503,10 @@
  * @property {Runs} [deadlines] In a snapshot or a `view`: index, length and deadline of each run of isolated tiles.
  * @property {number} [edit_seq] The `seq` of the last `edit` that a tick has taken: in a snapshot, and for a host in the tick that took it.
  * @property {Event[]} [events] One for each kind and team.
- * @property {Gear[]} [gear] Where the rules have parts: that of each player who comes into view, or whose gear changed.
+ * @property {Gear[]} [gear] Where the rules have any: that of each player who comes into view, or whose gear changed.
  * @property {number[]} [gone] The ids of the things that are no more.
  * @property {number[]} [left] The ids of players who gave up their seats.
+ * @property {Life[]} [lives] Under trails, on the `full` feed: everyone in a snapshot; in a tick, those who are new, appeared, died or killed.
  * @property {Moment[]} [moments] What else happened in this tick.
  * @property {boolean} [more] Whether another part follows.
  * @property {number} [part] Which part this is, from 0.
@@ -455,6 +519,8 @@
  * @property {Thing[]} [things] Those that come into view or changed.
  * @property {number} tick The tick whose end it shows.
  * @property {Runs} [tiles] Index, length and cell of each run. In a snapshot, a tile that is not listed is 0.
+ * @property {number} [trail_checksum] The checksum of that layer, when it is not 0.
+ * @property {Runs} [trails] Like `tiles`, for a second layer: a trail is loose paint of its team, and 0 is none.
  * @property {Rect} [view] In a snapshot or a `view`, the viewport in force: what was asked for, rounded out to whole chunks.
  */
 

@@ -1,5 +1,5 @@
-/** @import { Base, End, Gear, Phase, Player, Rect, RosterEntry, Skill, Thing, Update, Welcome } from "./messages.js" */
-import { State, Tiles, stateOf } from "./tiles.js";
+/** @import { Base, Cut, End, Gear, Life, Mate, Overview, Phase, Player, Rect, RosterEntry, Skill, Thing, Update, Welcome } from "./messages.js" */
+import { State, Tiles, stateOf, teamOf } from "./tiles.js";
 
 const NOWHERE = { x: 0, y: 0, w: 0, h: 0 };
 const STEPS = { up: [0, -1], down: [0, 1], left: [-1, 0], right: [1, 0], stop: [0, 0] };
@@ -22,6 +22,14 @@ export class Mirror {
   gear = new Map();
   /** @type {Map<number, Thing>} The mines, items, runners and warnings in view. */
   things = new Map();
+  /** @type {Map<number, Life>} Under trails, whether each player is on the board, and how it has fared. */
+  lives = new Map();
+  /** @type {Overview | undefined} The last coarse map, if the client has sent `overview`. */
+  overview;
+  /** @type {Mate[]} With it, where the players of this client's team are. */
+  mates = [];
+  /** @type {Cut[]} With it, where that team has been cut off. */
+  cuts = [];
   /** @type {Base[]} The bases that stand. */
   bases = [];
   /** For a host, the `seq` of its last edits that a tick has taken. */
@@ -29,6 +37,7 @@ export class Mirror {
   /** @type {Map<number, Map<string, number>>} */
   #readyAt = new Map();
   #tiles = new Tiles(NOWHERE, 1);
+  #trails = new Tiles(NOWHERE, 1);
 
   /** @param {Welcome} welcome */
   constructor(welcome) {
@@ -65,6 +74,15 @@ export class Mirror {
    */
   cell(x, y) {
     return this.#tiles.cells[this.#tiles.position(x, y)];
+  }
+
+  /**
+   * The team whose trail is on a tile in view, or 0.
+   * @param {number} x
+   * @param {number} y
+   */
+  trail(x, y) {
+    return teamOf(this.#trails.cells[this.#trails.position(x, y)] ?? 0);
   }
 
   /**
@@ -137,7 +155,8 @@ export class Mirror {
     const { width, height } = this.welcome;
     const area = snapshot.checksum === undefined ? NOWHERE : { x: 0, y: 0, w: width, h: height, ...snapshot.view };
     this.#tiles = new Tiles(area, width);
-    for (const table of [this.scores, this.roster, this.players, this.gear, this.things, this.#readyAt]) table.clear();
+    this.#trails = new Tiles(this.welcome.rules.trails ? area : NOWHERE, width);
+    for (const table of [this.scores, this.roster, this.players, this.gear, this.things, this.lives, this.#readyAt]) table.clear();
     [this.bases, this.editSeq] = [this.welcome.bases ?? [], 0];
     this.#applyLists(snapshot);
   }
@@ -154,6 +173,7 @@ export class Mirror {
   /** @param {Update} view */
   applyView(view) {
     this.#tiles = this.#tiles.movedTo({ ...NOWHERE, ...view.view });
+    if (this.welcome.rules.trails) this.#trails = this.#trails.movedTo(this.view);
     for (const { id, x, y } of this.players.values()) if (this.#tiles.position(x, y) < 0) this.#forget(id);
     for (const { id, area } of this.things.values()) if (!this.#tiles.overlaps(area)) this.things.delete(id);
     this.#applyLists(view);
@@ -173,7 +193,7 @@ export class Mirror {
 
   /** @param {Update} update */
   #applyLists(update) {
-    const { tick, tiles = [], deadlines = [] } = update;
+    const { tick, tiles = [], trails = [], deadlines = [] } = update;
     this.tick = tick;
     this.editSeq = update.edit_seq ?? this.editSeq;
     if (update.bases_changed) this.bases = update.bases ?? [];
@@ -188,7 +208,9 @@ export class Mirror {
       if (this.players.has(player)) this.#readyAt.set(player, (this.#readyAt.get(player) ?? new Map()).set(skill, ready_at));
     }
     for (const gear of update.gear ?? []) if (this.players.has(gear.player)) this.gear.set(gear.player, gear);
+    for (const life of update.lives ?? []) this.lives.set(life.player, life);
     for (const id of update.left ?? []) {
+      this.lives.delete(id);
       this.roster.delete(id);
       this.#forget(id);
     }
@@ -203,6 +225,10 @@ export class Mirror {
     for (let at = 0; at < deadlines.length; at += 3) {
       const start = this.#tiles.start(deadlines[at], deadlines[at + 1]);
       this.#tiles.deadlines.fill(deadlines[at + 2], start, start + deadlines[at + 1]);
+    }
+    for (let at = 0; at < trails.length; at += 3) this.#trails.write(trails[at], trails[at + 1], trails[at + 2], 0);
+    if (update.checksum !== undefined && (update.trail_checksum ?? 0) !== this.#trails.checksum) {
+      throw new RangeError(`the trails' checksum is ${this.#trails.checksum}, not ${update.trail_checksum ?? 0}`);
     }
     if ((update.checksum ?? this.checksum) !== this.checksum) {
       throw new RangeError(`the checksum is ${this.checksum}, not ${update.checksum}`);

@@ -43,8 +43,8 @@ export class Client {
      */
     once<Name extends keyof Events>(name: Name, holds?: (event: Events[Name]) => unknown): Promise<Events[Name]>;
     /**
-     * Sends any message, and returns whether it went out: between sockets it is dropped. A `view` or a `pause` is
-     * remembered for the next socket.
+     * Sends any message, and returns whether it went out: between sockets it is dropped. A `view`, a `pause` or an
+     * `overview` is remembered for the next socket.
      * @param {wire.ClientMessage} message
      */
     send(message: wire.ClientMessage): boolean;
@@ -125,6 +125,10 @@ export type Events = {
      * The viewport has moved.
      */
     view: wire.Update;
+    /**
+     * The mirror's overview, or the marks on it, have been renewed.
+     */
+    overview: wire.Overview;
     end: wire.End;
     refused: wire.ErrorMessage;
     /**

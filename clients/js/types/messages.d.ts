@@ -174,7 +174,10 @@ export type ClientMessage = ({
     type: "choose";
 } & Choose) | ({
     type: "use";
-} & UseItem);
+} & UseItem) | {
+    off?: boolean;
+    type: "overview";
+};
 /**
  * A skill that is not ready.
  */
@@ -212,6 +215,27 @@ export type Credit = {
      * Isolated tiles that it joined again.
      */
     restored: number;
+};
+/**
+ * The paint in one square of the overview that has been cut off.
+ */
+export type Cut = {
+    /**
+     * The tick in which that tile collapses.
+     */
+    collapses_at: number;
+    /**
+     * How many were cut off.
+     */
+    tiles: number;
+    /**
+     * The column of one of its tiles.
+     */
+    x: number;
+    /**
+     * That tile's row.
+     */
+    y: number;
 };
 /**
  * A way to walk or face.
@@ -294,6 +318,10 @@ export type End = {
      * `score`, `time`, `overtime`, `draw`, `stopped`, `abandoned` or `failed`.
      */
     reason: string;
+    /**
+     * Under trails, what everyone who played did, the largest first.
+     */
+    records?: Record[] | undefined;
     /**
      * Every team's last score.
      */
@@ -496,6 +524,81 @@ export type Level = {
     speed_factor: number;
 };
 /**
+ * Under trails, whether a player is on the board, and how it has fared.
+ */
+export type Life = {
+    /**
+     * If it is not, its entry in `players` only says where it last was.
+     */
+    alive: boolean;
+    /**
+     * While it is dead, the first tick in which a `move` brings it back.
+     */
+    back_at: number;
+    /**
+     * While it is dead: `trail`, `head_on`, `wall` or `no_land`.
+     */
+    cause: string;
+    /**
+     * Its own deaths.
+     */
+    deaths: number;
+    /**
+     * Who caused that, which may be the player itself, or 0.
+     */
+    killer: number;
+    /**
+     * Rivals whose deaths it caused.
+     */
+    kills: number;
+    /**
+     * Whose it is.
+     */
+    player: number;
+    /**
+     * The column that it is in, for a viewport to go to.
+     */
+    x: number;
+    /**
+     * The row.
+     */
+    y: number;
+};
+/**
+ * Where a player's team-mates and its team's cuts are. It follows an `overview`, unless there are none.
+ */
+export type Marks = {
+    /**
+     * The 32 largest.
+     */
+    cuts?: Cut[] | undefined;
+    /**
+     * Up to 256 of the team's players, the client's own among them.
+     */
+    mates?: Mate[] | undefined;
+    /**
+     * The tick whose end it shows.
+     */
+    tick: number;
+};
+/**
+ * Where a player is.
+ */
+export type Mate = {
+    /**
+     * The player.
+     */
+    id: number;
+    /**
+     * Its column.
+     */
+    x: number;
+    /**
+     * Its row.
+     */
+    y: number;
+};
+/**
  * Something that happened in this tick, for a flash or a sound.
  */
 export type Moment = {
@@ -549,6 +652,27 @@ export type Move = {
  * What an edit does.
  */
 export type Op = "paint" | "erase" | "destroy" | "clear" | "fill" | "block" | "add_base" | "remove_base";
+/**
+ * A coarse map of who owns what, in squares of tiles.
+ */
+export type Overview = {
+    /**
+     * Squares in a row.
+     */
+    columns: number;
+    /**
+     * A flat list of pairs, row by row: a number of squares, and the team that has the most of each, or 0.
+     */
+    owners: number[];
+    /**
+     * The side of a square, in tiles.
+     */
+    square: number;
+    /**
+     * The tick whose end it shows.
+     */
+    tick: number;
+};
 /**
  * Where a match is in its life.
  */
@@ -619,6 +743,43 @@ export type Pong = {
      * The last tick that ran.
      */
     tick: number;
+};
+/**
+ * What one player did in a round of trails.
+ */
+export type Record = {
+    /**
+     * Whether no person was behind it.
+     */
+    bot: boolean;
+    /**
+     * Its own deaths.
+     */
+    deaths: number;
+    /**
+     * Rivals whose deaths it caused.
+     */
+    kills: number;
+    /**
+     * Its land at the end, which is 0 if it had left.
+     */
+    land: number;
+    /**
+     * The most that it had at once.
+     */
+    most_land: number;
+    /**
+     * What the player typed. Show it as text only.
+     */
+    name: string;
+    /**
+     * The player.
+     */
+    player: number;
+    /**
+     * The team that it was.
+     */
+    team: number;
 };
 /**
  * A rectangle of tiles.
@@ -769,6 +930,10 @@ export type Rules = {
      */
     speed: number;
     /**
+     * Whether players leave trails and die. No team then has a base, and loose paint is ordinary land.
+     */
+    trails?: boolean | undefined;
+    /**
      * Whether walking paints over another team.
      */
     walking_takes_enemy_paint: boolean;
@@ -870,7 +1035,11 @@ export type ServerMessage = ({
     type: "said_dropped";
 } & SaidDropped) | ({
     type: "warning";
-} & ErrorMessage);
+} & ErrorMessage) | ({
+    type: "overview";
+} & Overview) | ({
+    type: "marks";
+} & Marks);
 /**
  * Something that a player can do besides walk.
  */
@@ -1085,7 +1254,7 @@ export type Update = {
      */
     events?: Event[] | undefined;
     /**
-     * Where the rules have parts: that of each player who comes into view, or whose gear changed.
+     * Where the rules have any: that of each player who comes into view, or whose gear changed.
      */
     gear?: Gear[] | undefined;
     /**
@@ -1096,6 +1265,10 @@ export type Update = {
      * The ids of players who gave up their seats.
      */
     left?: number[] | undefined;
+    /**
+     * Under trails, on the `full` feed: everyone in a snapshot; in a tick, those who are new, appeared, died or killed.
+     */
+    lives?: Life[] | undefined;
     /**
      * What else happened in this tick.
      */
@@ -1144,6 +1317,14 @@ export type Update = {
      * Index, length and cell of each run. In a snapshot, a tile that is not listed is 0.
      */
     tiles?: Runs | undefined;
+    /**
+     * The checksum of that layer, when it is not 0.
+     */
+    trail_checksum?: number | undefined;
+    /**
+     * Like `tiles`, for a second layer: a trail is loose paint of its team, and 0 is none.
+     */
+    trails?: Runs | undefined;
     /**
      * In a snapshot or a `view`, the viewport in force: what was asked for, rounded out to whole chunks.
      */

@@ -20,6 +20,14 @@ export class Mirror {
     gear: Map<number, Gear>;
     /** @type {Map<number, Thing>} The mines, items, runners and warnings in view. */
     things: Map<number, Thing>;
+    /** @type {Map<number, Life>} Under trails, whether each player is on the board, and how it has fared. */
+    lives: Map<number, Life>;
+    /** @type {Overview | undefined} The last coarse map, if the client has sent `overview`. */
+    overview: Overview | undefined;
+    /** @type {Mate[]} With it, where the players of this client's team are. */
+    mates: Mate[];
+    /** @type {Cut[]} With it, where that team has been cut off. */
+    cuts: Cut[];
     /** @type {Base[]} The bases that stand. */
     bases: Base[];
     /** For a host, the `seq` of its last edits that a tick has taken. */
@@ -43,6 +51,12 @@ export class Mirror {
      * @returns {number | undefined}
      */
     cell(x: number, y: number): number | undefined;
+    /**
+     * The team whose trail is on a tile in view, or 0.
+     * @param {number} x
+     * @param {number} y
+     */
+    trail(x: number, y: number): number;
     /**
      * The tick in which a tile collapses, if it is in view and isolated.
      * @param {number} x
@@ -97,6 +111,10 @@ import type { RosterEntry } from "./messages.js";
 import type { Player } from "./messages.js";
 import type { Gear } from "./messages.js";
 import type { Thing } from "./messages.js";
+import type { Life } from "./messages.js";
+import type { Overview } from "./messages.js";
+import type { Mate } from "./messages.js";
+import type { Cut } from "./messages.js";
 import type { Base } from "./messages.js";
 import type { Welcome } from "./messages.js";
 import type { Rect } from "./messages.js";

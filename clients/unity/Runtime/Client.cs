@@ -22,7 +22,7 @@ namespace PaintWar
         ITransport transport;
         Message partial, refusal;
         TimeSpan quietSince, retryAt, failingSince;
-        bool isAdmitted, isSynced, isPaused, hasProbed, hasReachedANode;
+        bool isAdmitted, isSynced, isPaused, wantsOverview, hasProbed, hasReachedANode;
         int failures, redirects;
         long seq, epoch;
 
@@ -47,6 +47,8 @@ namespace PaintWar
         public event Action<Message, bool> Snapshot;
         public event Action<Message> Ticked;
         public event Action<Message> ViewMoved;
+        /// <summary>The mirror's overview, or the marks on it, have been renewed.</summary>
+        public event Action OverviewRenewed;
         public event Action<Message> Ended;
         public event Action<Message> Refused;
         /// <summary>The server took a message that is probably not what was meant.</summary>
@@ -163,6 +165,13 @@ namespace PaintWar
             Send("type", "view", "x", view.x, "y", view.y, "w", view.w, "h", view.h);
         }
 
+        /// <summary>Asks for a coarse map of the whole board every second, or stops them.</summary>
+        public void SetOverview(bool wanted)
+        {
+            wantsOverview = wanted;
+            Send("type", "overview", "off", !wanted);
+        }
+
         /// <summary>Stops ticks, or starts them again from a snapshot. It suits OnApplicationPause.</summary>
         public void SetPaused(bool paused)
         {
@@ -272,6 +281,12 @@ namespace PaintWar
                 case "view":
                     if (isSynced && Apply(message)) ViewMoved?.Invoke(message);
                     break;
+                case "overview":
+                case "marks":
+                    Mirror.Marks = message.type == "marks" ? message : null;
+                    if (Mirror.Marks == null) Mirror.Overview = message;
+                    OverviewRenewed?.Invoke();
+                    break;
                 case "end":
                     Apply(message);
                     Ended?.Invoke(message);
@@ -323,6 +338,7 @@ namespace PaintWar
                 welcome.player = before.player;
                 welcome.team = before.team;
             }
+            if (wantsOverview) SetOverview(true);
             Welcomed?.Invoke(welcome);
         }
 

@@ -68,12 +68,14 @@ namespace PaintWar
         public long edit_seq;
         /// <summary>One for each kind and team.</summary>
         public TerritoryEvent[] events;
-        /// <summary>Where the rules have parts: that of each player who comes into view, or whose gear changed.</summary>
+        /// <summary>Where the rules have any: that of each player who comes into view, or whose gear changed.</summary>
         public Gear[] gear;
         /// <summary>The ids of the things that are no more.</summary>
         public int[] gone;
         /// <summary>The ids of players who gave up their seats.</summary>
         public int[] left;
+        /// <summary>Under trails, on the <c>full</c> feed: everyone in a snapshot; in a tick, those who are new, appeared, died or killed.</summary>
+        public Life[] lives;
         /// <summary>What else happened in this tick.</summary>
         public Moment[] moments;
         /// <summary>On every snapshot, and on a tick when it or <c>phase_ends_at</c> changes.</summary>
@@ -94,6 +96,10 @@ namespace PaintWar
         public long tick;
         /// <summary>Index, length and cell of each run. In a snapshot, a tile that is not listed is 0.</summary>
         public int[] tiles;
+        /// <summary>The checksum of that layer, when it is not 0.</summary>
+        public long trail_checksum;
+        /// <summary>Like <c>tiles</c>, for a second layer: a trail is loose paint of its team, and 0 is none.</summary>
+        public int[] trails;
         /// <summary>In a snapshot or a <c>view</c>, the viewport in force: what was asked for, rounded out to whole chunks.</summary>
         public Area view;
         /// <summary>In a hosted match, what each player that its edits named did.</summary>
@@ -104,6 +110,8 @@ namespace PaintWar
         public bool durable;
         /// <summary><c>score</c>, <c>time</c>, <c>overtime</c>, <c>draw</c>, <c>stopped</c>, <c>abandoned</c> or <c>failed</c>.</summary>
         public string reason;
+        /// <summary>Under trails, what everyone who played did, the largest first.</summary>
+        public Record[] records;
         /// <summary>The teams, best first.</summary>
         public Standing[] standings;
         /// <summary>The team that the host named, or else that leads alone, if the match was decided.</summary>
@@ -120,6 +128,16 @@ namespace PaintWar
         public int from;
         /// <summary>Since the last such notice.</summary>
         public int count;
+        /// <summary>Squares in a row.</summary>
+        public int columns;
+        /// <summary>A flat list of pairs, row by row: a number of squares, and the team that has the most of each, or 0.</summary>
+        public int[] owners;
+        /// <summary>The side of a square, in tiles.</summary>
+        public int square;
+        /// <summary>The 32 largest.</summary>
+        public Cut[] cuts;
+        /// <summary>Up to 256 of the team's players, the client's own among them.</summary>
+        public Mate[] mates;
 
         void AppendLists(Message next)
         {
@@ -136,14 +154,20 @@ namespace PaintWar
             Extend(ref gear, next.gear);
             Extend(ref gone, next.gone);
             Extend(ref left, next.left);
+            Extend(ref lives, next.lives);
             Extend(ref moments, next.moments);
             Extend(ref players, next.players);
             Extend(ref roster, next.roster);
             Extend(ref scores, next.scores);
             Extend(ref things, next.things);
             Extend(ref tiles, next.tiles);
+            Extend(ref trails, next.trails);
             Extend(ref credits, next.credits);
+            Extend(ref records, next.records);
             Extend(ref standings, next.standings);
+            Extend(ref owners, next.owners);
+            Extend(ref cuts, next.cuts);
+            Extend(ref mates, next.mates);
         }
     }
 
@@ -229,6 +253,8 @@ namespace PaintWar
         public int settle;
         /// <summary>On unpainted floor, in thousandths of a tile a tick.</summary>
         public int speed;
+        /// <summary>Whether players leave trails and die. No team then has a base, and loose paint is ordinary land.</summary>
+        public bool trails;
         /// <summary>Whether walking paints over another team.</summary>
         public bool walking_takes_enemy_paint;
         /// <summary>The score that wins at once, or 0 for none.</summary>
@@ -349,6 +375,30 @@ namespace PaintWar
         public long since;
         /// <summary>The first tick in which it no longer does.</summary>
         public long until;
+    }
+
+    /// <summary>Under trails, whether a player is on the board, and how it has fared.</summary>
+    [Serializable]
+    public partial class Life
+    {
+        /// <summary>If it is not, its entry in <c>players</c> only says where it last was.</summary>
+        public bool alive;
+        /// <summary>While it is dead, the first tick in which a <c>move</c> brings it back.</summary>
+        public long back_at;
+        /// <summary>While it is dead: <c>trail</c>, <c>head_on</c>, <c>wall</c> or <c>no_land</c>.</summary>
+        public string cause;
+        /// <summary>Its own deaths.</summary>
+        public int deaths;
+        /// <summary>Who caused that, which may be the player itself, or 0.</summary>
+        public int killer;
+        /// <summary>Rivals whose deaths it caused.</summary>
+        public int kills;
+        /// <summary>Whose it is.</summary>
+        public int player;
+        /// <summary>The column that it is in, for a viewport to go to.</summary>
+        public int x;
+        /// <summary>The row.</summary>
+        public int y;
     }
 
     /// <summary>Something that happened in this tick, for a flash or a sound.</summary>
@@ -501,6 +551,28 @@ namespace PaintWar
         public long restored;
     }
 
+    /// <summary>What one player did in a round of trails.</summary>
+    [Serializable]
+    public partial class Record
+    {
+        /// <summary>Whether no person was behind it.</summary>
+        public bool bot;
+        /// <summary>Its own deaths.</summary>
+        public int deaths;
+        /// <summary>Rivals whose deaths it caused.</summary>
+        public int kills;
+        /// <summary>Its land at the end, which is 0 if it had left.</summary>
+        public int land;
+        /// <summary>The most that it had at once.</summary>
+        public int most_land;
+        /// <summary>What the player typed. Show it as text only.</summary>
+        public string name;
+        /// <summary>The player.</summary>
+        public int player;
+        /// <summary>The team that it was.</summary>
+        public int team;
+    }
+
     /// <summary>A team's place in a result, with its tile counts over the match.</summary>
     [Serializable]
     public partial class Standing
@@ -521,5 +593,31 @@ namespace PaintWar
         public int score;
         /// <summary>The team.</summary>
         public int team;
+    }
+
+    /// <summary>The paint in one square of the overview that has been cut off.</summary>
+    [Serializable]
+    public partial class Cut
+    {
+        /// <summary>The tick in which that tile collapses.</summary>
+        public long collapses_at;
+        /// <summary>How many were cut off.</summary>
+        public int tiles;
+        /// <summary>The column of one of its tiles.</summary>
+        public int x;
+        /// <summary>That tile's row.</summary>
+        public int y;
+    }
+
+    /// <summary>Where a player is.</summary>
+    [Serializable]
+    public partial class Mate
+    {
+        /// <summary>The player.</summary>
+        public int id;
+        /// <summary>Its column.</summary>
+        public int x;
+        /// <summary>Its row.</summary>
+        public int y;
     }
 }

@@ -35,6 +35,10 @@ namespace PaintWar
         readonly Dictionary<int, Dictionary<string, long>> readyAt = new Dictionary<int, Dictionary<string, long>>();
         readonly Dictionary<int, Gear> gear = new Dictionary<int, Gear>();
         readonly Dictionary<int, Thing> things = new Dictionary<int, Thing>();
+        readonly Dictionary<int, Life> lives = new Dictionary<int, Life>();
+        /// <summary>The cells of the trails in view, by the index of their tile.</summary>
+        readonly Dictionary<int, int> trails = new Dictionary<int, int>();
+        uint trailChecksum;
         ushort[] cells = new ushort[0];
         uint[] deadlines = new uint[0];
 
@@ -61,11 +65,20 @@ namespace PaintWar
         public IReadOnlyDictionary<int, Gear> Gear => gear;
         /// <summary>The mines, items, runners and warnings in view.</summary>
         public IReadOnlyDictionary<int, Thing> Things => things;
+        /// <summary>Under trails, whether each player is on the board, and how it has fared.</summary>
+        public IReadOnlyDictionary<int, Life> Lives => lives;
+        /// <summary>The last overview message, or null unless the client has asked for them.</summary>
+        public Message Overview { get; internal set; }
+        /// <summary>The marks message that came with it, with this team's mates and cuts, or null.</summary>
+        public Message Marks { get; internal set; }
         /// <summary>This client's own player, or null if it has none in view.</summary>
         public Player Me => Welcome != null && players.ContainsKey(Welcome.player) ? players[Welcome.player] : null;
 
         /// <summary>A tile's cell, or -1 if it is out of view.</summary>
         public int CellAt(int x, int y) => View.Contains(x, y) ? cells[Position(x, y)] : -1;
+
+        /// <summary>The team whose trail is on a tile in view, or 0.</summary>
+        public int TrailAt(int x, int y) => View.Contains(x, y) && trails.ContainsKey(y * Welcome.width + x) ? Cell.Team(trails[y * Welcome.width + x]) : 0;
 
         /// <summary>The tick in which a tile collapses, or 0 unless it is in view and isolated.</summary>
         public long DeadlineAt(int x, int y) => Cell.State(CellAt(x, y)) == TileState.Isolated ? deadlines[Position(x, y)] : 0;
@@ -115,6 +128,9 @@ namespace PaintWar
                 scores.Clear();
                 roster.Clear();
                 things.Clear();
+                lives.Clear();
+                trails.Clear();
+                trailChecksum = 0;
                 Bases = Welcome.bases;
                 EditSeq = 0;
             }
@@ -151,6 +167,11 @@ namespace PaintWar
                 int index = (int)update.deadlines[at];
                 for (int n = 0; n < update.deadlines[at + 1]; n++) deadlines[Position(index + n)] = (uint)update.deadlines[at + 2];
             }
+            for (int at = 0; at < update.trails.Length; at += 3)
+            {
+                for (int n = 0; n < update.trails[at + 1]; n++) WriteTrail(update.trails[at] + n, update.trails[at + 2]);
+            }
+            if (update.type != "end" && update.trail_checksum != trailChecksum) Fail("the trails' checksum is wrong");
             if (update.type != "end" && update.checksum != Checksum) Fail($"the checksum is {Checksum}, not {update.checksum}");
         }
 
@@ -169,8 +190,10 @@ namespace PaintWar
                 if (!readyAt.ContainsKey(cast.player)) readyAt[cast.player] = new Dictionary<string, long>();
                 readyAt[cast.player][cast.skill] = cast.ready_at;
             }
+            foreach (Life life in update.lives) lives[life.player] = life;
             foreach (int id in update.left)
             {
+                lives.Remove(id);
                 roster.Remove(id);
                 Forget(id);
             }
@@ -201,6 +224,16 @@ namespace PaintWar
             var gone = players.Values.Where(player => !to.Contains(player.x, player.y) || !from.Contains(player.x, player.y));
             foreach (Player player in gone.ToList()) Forget(player.id);
             foreach (Thing thing in things.Values.Where(it => !to.Overlaps(it.area)).ToList()) things.Remove(thing.id);
+            foreach (int index in trails.Keys.Where(it => !to.Contains(it % Welcome.width, it / Welcome.width)).ToList()) WriteTrail(index, 0);
+        }
+
+        void WriteTrail(int index, int cell)
+        {
+            int old;
+            trails.TryGetValue(index, out old);
+            trailChecksum = unchecked(trailChecksum + Cell.Checksum(index, 1, cell - old));
+            if (cell == 0) trails.Remove(index);
+            else trails[index] = cell;
         }
 
         void Write(int index, int cell, long deadline)

@@ -1,0 +1,87 @@
+// The small map of a large board, and pointers to what is off the screen.
+/** @import { Mirror } from "../js/src/index.js" */
+/** @import { Camera } from "./camera.js" */
+import { FLOOR, colourOf } from "./art.js";
+import { byId, fitted } from "./dom.js";
+import { circle, edge } from "./things.js";
+
+const CUT_COLOUR = "#ff5a1f";
+/** Smaller cuts get no pointer. */
+const LEAST_CUT = 8;
+
+/**
+ * @param {Mirror} mirror
+ * @param {Camera} camera
+ * @param {number} tick
+ */
+export function drawSmallMap({ overview, mates, cuts, me, welcome }, camera, tick) {
+  const canvas = /** @type {HTMLCanvasElement} */ (byId("small-map"));
+  canvas.hidden = !overview;
+  if (!overview) return;
+  canvas.style.aspectRatio = `${welcome.width} / ${welcome.height}`;
+  const [context, scale, { square, columns, owners }] = [fitted(canvas), canvas.clientWidth / welcome.width, overview];
+  context.scale(scale, scale);
+  for (let [at, first] = [0, 0]; at < owners.length; first += owners[at], at += 2) {
+    context.fillStyle = owners[at + 1] ? colourOf(owners[at + 1]) : FLOOR;
+    context.globalAlpha = !welcome.team || owners[at + 1] === welcome.team ? 1 : 0.55;
+    for (let n = first; n < first + owners[at]; n++) context.fillRect((n % columns) * square, Math.floor(n / columns) * square, square, square);
+  }
+  context.globalAlpha = 1;
+  const [{ x, y, w, h }, screen] = [camera.visible(0), new Path2D()];
+  screen.rect(x, y, w, h);
+  edge(context, screen, "#fff", 1 / scale);
+  for (const mate of mates) edge(context, circle(mate.x, mate.y, 0.8 / scale), "#fff", 1.4 / scale);
+  for (const cut of cuts.filter(({ tiles }) => tiles >= LEAST_CUT)) edge(context, circle(cut.x, cut.y, (3 + Math.sin(tick / 2)) / scale), CUT_COLOUR, 1.5 / scale);
+  if (me) edge(context, circle(me.x, me.y, 2 / scale), "#fff", 3 / scale);
+}
+
+/**
+ * What a player would want to find: its nearest cuts and rival, its nearest base, and under trails the leader.
+ * @param {Mirror} mirror
+ * @param {number} tick
+ */
+function landmarks({ me, cuts, players, lives, bases, scores, overview, welcome }, tick) {
+  if (!me) return [];
+  /** @type {<Place extends { x: number, y: number }>(places: Place[], count: number) => Place[]} */
+  const nearest = (places, count) => places.sort((a, b) => Math.hypot(a.x - me.x, a.y - me.y) - Math.hypot(b.x - me.x, b.y - me.y)).slice(0, count);
+  const rivals = [...players.values()].filter(({ id, team }) => team !== me.team && lives.get(id)?.alive !== false);
+  const marks = [
+    ...nearest(cuts.filter(({ tiles, collapses_at }) => tiles >= LEAST_CUT && collapses_at > tick), 2).map(({ x, y, collapses_at }) => {
+      return { x, y, colour: CUT_COLOUR, text: `Cut ${Math.ceil((collapses_at - tick) / welcome.tick_rate)} s` };
+    }),
+    ...nearest(rivals, 1).map(({ x, y, team }) => ({ x, y, colour: colourOf(team), text: "Rival" })),
+    ...nearest(bases.filter(({ team }) => team === me.team), 1).map(({ x, y }) => ({ x, y, colour: "#fff", text: "Base" })),
+  ];
+  const [leader] = [...scores].reduce((best, entry) => (entry[1] > best[1] ? entry : best), [me.team, 0]);
+  if (!welcome.rules.trails || !overview || leader === me.team) return marks;
+  for (let [at, first] = [0, 0]; at < overview.owners.length; first += overview.owners[at], at += 2) {
+    const [x, y] = [first % overview.columns, Math.floor(first / overview.columns)].map((n) => (n + 0.5) * overview.square);
+    if (overview.owners[at + 1] === leader) return [...marks, { x, y, colour: colourOf(leader), text: "Leader" }];
+  }
+  return marks;
+}
+
+/**
+ * Draws in pixels of the screen, at the edge of its free part.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Mirror} mirror
+ * @param {Camera} camera
+ * @param {number} tick
+ */
+export function drawPointers(context, mirror, { origin, scale, free, canvas }, tick) {
+  const [middleX, middleY] = [free.x + free.w / 2, free.y + free.h / 2];
+  for (const { x, y, colour, text } of landmarks(mirror, tick)) {
+    const [atX, atY] = [origin.x + x * scale, origin.y + y * scale];
+    if (atX > 0 && atX < canvas.clientWidth && atY > 0 && atY < canvas.clientHeight) continue;
+    const [dx, dy] = [atX - middleX, atY - middleY];
+    const [share, angle] = [Math.min((free.w / 2 - 16) / Math.abs(dx), (free.h / 2 - 16) / Math.abs(dy)), Math.atan2(dy, dx)];
+    context.save();
+    context.translate(middleX + dx * share, middleY + dy * share);
+    Object.assign(context, { font: "800 12px system-ui, sans-serif", textAlign: "center", textBaseline: "middle", lineWidth: 4, lineJoin: "round" });
+    Object.assign(context, { fillStyle: "#fff", strokeStyle: "#11131d" }).strokeText(text, -34 * Math.cos(angle), -20 * Math.sin(angle));
+    context.fillText(text, -34 * Math.cos(angle), -20 * Math.sin(angle));
+    context.rotate(angle);
+    edge(context, new Path2D("M-4 -9L7 0L-4 9"), colour, 4);
+    context.restore();
+  }
+}
