@@ -61,6 +61,9 @@ def bots() -> Figures:
 
     return {
         "classic, times real time": play("classic", 50)["times_real_time"],
+        "war, times real time": play("war", 50)["times_real_time"],
+        "trails, 100 bots, µs a tick": (trails := play("trails", 1))["tick_mean_us"],
+        "trails, p99 µs": trails["tick_p99_us"],
         "arena, 256 bots, µs a tick": play("arena", 1)["bots_us_per_tick"],
     }
 
@@ -164,6 +167,14 @@ def arena() -> Figures:
     }
 
 
+def trails() -> Figures:
+    """Ten players in the fifth minute of a round, with 96×96 viewports, the overview and MessagePack."""
+    with serving() as server, loading(server.port, 10, 270, "--preset", "trails", "--view", "96", "--msgpack") as load:
+        window = server.window(235, 30)
+        report = report_of(load)
+    return {"KB a second each": window["sent_bytes_total"] / 10 / 1000, "desyncs": report["desyncs"]}
+
+
 def abuse() -> Figures:
     """Four healthy players, alone and then with 200 watchers that never read and 50 that flood their match."""
     figures: Figures = {}
@@ -256,6 +267,7 @@ USUAL: list[Callable[[], Figures]] = [
     crowd,
     scores,
     arena,
+    trails,
     abuse,
     heavy,
     bystanders,

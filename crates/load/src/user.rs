@@ -131,6 +131,9 @@ impl User {
                 *tally.matches.entry(id.clone()).or_default() += 1;
             }
         }
+        if client.mirror().welcome().rules.trails {
+            client.send(&ClientMessage::Overview { off: false }).await;
+        }
         let outcome = timeout_at(end, self.behave(&mut client)).await;
         {
             let mut tally = self.shared.tally();
@@ -207,10 +210,12 @@ impl User {
         let next_seq = me.seq + 1;
         // With an input in flight the cooldowns may be out of date.
         let may_cast = self.dice.below(CAST_ODDS) == 0 && self.pending.is_empty();
+        let weapon = mirror.gear(me.id).map(|gear| &gear.weapon);
         let ready = mirror
             .welcome()
             .skills
             .iter()
+            .filter(|skill| !skill.weapon || Some(&skill.name) == weapon)
             .find(|skill| may_cast && mirror.ready_at(me.id, &skill.name) <= mirror.tick());
         let sent = match ready.map(|skill| skill.name.clone()) {
             Some(skill) => client.cast(&skill, None).await,
@@ -228,7 +233,9 @@ impl User {
     async fn follow_with_view(&mut self, client: &mut Client) {
         let (mirror, Some(side)) = (client.mirror(), self.shared.plan.view) else { return };
         let home = mirror.welcome().bases.iter().find(|base| Some(base.team) == mirror.welcome().team);
-        let place = mirror.me().map(|me| (me.x, me.y)).or(self.view_centre).or(home.map(|base| (base.x, base.y)));
+        let life = mirror.welcome().player.and_then(|player| mirror.life(player)).map(|life| (life.x, life.y));
+        let place =
+            mirror.me().map(|me| (me.x, me.y)).or(life).or(self.view_centre).or(home.map(|base| (base.x, base.y)));
         let Some((x, y)) = place else { return };
         if self
             .view_centre
