@@ -175,6 +175,14 @@ def trails() -> Figures:
     return {"KB a second each": window["sent_bytes_total"] / 10 / 1000, "desyncs": report["desyncs"]}
 
 
+def latency() -> Figures:
+    """Prediction at a round trip of 150 ms. It needs Chromium, and `npm ci --prefix clients`."""
+    command = ["node", "--experimental-websocket", str(ROOT / "clients/tests/latency.bench.js")]
+    done = subprocess.run(command, env=os.environ | {"PAINTWAR": BINARY}, check=True, stdout=subprocess.PIPE, text=True)
+    rows = (line.split("\t") for line in done.stdout.splitlines() if line.startswith("figure\t"))
+    return {name: float(value) for _, name, value in rows}
+
+
 def abuse() -> Figures:
     """Four healthy players, alone and then with 200 watchers that never read and 50 that flood their match."""
     figures: Figures = {}
@@ -268,6 +276,7 @@ USUAL: list[Callable[[], Figures]] = [
     scores,
     arena,
     trails,
+    latency,
     abuse,
     heavy,
     bystanders,

@@ -31,8 +31,11 @@ assets! {
     "/web/things.js", "javascript", "web/things.js";
     "/js/src/backlog.js", "javascript", "js/src/backlog.js";
     "/js/src/client.js", "javascript", "js/src/client.js";
+    "/js/src/clock.js", "javascript", "js/src/clock.js";
     "/js/src/index.js", "javascript", "js/src/index.js";
     "/js/src/messages.js", "javascript", "js/src/messages.js";
     "/js/src/mirror.js", "javascript", "js/src/mirror.js";
+    "/js/src/motion.js", "javascript", "js/src/motion.js";
+    "/js/src/predictor.js", "javascript", "js/src/predictor.js";
     "/js/src/tiles.js", "javascript", "js/src/tiles.js";
 }

@@ -1,13 +1,15 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const ADMIN = "the-admin-token-for-tests";
+export const VECTORS = JSON.parse(readFileSync(join(ROOT, "clients/vectors.json"), "utf8"));
 const BINARY = process.env.PAINTWAR ?? join(ROOT, "target/debug/paintwar");
 
 export function scratch(t) {
@@ -73,17 +75,30 @@ export async function cluster(t) {
   return [await serve(t, { flags }), await serve(t, { flags })];
 }
 
-/** A way to a server whose connections can be broken. */
-export async function proxy(t, target) {
+/** A way to a server, each way of which may be late by `delayMs` give or take `jitterMs`. It can be cut or stalled. */
+export async function proxy(t, target, { delayMs = 0, jitterMs = 0 } = {}) {
   const sockets = new Set();
+  let stalledUntil = 0;
+  const pass = (from, to) => {
+    let earlier = Promise.resolve();
+    const later = (action) => {
+      const due = performance.now() + delayMs + (2 * Math.random() - 1) * jitterMs;
+      earlier = earlier.then(async () => {
+        for (let wait; (wait = Math.max(due, stalledUntil) - performance.now()) > 0; ) await sleep(wait);
+        action();
+      });
+    };
+    sockets.add(from.setNoDelay().on("error", () => {}));
+    from.on("data", (bytes) => later(() => to.write(bytes))).on("close", () => later(() => to.end()));
+  };
   const server = createServer((near) => {
     const far = connect(target, "127.0.0.1");
-    for (const socket of [near, far]) sockets.add(socket.on("error", () => {}));
-    near.pipe(far).pipe(near);
+    pass(near, far);
+    pass(far, near);
   });
   const cut = () => sockets.forEach((socket) => socket.destroy());
   t.after(() => cut(server.close()));
-  return { port: await listening(server), cut };
+  return { port: await listening(server), cut, stall: (ms) => (stalledUntil = performance.now() + ms) };
 }
 
 /** A comb of 100 teeth on a 200×200 board, whose snapshot takes many parts. Erasing 100,0 cuts half of it off. */

@@ -1,5 +1,5 @@
 // Draws the board: one pixel a tile underneath, and patterns over that when tiles are large enough to show them.
-/** @import { Mirror, Update } from "../js/src/index.js" */
+/** @import { Dir, Mirror, Update } from "../js/src/index.js" */
 /** @import { Camera } from "./camera.js" */
 import { State, stateOf, teamOf } from "../js/src/index.js";
 import { colourOf, lookOf, patternOf } from "./art.js";
@@ -17,13 +17,12 @@ const ANGLES = { right: 0, down: Math.PI / 2, left: Math.PI, up: -Math.PI / 2, s
 export class Board {
   /** @type {{ x: number, y: number, colour: string, isCollapse: boolean, born: number }[]} */
   #effects = [];
-  /** @type {Map<number, { x: number, y: number }>} Where each player is drawn. */
+  /** @type {Map<number, { x: number, y: number, facing: Dir }>} Where each player is drawn. */
   #avatars = new Map();
   /** @type {{ x: number, y: number, text: string, radius: number, born: number }[]} Words that rise, and rings that spread. */
   #notes = [];
   #shakenAt = -Infinity;
   #isStale = true;
-  #drawnAt = 0;
 
   /**
    * @param {Mirror} mirror
@@ -93,10 +92,14 @@ export class Board {
     }
   }
 
-  /** @param {number} tick It may lie between two. */
-  draw(tick) {
+  /**
+   * @param {number} tick It may lie between two.
+   * @param {Map<number, { x: number, y: number, facing: Dir }>} avatars
+   * @param {number[][]} predicted The tiles that the player has painted, of which the server has yet to tell.
+   */
+  draw(tick, avatars, predicted) {
     const [{ camera, mirror }, now] = [this, performance.now()];
-    this.#moveAvatars(tick, now);
+    this.#avatars = avatars;
     const own = mirror.welcome.player ?? 0;
     camera.update(this.#avatars.get(own) ?? (mirror.lives.get(own)?.alive ? mirror.lives.get(own) : undefined));
     const [{ scale, origin }, context] = [camera, fitted(camera.canvas)];
@@ -114,10 +117,12 @@ export class Board {
     context.imageSmoothingEnabled = true;
     Object.assign(context, { strokeStyle: "#7c86a8", lineWidth: 2 / scale }).strokeRect(0, 0, mirror.welcome.width, mirror.welcome.height);
     const patches = scale >= DETAIL_SCALE ? this.#drawDetail(context, tick) : [];
+    context.fillStyle = colourOf(mirror.welcome.team ?? 0);
+    for (const [x, y] of mirror.welcome.rules.trails ? [] : predicted) context.fillRect(x, y, 1, 1);
     this.#drawBases(context);
-    if (mirror.welcome.rules.trails) this.#drawTrails(context);
+    if (mirror.welcome.rules.trails) this.#drawTrails(context, predicted);
     drawThings(context, mirror, tick);
-    drawAim(context, mirror, tick);
+    drawAim(context, mirror, avatars.get(own), tick);
     this.#drawEffects(context, now);
     this.#drawAvatars(context, tick);
     this.#drawNotes(context, now);
@@ -129,12 +134,15 @@ export class Board {
     if (camera.isCropped) drawPointers(context, mirror, camera, tick);
   }
 
-  /** @param {CanvasRenderingContext2D} context */
-  #drawTrails(context) {
+  /**
+   * @param {CanvasRenderingContext2D} context
+   * @param {number[][]} predicted
+   */
+  #drawTrails(context, predicted) {
     const area = this.camera.visible(0);
     for (let y = area.y; y < area.y + area.h; y++) {
       for (let x = area.x; x < area.x + area.w; x++) {
-        const team = this.mirror.trail(x, y);
+        const team = predicted.some((tile) => tile[0] === x && tile[1] === y) ? this.mirror.welcome.team : this.mirror.trail(x, y);
         if (!team) continue;
         Object.assign(context, { fillStyle: "#11131d" }).fillRect(x, y, 1, 1);
         Object.assign(context, { fillStyle: colourOf(team) }).fillRect(x + 0.1, y + 0.1, 0.8, 0.8);
@@ -223,34 +231,15 @@ export class Board {
   }
 
   /**
-   * Eases each avatar towards where the mirror has it, which hides the small jumps that late messages make.
-   * @param {number} tick
-   * @param {number} now
-   */
-  #moveAvatars(tick, now) {
-    const pull = 1 - Math.exp((this.#drawnAt - now) / 30);
-    this.#drawnAt = now;
-    const before = this.#avatars;
-    this.#avatars = new Map();
-    for (const id of this.mirror.players.keys()) {
-      if (this.mirror.lives.get(id)?.alive === false) continue;
-      const to = this.mirror.position(id, tick) ?? { x: 0, y: 0 };
-      const from = before.get(id) ?? to;
-      const share = Math.hypot(to.x - from.x, to.y - from.y) > 6 ? 1 : pull;
-      this.#avatars.set(id, { x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share });
-    }
-  }
-
-  /**
    * @param {CanvasRenderingContext2D} context
    * @param {number} tick
    */
   #drawAvatars(context, tick) {
     const [{ mirror }, { scale }] = [this, this.camera];
-    for (const { id, team, facing } of mirror.players.values()) {
+    for (const { id, team } of mirror.players.values()) {
       const place = this.#avatars.get(id);
       if (!place) continue;
-      const [{ x, y }, isMe] = [place, id === mirror.welcome.player];
+      const [{ x, y, facing }, isMe] = [place, id === mirror.welcome.player];
       const radius = Math.max(0.68, (isMe ? 7 : 2.5) / scale);
       /** @type {(fill: string, x: number, y: number, size: number) => void} */
       const disc = (fill, dx, dy, size) => {

@@ -1,5 +1,5 @@
 // The screen of one match, played, watched or replayed.
-/** @import { ClosedError, End, Welcome } from "../js/src/index.js" */
+/** @import { ClosedError, End, Mirror, Welcome } from "../js/src/index.js" */
 /** @import { FirstMessage } from "../js/src/client.js" */
 import { Client } from "../js/src/index.js";
 import { Actions } from "./actions.js";
@@ -15,6 +15,16 @@ import { playTick } from "./sound.js";
 /** A player on a larger board is sent only what is on the screen. */
 const WHOLE_BOARD_TILES = 256 * 256;
 const DEBUG_LINES = 40;
+
+/**
+ * A playback runs at any speed and is never late, so it needs no prediction.
+ * @param {Mirror} mirror
+ * @param {number} tick
+ */
+function playedBack(mirror, tick) {
+  const living = [...mirror.players.values()].filter(({ id }) => mirror.lives.get(id)?.alive !== false);
+  return new Map(living.map(({ id, x, y, facing }) => [id, { x, y, facing, ...mirror.position(id, tick) }]));
+}
 
 export class Match {
   #stop = new AbortController();
@@ -35,7 +45,7 @@ export class Match {
    */
   constructor(first, hooks) {
     const url = new URL(".", location.href).href.replace(/^http/, "ws");
-    const client = (this.client = new Client(url, first));
+    const client = (this.client = new Client(url, first, { predict: true }));
     this.hooks = hooks;
     for (const id of ["result", "lobby", "playback", "weapons", "death", "small-map"]) byId(id).hidden = true;
     client.on("closed", (error) => error.closeCode !== 1000 && hooks.onFailure(error));
@@ -98,8 +108,8 @@ export class Match {
       if (signal.aborted) return;
       const tick = this.#tickNow();
       pollControls();
-      board.draw(tick);
-      actions.draw(tick);
+      board.draw(tick, playback ? playedBack(mirror, tick) : client.positions(), client.predictor?.paint ?? []);
+      actions.draw(client.predictor?.tick ?? tick);
       hud.draw(tick);
       drawSmallMap(mirror, camera, tick);
       drawDeathCard();
@@ -172,7 +182,7 @@ export class Match {
       show();
     };
     this.client.on("pong", ({ roundTripMs }) => (toggle.textContent = `${Math.round(roundTripMs)} ms`));
-    const pinging = setInterval(() => this.client.ping(), 1000);
+    const pinging = setInterval(() => this.client.predictor || this.client.ping(), 1000);
     this.#stop.signal.addEventListener("abort", () => clearInterval(pinging));
   }
 }

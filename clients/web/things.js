@@ -151,14 +151,15 @@ export function drawThings(context, mirror, tick) {
  * Outlines where the player's first skill with a pattern would land, while it is ready.
  * @param {CanvasRenderingContext2D} context
  * @param {Mirror} mirror
+ * @param {{ x: number, y: number, facing: string } | undefined} me Where the player is drawn.
  * @param {number} tick
  */
-export function drawAim(context, mirror, tick) {
-  const { me, welcome } = mirror;
-  const skill = me && mirror.skillsOf(me.id).find(({ pattern }) => pattern.length);
-  if (!me || !skill || mirror.readyAt(me.id, skill.name) > tick + 1) return;
+export function drawAim(context, mirror, me, tick) {
+  const { player = 0, width, height } = mirror.welcome;
+  const skill = me && mirror.skillsOf(player).find(({ pattern }) => pattern.length);
+  if (!me || !skill || mirror.readyAt(player, skill.name) > tick + 1) return;
   const [[dx, dy]] = patternOf({ ...skill, pattern: [0, -skill.reach] }, me.facing);
-  const [x, y] = [Math.min(Math.max(me.x + dx, 0), welcome.width - 1), Math.min(Math.max(me.y + dy, 0), welcome.height - 1)];
+  const [x, y] = [[me.x + dx, width], [me.y + dy, height]].map(([at, side]) => Math.min(Math.max(Math.round(at), 0), side - 1));
   const tiles = patternOf(skill, me.facing).map(([right, down]) => [x + right, y + down]);
   fill(context, squares(tiles), "#fff", 0.14);
   context.setLineDash([0.25, 0.25]);

@@ -1,6 +1,7 @@
 /** @import * as wire from "./messages.js" */
 import { Backlog, split } from "./backlog.js";
 import { Mirror } from "./mirror.js";
+import { Predictor } from "./predictor.js";
 
 /**
  * @typedef {object} Events What a client reports. Messages come whole, and the mirror has already taken them in.
@@ -28,6 +29,7 @@ import { Mirror } from "./mirror.js";
  * @property {number} [reconnectForMs] How long to keep trying after a connection is lost: 60 s.
  * @property {number} [patienceMs] How long a server may be silent, though pinged, before it counts as lost: 10 s.
  * @property {boolean} [pauseWhenHidden] Whether to pause the feed in a hidden tab: true, except for a host.
+ * @property {boolean} [predict] Whether to name each input's tick and keep the server's clock, for `positions`: false.
  * @property {typeof WebSocket} [WebSocket] For a runtime with no global one, such as Node.js before 22.
  */
 
@@ -82,6 +84,8 @@ export class Client {
   #epoch = 0;
   #seq = 0;
   #backlog = new Backlog();
+  /** @type {Predictor | undefined} */
+  #predictor;
 
   /**
    * Connects, and resolves once the mirror holds a snapshot.
@@ -116,6 +120,22 @@ export class Client {
   get mirror() {
     if (!this.#mirror) throw new Error("the client has not been welcomed yet");
     return this.#mirror;
+  }
+
+  /** With the option `predict`, this connection's prediction: its `tick`, its `paint` and its `corrections`. */
+  get predictor() {
+    return this.#predictor;
+  }
+
+  /**
+   * Where to draw everyone now, in tiles, by id. Call it every frame. Without the option `predict`, and in a
+   * playback, it gives them as of the last tick.
+   */
+  positions() {
+    const { mirror } = this;
+    if (this.#predictor?.takePing()) this.ping();
+    const living = [...mirror.players.values()].filter(({ id }) => mirror.lives.get(id)?.alive !== false);
+    return this.#predictor?.positions() ?? new Map(living.map(({ id, x, y, facing }) => [id, { x, y, facing, ...mirror.position(id, mirror.tick) }]));
   }
 
   /**
@@ -162,7 +182,7 @@ export class Client {
     }
     if (message.type === "pause" || message.type === "sync") this.#isPaused = message.type === "pause";
     if (message.type === "overview") this.#wantsOverview = !message.off;
-    if (this.#isAdmitted) for (const part of message.type === "edit" ? split(message) : [message]) this.#write(part);
+    if (this.#isAdmitted) for (const part of message.type === "edit" ? split(message) : [this.#predictor?.stamp(message) ?? message]) this.#write(part);
     return this.#isAdmitted;
   }
 
@@ -290,7 +310,14 @@ export class Client {
    */
   #open(url, first, redirects) {
     this.#drop();
-    const socket = (this.#socket = new this.#options.WebSocket(url));
+    try {
+      this.#socket = new this.#options.WebSocket(url);
+    } catch (cause) {
+      // As on mixed content or a bad URL. It is reported once the caller has had the chance to listen.
+      const message = `cannot open ${url}: ${cause instanceof Error ? cause.message : cause}`;
+      return queueMicrotask(() => this.#stop(new ClosedError(BROKEN, { code: "cannot_open", message })));
+    }
+    const socket = this.#socket;
     socket.onopen = () => {
       this.#hasReachedANode = true;
       this.#write(first);
@@ -372,6 +399,7 @@ export class Client {
   /** @param {wire.ServerMessage} message */
   #take(message) {
     this.#refusal = message.type === "error" ? message : undefined;
+    if (["pong", "timing", "error"].includes(message.type) && this.#isSynced && !this.#isPaused) this.#predictor?.observe(message);
     switch (message.type) {
       case "welcome":
         return this.#takeWelcome(message);
@@ -380,9 +408,9 @@ export class Client {
       case "tick":
         if (message.edit_seq) this.#backlog.onAcknowledged(message.edit_seq, message.stored_seq ?? 0);
         if (message.edit_seq) this.#sendBacklog();
-        return this.#isSynced && this.#check(() => this.mirror.applyTick(message)) && this.#emit("tick", message);
+        return this.#isSynced && this.#check(message, () => this.mirror.applyTick(message)) && this.#emit("tick", message);
       case "view":
-        return this.#isSynced && this.#check(() => this.mirror.applyView(message)) && this.#emit("view", message);
+        return this.#isSynced && this.#check(message, () => this.mirror.applyView(message)) && this.#emit("view", message);
       case "overview":
         Object.assign(this.mirror, { overview: message, mates: [], cuts: [] });
         return this.#emit("overview", message);
@@ -413,7 +441,7 @@ export class Client {
     const before = this.#mirror?.welcome;
     this.#mirror ??= new Mirror(welcome);
     this.#mirror.welcome = { player: before?.player, team: before?.team, ...welcome };
-    [this.#isAdmitted, this.#failures] = [true, 0];
+    [this.#isAdmitted, this.#failures, this.#predictor] = [true, 0, undefined];
     if (welcome.token) this.#first = { type: "resume", token: welcome.token, view: this.#first.view };
     // A watcher that comes back to a finished match wants its end, or the place where it was.
     if (welcome.playback && before) this.send({ type: "playback", tick: before.playback ? this.mirror.tick : welcome.last_tick });
@@ -421,12 +449,12 @@ export class Client {
     this.#emit("welcome", welcome);
   }
 
-  /** @param {wire.Update} snapshot */
+  /** @param {wire.Update & { type: "snapshot" }} snapshot */
   #takeSnapshot(snapshot) {
     const { mirror } = this;
     const rewound = this.#epoch !== mirror.welcome.epoch && !mirror.welcome.playback && mirror.welcome.epoch_tick < mirror.tick;
     this.#epoch = mirror.welcome.epoch;
-    if (!this.#check(() => mirror.applySnapshot(snapshot))) return;
+    if (!this.#check(snapshot, () => mirror.applySnapshot(snapshot))) return;
     this.#seq = Math.max(this.#seq, mirror.me?.seq ?? 0);
     this.#backlog.onSnapshot(mirror.editSeq);
     this.#sendBacklog();
@@ -435,10 +463,15 @@ export class Client {
     this.#emit("snapshot", { ...snapshot, rewound });
   }
 
-  /** @param {() => void} apply */
-  #check(apply) {
+  /**
+   * @param {wire.ServerMessage} message
+   * @param {() => void} apply
+   */
+  #check(message, apply) {
     try {
       apply();
+      if (this.#options.predict && !this.mirror.welcome.playback) (this.#predictor ??= new Predictor(this.mirror)).observe(message);
+      if (this.#predictor?.takePing()) this.ping();
       this.#isSynced = true;
     } catch (fault) {
       this.#isSynced = false;

@@ -1,7 +1,11 @@
 // The signatures of the few parts of Unity that the package uses, so that its Unity-only code is compiled. None runs.
 namespace UnityEngine
 {
-    public class MonoBehaviour { public T GetComponent<T>() => default(T); }
+    public enum KeyCode { Space, UpArrow, DownArrow, RightArrow, LeftArrow }
+    public enum PrimitiveType { Sphere }
+    public struct Vector3 { public Vector3(float x, float y, float z) { } }
+    public class Transform { public Vector3 localPosition, localScale; public void SetParent(Transform parent, bool worldPositionStays) { } }
+    public class MonoBehaviour { public Transform transform; public T GetComponent<T>() => default(T); }
     public class Renderer { public Material material; }
     public class Material { public Texture2D mainTexture; }
     public enum FilterMode { Point }
@@ -10,7 +14,6 @@ namespace UnityEngine
 
     public struct Color
     {
-        public static Color white => default(Color);
         public static Color HSVToRGB(float hue, float saturation, float value) => default(Color);
     }
 
@@ -22,9 +25,23 @@ namespace UnityEngine
         public void Apply() { }
     }
 
+    public class GameObject
+    {
+        public Transform transform;
+        public static GameObject CreatePrimitive(PrimitiveType type) => null;
+        public void SetActive(bool value) { }
+    }
+
     public static class Input
     {
-        public static float GetAxisRaw(string axis) => 0;
-        public static bool GetButtonDown(string button) => false;
+        public static bool GetKey(KeyCode key) => false;
+        public static bool GetKeyDown(KeyCode key) => false;
     }
+}
+
+namespace UnityEngine.InputSystem
+{
+    public enum Key { Space, LeftArrow, RightArrow, UpArrow, DownArrow }
+    public class KeyControl { public bool isPressed, wasPressedThisFrame; }
+    public class Keyboard { public static Keyboard current; public KeyControl this[Key key] => null; }
 }

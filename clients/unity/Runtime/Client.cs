@@ -2,6 +2,7 @@ using System;
 using System.Collections.Generic;
 using System.Diagnostics;
 using System.IO;
+using System.Linq;
 
 namespace PaintWar
 {
@@ -28,7 +29,7 @@ namespace PaintWar
 
         /// <param name="url">It may leave out /v1/ws.</param>
         /// <param name="first">What to ask for.</param>
-        /// <param name="open">Makes a transport for a URL. The default suits the platform.</param>
+        /// <param name="open">Makes a transport for a URL. The default suits the platform. An IOException from it closes the client.</param>
         public Client(string url, FirstMessage first, Func<string, ITransport> open = null)
         {
             this.url = url.EndsWith("/v1/ws", StringComparison.Ordinal) ? url : url.TrimEnd('/') + "/v1/ws";
@@ -74,6 +75,18 @@ namespace PaintWar
         public TimeSpan ReconnectFor { get; set; } = TimeSpan.FromSeconds(60);
         /// <summary>How long a server may be silent, though pinged, before it counts as lost.</summary>
         public TimeSpan Patience { get; set; } = TimeSpan.FromSeconds(10);
+        /// <summary>Whether to name each input's tick and keep the server's clock, for <see cref="Positions"/>.</summary>
+        public bool Predict { get; set; }
+        /// <summary>With Predict, this connection's prediction. It is null until the first snapshot.</summary>
+        public Predictor Predictor { get; private set; }
+
+        /// <summary>
+        /// Where to draw everyone now, by id. Call it every frame. Without Predict, and in a playback, it gives them as
+        /// of the last tick.
+        /// </summary>
+        public IReadOnlyDictionary<int, Position> Positions() =>
+            Predictor?.Positions()
+            ?? Mirror.Players.Keys.Where(Mirror.IsAlive).ToDictionary(id => id, id => Avatar.Listed(Mirror.Players[id], Mirror.Tick).Position);
 
         public void Poll()
         {
@@ -90,6 +103,7 @@ namespace PaintWar
             }
             for (string text; transport == polled && (text = polled.Receive()) != null;) TakePart(Json.Read<Message>(text));
             if (transport != polled) return;
+            if (isSynced && !isPaused && Predictor?.TakePing() == true) Ping();
             if (closeCode != 0) Lose(closeCode);
             else if (2 * (clock.Elapsed - quietSince).Ticks >= Patience.Ticks) Probe();
         }
@@ -108,32 +122,16 @@ namespace PaintWar
         }
 
         /// <summary>Holds up, down, left, right or stop until the next call. Returns the input's seq.</summary>
-        public long Move(string dir)
-        {
-            Send("type", "move", "dir", dir, "seq", ++seq);
-            return seq;
-        }
+        public long Move(string dir) => SendInput(new PlayerInput { type = "move", dir = dir });
 
         /// <summary>Uses a skill on a tile, or straight ahead. Returns the input's seq.</summary>
-        public long Cast(string skill, int? x = null, int? y = null)
-        {
-            Send("type", "cast", "skill", skill, "x", x, "y", y, "seq", ++seq);
-            return seq;
-        }
+        public long Cast(string skill, int? x = null, int? y = null) => SendInput(new PlayerInput { type = "cast", skill = skill, x = x, y = y });
 
         /// <summary>Holds a stick until the next call: x from -1, left, to 1, and y from -1, up, to 1. Returns the input's seq.</summary>
-        public long Steer(double x, double y)
-        {
-            Send("type", "steer", "x", Math.Round(x, 3), "y", Math.Round(y, 3), "seq", ++seq);
-            return seq;
-        }
+        public long Steer(double x, double y) => SendInput(new PlayerInput { type = "steer", x = Math.Round(x, 3), y = Math.Round(y, 3) });
 
         /// <summary>Uses the item in a slot, from 0. Returns the input's seq.</summary>
-        public long Use(int slot)
-        {
-            Send("type", "use", "slot", slot, "seq", ++seq);
-            return seq;
-        }
+        public long Use(int slot) => SendInput(new PlayerInput { type = "use", slot = slot });
 
         /// <summary>Chooses a weapon. Returns whether that went out.</summary>
         public bool Choose(string weapon) => Send("type", "choose", "weapon", weapon);
@@ -207,10 +205,28 @@ namespace PaintWar
             return isAdmitted;
         }
 
+        long SendInput(PlayerInput input)
+        {
+            input.seq = ++seq;
+            if (!isAdmitted) return seq;
+            Predictor?.Stamp(input);
+            transport.Send(Json.Write(input));
+            return seq;
+        }
+
         void Open(string address, FirstMessage message, int hops)
         {
             Drop();
-            transport = open(address);
+            try
+            {
+                transport = open(address);
+            }
+            catch (IOException cause)
+            {
+                Dispose();
+                Closed?.Invoke(Broken, new Message { type = "error", code = "cannot_open", message = $"cannot open {address}: {cause.Message}" });
+                return;
+            }
             unsent = message;
             redirects = hops;
             quietSince = clock.Elapsed;
@@ -262,6 +278,7 @@ namespace PaintWar
         void Take(Message message)
         {
             refusal = message.type == "error" ? message : null;
+            if (isSynced && !isPaused && (message.type == "pong" || message.type == "timing" || refusal != null)) Predictor?.Observe(message);
             switch (message.type)
             {
                 case "redirect":
@@ -328,6 +345,7 @@ namespace PaintWar
         {
             Message before = Mirror.Welcome;
             Mirror.Welcome = welcome;
+            Predictor = null;
             isAdmitted = true;
             failures = 0;
             if (!string.IsNullOrEmpty(welcome.token)) first = new FirstMessage { type = "resume", token = welcome.token, view = first.view };
@@ -359,6 +377,8 @@ namespace PaintWar
             try
             {
                 Mirror.Apply(update, first.feed != "scores");
+                if (Predict && !Mirror.Welcome.playback) Predictor = Predictor ?? new Predictor(Mirror, clock);
+                Predictor?.Observe(update);
                 isSynced = true;
             }
             catch (InvalidDataException fault)

@@ -95,16 +95,20 @@ namespace PaintWar
         public IEnumerable<Skill> SkillsOf(int player)
         {
             Gear own = gear.ContainsKey(player) ? gear[player] : new Gear { level = 1 };
-            foreach (Skill skill in Welcome.skills.Where(it => !it.weapon || it.name == own.weapon).OrderBy(it => !it.weapon))
-            {
-                Upgrade grown = Welcome.upgrades.LastOrDefault(it => it.skill == skill.name && it.level <= own.level);
-                yield return grown == null ? skill : new Skill
-                {
-                    name = skill.name, effect = skill.effect, cooldown_ticks = skill.cooldown_ticks, weapon = skill.weapon,
-                    reach = grown.reach, pattern = grown.pattern,
-                };
-            }
+            return Welcome.skills.Where(it => !it.weapon || it.name == own.weapon).OrderBy(it => !it.weapon).Select(it => AtLevel(it, own.level));
         }
+
+        internal Skill AtLevel(Skill skill, int level)
+        {
+            Upgrade grown = Welcome.upgrades.LastOrDefault(it => it.skill == skill.name && it.level <= level);
+            return grown == null ? skill : new Skill
+            {
+                name = skill.name, effect = skill.effect, cooldown_ticks = skill.cooldown_ticks, weapon = skill.weapon,
+                reach = grown.reach, pattern = grown.pattern,
+            };
+        }
+
+        internal bool IsAlive(int player) => !lives.ContainsKey(player) || lives[player].alive;
 
         /// <summary>Where to draw a player, in tiles, at a time that may lie between ticks.</summary>
         public static void Locate(Player player, double tick, out float x, out float y)

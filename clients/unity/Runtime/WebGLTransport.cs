@@ -1,4 +1,5 @@
 #if UNITY_WEBGL && !UNITY_EDITOR
+using System.IO;
 using System.Runtime.InteropServices;
 
 namespace PaintWar
@@ -7,6 +8,7 @@ namespace PaintWar
     public sealed class WebGLTransport : ITransport
     {
         [DllImport("__Internal")] static extern int PaintWarOpen(string url);
+        [DllImport("__Internal")] static extern string PaintWarFailure();
         [DllImport("__Internal")] static extern int PaintWarHasOpened(int handle);
         [DllImport("__Internal")] static extern int PaintWarCloseCode(int handle);
         [DllImport("__Internal")] static extern void PaintWarSend(int handle, string text);
@@ -18,6 +20,7 @@ namespace PaintWar
         public WebGLTransport(string url)
         {
             handle = PaintWarOpen(url);
+            if (handle == 0) throw new IOException(PaintWarFailure());
         }
 
         public bool HasOpened => PaintWarHasOpened(handle) != 0;

@@ -5,7 +5,7 @@ use paintwar_protocol::{ClientMessage, Dir, Finish, Phase, Rect, Say, ServerMess
 use tokio::time::{Instant, Sleep, sleep};
 
 use crate::{
-    Error, Event, Mirror, Session,
+    Drawn, Error, Event, Mirror, Predictor, Session,
     backlog::split,
     dial::{BROKEN, Heard, Socket, dial, frame, interpret},
     options::Options,
@@ -40,6 +40,8 @@ pub struct Client {
     watchdog: Pin<Box<Sleep>>,
     quiet_looks: u8,
     must_flush: bool,
+    predictor: Predictor,
+    began: Instant,
 }
 
 impl Client {
@@ -55,6 +57,8 @@ impl Client {
             traffic: Traffic::default(),
             quiet_looks: 0,
             must_flush: false,
+            predictor: Predictor::default(),
+            began: Instant::now(),
         };
         while !matches!(client.next().await?, Event::Snapshot { .. }) {}
         Ok(client)
@@ -63,6 +67,31 @@ impl Client {
     /// The match as it stands.
     pub fn mirror(&self) -> &Mirror {
         self.session.mirror()
+    }
+
+    /// Where to draw everyone now. Call it every frame. Without [`Options::predict`], and in a playback, it gives them
+    /// as of the last tick.
+    pub fn positions(&mut self) -> Vec<Drawn> {
+        if !self.predicts() {
+            return Drawn::at_last_tick(self.mirror());
+        }
+        self.keep_clock();
+        self.predictor.positions(self.session.mirror(), self.began.elapsed())
+    }
+
+    /// What has been predicted, if [`Options::predict`] is on.
+    pub fn predictor(&self) -> &Predictor {
+        &self.predictor
+    }
+
+    fn predicts(&self) -> bool {
+        self.options.predict && !self.mirror().welcome().playback
+    }
+
+    fn keep_clock(&mut self) {
+        if let Some(ping) = self.predictor.ping(self.began.elapsed()) {
+            self.post(&ping);
+        }
     }
 
     /// What has been received so far.
@@ -116,6 +145,10 @@ impl Client {
     fn take(&mut self, message: ServerMessage) -> Option<Event> {
         let event = self.session.receive(message)?;
         let _ = self.send_outgoing().now_or_never();
+        if self.predicts() {
+            self.predictor.observe(&event, self.session.mirror(), self.began.elapsed());
+            self.keep_clock();
+        }
         if let Event::End(_) = event {
             if let Link::Open(socket) = &mut self.link {
                 let _ = socket.as_mut().close(None).now_or_never();
@@ -176,7 +209,9 @@ impl Client {
         self.session.note_sent(message);
         let Link::Open(socket) = &mut self.link else { return false };
         let ClientMessage::Edit { edits } = message else {
-            return socket.send(frame(message, self.options.format)).await.is_ok();
+            let mut message = message.clone();
+            self.predictor.stamp(&mut message, self.session.mirror(), self.began.elapsed());
+            return socket.send(frame(&message, self.options.format)).await.is_ok();
         };
         let edits: Vec<_> = edits.iter().map(|&edit| edit.into()).collect();
         let parts: Vec<_> = split(&edits, 0, false).map(|part| Ok(frame(&part, self.options.format))).collect();

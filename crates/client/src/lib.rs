@@ -29,6 +29,7 @@ mod handshake;
 mod mirror;
 #[cfg(feature = "tokio")]
 mod options;
+mod prediction;
 mod session;
 mod tiles;
 
@@ -39,8 +40,9 @@ pub use mirror::Mirror;
 #[cfg(feature = "tokio")]
 pub use options::Options;
 pub use paintwar_protocol as protocol;
-use paintwar_protocol::{End, ErrorMessage, Pong, Said, Update};
+use paintwar_protocol::{End, ErrorMessage, Pong, Said, Timing, Update};
 pub use paintwar_territory::{Cell, State};
+pub use prediction::{Drawn, Predictor};
 pub use session::Session;
 
 /// Something that has happened. Messages come whole, and the [`Mirror`] has already taken them in.
@@ -76,6 +78,8 @@ pub enum Event {
     Warning(ErrorMessage),
     /// The mirror's overview, or the marks on it, have been renewed.
     Overview,
+    /// How early or late an input that named its tick has come.
+    Timing(Timing),
 }
 
 /// Why a client cannot go on.

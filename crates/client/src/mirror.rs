@@ -75,6 +75,7 @@ impl Mirror {
                 self.marks = marks;
                 return Some(Event::Overview);
             }
+            ServerMessage::Timing(timing) => return Some(Event::Timing(timing)),
             ServerMessage::Pong(pong) => return Some(Event::Pong(pong)),
             ServerMessage::Tick(_)
             | ServerMessage::View(_)
@@ -101,6 +102,7 @@ impl Mirror {
             | ServerMessage::Warning(_)
             | ServerMessage::Overview(_)
             | ServerMessage::Marks(_)
+            | ServerMessage::Timing(_)
             | ServerMessage::Redirect(_)
             | ServerMessage::Unknown
             | _ => {
@@ -116,6 +118,7 @@ impl Mirror {
                 whole.levels.extend(next.levels);
                 whole.statuses.extend(next.statuses);
                 whole.items.extend(next.items);
+                whole.doses.extend(next.doses);
                 whole.more = more;
             }
             (Some(Snapshot(whole) | Tick(whole) | View(whole)), Snapshot(next) | Tick(next) | View(next)) => {
@@ -299,6 +302,11 @@ impl Mirror {
     /// This client's own player, if it has one in view.
     pub fn me(&self) -> Option<&Player> {
         self.players.get(&self.welcome.player?).map(|(player, _)| player)
+    }
+
+    /// When a player in view was last listed, and how.
+    pub(crate) fn listing(&self, player: u32) -> Option<(u32, Player)> {
+        self.players.get(&player).map(|&(player, tick)| (tick, player))
     }
 
     /// Where to draw a player, in tiles, at a time that may lie between ticks.

@@ -21,6 +21,8 @@ pub struct Options {
     pub source: Option<IpAddr>,
     /// A fixed size for the socket's receive buffer. A small one stands in for a slow link in tests.
     pub receive_buffer_bytes: Option<u32>,
+    /// Whether to name each input's tick and keep the server's clock, for `Client::positions`. The default is not to.
+    pub predict: bool,
 }
 
 impl Default for Options {
@@ -33,6 +35,7 @@ impl Default for Options {
             patience,
             source: None,
             receive_buffer_bytes: None,
+            predict: false,
         }
     }
 }

@@ -90,6 +90,7 @@ impl Session {
             }
             Event::View
             | Event::Overview
+            | Event::Timing(_)
             | Event::End(_)
             | Event::Pong(_)
             | Event::Reconnecting(_)

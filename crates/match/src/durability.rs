@@ -56,7 +56,7 @@ pub enum Owed {
 pub struct Contents<'a> {
     pub is_urgent: bool,
     /// The edits of a tick that is to run once it is durable.
-    pub step: Option<&'a Command>,
+    pub step: Option<Option<&'a Command>>,
     pub result: Option<(String, u64)>,
 }
 
@@ -195,7 +195,7 @@ impl Durability {
         records.extend(runner.recorder().take());
         let mut ahead = Recorder::default();
         if let Some(step) = contents.step.filter(|_| keeps_journal) {
-            ahead.command(step);
+            step.into_iter().for_each(|edits| ahead.command(edits));
             ahead.step_ahead();
         }
         let segment = seal([&records[..], &ahead.take()].concat());
@@ -216,7 +216,7 @@ impl Durability {
             checkpoint: checkpoint.map(seal),
             meta: (owed >= Owed::Metadata).then(|| meta(self.position.bytes + size, game)),
             result: contents.result,
-            format_version: game.format_version().max(contents.step.map_or(1, Command::format_version)),
+            format_version: game.format_version().max(contents.step.flatten().map_or(1, Command::format_version)),
             rules_version: game.rules_version(),
         })));
     }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use paintwar_game::{Command, Direction, Game, PlayerId, Winner};
-use paintwar_protocol::{Cast, Choose, ClientMessage, Finish, Move, Steer, UseItem};
+use paintwar_protocol::{Cast, Choose, ClientMessage, Finish, Move, Steer};
 
 use crate::{Code, ConnectionId, Event, Refusal, wire};
 
@@ -24,7 +24,10 @@ pub fn cast(player: PlayerId, input: &Cast, game: &Game) -> Result<Command, Refu
     if game.rules().is_hosted() {
         return Err(paintwar_game::Refusal::Hosted.into());
     }
-    Ok(Command::Cast { player, skill: skill_named(&input.skill, game)?, target: input.x.zip(input.y), seq: input.seq })
+    let skill = skill_named(&input.skill, game)?;
+    // A serialiser that cannot leave a number out sends 0 for it.
+    let is_unset = |&target: &(u32, u32)| target == (0, 0) && game.check_cast(player, skill, Some(target)).is_err();
+    Ok(Command::Cast { player, skill, target: input.x.zip(input.y).filter(|it| !is_unset(it)), seq: input.seq })
 }
 
 fn skill_named(name: &str, game: &Game) -> Result<u8, Refusal> {
@@ -57,12 +60,8 @@ pub fn finish(input: &Finish) -> Result<Command, Refusal> {
 
 /// The sender's number for a message, which a refusal repeats.
 pub fn seq_of(message: &ClientMessage) -> Option<u64> {
-    if let ClientMessage::Move(Move { seq, .. })
-    | ClientMessage::Cast(Cast { seq, .. })
-    | ClientMessage::Steer(Steer { seq, .. })
-    | ClientMessage::Use(UseItem { seq, .. }) = message
-    {
-        *seq
+    if let Some((seq, _)) = message.seq_and_tick() {
+        seq
     } else if let ClientMessage::EditBatch(batch) = message {
         Some(batch.seq).filter(|&seq| seq > 0)
     } else {

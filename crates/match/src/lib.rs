@@ -36,6 +36,7 @@ mod seats;
 mod secrets;
 mod setup;
 pub mod stored;
+mod timed;
 mod wire;
 
 use std::time::Duration;

@@ -25,6 +25,7 @@ use crate::{
     schedule::Schedule,
     seats::{Seat, Seats},
     stored::{Loaded, Person, Position},
+    timed::Timed,
     wire,
 };
 
@@ -51,6 +52,7 @@ pub struct Match {
     seats: Seats,
     lobby: Lobby,
     postponed: Postponed,
+    timed: Timed,
     batches: Batches,
     relay: Relay,
     feeds: Feeds,
@@ -97,6 +99,7 @@ impl Match {
             seats: Seats::new(people),
             lobby: Lobby::new(now.steady, setup.clone(), limits),
             postponed: Postponed::default(),
+            timed: Timed::default(),
             batches: Batches::default(),
             relay: Relay::default(),
             feeds: Feeds::new(&game),
@@ -231,9 +234,19 @@ impl Match {
             return;
         }
         context.report(Report::Lateness(lateness, skipped));
+        self.take_due_inputs(context);
         // A bot's command that is refused is simply not taken.
         let _ = self.runner.tick(self.autopilot.as_mut().map(|autopilot| &mut **autopilot as _));
         self.after_tick(context);
+    }
+
+    /// Before a manual step of a preset is written, all that its tick takes is.
+    fn prepare_step(&mut self, context: &mut Context) {
+        if self.game().phase() == Phase::Lobby {
+            let _ = self.start();
+        }
+        self.take_due_inputs(context);
+        let _ = self.runner.take_commands(self.autopilot.as_mut().map(|autopilot| &mut **autopilot as _));
     }
 
     /// Holds run out, lobbies start, and matches that nobody wants end.

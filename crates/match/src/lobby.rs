@@ -56,8 +56,10 @@ impl Lobby {
 
     /// What follows from a join: the first one starts the countdown.
     pub fn on_join(&self, game: &Game) -> Option<Command> {
-        let starts =
-            game.phase() == Phase::Lobby && game.phase_ends_at().is_none() && self.setup.origin != Origin::Player;
+        let starts = game.phase() == Phase::Lobby
+            && game.phase_ends_at().is_none()
+            && self.setup.origin != Origin::Player
+            && self.setup.clock != Clock::Manual;
         starts.then(|| Command::SetLobbyEnd(Some(game.tick() + self.setup.lobby_ticks)))
     }
 

@@ -166,3 +166,17 @@ impl From<paintwar_game::Refusal> for Refusal {
         code.because(refusal)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Code;
+
+    #[test]
+    fn the_protocol_page_lists_every_code_under_its_close() {
+        let page = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/protocol.md")).unwrap();
+        for code in Code::ALL {
+            let row = page.lines().find(|line| line.starts_with(&format!("| {} |", code.close_code()))).unwrap();
+            assert!(row.contains(&format!("`{}`", code.name())), "{code:?}");
+        }
+    }
+}

@@ -55,16 +55,20 @@ impl Runner {
 
     /// Takes the autopilot's commands and runs a tick. A command that is refused is left out, and returned.
     pub fn tick(&mut self, autopilot: Option<&mut dyn Autopilot>) -> Result<(), Refusal> {
-        let commands = autopilot.map_or(&[][..], |autopilot| autopilot.commands(&self.game));
-        let refused = commands.iter().map(|command| self.apply(command)).fold(Ok(()), Result::and);
+        let refused = self.take_commands(autopilot);
         self.game.step();
         self.recorder.tick(&self.game);
         refused
     }
 
-    /// Runs a tick whose edits were recorded ahead of it.
-    pub(crate) fn tick_as_recorded(&mut self, edits: &Command) -> Result<(), Refusal> {
-        self.game.apply(edits)?;
+    pub(crate) fn take_commands(&mut self, autopilot: Option<&mut dyn Autopilot>) -> Result<(), Refusal> {
+        let commands = autopilot.map_or(&[][..], |autopilot| autopilot.commands(&self.game));
+        commands.iter().map(|command| self.apply(command)).fold(Ok(()), Result::and)
+    }
+
+    /// Runs a tick that was recorded ahead, with its edits if it has any.
+    pub(crate) fn tick_as_recorded(&mut self, edits: Option<&Command>) -> Result<(), Refusal> {
+        edits.map_or(Ok(()), |edits| self.game.apply(edits))?;
         self.game.step();
         self.recorder.check(&self.game);
         Ok(())

@@ -3,6 +3,7 @@
 use paintwar_game::PlayerId;
 use ring::hmac;
 use subtle::ConstantTimeEq;
+use unicode_normalization::UnicodeNormalization;
 
 /// Crockford's base 32, which leaves out the letters that look like digits.
 const ALPHABET: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
@@ -68,7 +69,8 @@ impl Key {
 
 /// A code as it was made, from a code as it was typed.
 pub fn tidy_code(typed: &str) -> String {
-    let symbols = typed.chars().filter(|symbol| !symbol.is_whitespace() && *symbol != '-');
+    // Chat programs add dashes and invisible spaces, and some keyboards type full-width letters.
+    let symbols = typed.nfkc().filter(|symbol| symbol.is_alphanumeric());
     symbols.collect::<String>().to_uppercase().replace('O', "0").replace(['I', 'L'], "1")
 }
 

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Edit, EditBatch, Finish, Rect, Say, is_default,
-    lenient::{choice, optional, text, whole},
+    lenient::{choice, optional, text, view, whole},
 };
 
 /// A message from a client. The first on a connection is `join`, `watch`, `resume` or `host`.
@@ -78,7 +78,30 @@ pub enum ClientMessage {
 impl ClientMessage {
     /// Whether it is a player's input, which acts only in the next tick.
     pub fn waits_for_the_tick(&self) -> bool {
-        matches!(self, Self::Move(_) | Self::Cast(_) | Self::Steer(_) | Self::Use(_))
+        self.seq_and_tick().is_some()
+    }
+
+    /// An input's `seq` and `tick`. Any other message has neither.
+    pub fn seq_and_tick(&self) -> Option<(Option<u64>, Option<u32>)> {
+        let (Self::Move(Move { seq, tick, .. })
+        | Self::Cast(Cast { seq, tick, .. })
+        | Self::Steer(Steer { seq, tick, .. })
+        | Self::Use(UseItem { seq, tick, .. })) = *self
+        else {
+            return None;
+        };
+        Some((seq, tick))
+    }
+
+    /// Names the tick that is to take an input. Any other message stays as it is.
+    pub fn set_tick(&mut self, wanted: u32) {
+        if let Self::Move(Move { tick, .. })
+        | Self::Cast(Cast { tick, .. })
+        | Self::Steer(Steer { tick, .. })
+        | Self::Use(UseItem { tick, .. }) = self
+        {
+            *tick = Some(wanted);
+        }
     }
 }
 
@@ -110,7 +133,7 @@ pub struct Join {
     #[serde(deserialize_with = "text", skip_serializing_if = "is_default")]
     pub jwt: Option<String>,
     /// The part of the board to be sent. The default is all of it.
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(deserialize_with = "view", skip_serializing_if = "is_default")]
     pub view: Option<Rect>,
 }
 
@@ -171,7 +194,7 @@ pub struct Watch {
     #[serde(deserialize_with = "text", skip_serializing_if = "is_default")]
     pub jwt: Option<String>,
     /// On the `full` feed, the part of the board to be sent.
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(deserialize_with = "view", skip_serializing_if = "is_default")]
     pub view: Option<Rect>,
 }
 
@@ -195,7 +218,7 @@ pub struct Resume {
     /// From the seat's `welcome`.
     pub token: String,
     /// The part of the board to be sent.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, deserialize_with = "view", skip_serializing_if = "is_default")]
     pub view: Option<Rect>,
 }
 
@@ -217,7 +240,7 @@ pub struct Host {
     #[serde(default, deserialize_with = "choice")]
     pub feed: Feed,
     /// On the `full` feed, the part of the board to be sent.
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, deserialize_with = "view", skip_serializing_if = "is_default")]
     pub view: Option<Rect>,
 }
 
@@ -256,12 +279,15 @@ pub struct Move {
     /// The sender's number for this input, which shows in `players` once a tick has taken it.
     #[serde(default, deserialize_with = "optional", skip_serializing_if = "is_default")]
     pub seq: Option<u64>,
+    /// The tick that is to take it, up to a second ahead. The default, and one that has passed, is the next.
+    #[serde(default, deserialize_with = "optional", skip_serializing_if = "is_default")]
+    pub tick: Option<u32>,
 }
 
 impl Move {
     /// A direction to hold.
     pub fn new(dir: Dir, seq: Option<u64>) -> Self {
-        Self { dir, seq }
+        Self { dir, seq, tick: None }
     }
 }
 
@@ -281,13 +307,16 @@ pub struct Cast {
     /// As in `move`.
     #[serde(default, deserialize_with = "optional", skip_serializing_if = "is_default")]
     pub seq: Option<u64>,
+    /// The tick that is to take it, up to a second ahead. The default, and one that has passed, is the next.
+    #[serde(default, deserialize_with = "optional", skip_serializing_if = "is_default")]
+    pub tick: Option<u32>,
 }
 
 impl Cast {
     /// A skill to use on a tile, or straight ahead.
     pub fn new(skill: impl Into<String>, target: Option<(u32, u32)>, seq: Option<u64>) -> Self {
         let (x, y) = target.unzip();
-        Self { skill: skill.into(), x, y, seq }
+        Self { skill: skill.into(), x, y, seq, tick: None }
     }
 }
 
@@ -304,12 +333,15 @@ pub struct Steer {
     /// As in `move`.
     #[serde(default, deserialize_with = "optional", skip_serializing_if = "is_default")]
     pub seq: Option<u64>,
+    /// The tick that is to take it, up to a second ahead. The default, and one that has passed, is the next.
+    #[serde(default, deserialize_with = "optional", skip_serializing_if = "is_default")]
+    pub tick: Option<u32>,
 }
 
 impl Steer {
     /// A stick to hold.
     pub fn new((x, y): (f64, f64), seq: Option<u64>) -> Self {
-        Self { x, y, seq }
+        Self { x, y, seq, tick: None }
     }
 
     /// Across and down, in thousandths.
@@ -345,12 +377,15 @@ pub struct UseItem {
     /// As in `move`.
     #[serde(default, deserialize_with = "optional", skip_serializing_if = "is_default")]
     pub seq: Option<u64>,
+    /// The tick that is to take it, up to a second ahead. The default, and one that has passed, is the next.
+    #[serde(default, deserialize_with = "optional", skip_serializing_if = "is_default")]
+    pub tick: Option<u32>,
 }
 
 impl UseItem {
     /// A slot to use.
     pub fn new(slot: u8, seq: Option<u64>) -> Self {
-        Self { slot, seq }
+        Self { slot, seq, tick: None }
     }
 }
 

@@ -55,6 +55,16 @@ impl Format {
         }
     }
 
+    /// Reads what a client has sent, where a field that is `null` counts as left out, and JSON may end with a NUL.
+    pub fn decode_leniently<T: DeserializeOwned>(self, bytes: &[u8]) -> Result<T, DecodeError> {
+        let bytes = bytes.strip_suffix(b"\0").filter(|_| self == Self::Json).unwrap_or(bytes);
+        self.decode(bytes).or_else(|error| {
+            let mut fields = self.decode(bytes).map_err(|_| error)?;
+            crate::lenient::drop_nulls(&mut fields);
+            Self::Json.decode(&Self::Json.write(&fields))
+        })
+    }
+
     fn write(self, value: &impl Serialize) -> Vec<u8> {
         let mut bytes = Vec::with_capacity(256);
         match self {
@@ -94,6 +104,7 @@ impl ServerMessage {
                     List::take(format, "levels", &mut welcome.levels),
                     List::take(format, "statuses", &mut welcome.statuses),
                     List::take(format, "items", &mut welcome.items),
+                    List::take(format, "doses", &mut welcome.doses),
                 ]
             }
             Self::End(end) => {
@@ -114,6 +125,7 @@ impl ServerMessage {
             | Self::SaidDropped(_)
             | Self::Warning(_)
             | Self::Overview(_)
+            | Self::Timing(_)
             | Self::Unknown => Vec::new(),
         };
         split(format, &self, lists.iter())

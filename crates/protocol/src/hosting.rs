@@ -40,7 +40,7 @@ impl EditBatch {
 }
 
 impl Format {
-    /// Reads a message as [`Format::decode`] does, but an `edit` as a [`ClientMessage::EditBatch`].
+    /// Reads a message as [`Format::decode_leniently`] does, but an `edit` as a [`ClientMessage::EditBatch`].
     pub fn decode_from_host(self, bytes: &[u8]) -> Result<ClientMessage, DecodeError> {
         #[derive(Deserialize)]
         struct Head {
@@ -51,10 +51,11 @@ impl Format {
             #[serde(default)]
             more: bool,
         }
-        let Some(Head { seq, more, .. }) = self.decode::<Head>(bytes).ok().filter(|head| head.kind == "edit") else {
-            return self.decode(bytes);
+        let Some(Head { seq, more, .. }) = self.decode_leniently::<Head>(bytes).ok().filter(|head| head.kind == "edit")
+        else {
+            return self.decode_leniently(bytes);
         };
-        Ok(ClientMessage::EditBatch(match self.decode::<Noting>(bytes) {
+        Ok(ClientMessage::EditBatch(match self.decode_leniently::<Noting>(bytes) {
             Ok(Noting(batch)) => batch,
             Err(fault) => EditBatch { seq, more, fault: Some(fault.0), ..EditBatch::default() },
         }))

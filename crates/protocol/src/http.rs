@@ -46,7 +46,7 @@ pub struct CreateMatch {
     /// The starting board of a hosted match.
     #[serde(skip_serializing_if = "is_default")]
     pub board: Option<Board>,
-    /// With `board`: what runs its ticks.
+    /// What runs its ticks.
     #[serde(deserialize_with = "choice")]
     pub clock: Clock,
     /// With `board`: ticks a second, from 1 to 120. The default is 20.

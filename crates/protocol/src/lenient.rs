@@ -8,7 +8,7 @@ use serde::de::{
     value::{MapAccessDeserializer, SeqAccessDeserializer},
 };
 
-use crate::MAX_INTEGER;
+use crate::{MAX_INTEGER, Rect};
 
 struct Whole(u64);
 
@@ -120,4 +120,19 @@ pub fn entries<'de, D: Deserializer<'de>, T: Deserialize<'de>>(reader: D) -> Res
 
 pub fn optional_entry<'de, D: Deserializer<'de>, T: Deserialize<'de>>(reader: D) -> Result<Option<T>, D::Error> {
     Ok(Option::deserialize(reader)?.map(|Entry(entry)| entry))
+}
+
+/// Unity's `JsonUtility` writes an unset object as one full of zeros.
+pub fn view<'de, D: Deserializer<'de>>(reader: D) -> Result<Option<Rect>, D::Error> {
+    Ok(Option::deserialize(reader)?.filter(|rect| *rect != Rect::default()))
+}
+
+/// Takes out every field that is `null`.
+pub fn drop_nulls(value: &mut serde_json::Value) {
+    if let Some(fields) = value.as_object_mut() {
+        fields.retain(|_, field| !field.is_null());
+        fields.values_mut().for_each(drop_nulls);
+    } else if let Some(entries) = value.as_array_mut() {
+        entries.iter_mut().for_each(drop_nulls);
+    }
 }

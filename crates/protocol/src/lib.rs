@@ -22,8 +22,10 @@ pub use edit::{Edit, Op, ShapedEdit};
 pub use encode::{DecodeError, Format, Fragment};
 pub use hosting::{Audience, EditBatch, Finish, Said, SaidDropped, Say};
 pub use overview::{Cut, Marks, Mate, Overview};
-pub use parts::{ActiveStatus, Body, Gear, Item, Level, Life, Moment, Record, Status, Thing, Upgrade};
-pub use server::{Credit, End, ErrorMessage, Phase, Pong, Redirect, Rules, ServerMessage, Skill, Standing, Welcome};
+pub use parts::{ActiveStatus, Body, Dose, Gear, Item, Level, Life, Moment, Record, Status, Thing, Upgrade};
+pub use server::{
+    Credit, End, ErrorMessage, Phase, Pong, Redirect, Rules, ServerMessage, Skill, Standing, Timing, Welcome,
+};
 pub use strict::read_strictly;
 pub use update::{CastEvent, Cooldown, Event, EventKind, Player, RosterEntry, Runs, Score, Update};
 

@@ -225,3 +225,16 @@ pub struct Record {
     /// Its own deaths.
     pub deaths: u32,
 }
+
+/// A status that a skill gives its user, from the tick that takes the cast.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(not(feature = "construct"), non_exhaustive)]
+pub struct Dose {
+    /// The skill's name.
+    pub skill: String,
+    /// The status's name.
+    pub status: String,
+    /// How many ticks it holds in.
+    pub ticks: u32,
+}

@@ -5,8 +5,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Base, Enclosure, Item, Level, Marks, Overview, Record, Said, SaidDropped, Score, Scoring, Status, Update, Upgrade,
-    is_default,
+    Base, Dose, Enclosure, Item, Level, Marks, Overview, Record, Said, SaidDropped, Score, Scoring, Status, Update,
+    Upgrade, is_default,
     lenient::{entries, or_default},
 };
 
@@ -42,6 +42,8 @@ pub enum ServerMessage {
     Overview(Overview),
     /// What a player's own team has on that map.
     Marks(Marks),
+    /// How early or late an input that named its tick has come.
+    Timing(Timing),
     /// A type that this release does not know.
     #[serde(other)]
     #[cfg_attr(feature = "schema", schemars(skip))]
@@ -109,6 +111,9 @@ pub struct Welcome {
     /// The kinds of item.
     #[serde(default, deserialize_with = "entries", skip_serializing_if = "Vec::is_empty")]
     pub items: Vec<Item>,
+    /// The statuses that skills give their own users.
+    #[serde(default, deserialize_with = "entries", skip_serializing_if = "Vec::is_empty")]
+    pub doses: Vec<Dose>,
     /// Whether another part follows.
     #[serde(default, skip_serializing_if = "is_default")]
     pub more: bool,
@@ -328,4 +333,15 @@ pub struct Redirect {
     /// The match to name there, in place of any `preset`.
     #[serde(rename = "match", default, skip_serializing_if = "is_default")]
     pub match_id: Option<String>,
+}
+
+/// How early or late an input that named its tick has come.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(not(feature = "construct"), non_exhaustive)]
+pub struct Timing {
+    /// The input's.
+    pub seq: u64,
+    /// The tick that it named, less the first that could have taken it. Below 0 it was late.
+    pub early: i32,
 }

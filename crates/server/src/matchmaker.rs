@@ -122,12 +122,14 @@ impl Matchmaker {
         preset: &Arc<Preset>,
         origin: Origin,
         naming: Naming,
-        seed: Option<u64>,
+        (seed, clock): (Option<u64>, Clock),
         holding: Option<Holding>,
     ) -> Result<Opened, Refusal> {
-        let setup = naming.apply(|id| Setup::ordinary(id, self.keys.next(), origin, preset));
+        let mut setup = naming.apply(|id| Setup::ordinary(id, self.keys.next(), origin, preset));
+        setup.clock = clock;
         let (preset, seed) = (preset.clone(), seed.unwrap_or_else(|| self.keys.next().seed()));
-        let secret = self.keys.next().seed();
+        // A test that steps a match wants the same one each time.
+        let secret = if clock == Clock::Manual { !seed } else { self.keys.next().seed() };
         self.driver.open_new(setup, holding, move |engine| preset.new_game_with_secret(seed, secret, engine))
     }
 

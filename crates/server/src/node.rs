@@ -4,6 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use paintwar_game::Preset;
 use paintwar_match::{Key, Origin, Refusal};
+use paintwar_protocol::http;
 use paintwar_store::{Directory, Store};
 use tokio::{
     sync::watch,
@@ -98,7 +99,13 @@ async fn keep_demo_running(app: Arc<App>) {
     let matchmaker = &app.matchmaker;
     while let Ok(preset) = matchmaker.preset("classic") {
         if !matchmaker.driver.registry.has_demo() {
-            let _ = matchmaker.open_ordinary(&preset, Origin::Demo, matchmaker.random_naming(false), None, None);
+            let _ = matchmaker.open_ordinary(
+                &preset,
+                Origin::Demo,
+                matchmaker.random_naming(false),
+                (None, http::Clock::Realtime),
+                None,
+            );
         }
         sleep(Duration::from_secs(1)).await;
     }

@@ -1,10 +1,28 @@
 // The other half of WebGLTransport.
 mergeInto(LibraryManager.library, {
-  $paintWar: { links: {}, last: 0 },
+  $paintWar: {
+    links: {},
+    last: 0,
+    failure: "",
+    // The caller frees it.
+    allocate: function (text) {
+      var size = lengthBytesUTF8(text) + 1;
+      var buffer = _malloc(size);
+      stringToUTF8(text, buffer, size);
+      return buffer;
+    },
+  },
 
   PaintWarOpen__deps: ["$paintWar"],
   PaintWarOpen: function (url) {
-    var link = { socket: new WebSocket(UTF8ToString(url)), received: [], hasOpened: 0, closeCode: 0 };
+    var link = { received: [], hasOpened: 0, closeCode: 0 };
+    try {
+      link.socket = new WebSocket(UTF8ToString(url));
+    } catch (cause) {
+      // As on mixed content or a bad URL.
+      paintWar.failure = cause.message;
+      return 0;
+    }
     link.socket.onopen = function () { link.hasOpened = 1; };
     link.socket.onclose = function (event) { link.closeCode = link.closeCode || event.code; };
     link.socket.onmessage = function (event) {
@@ -19,6 +37,8 @@ mergeInto(LibraryManager.library, {
     return paintWar.last;
   },
 
+  PaintWarFailure: function () { return paintWar.allocate(paintWar.failure); },
+
   PaintWarHasOpened: function (handle) { return paintWar.links[handle].hasOpened; },
 
   PaintWarCloseCode: function (handle) { return paintWar.links[handle].closeCode; },
@@ -27,11 +47,7 @@ mergeInto(LibraryManager.library, {
 
   PaintWarReceive: function (handle) {
     var text = paintWar.links[handle].received.shift();
-    if (text === undefined) return 0;
-    var size = lengthBytesUTF8(text) + 1;
-    var buffer = _malloc(size);
-    stringToUTF8(text, buffer, size);
-    return buffer;
+    return text === undefined ? 0 : paintWar.allocate(text);
   },
 
   PaintWarDispose: function (handle) {

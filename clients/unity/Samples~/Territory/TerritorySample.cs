@@ -1,5 +1,9 @@
+using System.Collections.Generic;
 using PaintWar;
 using UnityEngine;
+#if ENABLE_INPUT_SYSTEM
+using UnityEngine.InputSystem;
+#endif
 
 /// <summary>Put this on a Quad. It joins a match, draws the board on the quad, and steers with the arrow keys.</summary>
 public class TerritorySample : MonoBehaviour
@@ -8,16 +12,17 @@ public class TerritorySample : MonoBehaviour
     public string preset = "classic";
     public string playerName = "Unity";
 
+    readonly Dictionary<int, GameObject> avatars = new Dictionary<int, GameObject>();
     Client client;
     Texture2D texture;
     string held = "stop";
+    bool hasBoard;
 
     void Start()
     {
-        client = new Client(url, FirstMessage.Join(preset, playerName));
+        client = new Client(url, FirstMessage.Join(preset, playerName)) { Predict = true };
         client.Welcomed += welcome => held = "stop";
-        client.Snapshot += (snapshot, rewound) => Draw();
-        client.Ticked += tick => Draw();
+        client.Snapshot += (snapshot, rewound) => hasBoard = true;
         client.Ended += end => Debug.Log(end.winner == client.Mirror.Welcome.team ? "You win" : "Team " + end.winner + " wins");
         client.Closed += (code, refusal) => Debug.Log("Closed with " + code + " " + refusal?.message);
     }
@@ -25,12 +30,28 @@ public class TerritorySample : MonoBehaviour
     void Update()
     {
         client.Poll();
+        if (hasBoard) Draw();
         if (client.Mirror.Phase == "lobby" || client.IsClosed) return;
-        float across = Input.GetAxisRaw("Horizontal"), up = Input.GetAxisRaw("Vertical");
-        string dir = across < 0 ? "left" : across > 0 ? "right" : up > 0 ? "up" : up < 0 ? "down" : "stop";
-        if (dir != held) client.Move(held = dir);
-        if (Input.GetButtonDown("Jump") && client.Mirror.Welcome.skills.Length > 0) client.Cast(client.Mirror.Welcome.skills[0].name);
+        if (Direction() != held) client.Move(held = Direction());
+        if (WantsToCast() && client.Mirror.Welcome.skills.Length > 0) client.Cast(client.Mirror.Welcome.skills[0].name);
     }
+
+    static string Direction() => Holds(Arrow.Left) ? "left" : Holds(Arrow.Right) ? "right" : Holds(Arrow.Up) ? "up" : Holds(Arrow.Down) ? "down" : "stop";
+
+    // A project has the Input System package, or the old Input Manager, or both.
+#if ENABLE_INPUT_SYSTEM
+    enum Arrow { Left = Key.LeftArrow, Right = Key.RightArrow, Up = Key.UpArrow, Down = Key.DownArrow }
+
+    static bool Holds(Arrow arrow) => Keyboard.current != null && Keyboard.current[(Key)arrow].isPressed;
+
+    static bool WantsToCast() => Keyboard.current != null && Keyboard.current[Key.Space].wasPressedThisFrame;
+#else
+    enum Arrow { Left = KeyCode.LeftArrow, Right = KeyCode.RightArrow, Up = KeyCode.UpArrow, Down = KeyCode.DownArrow }
+
+    static bool Holds(Arrow arrow) => Input.GetKey((KeyCode)arrow);
+
+    static bool WantsToCast() => Input.GetKeyDown(KeyCode.Space);
+#endif
 
     void OnApplicationPause(bool paused) => client?.SetPaused(paused);
 
@@ -49,8 +70,17 @@ public class TerritorySample : MonoBehaviour
         {
             for (int x = 0; x < view.w; x++) texture.SetPixel(x, view.h - 1 - y, ColourOf(client.Mirror.CellAt(x, y)));
         }
-        foreach (Player player in client.Mirror.Players.Values) texture.SetPixel(player.x, view.h - 1 - player.y, Color.white);
         texture.Apply();
+        var positions = client.Positions();
+        foreach (var entry in avatars) entry.Value.SetActive(positions.ContainsKey(entry.Key));
+        foreach (var entry in positions)
+        {
+            if (!avatars.ContainsKey(entry.Key)) avatars[entry.Key] = GameObject.CreatePrimitive(PrimitiveType.Sphere);
+            Transform avatar = avatars[entry.Key].transform;
+            avatar.SetParent(transform, false);
+            avatar.localScale = new Vector3(1f / view.w, 1f / view.h, 0.01f);
+            avatar.localPosition = new Vector3((float)(entry.Value.X + 0.5) / view.w - 0.5f, 0.5f - (float)(entry.Value.Y + 0.5) / view.h, 0);
+        }
     }
 
     static Color ColourOf(int cell)

@@ -100,6 +100,8 @@ impl Match {
                 Some(Seat::Taken(old)) => {
                     let replaced = Code::Replaced.because("a newer connection has the seat");
                     self.feeds.close(old, Closing::Refused(replaced), context);
+                    // The new connection cannot know what the old one held.
+                    let _ = self.apply(&Command::SetConnected { player, connected: true });
                 }
                 Some(Seat::Held { .. }) => drop(self.apply(&Command::SetConnected { player, connected: true })),
                 Some(Seat::Joining) | None => {}
@@ -114,6 +116,7 @@ impl Match {
             return;
         }
         self.feeds.close(connection, Closing::Done, context);
+        self.timed.forget(connection);
         match self.seats.disconnect(connection) {
             Some(Actor::Player(player)) => self.hold(player, self.lobby.hold_dropped_until(self.game())),
             Some(Actor::Host) => {
@@ -168,8 +171,38 @@ impl Match {
     pub(super) fn on_message(&mut self, connection: ConnectionId, message: &ClientMessage, context: &mut Context) {
         // Any answer would show that the match has ended, before the result is durable.
         let is_heard = matches!(self.stage, Stage::Running) && self.ending.is_none() && self.feeds.has(connection);
-        if is_heard && let Err(refusal) = self.take_message(connection, message, context) {
+        if is_heard && let Err(refusal) = self.hold_or_take(connection, message, context) {
             self.feeds.refuse(connection, &refusal, inputs::seq_of(message), context);
+        }
+    }
+
+    fn hold_or_take(
+        &mut self,
+        from: ConnectionId,
+        message: &ClientMessage,
+        context: &mut Context,
+    ) -> Result<(), Refusal> {
+        let game = self.runner.game();
+        // What is sent in one phase is not kept for the next.
+        if message.waits_for_the_tick()
+            && game.phase().is_in_play()
+            && matches!(self.seats.actor(from), Some(Actor::Player(_)))
+        {
+            if let Some(timing) = self.timed.report(from, message, game) {
+                self.feeds.answer(from, ServerMessage::Timing(timing), context);
+            }
+            if self.timed.hold(from, message, game)? {
+                return Ok(());
+            }
+        }
+        self.take_message(from, message, context)
+    }
+
+    pub(super) fn take_due_inputs(&mut self, context: &mut Context) {
+        for (from, input) in self.timed.take_due(self.runner.game()) {
+            if let Err(refusal) = self.take_message(from, &input, context) {
+                self.feeds.refuse(from, &refusal, inputs::seq_of(&input), context);
+            }
         }
     }
 

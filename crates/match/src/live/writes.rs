@@ -29,7 +29,7 @@ pub enum Waiter {
 struct Flight {
     waiters: Vec<Waiter>,
     /// A manual step, which runs once it is durable.
-    step: Option<(RequestId, Step, Command)>,
+    step: Option<(RequestId, Step, Option<Command>)>,
     has_result: bool,
     /// The host's last batch that a tick in it took.
     edit_seq: u64,
@@ -93,7 +93,7 @@ impl Match {
     }
 
     /// The first queued step that has a tick to run. Those before it are answered.
-    fn next_step(&mut self, context: &mut Context) -> Option<(RequestId, Step, Command)> {
+    fn next_step(&mut self, context: &mut Context) -> Option<(RequestId, Step, Option<Command>)> {
         while let Some((request, step)) = self.waiters.steps.pop_front() {
             let last = self.game().tick();
             let answer = match (step.tick, self.game().check_shaped_edits(&step.edits)) {
@@ -102,10 +102,14 @@ impl Match {
                 (Some(tick), _) if tick != last + 1 => {
                     Err(Code::WrongTick.because(format!("the next tick is {}, not {tick}", last + 1)))
                 }
+                _ if step.edits.is_empty() && !self.game().rules().is_hosted() => {
+                    self.prepare_step(context);
+                    return Some((request, step, None));
+                }
                 (_, Err(refusal)) => Err(refusal.into()),
                 (_, Ok(_)) => {
                     let edits = Command::edit(step.edits.clone(), 0);
-                    return Some((request, step, edits));
+                    return Some((request, step, Some(edits)));
                 }
             };
             context.reply(request, answer);
@@ -163,7 +167,7 @@ impl Match {
         let has_result = result.is_some();
         let contents = Contents {
             is_urgent: is_awaited || has_result || !is_running,
-            step: step.as_ref().map(|(.., edits)| edits),
+            step: step.as_ref().map(|(.., edits)| edits.as_ref()),
             result,
         };
         let (setup, seats, lobby) = (&self.setup, &self.seats, &self.lobby);
@@ -229,7 +233,7 @@ impl Match {
     fn release(&mut self, flight: Flight, stored: &Result<(), Refusal>, context: &mut Context) {
         // The step goes first, since the journal has nothing between it and its tick.
         if let Some((request, step, edits)) = flight.step {
-            let ran = stored.clone().and_then(|()| Ok(self.runner.tick_as_recorded(&edits)?));
+            let ran = stored.clone().and_then(|()| Ok(self.runner.tick_as_recorded(edits.as_ref())?));
             let answer = ran.map(|()| self.after_tick(context)).map(|()| self.stepped(&step));
             context.reply(request, answer);
         }

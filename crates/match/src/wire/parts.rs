@@ -43,7 +43,15 @@ pub fn welcome(rules: &Rules) -> Welcome {
         description: item.description.clone(),
         instant: item.is_instant,
     };
+    let doses = rules.skills.iter().flat_map(|skill| {
+        skill.traits.on_user.iter().map(|dose| wire::Dose {
+            skill: skill.name.clone(),
+            status: parts.statuses[usize::from(dose.status)].name.clone(),
+            ticks: dose.ticks,
+        })
+    });
     Welcome {
+        doses: doses.collect(),
         upgrades: upgrades.collect(),
         levels: (0..).zip(parts.levels.iter().flat_map(|levels| &levels.steps)).map(level).collect(),
         statuses: parts.statuses.iter().map(status).collect(),

@@ -3,7 +3,7 @@ use std::{collections::BTreeMap, sync::Arc, time::Duration};
 use paintwar_client::{Event as Heard, Mirror};
 use paintwar_game::{Game, Preset, PresetFile, Replay, Rules};
 use paintwar_match::{stored::*, *};
-use paintwar_protocol::{Board, Feed, Format, Rect, ShapedEdit, http::Clock};
+use paintwar_protocol::{Board, Feed, Format, Rect, ServerMessage, ShapedEdit, http::Clock};
 use paintwar_territory::Engine;
 use serde_json::{Value, from_value};
 
@@ -11,6 +11,7 @@ use serde_json::{Value, from_value};
 pub struct Client {
     pub mirror: Mirror,
     pub heard: Vec<Heard>,
+    pub received: Vec<ServerMessage>,
     pub closed: Option<Closing>,
 }
 
@@ -56,6 +57,22 @@ impl Harness {
     }
 
     pub fn built_in(name: &str, changes: &str, origin: Origin) -> Self {
+        Self::of_preset(Self::preset(name, changes), origin)
+    }
+
+    pub fn manual(name: &str, changes: &str) -> Self {
+        let preset = Self::preset(name, changes);
+        let mut setup = Setup::ordinary("id".into(), Key::of("key"), Origin::Backend, &preset);
+        setup.clock = Clock::Manual;
+        Self::of(Match::new(
+            Now::default(),
+            setup.into(),
+            preset.new_game(1, Engine::Incremental).unwrap(),
+            Limits::default(),
+        ))
+    }
+
+    fn preset(name: &str, changes: &str) -> Preset {
         let mut file = PresetFile::parse(changes).unwrap();
         let mut next = Some(name.to_owned());
         while let Some(name) = next {
@@ -65,7 +82,7 @@ impl Harness {
             file.inherit(&parent);
             next = parent.extends().map(Into::into);
         }
-        Self::of_preset(Preset::new(name, &file, None).unwrap(), origin)
+        Preset::new(name, &file, None).unwrap()
     }
 
     fn of_preset(preset: Preset, origin: Origin) -> Self {
@@ -96,7 +113,9 @@ impl Harness {
                     for (id, part) in to.ids().iter().flat_map(|id| frames.parts().iter().map(move |part| (id, part))) {
                         // Some connections are there only to be served.
                         let Some(client) = self.clients.get_mut(id) else { continue };
-                        let heard = client.mirror.apply(Format::MessagePack.decode(part).unwrap());
+                        let message: ServerMessage = Format::MessagePack.decode(part).unwrap();
+                        client.received.push(message.clone());
+                        let heard = client.mirror.apply(message);
                         assert!(!matches!(heard, Some(Heard::Desync(_))), "{heard:?}");
                         client.heard.extend(heard);
                     }

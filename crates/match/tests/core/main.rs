@@ -7,4 +7,7 @@ mod harness;
 mod hosting;
 mod parts;
 mod play;
+mod prediction;
+mod timing;
 mod trails;
+mod vectors;

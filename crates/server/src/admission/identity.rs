@@ -59,8 +59,19 @@ impl Verifier {
     }
 }
 
+/// Spaces, the blank Braille pattern, and what Unicode calls ignorable by default.
+fn shows_nothing(symbol: char) -> bool {
+    symbol.is_whitespace()
+        || matches!(
+            u32::from(symbol),
+            0xad | 0x34f | 0x61c | 0x115f..=0x1160 | 0x17b4..=0x17b5 | 0x180b..=0x180f | 0x200b..=0x200f
+                | 0x202a..=0x202e | 0x2060..=0x206f | 0x2800 | 0x3164 | 0xfe00..=0xfe0f | 0xfeff | 0xffa0
+                | 0xfff0..=0xfff8 | 0x1bca0..=0x1bca3 | 0x1d173..=0x1d17a | 0xe0000..=0xe0fff
+        )
+}
+
 pub fn check_name(name: Option<String>, max_chars: u32) -> Result<String, Refusal> {
-    let name = name.as_deref().map(str::trim).filter(|name| !name.is_empty()).unwrap_or("Guest");
+    let name = name.as_deref().map(str::trim).filter(|name| !name.chars().all(shows_nothing)).unwrap_or("Guest");
     // The overrides would turn the text around a name backwards too.
     let is_control =
         |symbol: char| symbol.is_control() || matches!(symbol, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');

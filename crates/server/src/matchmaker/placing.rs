@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use paintwar_game::Preset;
 use paintwar_match::{Code, Origin, Refusal, Role, Setup};
+use paintwar_protocol::http::Clock;
 use paintwar_territory::Team;
 
 use super::{Destination, Location, Matchmaker, Placement, Proof, Visit, retry_while_moving};
@@ -120,7 +121,13 @@ impl Matchmaker {
         let load = Load::of_board(preset.size());
         self.driver.registry.check_room(Kind::New, load)?;
         let holding = visit.payer.pay_to_open(Kind::New, load)?;
-        self.open_ordinary(preset, origin, self.random_naming(origin == Origin::Player), None, holding)
+        self.open_ordinary(
+            preset,
+            origin,
+            self.random_naming(origin == Origin::Player),
+            (None, Clock::Realtime),
+            holding,
+        )
     }
 
     /// Enters a match that was opened for this visit, or goes to a node that has room for one.

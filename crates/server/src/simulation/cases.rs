@@ -4,6 +4,7 @@ use std::sync::{Arc, Barrier};
 
 use paintwar_game::{Command, Dice, Direction, Game, Preset};
 use paintwar_match::{Autopilot, Key, Limits, Match, Origin, Request, Setup};
+use paintwar_protocol::http::Clock;
 use paintwar_protocol::{ClientMessage, End, Format, Join, ServerMessage};
 use paintwar_store::Memory;
 
@@ -70,8 +71,13 @@ fn a_match_whose_first_write_lands_unannounced_is_adopted() {
     let refused = process.runtime.block_on(async {
         let (preset, mut refused) = (matchmaker.preset("tiny").unwrap(), 0);
         for _ in 0..12 {
-            let opened =
-                matchmaker.open_ordinary(&preset, Origin::Backend, matchmaker.random_naming(false), None, None);
+            let opened = matchmaker.open_ordinary(
+                &preset,
+                Origin::Backend,
+                matchmaker.random_naming(false),
+                (None, Clock::Realtime),
+                None,
+            );
             refused += u64::from(opened.unwrap().0.ask(Request::Created).await.is_err());
         }
         refused

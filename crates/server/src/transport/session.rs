@@ -26,6 +26,8 @@ use crate::{
 
 /// How long a close may take. Waiting for the client's own close keeps a reset from overtaking what was just sent.
 const CLOSE_PATIENCE: Duration = Duration::from_secs(2);
+/// Godot drops what it has not yet read once a close arrives, so after `end` or `redirect` a client may close first.
+const TIME_TO_READ: Duration = Duration::from_secs(1);
 /// Heartbeats are at most this far apart, which is well inside the 60 s after which proxies drop a quiet socket.
 const MAX_HEARTBEAT: Duration = Duration::from_secs(10);
 
@@ -43,6 +45,7 @@ pub struct Session<S> {
     heartbeat: Pin<Box<Sleep>>,
     heard_at: Instant,
     owes_ping: bool,
+    has_left: bool,
     /// Whether a frame has been given to the socket and is not yet written, and since when it has been stuck.
     is_flushing: bool,
     stuck_since: Option<Instant>,
@@ -64,6 +67,7 @@ impl<S: Socket> Session<S> {
             heartbeat: Box::pin(sleep(heartbeat_interval(&app))),
             heard_at: Instant::now(),
             owes_ping: false,
+            has_left: false,
             is_flushing: false,
             stuck_since: None,
             app,
@@ -115,8 +119,10 @@ impl<S: Socket> Session<S> {
             Placement::Here(handle) => Ok(handle),
             Placement::Redirected(redirect) => {
                 self.send(ServerMessage::Redirect(redirect)).await.map_err(|_| None)?;
-                let frame = CloseFrame { code: close::MOVING, reason: "redirect".into() };
-                let _ = timeout(CLOSE_PATIENCE, self.socket.send(Message::Close(Some(frame)))).await;
+                if !self.closes_first().await {
+                    let frame = CloseFrame { code: close::MOVING, reason: "redirect".into() };
+                    let _ = timeout(CLOSE_PATIENCE, self.socket.send(Message::Close(Some(frame)))).await;
+                }
                 Err(None)
             }
         }
@@ -125,7 +131,10 @@ impl<S: Socket> Session<S> {
     async fn relay(&mut self, handle: &Handle) -> Parting {
         loop {
             match poll_fn(|cx| self.poll_message(cx)).await {
-                Ok(Ok(message)) => handle.pass_on(self.id, message).await,
+                Ok(Ok(message)) => {
+                    self.has_left |= matches!(message, ClientMessage::Leave);
+                    handle.pass_on(self.id, message).await;
+                }
                 Ok(Err(refusal)) => {
                     self.app.metrics.refused(refusal.code);
                     let error = Frames::of(self.outbox.format, ServerMessage::Error(refusal.to_wire(None)));
@@ -158,8 +167,11 @@ impl<S: Socket> Session<S> {
             self.allowance.pay(size).map_err(|refusal| Some(Closing::Refused(refusal)))?;
             self.app.metrics.received_bytes.inc_by(size as u64);
             if let Some((format, bytes)) = content {
-                let message =
-                    if self.allowance.is_host() { format.decode_from_host(bytes) } else { format.decode(bytes) };
+                let message = if self.allowance.is_host() {
+                    format.decode_from_host(bytes)
+                } else {
+                    format.decode_leniently(bytes)
+                };
                 return Poll::Ready(Ok(message.map_err(|error| Code::BadRequest.because(error))));
             }
         }
@@ -244,7 +256,24 @@ impl<S: Socket> Session<S> {
         }
     }
 
+    /// Gives the client a moment to close, and answers it if it does.
+    async fn closes_first(&mut self) -> bool {
+        let closing = async {
+            while self.socket.next().await.is_some_and(|frame| frame.is_ok_and(|it| !matches!(it, Message::Close(_)))) {
+                if self.allowance.pay(0).is_err() {
+                    return false;
+                }
+            }
+            let _ = self.socket.flush().await;
+            true
+        };
+        timeout(TIME_TO_READ, closing).await.unwrap_or(false)
+    }
+
     async fn part(&mut self, parting: Parting) -> Result<(), axum::Error> {
+        if matches!(parting, Some(Closing::Done)) && !self.has_left && self.closes_first().await {
+            return Ok(());
+        }
         let close = match parting {
             None => None,
             Some(Closing::Done) => Some((close::DONE, "")),

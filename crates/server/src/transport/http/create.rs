@@ -3,7 +3,7 @@
 use axum::Json;
 use paintwar_game::{Game, Rules};
 use paintwar_match::{Code, Key, Origin, Refusal, Setup};
-use paintwar_protocol::http::{Clock, CreateMatch, CreatedMatch};
+use paintwar_protocol::http::{CreateMatch, CreatedMatch};
 use paintwar_territory::MAX_SIDE;
 
 use super::{
@@ -70,8 +70,8 @@ async fn open(app: &App, request: &CreateMatch, naming: Naming) -> Result<Handle
     let CreateMatch { players_per_team, duration_seconds, overtime_seconds, winning_score, .. } = *request;
     let has_hosted_rules = players_per_team.or(duration_seconds).or(overtime_seconds).or(winning_score).is_some();
     match (&request.preset, &request.board) {
-        (Some(_), None) if request.clock == Clock::Manual || request.tick_rate.is_some() => {
-            Err(bad("a manual `clock` and `tick_rate` go with `board`; a preset has its own"))
+        (Some(_), None) if request.tick_rate.is_some() => {
+            Err(bad("`tick_rate` goes with `board`; a preset has its own"))
         }
         (Some(_), None) if has_hosted_rules => {
             Err(bad("`players_per_team`, `winning_score` and the timers go with `board`; a preset has its own"))
@@ -79,7 +79,9 @@ async fn open(app: &App, request: &CreateMatch, naming: Naming) -> Result<Handle
         (Some(preset), None) => {
             let seed = request.seed.as_deref().map(str::parse).transpose();
             let seed = seed.map_err(|_| bad("`seed` is a whole number below 2^64, as a string"))?;
-            Ok(matchmaker.open_ordinary(&matchmaker.preset(preset)?, Origin::Backend, naming, seed, None)?.0)
+            Ok(matchmaker
+                .open_ordinary(&matchmaker.preset(preset)?, Origin::Backend, naming, (seed, request.clock), None)?
+                .0)
         }
         (None, Some(_)) if request.seed.is_some() => Err(bad("`seed` goes with `preset`")),
         (None, Some(board)) => {

@@ -1,0 +1,51 @@
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import test from "node:test";
+import { Client } from "../js/src/index.js";
+import { COMB, CUT, ROOT, cluster, scratch, serve } from "./support.js";
+
+/** Returns a function that gives the driver's next line, or an error of the script. */
+function drive(t, url, first) {
+  const env = { PATH: process.env.PATH, HOME: scratch(t), URL: url, FIRST: JSON.stringify(first), CLIENT: join(ROOT, "clients/godot/paintwar.gd") };
+  const child = spawn("godot3-server", ["--path", join(ROOT, "clients/tests/godot"), "--script", "driver.gd"], { env, stdio: ["ignore", "ignore", "pipe"] });
+  t.after(() => child.kill("SIGKILL"));
+  const lines = createInterface(child.stderr)[Symbol.asyncIterator]();
+  return async function next() {
+    const { value } = await lines.next();
+    return value === undefined || /^> |SCRIPT ERROR/.test(value) ? value : next();
+  };
+}
+
+test("it holds a split snapshot through a cut and a restart, and sees the end", async (t) => {
+  const server = await serve(t);
+  const { id } = await server.call("POST", "matches", { board: COMB, clock: "manual" });
+  const next = drive(t, server.url, { type: "watch", match: id, jwt: null });
+  assert.equal(await next(), "> snapshot 20100 9");
+  await server.call("POST", `matches/${id}/step`, CUT);
+  assert.equal(await next(), "> tick 10050 10");
+  await server.restart();
+  assert.equal(await next(), "> snapshot 10050 10");
+  await server.call("DELETE", `matches/${id}`);
+  assert.deepEqual([await next(), await next()], ["> end 10050 10", "> closed 1000 -"]);
+});
+
+test("it follows a redirect, and plays", async (t) => {
+  const [owner, door] = await cluster(t);
+  const { id } = await owner.call("POST", "matches", { preset: "teams", clock: "manual" });
+  const first = await Client.connect(owner.url, { type: "join", match: id });
+  t.after(() => first.close());
+  await owner.call("POST", `matches/${id}/step`, {});
+  const next = drive(t, door.url, { type: "join", match: id });
+  assert.match(await next(), /^> snapshot/);
+  const stepping = setInterval(() => owner.call("POST", `matches/${id}/step`, {}).catch(() => {}), 50);
+  t.after(() => clearInterval(stepping));
+  let line;
+  while (/^> tick/.test((line = await next())));
+  assert.deepEqual([line, await next()], ["> moving", "> closed 1000 -"]);
+});
+
+test("it says why it was refused", async (t) => {
+  assert.equal(await drive(t, (await serve(t)).url, { type: "join", preset: "none" })(), "> closed 4502 not_found");
+});
