@@ -32,5 +32,5 @@ fn the_server_and_the_bots_have_no_import_cycle() {
         "config clock metrics lease outbox driver replays matchmaker admission transport ownership retention node
          data_dir signals startup simulation",
     );
-    check("crates/bots/src", "routes situation aim expand fence ladder pilot");
+    check("crates/bots/src", "routes situation worth hazards items mines aim expand fence ladder loops pilot");
 }

@@ -41,7 +41,9 @@ export class Clock {
    * @param {number} rate
    */
   constructor(tick, now, rate) {
-    [this.#heard, this.#ahead, this.#rate] = [new Offset(tick - now), new Offset(tick - now + 1), rate];
+    this.#heard = new Offset(tick - now);
+    this.#ahead = new Offset(tick - now + 1);
+    this.#rate = rate;
   }
 
   /**

@@ -37,6 +37,7 @@
  * @typedef {object} Cast
  * @property {number} [seq] As in `move`.
  * @property {string} skill A name from the `welcome`.
+ * @property {number} [tick] The tick that is to take it, up to a second ahead. The default, and one that has passed, is the next.
  * @property {number} [x] With `y`, the tile to aim at. The default is straight ahead, at full reach.
  * @property {number} [y] The target's row.
  */
@@ -93,6 +94,14 @@
 /**
  * A way to walk or face.
  * @typedef {"up" | "down" | "left" | "right" | "stop"} Dir
+ */
+
+/**
+ * A status that a skill gives its user, from the tick that takes the cast.
+ * @typedef {object} Dose
+ * @property {string} skill The skill's name.
+ * @property {string} status The status's name.
+ * @property {number} ticks How many ticks it holds in.
  */
 
 /**
@@ -263,6 +272,7 @@
  * @typedef {object} Move
  * @property {Dir} dir The direction.
  * @property {number} [seq] The sender's number for this input, which shows in `players` once a tick has taken it.
+ * @property {number} [tick] The tick that is to take it, up to a second ahead. The default, and one that has passed, is the next.
  */
 
 /**
@@ -426,7 +436,7 @@
 
 /**
  * A message from the server.
- * @typedef {({ type: "welcome" } & Welcome) | ({ type: "snapshot" } & Update) | ({ type: "tick" } & Update) | ({ type: "view" } & Update) | ({ type: "end" } & End) | ({ type: "error" } & ErrorMessage) | ({ type: "pong" } & Pong) | ({ type: "redirect" } & Redirect) | ({ type: "said" } & Said) | ({ type: "said_dropped" } & SaidDropped) | ({ type: "warning" } & ErrorMessage) | ({ type: "overview" } & Overview) | ({ type: "marks" } & Marks)} ServerMessage
+ * @typedef {({ type: "welcome" } & Welcome) | ({ type: "snapshot" } & Update) | ({ type: "tick" } & Update) | ({ type: "view" } & Update) | ({ type: "end" } & End) | ({ type: "error" } & ErrorMessage) | ({ type: "pong" } & Pong) | ({ type: "redirect" } & Redirect) | ({ type: "said" } & Said) | ({ type: "said_dropped" } & SaidDropped) | ({ type: "warning" } & ErrorMessage) | ({ type: "overview" } & Overview) | ({ type: "marks" } & Marks) | ({ type: "timing" } & Timing)} ServerMessage
  */
 
 /**
@@ -469,6 +479,7 @@
  * Sets the stick that the player holds until the next `steer` or `move`. Without free movement, the nearest of the four directions counts.
  * @typedef {object} Steer
  * @property {number} [seq] As in `move`.
+ * @property {number} [tick] The tick that is to take it, up to a second ahead. The default, and one that has passed, is the next.
  * @property {number} x From −1, left, to 1. It is rounded to thousandths.
  * @property {number} y From −1, up, to 1.
  */
@@ -490,6 +501,13 @@
  * @property {number[]} tiles The indexes of the tiles that a mine would hit now.
  * @property {number} x In thousandths of a tile, with the centre of column n at 1000 n. A lane's is where its sweep begins.
  * @property {number} y The same for rows.
+ */
+
+/**
+ * How early or late an input that named its tick has come.
+ * @typedef {object} Timing
+ * @property {number} early The tick that it named, less the first that could have taken it. Below 0 it was late.
+ * @property {number} seq The input's.
  */
 
 /**
@@ -538,6 +556,7 @@
  * @typedef {object} UseItem
  * @property {number} [seq] As in `move`.
  * @property {number} slot Its place in the player's `items`, from 0.
+ * @property {number} [tick] The tick that is to take it, up to a second ahead. The default, and one that has passed, is the next.
  */
 
 /**
@@ -556,6 +575,7 @@
  * @typedef {object} Welcome
  * @property {Base[]} [bases] Every team's bases, until a snapshot or a tick has `bases_changed`.
  * @property {string} [code] A private match's code.
+ * @property {Dose[]} [doses] The statuses that skills give their own users.
  * @property {number} epoch Rises each time that the match is loaded from the store.
  * @property {number} epoch_tick The tick at which this epoch began. A client that saw a later one in an earlier epoch has been rewound.
  * @property {number} grace_ticks A tile that a `tick` shows as isolated collapses this many ticks later.

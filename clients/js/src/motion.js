@@ -86,7 +86,10 @@ export class Motion {
    */
   constructor(mirror, avatar) {
     const { rules, team = 0, player = 0 } = mirror.welcome;
-    [this.#mirror, this.#rules, this.#team, this.#level] = [mirror, rules, team, mirror.gear.get(player)?.level ?? 1];
+    this.#mirror = mirror;
+    this.#rules = rules;
+    this.#team = team;
+    this.#level = mirror.gear.get(player)?.level ?? 1;
     this.avatar = { ...avatar, controls: { ...avatar.controls }, offset: [...avatar.offset], until: [...avatar.until], readyAt: new Map(avatar.readyAt) };
   }
 

@@ -27,6 +27,17 @@ export class Client {
     constructor(url: string, first: FirstMessage, options?: Options);
     /** The match as it stands. There is one from the first `welcome` on. */
     get mirror(): Mirror;
+    /** With the option `predict`, this connection's prediction: its `tick`, its `paint` and its `corrections`. */
+    get predictor(): Predictor | undefined;
+    /**
+     * Where to draw everyone now, in tiles, by id. Call it every frame. Without the option `predict`, and in a
+     * playback, it gives them as of the last tick.
+     */
+    positions(): Map<number, {
+        x: number;
+        y: number;
+        facing: wire.Dir;
+    }>;
     /**
      * Listens, and returns a function that stops it.
      * @template {keyof Events} Name
@@ -182,6 +193,10 @@ export type Options = {
      */
     pauseWhenHidden?: boolean | undefined;
     /**
+     * Whether to name each input's tick and keep the server's clock, for `positions`: false.
+     */
+    predict?: boolean | undefined;
+    /**
      * For a runtime with no global one, such as Node.js before 22.
      */
     WebSocket?: {
@@ -198,3 +213,4 @@ export type FirstMessage = Extract<wire.ClientMessage, {
 }>;
 import type * as wire from "./messages.js";
 import { Mirror } from "./mirror.js";
+import { Predictor } from "./predictor.js";

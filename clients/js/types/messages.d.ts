@@ -78,6 +78,10 @@ export type Cast = {
      */
     skill: string;
     /**
+     * The tick that is to take it, up to a second ahead. The default, and one that has passed, is the next.
+     */
+    tick?: number | undefined;
+    /**
      * With `y`, the tile to aim at. The default is straight ahead, at full reach.
      */
     x?: number | undefined;
@@ -241,6 +245,23 @@ export type Cut = {
  * A way to walk or face.
  */
 export type Dir = "up" | "down" | "left" | "right" | "stop";
+/**
+ * A status that a skill gives its user, from the tick that takes the cast.
+ */
+export type Dose = {
+    /**
+     * The skill's name.
+     */
+    skill: string;
+    /**
+     * The status's name.
+     */
+    status: string;
+    /**
+     * How many ticks it holds in.
+     */
+    ticks: number;
+};
 /**
  * A change to a rectangle, a disc or a stroke. `remove_base`, and `erase` with a `team`, may leave all three out, and then cover the board.
  */
@@ -647,6 +668,10 @@ export type Move = {
      * The sender's number for this input, which shows in `players` once a tick has taken it.
      */
     seq?: number | undefined;
+    /**
+     * The tick that is to take it, up to a second ahead. The default, and one that has passed, is the next.
+     */
+    tick?: number | undefined;
 };
 /**
  * What an edit does.
@@ -1039,7 +1064,9 @@ export type ServerMessage = ({
     type: "overview";
 } & Overview) | ({
     type: "marks";
-} & Marks);
+} & Marks) | ({
+    type: "timing";
+} & Timing);
 /**
  * Something that a player can do besides walk.
  */
@@ -1148,6 +1175,10 @@ export type Steer = {
      */
     seq?: number | undefined;
     /**
+     * The tick that is to take it, up to a second ahead. The default, and one that has passed, is the next.
+     */
+    tick?: number | undefined;
+    /**
      * From −1, left, to 1. It is rounded to thousandths.
      */
     x: number;
@@ -1216,6 +1247,19 @@ export type Thing = {
      * The same for rows.
      */
     y: number;
+};
+/**
+ * How early or late an input that named its tick has come.
+ */
+export type Timing = {
+    /**
+     * The tick that it named, less the first that could have taken it. Below 0 it was late.
+     */
+    early: number;
+    /**
+     * The input's.
+     */
+    seq: number;
 };
 /**
  * The body of a `snapshot`, a `tick` or a `view`. Every part has all of its fields that are not lists.
@@ -1363,6 +1407,10 @@ export type UseItem = {
      * Its place in the player's `items`, from 0.
      */
     slot: number;
+    /**
+     * The tick that is to take it, up to a second ahead. The default, and one that has passed, is the next.
+     */
+    tick?: number | undefined;
 };
 /**
  * Follows a match. It names `match` or `code`.
@@ -1405,6 +1453,10 @@ export type Welcome = {
      * A private match's code.
      */
     code?: string | undefined;
+    /**
+     * The statuses that skills give their own users.
+     */
+    doses?: Dose[] | undefined;
     /**
      * Rises each time that the match is loaded from the store.
      */

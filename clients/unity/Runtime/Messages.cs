@@ -12,6 +12,8 @@ namespace PaintWar
         public Base[] bases;
         /// <summary>A private match's code.</summary>
         public string code;
+        /// <summary>The statuses that skills give their own users.</summary>
+        public Dose[] doses;
         /// <summary>Rises each time that the match is loaded from the store.</summary>
         public long epoch;
         /// <summary>The tick at which this epoch began. A client that saw a later one in an earlier epoch has been rewound.</summary>
@@ -138,10 +140,13 @@ namespace PaintWar
         public Cut[] cuts;
         /// <summary>Up to 256 of the team's players, the client's own among them.</summary>
         public Mate[] mates;
+        /// <summary>The tick that it named, less the first that could have taken it. Below 0 it was late.</summary>
+        public int early;
 
         void AppendLists(Message next)
         {
             Extend(ref bases, next.bases);
+            Extend(ref doses, next.doses);
             Extend(ref items, next.items);
             Extend(ref levels, next.levels);
             Extend(ref skills, next.skills);
@@ -185,6 +190,18 @@ namespace PaintWar
         public int x;
         /// <summary>The top row.</summary>
         public int y;
+    }
+
+    /// <summary>A status that a skill gives its user, from the tick that takes the cast.</summary>
+    [Serializable]
+    public partial class Dose
+    {
+        /// <summary>The skill's name.</summary>
+        public string skill;
+        /// <summary>The status's name.</summary>
+        public string status;
+        /// <summary>How many ticks it holds in.</summary>
+        public int ticks;
     }
 
     /// <summary>A kind of item.</summary>

@@ -57,7 +57,7 @@ fn a_client_ignores_new_fields_at_any_depth() {
         json!({
             "type": "welcome", "match": "m", "width": 6, "height": 1, "tick_rate": 20, "grace_ticks": 2, "epoch": 1,
             "epoch_tick": 0, "rules": rules,
-            "bases": [[1, 0, 0, 1, 1], {"team": 2, "x": 5, "y": 0}], "skills": [["dash", "dash", 2, 60, [0, 0]]],
+            "bases": [[1, 0, 0, 1, 1], {"team": 2, "x": 5, "y": 0}], "skills": [["dash", "dash", 2, 60, [0, 0], true]],
         }),
         json!({
             "type": "snapshot", "tick": 1, "view": {"x": 0, "y": 0, "w": 32, "h": 32},

@@ -82,10 +82,13 @@ fn a_lone_player_is_hardly_ever_corrected() {
 fn it_is_back_in_step_within_a_second_of_a_stall() {
     let mut remote = Remote::new("classic", "bots.per_team = 0", &["dash"]);
     remote.play(5000);
+    let mut corrections = 0;
     for _ in 0..8 {
         remote.stalled_until = remote.harness.now + Duration::from_secs(2);
-        assert_eq!((remote.play(3000) > 0, remote.play(4000)), (true, 0));
+        corrections += remote.play(3000);
+        assert_eq!(remote.play(4000), 0);
     }
+    assert!(corrections > 0, "no stall held an input up");
 }
 
 #[test]
