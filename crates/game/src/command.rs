@@ -96,6 +96,13 @@ pub enum Command {
         /// The sender's number for this input. Bots send none.
         seq: Option<u64>,
     },
+    /// Moves a player to another team, in the lobby.
+    SetTeam {
+        /// Who moves.
+        player: PlayerId,
+        /// A team with a free seat.
+        team: Team,
+    },
 }
 
 /// Whom a host declares the winner.
@@ -127,7 +134,7 @@ impl Command {
         match self {
             Self::Edit(edits) if !edits.iter().all(is_in_first_format) => 2,
             Self::ShapedEdit { .. } | Self::Finish { .. } => 2,
-            Self::Steer { .. } | Self::Choose { .. } | Self::UseItem { .. } => 2,
+            Self::Steer { .. } | Self::Choose { .. } | Self::UseItem { .. } | Self::SetTeam { .. } => 2,
             Self::Move { .. }
             | Self::Cast { .. }
             | Self::Edit(_)
@@ -152,6 +159,7 @@ impl Command {
             | Self::Start
             | Self::End(_)
             | Self::Finish { .. }
+            | Self::SetTeam { .. }
             | Self::Choose { .. } => false,
         }
     }

@@ -74,6 +74,21 @@ pub struct Credit {
     pub cut: u64,
     /// Isolated tiles that it joined again.
     pub restored: u64,
+    /// Skills that it used.
+    pub casts: u32,
+    /// Ticks of play in which a person was at its controls.
+    pub connected_ticks: u32,
+}
+
+/// A player whose id is past 65535 has no figures.
+pub(crate) fn add_to(credits: &mut Vec<Credit>, player: u32, change: impl FnOnce(&mut Credit)) {
+    let Ok(player) = u16::try_from(player) else { return };
+    let found = credits.binary_search_by_key(&player, |credit| credit.player);
+    let position = found.unwrap_or_else(|at| {
+        credits.insert(at, Credit { player, ..Credit::default() });
+        at
+    });
+    change(&mut credits[position]);
 }
 
 /// Adds a tick to the credits, which are in order of player.

@@ -143,6 +143,7 @@ impl Game {
         std::mem::swap(&mut self.outcome, &mut self.next_outcome);
         self.next_outcome.clear();
         let deeds = self.play_turn();
+        self.note_deeds(&deeds);
         let clears_at = self.state.phase_ends_at.map(|end| end.saturating_sub(self.state.rules.obstacles_clear_ticks));
         if self.state.phase == Phase::Playing
             && self.state.rules.obstacles_clear_ticks > 0
@@ -177,6 +178,9 @@ impl Game {
         let mut turn = Turn::new(rules, &self.territory, (field, &mut self.trails, edits), &mut self.outcome);
         turn.spots.extend(players.iter().filter(|player| has_parts && !player.life.is_out).map(Spot::of));
         players.iter_mut().for_each(|player| turn.play(player, phase.is_in_play()));
+        for (id, left) in turn.outcome.reseated.drain(..) {
+            turn.outcome.moved.iter_mut().filter(|(moved, _)| *moved == id).for_each(|(_, before)| *before = left);
+        }
         if has_parts {
             let end = phase_ends_at.filter(|_| *phase == Phase::Playing);
             turn.run_parts(players, *seed, end.and_then(|end| end.checked_sub(turn.tick)));
@@ -185,6 +189,22 @@ impl Game {
             trails.bring_in(players, *seed, &mut turn);
         }
         turn.deeds
+    }
+
+    /// Counts towards each player's figures.
+    fn note_deeds(&mut self, deeds: &[Deed]) {
+        for deed in deeds {
+            self.territory.credit_next(u16::try_from(deed.player).unwrap_or(0), deed.op, deed.tile);
+        }
+        let State { players, hosting, phase, .. } = &mut self.state;
+        for player in players.iter().filter(|player| player.connected && phase.is_in_play()) {
+            ending::add_to(&mut hosting.credits, player.id, |it| {
+                it.connected_ticks = it.connected_ticks.saturating_add(1)
+            });
+        }
+        for cast in &self.outcome.casts {
+            ending::add_to(&mut hosting.credits, cast.player, |it| it.casts = it.casts.saturating_add(1));
+        }
     }
 
     fn add_loops(&mut self) {

@@ -110,6 +110,8 @@ pub struct Preset {
     map: MapSource,
     /// Under trails, the number of teams, none of which has a base.
     baseless_teams: Option<u32>,
+    /// What it was made from, for those that extend it.
+    source: Arc<(PresetFile, Option<String>)>,
 }
 
 impl Preset {
@@ -137,6 +139,7 @@ impl Preset {
         }
         let preset = Self {
             baseless_teams,
+            source: Arc::new((file.clone(), map_text.map(Into::into))),
             lobby_ticks: document.ticks("match.lobby_seconds", document.flow.lobby_seconds)?,
             grace_ticks: document.ticks("territory.grace_seconds", document.territory.grace_seconds)?,
             enclosure: document.territory.enclosure,
@@ -150,6 +153,25 @@ impl Preset {
         };
         preset.new_game(0, Engine::Reference)?;
         Ok(preset)
+    }
+
+    /// A preset from someone who may not read files: it can extend one of `known`, and its map comes as text.
+    pub fn without_files(name: &str, text: &str, map_text: Option<&str>, known: &[Arc<Self>]) -> Result<Self, Error> {
+        let mut file = PresetFile::parse(text)?;
+        if file.map_file().is_some() {
+            return invalid("`map.file` cannot be used here: send the map's text as `map`");
+        }
+        if map_text.is_some() {
+            file.inherit(&PresetFile::parse("map.file = 'map'")?);
+        }
+        let parent = file.extends().map(|wanted| {
+            let names = || known.iter().map(|it| it.name()).collect::<Vec<_>>().join(", ");
+            let unknown = || Error::Invalid(format!("`extends` is {wanted:?}, but must be one of {}", names()));
+            known.iter().find(|it| it.name() == wanted).map(|it| &it.source).ok_or_else(unknown)
+        });
+        let parent = parent.transpose()?;
+        parent.inspect(|it| file.inherit(&it.0));
+        Self::new(name, &file, map_text.or_else(|| parent?.1.as_deref()))
     }
 
     /// The same preset on another map. One without bases gets as many as this preset has teams.

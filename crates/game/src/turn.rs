@@ -78,7 +78,7 @@ impl<'a> Turn<'a> {
             return;
         };
         self.edits.push(Edit { op, rect: Rect::tile(tile.0, tile.1) });
-        if self.rules.parts.levels.is_some() && player > 0 && matches!(op, Op::Paint(_) | Op::Erase) {
+        if player > 0 {
             self.deeds.push(Deed { player, tile, op, before, with_skill });
         }
     }

@@ -8,7 +8,7 @@ use crate::{
     incremental::Incremental,
     layout::Layout,
     ledger::Ledger,
-    plan::Plan,
+    plan::{Plan, Strip},
     reference::{self, Reference},
     runs,
 };
@@ -54,6 +54,8 @@ pub struct Territory {
     engine: Box<dyn Stepper>,
     /// Room for the usual tick, which needs no plan.
     plain: Vec<Edit>,
+    /// What the next tick is to credit, beside what its own edits name.
+    credited: Vec<Strip>,
 }
 
 impl Territory {
@@ -74,7 +76,7 @@ impl Territory {
     ) -> Self {
         let engine = start(kind, &layout, &cells, deadlines);
         let ledger = Ledger::new(cells, layout.highest_team(), layout.scoring);
-        Self { layout, tick, ledger, kind, engine, plain: Vec::new() }
+        Self { layout, tick, ledger, kind, engine, plain: Vec::new(), credited: Vec::new() }
     }
 
     /// Whether [`Territory::step`] would take these edits. They may cover eight boards in all, or 2²⁰ tiles if that
@@ -138,12 +140,16 @@ impl Territory {
         if plan.changes_bases() {
             self.move_bases(&plan);
         }
-        self.ledger.log = (!plan.credited.is_empty()).then(Log::default);
+        self.credited.extend(&plan.credited);
         self.run(&rects, &plan);
-        if let Some(log) = self.ledger.log.take() {
-            self.ledger.changes.credits = credit(plan.credited, log, self.layout.width);
-        }
         Ok(&self.ledger.changes)
+    }
+
+    /// Names the player who makes one of the next tick's plain edits, a tile's.
+    pub fn credit_next(&mut self, player: u16, op: Op, (x, y): (u32, u32)) {
+        if player != 0 && self.cell(x, y).is_some() {
+            self.credited.push(Strip { player, op, y, x: x / 64 * 64, tiles: 1 << (x % 64) });
+        }
     }
 
     fn move_bases(&mut self, plan: &Plan) {
@@ -161,10 +167,14 @@ impl Territory {
 
     fn run(&mut self, edits: &[Edit], plan: &Plan) {
         self.tick += 1;
+        self.ledger.log = (!self.credited.is_empty()).then(Log::default);
         self.ledger.begin_tick();
         self.ledger.changes.bases_changed = plan.changes_bases();
         self.engine.step(&self.layout, self.tick, edits, plan, &mut self.ledger);
         self.ledger.end_tick();
+        if let Some(log) = self.ledger.log.take() {
+            self.ledger.changes.credits = credit(std::mem::take(&mut self.credited), log, self.layout.width);
+        }
     }
 
     /// What the last tick changed. It is empty until a tick has run.

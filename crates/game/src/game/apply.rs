@@ -62,6 +62,10 @@ impl Game {
                 displaced.into_iter().try_for_each(|bot| self.remove(bot))?;
                 self.seat(name, team, bot);
             }
+            Command::SetTeam { player, team } => {
+                require(phase == Phase::Lobby)?;
+                self.change_team(player, team)?;
+            }
             Command::Leave { player } => self.remove(player)?,
             Command::SetConnected { player: id, connected } => {
                 let (player, _) = self.player_mut(id)?;
@@ -175,7 +179,24 @@ impl Game {
         Ok((team, displaced.filter(|_| all >= rules.players_per_team).map(|bot| bot.id)))
     }
 
-    fn seat(&mut self, name: &str, team: Team, bot: bool) {
+    fn change_team(&mut self, id: PlayerId, team: Team) -> Result<(), Refusal> {
+        if self.player_mut(id)?.0.team == team {
+            return Ok(());
+        }
+        // Any bot there has to go.
+        self.find_seat(Some(team), false)?.1.into_iter().try_for_each(|bot| self.remove(bot))?;
+        let ((x, y), facing) = self.starting_place(team);
+        let (player, _) = self.player_mut(id)?;
+        let left = player.tile();
+        (player.team, player.x, player.y, player.facing) = (team, x, y, facing);
+        if !self.next_outcome.reseated.iter().any(|(moved, _)| *moved == id) {
+            self.next_outcome.reseated.push((id, left));
+            self.next_outcome.roster.push(id);
+        }
+        Ok(())
+    }
+
+    fn starting_place(&self, team: Team) -> ((u32, u32), Direction) {
         let teammates = self.state.players.iter().filter(|player| player.team == team).count();
         let bases: Vec<_> = self.territory.bases().iter().filter(|base| base.team == team).collect();
         // A team without a base is a host's, whose players have no place, or has trails, which find them one.
@@ -183,6 +204,12 @@ impl Game {
         // Of a base's middle tiles, the one nearest the middle of the board, so that mirrored seats start alike.
         let is_left = 2 * home.x + home.w <= self.territory.width();
         let is_above = 2 * home.y + home.h <= self.territory.height();
+        let tile = (home.x + (home.w - u32::from(!is_left)) / 2, home.y + (home.h - u32::from(!is_above)) / 2);
+        (tile, if is_above { Direction::Down } else { Direction::Up })
+    }
+
+    fn seat(&mut self, name: &str, team: Team, bot: bool) {
+        let ((x, y), facing) = self.starting_place(team);
         self.state.last_player += 1;
         self.state.players.push(Player {
             id: self.state.last_player,
@@ -190,9 +217,9 @@ impl Game {
             name: name.into(),
             bot,
             connected: !bot,
-            x: home.x + (home.w - u32::from(!is_left)) / 2,
-            y: home.y + (home.h - u32::from(!is_above)) / 2,
-            facing: if is_above { Direction::Down } else { Direction::Up },
+            x,
+            y,
+            facing,
             speed: 0,
             progress: 0,
             seq: 0,

@@ -1,4 +1,4 @@
-//! What only a hosted match has: its host's edits, their credit, and its host's result.
+//! A host's edits and result, and the credit for any match's edits.
 
 use paintwar_territory::{Batch, Board, Edit, Engine, ShapedEdit, Team};
 
@@ -125,7 +125,7 @@ impl Game {
         self.state.hosting.bases_changed
     }
 
-    /// What the players that edits named have done, in order of player.
+    /// What the players, and those that a host's edits named, have done, in order of player.
     pub fn credits(&self) -> &[Credit] {
         &self.state.hosting.credits
     }

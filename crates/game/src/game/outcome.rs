@@ -50,6 +50,8 @@ pub struct Outcome {
     pub lives: Vec<PlayerId>,
     /// The indexes of the tiles where a trail was laid or taken up, in order.
     pub trail_tiles: Vec<u32>,
+    /// Players who changed team before the tick, each with the tile that it left.
+    pub(crate) reseated: Vec<(PlayerId, (u32, u32))>,
 }
 
 impl Outcome {

@@ -77,6 +77,8 @@ stored!(#[derive(PartialEq)] StoredCredit for Credit {
     painted: u64,
     cut: u64,
     restored: u64,
+    casts: u32,
+    connected_ticks: u32,
 });
 
 stored!(StoredRules for Rules {

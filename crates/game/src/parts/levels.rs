@@ -77,6 +77,7 @@ impl Levels {
     ) {
         let index = |(x, y): (u32, u32)| y * territory.width() + x;
         let owner = |deed: &Deed| territory.cells()[index(deed.tile) as usize].owner();
+        deeds.retain(|deed| matches!(deed.op, Op::Paint(_) | Op::Erase));
         deeds.retain(|deed| owner(deed) != deed.before.owner() && owner(deed) == deed.op.team());
         deeds.sort_by_key(|deed| (deed.player, deed.tile, !deed.with_skill));
         deeds.dedup_by_key(|deed| (deed.player, deed.tile));

@@ -161,9 +161,11 @@ impl Trails {
         let orphans =
             territory.teams().iter().filter(|&&team| territory.score(team) > 0 && living.binary_search(&team).is_err());
         let wipes = orphans.map(|&team| (0, team, ShapedEdit::new(Op::EraseTeam(team), Shape::Board)));
-        let fills = players.iter().filter(|player| player.life.is_owed_a_fill).map(|Player { team, life, .. }| {
-            (life.bounds().area(), *team, ShapedEdit::new(Op::Fill(*team), Shape::Rect(life.bounds())))
-        });
+        let fills =
+            players.iter().filter(|player| player.life.is_owed_a_fill).map(|Player { id, team, life, .. }| {
+                let fill = ShapedEdit::new(Op::Fill(*team), Shape::Rect(life.bounds()));
+                (life.bounds().area(), *team, fill.by(u16::try_from(*id).unwrap_or(0)))
+            });
         let mut wanted: Vec<_> = wipes.chain(fills).collect();
         wanted.sort_unstable_by_key(|&(area, team, _)| (area, team));
         let mut batch = if wanted.is_empty() { None } else { Batch::default().with(territory, edits).ok() };
