@@ -1,16 +1,18 @@
 //! Where journals and results are kept: SQLite for one node, Valkey for a cluster, or memory.
 //!
-//! A store does not look inside what it keeps. A match is some metadata, numbered segments of its journal, its latest
-//! checkpoint, and in the end its result.
+//! A match is some metadata, numbered segments of its journal, its latest checkpoint, and in the end its result. A
+//! store looks inside none of them, but for the subjects in a result, which it indexes.
 
 mod directory;
 mod memory;
+mod notes;
 mod sqlite;
 mod valkey;
 
 pub use directory::{Beat, Directory, NodeStatus, OpenLobby, Peer};
 use futures_util::future::BoxFuture;
 pub use memory::Memory;
+pub use notes::{DeliveryTurn, NoteKind, Notes};
 pub use sqlite::Sqlite;
 pub use valkey::Valkey;
 
@@ -196,6 +198,36 @@ pub trait Store: Send + Sync {
     /// that is damaged is given as empty.
     fn results(&self, after: &str, limit: usize) -> Answer<'_, Vec<(String, String)>>;
 
+    /// The same, of the matches in which a subject played.
+    fn results_of(&self, _subject: &str, _after: &str, _limit: usize) -> Answer<'_, Vec<(String, String)>> {
+        unsupported()
+    }
+
+    /// If it is this node's turn to deliver results, the cursor up to which they have been.
+    fn take_delivery_turn(&self, _turn: DeliveryTurn) -> Answer<'_, Option<String>> {
+        unsupported()
+    }
+
+    /// Remembers the match in which a subject last took a seat, for as long as that may last. The empty id forgets it.
+    fn set_last_match(&self, _subject: &str, _id: &str) -> Answer<'_, ()> {
+        unsupported()
+    }
+
+    /// What [`Store::set_last_match`] was last given.
+    fn last_match(&self, _subject: &str) -> Answer<'_, Option<String>> {
+        unsupported()
+    }
+
+    /// The notes of a kind, unless they are still at the version that is `known`.
+    fn notes(&self, _kind: NoteKind, _known: u64) -> Answer<'_, Option<Notes>> {
+        Box::pin(async { Ok(None) })
+    }
+
+    /// Writes a note, or with no text deletes it. Answers once that is durable.
+    fn set_note(&self, _kind: NoteKind, _key: &str, _text: Option<&str>) -> Answer<'_, ()> {
+        unsupported()
+    }
+
     /// Deletes some of the journals and results of matches that finished before these times. A journal goes with its
     /// result at the latest. Returns whether there may be more to delete.
     fn expire(&self, journals_before: u64, results_before: u64) -> Answer<'_, bool>;
@@ -212,6 +244,10 @@ pub trait Store: Send + Sync {
     fn keeps_journals(&self) -> bool {
         true
     }
+}
+
+fn unsupported<'a, T>() -> Answer<'a, T> {
+    Box::pin(async { Err(Error::Refused("this store does not keep that".into())) })
 }
 
 /// How many matches one call of [`Store::expire`] deals with, so that it never holds up writes for long.

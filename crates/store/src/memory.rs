@@ -1,12 +1,15 @@
 mod directory;
 
 use std::{
-    collections::{BTreeMap, VecDeque},
+    collections::{BTreeMap, BTreeSet, VecDeque},
     sync::{Arc, Mutex, PoisonError},
     time::{Duration, Instant, SystemTime},
 };
 
-use crate::{Answer, Claimed, Error, Found, Head, Listing, Store, Write, numeric_cursor};
+use crate::{
+    Answer, Claimed, DeliveryTurn, Error, Found, Head, Listing, NoteKind, Notes, Store, Write, notes::subjects_in,
+    numeric_cursor,
+};
 
 /// The most results that are kept. The oldest goes first.
 const MAX_RESULTS: usize = 10_000;
@@ -25,6 +28,18 @@ struct State {
     finished: VecDeque<(i64, u64, String)>,
     last_cursor: i64,
     nodes: BTreeMap<String, directory::Node>,
+    extras: Extras,
+}
+
+#[derive(Default)]
+struct Extras {
+    /// Subject, cursor and id.
+    by_subject: BTreeSet<(String, i64, String)>,
+    last_matches: BTreeMap<String, String>,
+    notes: BTreeMap<NoteKind, (u64, BTreeMap<String, String>)>,
+    delivered: Option<String>,
+    /// The node that delivers, and until when.
+    deliverer: (String, Duration),
 }
 
 #[derive(Default)]
@@ -40,6 +55,8 @@ struct Match {
     segments: Vec<Vec<u8>>,
     result: String,
     is_set_aside: bool,
+    /// Those whose last match this has been.
+    subjects: BTreeSet<String>,
 }
 
 impl Memory {
@@ -59,8 +76,8 @@ impl Memory {
 
     /// A store that keeps everything, and whose leases and holds run on this clock.
     pub fn with_clock(clock: impl Fn() -> Duration + Send + 'static) -> Self {
-        let (matches, finished, nodes) = Default::default();
-        let state = State { clock: Box::new(clock), matches, finished, last_cursor: 0, nodes };
+        let (matches, finished, nodes, extras) = Default::default();
+        let state = State { clock: Box::new(clock), matches, finished, last_cursor: 0, nodes, extras };
         Self { keeps_journals: true, node: String::new(), state: Arc::new(state.into()) }
     }
 
@@ -105,7 +122,16 @@ impl Match {
 
 impl State {
     fn drop_oldest(&mut self) {
-        self.finished.pop_front().and_then(|(.., id)| self.matches.remove(&id));
+        let Some((cursor, _, id)) = self.finished.pop_front() else { return };
+        let (stored, extras) = (self.matches.remove(&id).unwrap_or_default(), &mut self.extras);
+        for subject in subjects_in(stored.result.as_bytes()) {
+            extras.by_subject.remove(&(subject, cursor, id.clone()));
+        }
+        for subject in stored.subjects {
+            if extras.last_matches.get(&subject) == Some(&id) {
+                extras.last_matches.remove(&subject);
+            }
+        }
     }
 
     fn give(&mut self, id: &str, node: &str) {
@@ -144,8 +170,10 @@ impl Store for Memory {
                 stored.checkpoint = (segments, checkpoint);
             }
             if let Some((result, time)) = write.result {
-                (stored.result, stored.listing) = (result, None);
                 state.last_cursor += 1;
+                let entries = subjects_in(result.as_bytes()).into_iter();
+                state.extras.by_subject.extend(entries.map(|it| (it, state.last_cursor, write.id.clone())));
+                (stored.result, stored.listing) = (result, None);
                 state.finished.push_back((state.last_cursor, time, write.id.clone()));
                 if state.finished.len() > MAX_RESULTS {
                     state.drop_oldest();
@@ -220,6 +248,59 @@ impl Store for Memory {
             let after = numeric_cursor(after)?;
             let later = state.finished.iter().filter(|(cursor, ..)| *cursor > after).take(limit);
             Ok(later.map(|(cursor, _, id)| (cursor.to_string(), state.matches[id].result.clone())).collect())
+        })
+    }
+
+    fn results_of(&self, subject: &str, after: &str, limit: usize) -> Answer<'_, Vec<(String, String)>> {
+        self.answer(|state, _| {
+            let from = (subject.to_owned(), numeric_cursor(after)?.saturating_add(1), String::new());
+            let own = state.extras.by_subject.range(from..).take_while(|(it, ..)| it == subject).take(limit);
+            Ok(own.map(|(_, cursor, id)| (cursor.to_string(), state.matches[id].result.clone())).collect())
+        })
+    }
+
+    fn take_delivery_turn(&self, turn: DeliveryTurn) -> Answer<'_, Option<String>> {
+        self.answer(|State { extras, last_cursor, .. }, now| {
+            let start = || if turn.skips_history { last_cursor.to_string() } else { String::new() };
+            let (cursor, is_mine) = (extras.delivered.get_or_insert_with(start), extras.deliverer.0 == self.node);
+            if !is_mine && extras.deliverer.1 > now {
+                return Ok(None);
+            }
+            extras.deliverer = (self.node.clone(), now + turn.lease);
+            turn.delivered.filter(|_| is_mine).into_iter().for_each(|delivered| *cursor = delivered);
+            Ok(Some(cursor.clone()))
+        })
+    }
+
+    fn set_last_match(&self, subject: &str, id: &str) -> Answer<'_, ()> {
+        self.answer(|state, _| {
+            state.extras.last_matches.remove(subject);
+            if let Some(stored) = state.matches.get_mut(id) {
+                stored.subjects.insert(subject.into());
+                state.extras.last_matches.insert(subject.into(), id.into());
+            }
+            Ok(())
+        })
+    }
+
+    fn last_match(&self, subject: &str) -> Answer<'_, Option<String>> {
+        self.answer(|state, _| Ok(state.extras.last_matches.get(subject).cloned()))
+    }
+
+    fn notes(&self, kind: NoteKind, known: u64) -> Answer<'_, Option<Notes>> {
+        self.answer(|state, _| {
+            let (version, entries) = state.extras.notes.entry(kind).or_default();
+            Ok((*version != known).then(|| Notes { version: *version, entries: entries.clone().into_iter().collect() }))
+        })
+    }
+
+    fn set_note(&self, kind: NoteKind, key: &str, text: Option<&str>) -> Answer<'_, ()> {
+        self.answer(|state, _| {
+            let (version, entries) = state.extras.notes.entry(kind).or_default();
+            *version += 1;
+            entries.remove(key);
+            entries.extend(text.map(|text| (key.into(), text.into())));
+            Ok(())
         })
     }
 

@@ -15,7 +15,10 @@ use rusqlite::Connection;
 use tokio::sync::Semaphore;
 use writer::{Writer, stopped, unavailable};
 
-use crate::{Answer, Claimed, Error, FORMAT_VERSION, Found, PIECE_BYTES, Store, VersionedWrite, Write, numeric_cursor};
+use crate::{
+    Answer, Claimed, DeliveryTurn, Error, FORMAT_VERSION, Found, NoteKind, Notes, PIECE_BYTES, Store, VersionedWrite,
+    Write, numeric_cursor,
+};
 
 /// A store in one directory, which no other server may have open.
 pub struct Sqlite {
@@ -164,6 +167,45 @@ impl Store for Sqlite {
             let after = after?;
             self.read(move |db| queries::results(db, after, limit)).await
         })
+    }
+
+    fn results_of(&self, subject: &str, after: &str, limit: usize) -> Answer<'_, Vec<(String, String)>> {
+        let (subject, after) = (subject.to_owned(), numeric_cursor(after));
+        Box::pin(async move {
+            let after = after?;
+            self.read(move |db| queries::results_of(db, &subject, after, limit)).await
+        })
+    }
+
+    fn take_delivery_turn(&self, turn: DeliveryTurn) -> Answer<'_, Option<String>> {
+        let stored = || self.read(|db| queries::counter(db, "delivered"));
+        Box::pin(async move {
+            if turn.delivered.is_some() || stored().await?.is_none() {
+                let cursor = turn.delivered.as_deref().or((!turn.skips_history).then_some(""));
+                let cursor = cursor.map(numeric_cursor).transpose()?;
+                self.writer.change(0, turn.skips_history, move |db| queries::set_delivered(db, cursor)).await?;
+            }
+            Ok(stored().await?.map(|cursor| cursor.to_string()))
+        })
+    }
+
+    fn set_last_match(&self, subject: &str, id: &str) -> Answer<'_, ()> {
+        let (subject, id) = (subject.to_owned(), id.to_owned());
+        self.writer.change(0, true, move |db| queries::set_last_match(db, &subject, &id))
+    }
+
+    fn last_match(&self, subject: &str) -> Answer<'_, Option<String>> {
+        let subject = subject.to_owned();
+        self.read(move |db| queries::last_match(db, &subject))
+    }
+
+    fn notes(&self, kind: NoteKind, known: u64) -> Answer<'_, Option<Notes>> {
+        self.read(move |db| queries::notes(db, kind.name(), known))
+    }
+
+    fn set_note(&self, kind: NoteKind, key: &str, text: Option<&str>) -> Answer<'_, ()> {
+        let (bytes, key, text) = (text.map_or(0, str::len), key.to_owned(), text.map(str::to_owned));
+        self.writer.change(bytes, true, move |db| queries::set_note(db, kind.name(), &key, text.as_deref()))
     }
 
     fn expire(&self, journals_before: u64, results_before: u64) -> Answer<'_, bool> {

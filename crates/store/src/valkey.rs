@@ -13,8 +13,8 @@ use redis::{FromRedisValue, Script, ToRedisArgs};
 use tokio::time::timeout;
 
 use crate::{
-    Answer, Claimed, EXPIRY_BATCH, Error, FORMAT_VERSION, Found, PAGE_BYTES, PAGE_SEGMENTS, PIECE_BYTES, Store,
-    VersionedWrite, Write,
+    Answer, Claimed, DeliveryTurn, EXPIRY_BATCH, Error, FORMAT_VERSION, Found, NoteKind, Notes, PAGE_BYTES,
+    PAGE_SEGMENTS, PIECE_BYTES, Store, VersionedWrite, Write,
 };
 
 /// A Valkey that is full refuses the script outright unless its first line says otherwise. Only what makes a new
@@ -104,6 +104,20 @@ fn unavailable(error: redis::RedisError) -> Error {
 /// Stored text, which is empty if it is damaged.
 fn text(bytes: Vec<u8>) -> String {
     String::from_utf8(bytes).unwrap_or_default()
+}
+
+fn texts(pairs: Vec<(String, Vec<u8>)>) -> Vec<(String, String)> {
+    pairs.into_iter().map(|(key, bytes)| (key, text(bytes))).collect()
+}
+
+/// The id of an entry in a stream, or `None` for the start.
+fn checked_cursor(cursor: &str) -> Result<Option<String>, Error> {
+    let is_number = |text: &str| text.parse::<u64>().is_ok() && !text.starts_with('+');
+    match cursor.split_once('-') {
+        Some((time, count)) if is_number(time) && is_number(count) => Ok(Some(cursor.into())),
+        None if cursor.is_empty() => Ok(None),
+        _ => Err(Error::BadCursor),
+    }
 }
 
 impl Store for Valkey {
@@ -205,14 +219,45 @@ impl Store for Valkey {
     }
 
     fn results(&self, after: &str, limit: usize) -> Answer<'_, Vec<(String, String)>> {
-        let is_number = |text: &str| text.parse::<u64>().is_ok() && !text.starts_with('+');
-        let from = match after.split_once('-') {
-            Some((time, count)) if is_number(time) && is_number(count) => format!("({after}"),
-            None if after.is_empty() => "-".into(),
-            _ => return Box::pin(async { Err(Error::BadCursor) }),
-        };
-        let answer = self.call::<Vec<(String, Vec<u8>)>>("results", (from, limit));
-        Box::pin(async { Ok(answer.await?.into_iter().map(|(cursor, result)| (cursor, text(result))).collect()) })
+        let after = checked_cursor(after);
+        Box::pin(async move {
+            let from = after?.map_or("-".into(), |after| format!("({after}"));
+            Ok(texts(self.call("results", (from, limit)).await?))
+        })
+    }
+
+    fn results_of(&self, subject: &str, after: &str, limit: usize) -> Answer<'_, Vec<(String, String)>> {
+        let (subject, after) = (subject.to_owned(), checked_cursor(after));
+        Box::pin(async move {
+            let arguments = (subject, after?.unwrap_or_else(|| "0-0".into()), limit);
+            loop {
+                if let Some(page) = self.call("results_of", &arguments).await? {
+                    return Ok(texts(page));
+                }
+            }
+        })
+    }
+
+    fn take_delivery_turn(&self, turn: DeliveryTurn) -> Answer<'_, Option<String>> {
+        let DeliveryTurn { delivered, skips_history, lease } = turn;
+        self.call("take_delivery_turn", (delivered.unwrap_or_default(), skips_history, lease.as_millis() as u64))
+    }
+
+    fn set_last_match(&self, subject: &str, id: &str) -> Answer<'_, ()> {
+        self.call("set_last_match", (subject, id))
+    }
+
+    fn last_match(&self, subject: &str) -> Answer<'_, Option<String>> {
+        self.call("last_match", subject)
+    }
+
+    fn notes(&self, kind: NoteKind, known: u64) -> Answer<'_, Option<Notes>> {
+        let answer = self.call_on::<Option<(u64, _)>>(Lane::Bulk, "notes", (kind.name(), known));
+        Box::pin(async { Ok(answer.await?.map(|(version, entries)| Notes { version, entries: texts(entries) })) })
+    }
+
+    fn set_note(&self, kind: NoteKind, key: &str, text: Option<&str>) -> Answer<'_, ()> {
+        self.call("set_note", (kind.name(), key, text))
     }
 
     fn expire(&self, journals_before: u64, results_before: u64) -> Answer<'_, bool> {

@@ -12,3 +12,22 @@ CREATE TABLE checkpoint_pieces (
     bytes BLOB NOT NULL,
     PRIMARY KEY (id, upload, number)
 ) STRICT;
+
+-- The migration fills it in from the results that are there.
+CREATE TABLE results_by_subject (
+    subject TEXT NOT NULL,
+    cursor INTEGER NOT NULL REFERENCES results ON DELETE CASCADE,
+    PRIMARY KEY (subject, cursor)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX subjects_by_result ON results_by_subject (cursor);
+
+CREATE TABLE last_matches (
+    subject TEXT PRIMARY KEY,
+    match INTEGER NOT NULL REFERENCES matches ON DELETE CASCADE
+) STRICT, WITHOUT ROWID;
+CREATE INDEX subjects_by_match ON last_matches (match);
+
+CREATE TABLE notes (kind TEXT NOT NULL, key TEXT NOT NULL, text TEXT NOT NULL, PRIMARY KEY (kind, key)) STRICT;
+
+-- The version of each kind of note, and as `delivered` the last result that the webhook has taken with all before it.
+CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL) STRICT;

@@ -24,9 +24,12 @@ pub type Outcome<T = ()> = Result<T, Box<dyn Error + Send + Sync>>;
 
 /// Those that are due run in one transaction with the change of `user_version`, so a kill leaves the old database.
 fn migrations() -> Migrations<'static> {
-    let fill_in_crcs = |db: &Transaction| {
+    let fill_in = |db: &Transaction| {
         let mut results = db.prepare("SELECT cursor, CAST(json AS BLOB) FROM results")?;
-        let crcs = results.query_map([], |row| Ok((crc32fast::hash(&row.get::<_, Vec<u8>>(1)?), row.get(0)?)))?;
+        let crcs = results.query_map([], |row| {
+            let (cursor, json): (i64, Vec<u8>) = row.try_into()?;
+            super::queries::index_subjects(db, cursor, &json).map(|()| (crc32fast::hash(&json), cursor))
+        })?;
         for pair in crcs.collect::<Result<Vec<(u32, i64)>, _>>()? {
             db.execute("UPDATE results SET crc = ? WHERE cursor = ?", pair)?;
         }
@@ -34,7 +37,7 @@ fn migrations() -> Migrations<'static> {
     };
     Migrations::new(vec![
         M::up(include_str!("1-tables.sql")),
-        M::up_with_hook(include_str!("2-checks-and-pieces.sql"), fill_in_crcs),
+        M::up_with_hook(include_str!("2-additions.sql"), fill_in),
     ])
 }
 
@@ -177,8 +180,7 @@ mod tests {
         first_release(directory.path());
         // The files as a kill would leave them: half of a rebuilt file, and half of a migration in the log.
         let db = connect(directory.path()).unwrap();
-        db.execute_batch(concat!("BEGIN;", include_str!("2-checks-and-pieces.sql"), "PRAGMA user_version = 2;"))
-            .unwrap();
+        db.execute_batch(concat!("BEGIN;", include_str!("2-additions.sql"), "PRAGMA user_version = 2;")).unwrap();
         db.cache_flush().unwrap();
         for name in [DATABASE, "paintwar.db-wal"] {
             assert!(fs::copy(directory.path().join(name), killed.path().join(name)).unwrap() > 0);

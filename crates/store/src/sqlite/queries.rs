@@ -2,7 +2,7 @@
 
 use rusqlite::{Connection, OptionalExtension, Params, Result, Row, params};
 
-use crate::{Claimed, EXPIRY_BATCH, Error, Found, Head, PAGE_BYTES, PAGE_SEGMENTS, Write};
+use crate::{Claimed, EXPIRY_BATCH, Error, Found, Head, Notes, PAGE_BYTES, PAGE_SEGMENTS, Write, notes::subjects_in};
 
 /// The most free pages that one call of `expire` gives back to the file system.
 const VACUUM_PAGES: u32 = 1024;
@@ -59,6 +59,7 @@ pub fn write(db: &Connection, write: &Write, upload: Option<i64>) -> Result<Resu
         run(db, "UPDATE matches SET finished_at = ? WHERE key = ?", params![time, key])?;
         let crc = crc32fast::hash(json.as_bytes());
         run(db, "INSERT INTO results (match, json, crc) VALUES (?, ?, ?)", params![key, json, crc])?;
+        index_subjects(db, db.last_insert_rowid(), json.as_bytes())?;
         run(db, "DELETE FROM checkpoints WHERE match = ?", [key])?;
     }
     Ok(Ok(()))
@@ -165,6 +166,50 @@ pub fn journal_size(db: &Connection, id: &str) -> Result<u64> {
 pub fn results(db: &Connection, after: i64, limit: usize) -> Result<Vec<(String, String)>> {
     let sql = "SELECT CAST(cursor AS TEXT), json, crc FROM results WHERE cursor > ? ORDER BY cursor LIMIT ?";
     all(db, sql, params![after, limit], |row| Ok((row.get(0)?, checked_result(row, 1, 2)?)))
+}
+
+pub fn index_subjects(db: &Connection, cursor: i64, result: &[u8]) -> Result<()> {
+    let add = |subject| run(db, "INSERT INTO results_by_subject VALUES (?, ?)", params![subject, cursor]).map(drop);
+    subjects_in(result).into_iter().try_for_each(add)
+}
+
+pub fn results_of(db: &Connection, subject: &str, after: i64, limit: usize) -> Result<Vec<(String, String)>> {
+    let sql = "SELECT CAST(cursor AS TEXT), json, crc FROM results_by_subject AS own JOIN results USING (cursor)
+               WHERE subject = ? AND own.cursor > ? ORDER BY own.cursor LIMIT ?";
+    all(db, sql, params![subject, after, limit], |row| Ok((row.get(0)?, checked_result(row, 1, 2)?)))
+}
+
+pub fn counter(db: &Connection, name: &str) -> Result<Option<u64>> {
+    one(db, "SELECT value FROM counters WHERE name = ?", [name], |row| row.get(0))
+}
+
+/// With no cursor, the last result's.
+pub fn set_delivered(db: &Connection, cursor: Option<i64>) -> Result<usize> {
+    run(db, "REPLACE INTO counters VALUES ('delivered', coalesce(?, (SELECT max(cursor) FROM results), 0))", [cursor])
+}
+
+pub fn set_last_match(db: &Connection, subject: &str, id: &str) -> Result<()> {
+    run(db, "DELETE FROM last_matches WHERE subject = ?", [subject])?;
+    run(db, "INSERT INTO last_matches SELECT ?, key FROM matches WHERE id = ?", [subject, id]).map(drop)
+}
+
+pub fn last_match(db: &Connection, subject: &str) -> Result<Option<String>> {
+    one(db, "SELECT id FROM last_matches JOIN matches ON match = key WHERE subject = ?", [subject], |row| row.get(0))
+}
+
+pub fn notes(db: &Connection, kind: &str, known: u64) -> Result<Option<Notes>> {
+    let db = db.unchecked_transaction()?;
+    let Some(version) = counter(&db, kind)?.filter(|&version| version != known) else { return Ok(None) };
+    let entries = all(&db, "SELECT key, text FROM notes WHERE kind = ?", [kind], |row| row.try_into())?;
+    Ok(Some(Notes { version, entries }))
+}
+
+pub fn set_note(db: &Connection, kind: &str, key: &str, text: Option<&str>) -> Result<()> {
+    run(db, "INSERT INTO counters VALUES (?, 1) ON CONFLICT DO UPDATE SET value = value + 1", [kind])?;
+    match text {
+        Some(text) => run(db, "REPLACE INTO notes VALUES (?, ?, ?)", [kind, key, text]).map(drop),
+        None => run(db, "DELETE FROM notes WHERE kind = ? AND key = ?", [kind, key]).map(drop),
+    }
 }
 
 /// `has_journal` goes from 1 to 2 when a journal expires, and to 0 when the last of its segments has been deleted.

@@ -18,6 +18,11 @@
 --   holds:ID       zset    who has been sent to a seat -> until when that counts
 --   results        stream  results in order
 --   journals, finished     zset  id -> when it finished, for expiry
+--   subject:SUBJECT zset   "CURSOR ID" of each result that has the subject, with the cursor padded to sort
+--   last_match:SUBJECT string  an id
+--   notes:KIND     hash    key -> text
+--   progress       hash    indexed and delivered (cursors), and each kind of note's version
+--   deliverer      string  the node whose turn it is to deliver results
 local prefix, me = ARGV[2], ARGV[3]
 local call = redis.call
 local operations = {}
@@ -272,6 +277,80 @@ function operations.results(from, limit)
   return page
 end
 
+local function padded(cursor)
+  return (cursor:gsub('%d+', function(digits) return ('0'):rep(20 - #digits) .. digits end))
+end
+
+local function each_subject(id, visit)
+  local is_sound, result = pcall(cjson.decode, call('HGET', prefix .. 'match:' .. id, 'result') or '')
+  local players = is_sound and type(result) == 'table' and result.players
+  for _, player in ipairs(type(players) == 'table' and players or {}) do
+    if type(player) == 'table' and type(player.subject) == 'string' then
+      visit(prefix .. 'subject:' .. player.subject)
+    end
+  end
+end
+
+-- The index follows the stream, so it also has what nodes of the first release write. Returns whether it is behind.
+local function index_results()
+  local cursor = call('HGET', prefix .. 'progress', 'indexed')
+  local entries = call('XRANGE', prefix .. 'results', cursor and '(' .. cursor or '-', '+', 'COUNT', 32)
+  for _, entry in ipairs(entries) do
+    each_subject(entry[2][2], function(key) call('ZADD', key, 0, padded(entry[1]) .. ' ' .. entry[2][2]) end)
+    call('HSET', prefix .. 'progress', 'indexed', entry[1])
+  end
+  return #entries == 32
+end
+
+-- Gives nothing while the index is behind.
+function operations.results_of(subject, after, limit)
+  if index_results() then return false end
+  local key, page = prefix .. 'subject:' .. subject, {}
+  for _, entry in ipairs(call('ZRANGEBYLEX', key, '(' .. padded(after) .. '~', '+', 'LIMIT', 0, limit)) do
+    local id = entry:match(' (.*)')
+    local cursor = call('HGET', prefix .. 'match:' .. id, 'cursor')
+    if not cursor then
+      call('ZREM', key, entry)
+      return false
+    end
+    page[#page + 1] = cursor
+    page[#page + 1] = checked_result(id)
+  end
+  return page
+end
+
+function operations.take_delivery_turn(delivered, skips_history, lease_ms)
+  local progress, deliverer = prefix .. 'progress', call('GET', prefix .. 'deliverer')
+  local last = skips_history == '1' and call('XREVRANGE', prefix .. 'results', '+', '-', 'COUNT', 1)[1]
+  call('HSETNX', progress, 'delivered', last and last[1] or '0-0')
+  if deliverer and deliverer ~= me then return false end
+  call('SET', prefix .. 'deliverer', me, 'PX', lease_ms)
+  if deliverer and delivered ~= '' then call('HSET', progress, 'delivered', delivered) end
+  return call('HGET', progress, 'delivered')
+end
+
+function operations.set_last_match(subject, id)
+  local key = prefix .. 'last_match:' .. subject
+  if id == '' then call('DEL', key) else call('SET', key, id, 'EX', 7 * 86400) end
+end
+
+function operations.last_match(subject)
+  return call('GET', prefix .. 'last_match:' .. subject)
+end
+
+function operations.notes(kind, known)
+  local version = call('HGET', prefix .. 'progress', kind) or '0'
+  return version ~= known and {version, call('HGETALL', prefix .. 'notes:' .. kind)}
+end
+
+-- A version starts from the time, so that none comes again after the store has been emptied.
+function operations.set_note(kind, key, text)
+  local notes = prefix .. 'notes:' .. kind
+  if text then call('HSET', notes, key, text) else call('HDEL', notes, key) end
+  call('HSETNX', prefix .. 'progress', kind, call('TIME')[1] .. '000000')
+  call('HINCRBY', prefix .. 'progress', kind, 1)
+end
+
 function operations.expire(journals_before, results_before, limit)
   local function older(index, time)
     local ids = call('ZRANGEBYSCORE', prefix .. index, '-inf', '(' .. time, 'LIMIT', 0, limit)
@@ -283,7 +362,9 @@ function operations.expire(journals_before, results_before, limit)
   end
   local journals, results = older('journals', journals_before), older('finished', results_before)
   for _, id in ipairs(results) do
-    call('XDEL', prefix .. 'results', call('HGET', prefix .. 'match:' .. id, 'cursor') or '0-1')
+    local cursor = call('HGET', prefix .. 'match:' .. id, 'cursor') or '0-1'
+    each_subject(id, function(key) call('ZREM', key, padded(cursor) .. ' ' .. id) end)
+    call('XDEL', prefix .. 'results', cursor)
     call('DEL', prefix .. 'match:' .. id)
     call('ZREM', prefix .. 'finished', id)
   end
@@ -354,7 +435,7 @@ function operations.migrate(latest)
   local layout = prefix .. 'layout'
   local version, cursor = unpack(call('HMGET', layout, 'version', 'cursor'))
   version = tonumber(version or 1)
-  if version >= tonumber(latest) then return 0 end
+  if version >= tonumber(latest) then return index_results() and 1 or 0 end
   cursor = migrations[version](cursor)
   if cursor then
     call('HSET', layout, 'cursor', cursor)
