@@ -36,7 +36,6 @@ test("it follows a redirect, and plays", async (t) => {
   const { id } = await owner.call("POST", "matches", { preset: "teams", clock: "manual" });
   const first = await Client.connect(owner.url, { type: "join", match: id });
   t.after(() => first.close());
-  await owner.call("POST", `matches/${id}/step`, {});
   const next = drive(t, door.url, { type: "join", match: id });
   assert.match(await next(), /^> snapshot/);
   const stepping = setInterval(() => owner.call("POST", `matches/${id}/step`, {}).catch(() => {}), 50);

@@ -1,11 +1,13 @@
 //! End to end, through the real binary and real sockets. Tests that need Valkey are ignored unless asked for.
 
+mod backend;
 mod bystanders;
 mod cli;
 mod cluster;
 mod connections;
 mod durability;
 mod fixtures;
+mod friends;
 mod guards;
 mod hosting;
 mod identity;

@@ -16,6 +16,8 @@ import { Predictor } from "./predictor.js";
  * @property {wire.ErrorMessage} warning The server took a message that is probably not what was meant. With no
  *   listener it goes to the console.
  * @property {wire.Said} said Another player, or the host as player 0, has said something.
+ * @property {wire.Waiting} waiting How many of a party have come. It is reported every second until the `welcome`.
+ * @property {wire.Lobby} lobby The lobby's leader has changed a setting, which the mirror's welcome now has.
  * @property {number} saidDropped This many `said` messages were dropped, because this client was not reading.
  * @property {{ roundTripMs: number, tick: number }} pong
  * @property {string} desync The mirror disagreed with the server, and a snapshot has been asked for.
@@ -73,6 +75,8 @@ export class Client {
   #closed;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #timer;
+  /** @type {ReturnType<typeof setInterval> | undefined} */
+  #partyTimer;
   #isAdmitted = false;
   #isSynced = false;
   #isPaused = false;
@@ -321,6 +325,9 @@ export class Client {
     socket.onopen = () => {
       this.#hasReachedANode = true;
       this.#write(first);
+      if (first.type !== "join" || !first.party) return;
+      const ask = () => this.#write({ type: "ping", id: Math.round(performance.now() * 1000) });
+      this.#partyTimer = setInterval(ask, Math.min(1000, this.#options.patienceMs / 2));
     };
     // Some runtimes report a failure to connect with no close after it.
     socket.onerror = () => this.#lose(BROKEN, "");
@@ -342,6 +349,7 @@ export class Client {
 
   #drop() {
     clearInterval(this.#timer);
+    clearInterval(this.#partyTimer);
     if (this.#socket) {
       Object.assign(this.#socket, { onopen: null, onmessage: null, onclose: null, onerror: () => {} }).close();
     }
@@ -427,6 +435,11 @@ export class Client {
         return this.#emit("refused", message);
       case "warning":
         return this.#listeners.get("warning")?.size ? this.#emit("warning", message) : console.warn(message.message);
+      case "waiting":
+        return this.#emit("waiting", message);
+      case "lobby":
+        this.mirror.welcome.bot_level = message.bot_level;
+        return this.#emit("lobby", message);
       case "said":
         return this.#emit("said", message);
       case "said_dropped":
@@ -438,6 +451,7 @@ export class Client {
 
   /** @param {wire.Welcome} welcome */
   #takeWelcome(welcome) {
+    clearInterval(this.#partyTimer);
     const before = this.#mirror?.welcome;
     this.#mirror ??= new Mirror(welcome);
     this.#mirror.welcome = { player: before?.player, team: before?.team, ...welcome };

@@ -62,7 +62,7 @@
 
 /**
  * A message from a client. The first on a connection is `join`, `watch`, `resume` or `host`.
- * @typedef {({ type: "join" } & Join) | ({ type: "watch" } & Watch) | ({ type: "resume" } & Resume) | ({ type: "host" } & Host) | ({ type: "move" } & Move) | ({ type: "cast" } & Cast) | { type: "start" } | { type: "leave" } | { edits: Edit[], more?: boolean, resent?: boolean, seq?: number, type: "edit" } | ({ type: "view" } & Rect) | { type: "pause" } | { type: "sync" } | { id?: number, type: "ping" } | ({ type: "playback" } & Playback) | ({ type: "say" } & Say) | ({ type: "finish" } & Finish) | ({ type: "steer" } & Steer) | ({ type: "choose" } & Choose) | ({ type: "use" } & UseItem) | { off?: boolean, type: "overview" }} ClientMessage
+ * @typedef {({ type: "join" } & Join) | ({ type: "watch" } & Watch) | ({ type: "resume" } & Resume) | ({ type: "host" } & Host) | ({ type: "move" } & Move) | ({ type: "cast" } & Cast) | { type: "start" } | { type: "leave" } | { edits: Edit[], more?: boolean, resent?: boolean, seq?: number, type: "edit" } | ({ type: "view" } & Rect) | { type: "pause" } | { type: "sync" } | { id?: number, type: "ping" } | ({ type: "playback" } & Playback) | ({ type: "say" } & Say) | ({ type: "finish" } & Finish) | ({ type: "steer" } & Steer) | ({ type: "choose" } & Choose) | ({ type: "use" } & UseItem) | { off?: boolean, type: "overview" } | { team: number, type: "team" } | { player: number, type: "remove" } | { level: string, type: "bots" }} ClientMessage
  */
 
 /**
@@ -74,7 +74,7 @@
  */
 
 /**
- * What the edits that named one player did over a match, in tiles. Players who share a deed each get all of it.
+ * What one player did over a match, in tiles. Players who share a deed each get all of it.
  * @typedef {object} Credit
  * @property {number} cut Tiles that it cut off.
  * @property {number} painted Tiles that it won for a team.
@@ -127,7 +127,7 @@
 /**
  * The result.
  * @typedef {object} End
- * @property {Credit[]} [credits] In a hosted match, what each player that its edits named did.
+ * @property {Credit[]} [credits] What each player did, of those who painted or cut anything.
  * @property {string} [data] What the host gave in `finish`.
  * @property {boolean} durable Whether the store had the result when this was sent.
  * @property {boolean} [more] Whether another part follows.
@@ -203,14 +203,17 @@
  */
 
 /**
- * Takes a seat. It names one of `preset`, `match` and `code`.
+ * Takes a seat. It names one of `preset`, `match`, `code` and `rematch`.
  * @typedef {object} Join
  * @property {string} [code] Joins the private match that has this code.
  * @property {string} [jwt] A token from the game's backend, where the server asks for one.
  * @property {string} [match] Joins this public match.
  * @property {string} [name] What others see.
+ * @property {string} [party] With `preset`, a secret that friends share. They are seated together once `party_size` of them have come.
+ * @property {number} [party_size] How many are in the party.
  * @property {string} [preset] Joins an open lobby of this preset, or makes one.
  * @property {boolean} [private] With `preset`, makes a private match. The `welcome` has its code.
+ * @property {string} [rematch] A seat's token from a finished match. All who played it get one new match, with the same teams.
  * @property {number} [team] The team to play on. With 0 the server picks one.
  * @property {Rect} [view] The part of the board to be sent. The default is all of it.
  */
@@ -236,6 +239,12 @@
  * @property {number} player Whose it is.
  * @property {number} x The column that it is in, for a viewport to go to.
  * @property {number} y The row.
+ */
+
+/**
+ * A private lobby's leader has changed a setting.
+ * @typedef {object} Lobby
+ * @property {string} bot_level `easy`, `normal` or `hard`.
  */
 
 /**
@@ -436,7 +445,7 @@
 
 /**
  * A message from the server.
- * @typedef {({ type: "welcome" } & Welcome) | ({ type: "snapshot" } & Update) | ({ type: "tick" } & Update) | ({ type: "view" } & Update) | ({ type: "end" } & End) | ({ type: "error" } & ErrorMessage) | ({ type: "pong" } & Pong) | ({ type: "redirect" } & Redirect) | ({ type: "said" } & Said) | ({ type: "said_dropped" } & SaidDropped) | ({ type: "warning" } & ErrorMessage) | ({ type: "overview" } & Overview) | ({ type: "marks" } & Marks) | ({ type: "timing" } & Timing)} ServerMessage
+ * @typedef {({ type: "welcome" } & Welcome) | ({ type: "snapshot" } & Update) | ({ type: "tick" } & Update) | ({ type: "view" } & Update) | ({ type: "end" } & End) | ({ type: "error" } & ErrorMessage) | ({ type: "pong" } & Pong) | ({ type: "redirect" } & Redirect) | ({ type: "said" } & Said) | ({ type: "said_dropped" } & SaidDropped) | ({ type: "warning" } & ErrorMessage) | ({ type: "overview" } & Overview) | ({ type: "marks" } & Marks) | ({ type: "timing" } & Timing) | ({ type: "waiting" } & Waiting) | ({ type: "lobby" } & Lobby)} ServerMessage
  */
 
 /**
@@ -560,6 +569,13 @@
  */
 
 /**
+ * How a party stands. It is the answer to a `ping` that is sent while the party waits.
+ * @typedef {object} Waiting
+ * @property {number} party_size How many it has in all.
+ * @property {number} present How many of the party have come.
+ */
+
+/**
  * Follows a match. It names `match` or `code`.
  * @typedef {object} Watch
  * @property {string} [code] A private match's code.
@@ -574,10 +590,12 @@
  * The match that a connection has been admitted to.
  * @typedef {object} Welcome
  * @property {Base[]} [bases] Every team's bases, until a snapshot or a tick has `bases_changed`.
+ * @property {string} [bot_level] In a lobby that a player leads, how well the bots will play.
  * @property {string} [code] A private match's code.
  * @property {Dose[]} [doses] The statuses that skills give their own users.
  * @property {number} epoch Rises each time that the match is loaded from the store.
  * @property {number} epoch_tick The tick at which this epoch began. A client that saw a later one in an earlier epoch has been rewound.
+ * @property {number} [expected] In a rematch or a match with a roster, how many people it keeps seats for.
  * @property {number} grace_ticks A tile that a `tick` shows as isolated collapses this many ticks later.
  * @property {number} height Rows.
  * @property {Item[]} [items] The kinds of item.

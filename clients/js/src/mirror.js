@@ -61,6 +61,12 @@ export class Mirror {
     return this.#tiles.checksum;
   }
 
+  /** In a lobby that a player starts, who that is. */
+  get leader() {
+    const connected = [...this.roster.values()].filter((entry) => entry.connected).map(({ id }) => id);
+    return this.phase === "lobby" && this.welcome.bot_level && connected.length ? Math.min(...connected) : undefined;
+  }
+
   /** This client's own player, if it has one in view. */
   get me() {
     return this.players.get(this.welcome.player ?? 0);
@@ -200,6 +206,7 @@ export class Mirror {
     if (update.phase) [this.phase, this.phaseEndsAt] = [update.phase, update.phase_ends_at ?? 0];
     for (const { team, score } of update.scores ?? []) this.scores.set(team, score);
     for (const entry of update.roster ?? []) this.roster.set(entry.id, entry);
+    this.welcome.team = this.roster.get(this.welcome.player ?? 0)?.team ?? this.welcome.team;
     for (const player of update.players ?? []) {
       if (this.#tiles.position(player.x, player.y) < 0) this.#forget(player.id);
       else this.players.set(player.id, { ...player, tick });

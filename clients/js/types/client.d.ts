@@ -152,6 +152,14 @@ export type Events = {
      */
     said: wire.Said;
     /**
+     * How many of a party have come. It is reported every second until the `welcome`.
+     */
+    waiting: wire.Waiting;
+    /**
+     * The lobby's leader has changed a setting, which the mirror's welcome now has.
+     */
+    lobby: wire.Lobby;
+    /**
      * This many `said` messages were dropped, because this client was not reading.
      */
     saidDropped: number;

@@ -181,6 +181,15 @@ export type ClientMessage = ({
 } & UseItem) | {
     off?: boolean;
     type: "overview";
+} | {
+    team: number;
+    type: "team";
+} | {
+    player: number;
+    type: "remove";
+} | {
+    level: string;
+    type: "bots";
 };
 /**
  * A skill that is not ready.
@@ -200,7 +209,7 @@ export type Cooldown = {
     skill: string;
 };
 /**
- * What the edits that named one player did over a match, in tiles. Players who share a deed each get all of it.
+ * What one player did over a match, in tiles. Players who share a deed each get all of it.
  */
 export type Credit = {
     /**
@@ -316,7 +325,7 @@ export type Enclosure = "off" | "score" | "capture";
  */
 export type End = {
     /**
-     * In a hosted match, what each player that its edits named did.
+     * What each player did, of those who painted or cut anything.
      */
     credits?: Credit[] | undefined;
     /**
@@ -487,7 +496,7 @@ export type Item = {
     name: string;
 };
 /**
- * Takes a seat. It names one of `preset`, `match` and `code`.
+ * Takes a seat. It names one of `preset`, `match`, `code` and `rematch`.
  */
 export type Join = {
     /**
@@ -507,6 +516,14 @@ export type Join = {
      */
     name?: string | undefined;
     /**
+     * With `preset`, a secret that friends share. They are seated together once `party_size` of them have come.
+     */
+    party?: string | undefined;
+    /**
+     * How many are in the party.
+     */
+    party_size?: number | undefined;
+    /**
      * Joins an open lobby of this preset, or makes one.
      */
     preset?: string | undefined;
@@ -514,6 +531,10 @@ export type Join = {
      * With `preset`, makes a private match. The `welcome` has its code.
      */
     private?: boolean | undefined;
+    /**
+     * A seat's token from a finished match. All who played it get one new match, with the same teams.
+     */
+    rematch?: string | undefined;
     /**
      * The team to play on. With 0 the server picks one.
      */
@@ -584,6 +605,15 @@ export type Life = {
      * The row.
      */
     y: number;
+};
+/**
+ * A private lobby's leader has changed a setting.
+ */
+export type Lobby = {
+    /**
+     * `easy`, `normal` or `hard`.
+     */
+    bot_level: string;
 };
 /**
  * Where a player's team-mates and its team's cuts are. It follows an `overview`, unless there are none.
@@ -1066,7 +1096,11 @@ export type ServerMessage = ({
     type: "marks";
 } & Marks) | ({
     type: "timing";
-} & Timing);
+} & Timing) | ({
+    type: "waiting";
+} & Waiting) | ({
+    type: "lobby";
+} & Lobby);
 /**
  * Something that a player can do besides walk.
  */
@@ -1413,6 +1447,19 @@ export type UseItem = {
     tick?: number | undefined;
 };
 /**
+ * How a party stands. It is the answer to a `ping` that is sent while the party waits.
+ */
+export type Waiting = {
+    /**
+     * How many it has in all.
+     */
+    party_size: number;
+    /**
+     * How many of the party have come.
+     */
+    present: number;
+};
+/**
  * Follows a match. It names `match` or `code`.
  */
 export type Watch = {
@@ -1450,6 +1497,10 @@ export type Welcome = {
      */
     bases?: Base[] | undefined;
     /**
+     * In a lobby that a player leads, how well the bots will play.
+     */
+    bot_level?: string | undefined;
+    /**
      * A private match's code.
      */
     code?: string | undefined;
@@ -1465,6 +1516,10 @@ export type Welcome = {
      * The tick at which this epoch began. A client that saw a later one in an earlier epoch has been rewound.
      */
     epoch_tick: number;
+    /**
+     * In a rematch or a match with a roster, how many people it keeps seats for.
+     */
+    expected?: number | undefined;
     /**
      * A tile that a `tick` shows as isolated collapses this many ticks later.
      */

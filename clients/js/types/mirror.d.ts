@@ -40,6 +40,8 @@ export class Mirror {
     get cells(): Uint16Array<ArrayBuffer>;
     /** The checksum of the tiles in view. */
     get checksum(): number;
+    /** In a lobby that a player starts, who that is. */
+    get leader(): number | undefined;
     /** This client's own player, if it has one in view. */
     get me(): (Player & {
         tick: number;

@@ -22,7 +22,7 @@ namespace PaintWar
         FirstMessage first, unsent;
         ITransport transport;
         Message partial, refusal;
-        TimeSpan quietSince, retryAt, failingSince;
+        TimeSpan quietSince, retryAt, failingSince, askPartyAt;
         bool isAdmitted, isSynced, isPaused, wantsOverview, hasProbed, hasReachedANode;
         int failures, redirects;
         long seq, epoch;
@@ -56,6 +56,10 @@ namespace PaintWar
         public event Action<Message> Warned;
         /// <summary>Who has said something, where the host is 0, and what.</summary>
         public event Action<int, string> Said;
+        /// <summary>How many of a party have come, and how many it has. It is raised every second until the welcome.</summary>
+        public event Action<int, int> Waiting;
+        /// <summary>The lobby's leader has changed a setting, which the mirror's welcome now has.</summary>
+        public event Action LobbyChanged;
         /// <summary>This many said messages were dropped, because this client was not reading.</summary>
         public event Action<int> SaidDropped;
         /// <summary>The answer to a ping, with the round trip.</summary>
@@ -104,6 +108,11 @@ namespace PaintWar
             for (string text; transport == polled && (text = polled.Receive()) != null;) TakePart(Json.Read<Message>(text));
             if (transport != polled) return;
             if (isSynced && !isPaused && Predictor?.TakePing() == true) Ping();
+            if (!isAdmitted && unsent == null && !string.IsNullOrEmpty(first.party) && clock.Elapsed >= askPartyAt)
+            {
+                askPartyAt = clock.Elapsed + TimeSpan.FromSeconds(1);
+                polled.Send(Json.Object("type", "ping", "id", clock.Elapsed.Ticks));
+            }
             if (closeCode != 0) Lose(closeCode);
             else if (2 * (clock.Elapsed - quietSince).Ticks >= Patience.Ticks) Probe();
         }
@@ -180,8 +189,17 @@ namespace PaintWar
         /// <summary>Steers the playback of a finished match.</summary>
         public void Playback(double? speed = null, long? tick = null) => Send("type", "playback", "speed", speed, "tick", tick);
 
-        /// <summary>Starts a private match.</summary>
+        /// <summary>For the lobby's leader: starts a private match or a rematch.</summary>
         public void Start() => Send("type", "start");
+
+        /// <summary>In the lobby, moves to a team that has a free seat. Returns whether that went out.</summary>
+        public bool ChangeTeam(int team) => Send("type", "team", "team", team);
+
+        /// <summary>For a private lobby's leader: frees a person's seat. Returns whether that went out.</summary>
+        public bool Remove(int player) => Send("type", "remove", "player", player);
+
+        /// <summary>For a private lobby's leader: easy, normal or hard. Returns whether that went out.</summary>
+        public bool SetBots(string level) => Send("type", "bots", "level", level);
 
         public bool Ping() => Send("type", "ping", "id", clock.Elapsed.Ticks);
 
@@ -316,6 +334,13 @@ namespace PaintWar
                     break;
                 case "warning":
                     Warned?.Invoke(message);
+                    break;
+                case "waiting":
+                    Waiting?.Invoke(message.present, message.party_size);
+                    break;
+                case "lobby":
+                    Mirror.Welcome.bot_level = message.bot_level;
+                    LobbyChanged?.Invoke();
                     break;
                 case "said":
                     Said?.Invoke(message.from, message.data);

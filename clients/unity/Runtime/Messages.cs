@@ -10,6 +10,8 @@ namespace PaintWar
         public string type;
         /// <summary>Every team's bases, until a snapshot or a tick has <c>bases_changed</c>.</summary>
         public Base[] bases;
+        /// <summary>In a lobby that a player leads, how well the bots will play.</summary>
+        public string bot_level;
         /// <summary>A private match's code.</summary>
         public string code;
         /// <summary>The statuses that skills give their own users.</summary>
@@ -18,6 +20,8 @@ namespace PaintWar
         public long epoch;
         /// <summary>The tick at which this epoch began. A client that saw a later one in an earlier epoch has been rewound.</summary>
         public long epoch_tick;
+        /// <summary>In a rematch or a match with a roster, how many people it keeps seats for.</summary>
+        public int expected;
         /// <summary>A tile that a <c>tick</c> shows as isolated collapses this many ticks later.</summary>
         public int grace_ticks;
         /// <summary>Rows.</summary>
@@ -104,7 +108,7 @@ namespace PaintWar
         public int[] trails;
         /// <summary>In a snapshot or a <c>view</c>, the viewport in force: what was asked for, rounded out to whole chunks.</summary>
         public Area view;
-        /// <summary>In a hosted match, what each player that its edits named did.</summary>
+        /// <summary>What each player did, of those who painted or cut anything.</summary>
         public Credit[] credits;
         /// <summary>What the host gave in <c>finish</c>.</summary>
         public string data;
@@ -142,6 +146,10 @@ namespace PaintWar
         public Mate[] mates;
         /// <summary>The tick that it named, less the first that could have taken it. Below 0 it was late.</summary>
         public int early;
+        /// <summary>How many it has in all.</summary>
+        public int party_size;
+        /// <summary>How many of the party have come.</summary>
+        public int present;
 
         void AppendLists(Message next)
         {
@@ -554,7 +562,7 @@ namespace PaintWar
         public int y;
     }
 
-    /// <summary>What the edits that named one player did over a match, in tiles. Players who share a deed each get all of it.</summary>
+    /// <summary>What one player did over a match, in tiles. Players who share a deed each get all of it.</summary>
     [Serializable]
     public partial class Credit
     {

@@ -59,6 +59,9 @@ namespace PaintWar
         public long EditSeq { get; private set; }
         public IReadOnlyDictionary<int, int> Scores => scores;
         public IReadOnlyDictionary<int, RosterEntry> Roster => roster;
+        /// <summary>In a lobby that a player starts, who that is. Otherwise 0.</summary>
+        public int Leader => Phase != "lobby" || string.IsNullOrEmpty(Welcome?.bot_level) ? 0
+            : roster.Values.Where(entry => entry.connected).Select(entry => entry.id).DefaultIfEmpty().Min();
         /// <summary>The players in view.</summary>
         public IReadOnlyDictionary<int, Player> Players => players;
         /// <summary>Their levels, weapons, items and statuses, where the rules have parts.</summary>
@@ -182,6 +185,7 @@ namespace PaintWar
         void ApplyPlayers(Message update)
         {
             foreach (RosterEntry entry in update.roster) roster[entry.id] = entry;
+            if (roster.TryGetValue(Welcome.player, out RosterEntry own)) Welcome.team = own.team;
             foreach (Player player in update.players)
             {
                 player.listedAt = update.tick;

@@ -7,9 +7,9 @@ namespace PaintWar
     [Serializable]
     public class FirstMessage
     {
-        public string type, preset, match, code, name, token, jwt, feed;
+        public string type, preset, match, code, name, token, jwt, feed, party, rematch;
         public bool @private;
-        public int team, rate;
+        public int team, rate, party_size;
         public Area view;
 
         public static FirstMessage Join(string preset, string name) =>
@@ -17,6 +17,13 @@ namespace PaintWar
 
         public static FirstMessage JoinWithCode(string code, string name) =>
             new FirstMessage { type = "join", code = code, name = name };
+
+        /// <summary>Waits for <paramref name="size"/> friends in all who give this secret, to be seated with them.</summary>
+        public static FirstMessage JoinAsParty(string preset, string name, string secret, int size) =>
+            new FirstMessage { type = "join", preset = preset, name = name, party = secret, party_size = size };
+
+        /// <summary>Plays again with those of a finished match, by a seat's token from it.</summary>
+        public static FirstMessage Rematch(string token) => new FirstMessage { type = "join", rematch = token };
 
         public static FirstMessage Watch(string match) => new FirstMessage { type = "watch", match = match };
 

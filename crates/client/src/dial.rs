@@ -11,7 +11,7 @@ use futures_util::{SinkExt, StreamExt};
 use paintwar_protocol::{ClientMessage, Format, MSGPACK_SUBPROTOCOL, ServerMessage};
 use tokio::{
     net::{TcpSocket, TcpStream, lookup_host},
-    time::{Instant, sleep, timeout},
+    time::{Instant, sleep, timeout_at},
 };
 use tokio_tungstenite::{
     Connector, MaybeTlsStream, WebSocketStream, client_async_tls_with_config,
@@ -22,6 +22,7 @@ use crate::{Error, Handshake, Progress, options::Options};
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(100);
 const MAX_BACKOFF: Duration = Duration::from_secs(1);
+const PARTY_PING: Duration = Duration::from_secs(1);
 /// The close code for a connection that ended without one.
 pub const BROKEN: u16 = 1006;
 
@@ -67,11 +68,9 @@ pub async fn dial(handshake: Handshake, options: Options, is_return: bool) -> Re
             sleep(backoff * share as u32 / 1024).await;
             backoff = (2 * backoff).min(MAX_BACKOFF);
         }
-        let attempt = timeout(options.patience, try_once(handshake.clone(), &options, &mut has_reached_a_node)).await;
-        let error = match attempt {
-            Ok(Ok(admitted)) => return Ok(admitted),
-            Ok(Err(error)) => error,
-            Err(_) => Error::Connect("the server did not answer in time".into()),
+        let error = match try_once(handshake.clone(), &options, &mut has_reached_a_node).await {
+            Ok(admitted) => return Ok(admitted),
+            Err(error) => error,
         };
         // An address that has never answered is more likely wrong than busy.
         let may_retry = handshake.may_retry(&error) && (has_reached_a_node || !matches!(error, Error::Connect(_)));
@@ -89,13 +88,27 @@ async fn try_once(
     options: &Options,
     has_reached: &mut bool,
 ) -> Result<(Socket, ServerMessage), Error> {
+    let late = |_| Error::Connect("the server did not answer in time".into());
+    let is_in_party = matches!(handshake.first_message(), ClientMessage::Join(join) if join.party.is_some());
+    let mut deadline = Instant::now() + options.patience;
     loop {
         let url = handshake.url();
-        let mut socket = open(url, options).await.map_err(|cause| Error::Connect(format!("{url}: {cause}")))?;
+        let mut socket = timeout_at(deadline, open(url, options))
+            .await
+            .map_err(late)?
+            .map_err(|cause| Error::Connect(format!("{url}: {cause}")))?;
         *has_reached = true;
         let _ = socket.send(frame(handshake.first_message(), options.format)).await;
         loop {
-            match interpret(socket.next().await)? {
+            // A party may wait for long, and only a ping shows that the server is still there.
+            let ping_at = Instant::now() + PARTY_PING.min(options.patience / 2);
+            let read = timeout_at(if is_in_party { ping_at.min(deadline) } else { deadline }, socket.next()).await;
+            if read.is_err() && Instant::now() < deadline {
+                let _ = socket.send(frame(&ClientMessage::Ping { id: 0 }, options.format)).await;
+                continue;
+            }
+            match interpret(read.map_err(late)?)? {
+                Heard::Message(ServerMessage::Waiting(_), _) => deadline = Instant::now() + options.patience,
                 Heard::Message(message, _) => match handshake.receive(message)? {
                     Progress::Admitted(welcome) => return Ok((socket, *welcome)),
                     Progress::Redirected => break,

@@ -80,6 +80,8 @@ pub enum Event {
     Overview,
     /// How early or late an input that named its tick has come.
     Timing(Timing),
+    /// The lobby's leader has changed a setting, which the mirror's welcome now has.
+    Lobby,
 }
 
 /// Why a client cannot go on.

@@ -76,8 +76,13 @@ impl Mirror {
                 return Some(Event::Overview);
             }
             ServerMessage::Timing(timing) => return Some(Event::Timing(timing)),
+            ServerMessage::Lobby(lobby) => {
+                self.welcome.bot_level = Some(lobby.bot_level);
+                return Some(Event::Lobby);
+            }
             ServerMessage::Pong(pong) => return Some(Event::Pong(pong)),
             ServerMessage::Tick(_)
+            | ServerMessage::Waiting(_)
             | ServerMessage::View(_)
             | ServerMessage::Redirect(_)
             | ServerMessage::Unknown
@@ -103,6 +108,8 @@ impl Mirror {
             | ServerMessage::Overview(_)
             | ServerMessage::Marks(_)
             | ServerMessage::Timing(_)
+            | ServerMessage::Waiting(_)
+            | ServerMessage::Lobby(_)
             | ServerMessage::Redirect(_)
             | ServerMessage::Unknown
             | _ => {
@@ -201,6 +208,9 @@ impl Mirror {
         }
         self.scores.extend(update.scores.iter().map(|score| (score.team, score.score)));
         self.roster.extend(update.roster.iter().map(|entry| (entry.id, entry.clone())));
+        if let Some(own) = update.roster.iter().find(|entry| Some(entry.id) == self.welcome.player) {
+            self.welcome.team = Some(own.team);
+        }
         self.take_players(update);
         for thing in &update.things {
             match self.tiles.overlaps(thing.area) {
@@ -292,6 +302,12 @@ impl Mirror {
     /// Who is in the match, by id.
     pub fn roster(&self) -> &BTreeMap<u32, RosterEntry> {
         &self.roster
+    }
+
+    /// In a lobby that a player starts, who that is.
+    pub fn leader(&self) -> Option<u32> {
+        let is_led = self.phase == Phase::Lobby && self.welcome.bot_level.is_some();
+        self.roster.values().find(|entry| is_led && entry.connected).map(|entry| entry.id)
     }
 
     /// The players in view, as each was last listed.

@@ -91,6 +91,7 @@ impl Session {
             Event::View
             | Event::Overview
             | Event::Timing(_)
+            | Event::Lobby
             | Event::End(_)
             | Event::Pong(_)
             | Event::Reconnecting(_)

@@ -55,6 +55,8 @@ pub enum Owed {
 /// What goes into a write besides records.
 pub struct Contents<'a> {
     pub is_urgent: bool,
+    /// The lowest that reads its metadata.
+    pub format_version: u16,
     /// The edits of a tick that is to run once it is durable.
     pub step: Option<Option<&'a Command>>,
     pub result: Option<(String, u64)>,
@@ -216,7 +218,8 @@ impl Durability {
             checkpoint: checkpoint.map(seal),
             meta: (owed >= Owed::Metadata).then(|| meta(self.position.bytes + size, game)),
             result: contents.result,
-            format_version: game.format_version().max(contents.step.flatten().map_or(1, Command::format_version)),
+            format_version: (game.format_version().max(contents.format_version))
+                .max(contents.step.flatten().map_or(1, Command::format_version)),
             rules_version: game.rules_version(),
         })));
     }

@@ -1,6 +1,6 @@
 //! What goes into a core.
 
-use std::time::Duration;
+use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
 use paintwar_game::PlayerId;
 use paintwar_protocol::{ClientMessage, Feed, Finish, Format, Rect};
@@ -39,8 +39,14 @@ pub enum Event {
     Wake,
     /// A request, which gets one reply unless the core exits first.
     Request(RequestId, Request),
+    /// Newcomers who are all to be seated, on one team if one is large enough, or else all refused. Each gets a reply.
+    Party(Vec<(RequestId, Attach)>),
+    /// The subjects who may have no seat.
+    Banned(Arc<BTreeSet<String>>),
     /// A message from an attached connection.
     Message(ConnectionId, Box<ClientMessage>),
+    /// A connection's address has been banned, so its seat is not to be held.
+    Expelled(ConnectionId),
     /// A connection has gone.
     Closed(ConnectionId),
     /// A connection's ticks had to be dropped, so it needs a snapshot.
@@ -114,6 +120,8 @@ pub enum Role {
     Newcomer(Newcomer),
     /// Someone who has one.
     Player(PlayerId),
+    /// Someone who has one, if this subject does.
+    Subject(String),
     /// Someone who only looks.
     Watcher,
     /// A hosted match's host.
@@ -130,12 +138,18 @@ pub struct Newcomer {
     pub team: Option<Team>,
     /// Who the game's backend says that this is.
     pub subject: Option<String>,
+    /// Whether the backend chose the team, so that it cannot be changed.
+    pub has_fixed_team: bool,
+    /// Whether to return to the seat that the subject has, if it has one.
+    pub has_one_seat: bool,
+    /// In a rematch, their id in the match before.
+    pub former_seat: Option<PlayerId>,
 }
 
 impl Newcomer {
     /// Someone of this name.
     pub fn new(name: String, team: Option<Team>, subject: Option<String>) -> Self {
-        Self { name, team, subject }
+        Self { name, team, subject, ..Self::default() }
     }
 }
 

@@ -120,6 +120,18 @@ impl Feeds {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.subscribers.is_empty()
+    }
+
+    pub fn set_team(&mut self, id: ConnectionId, team: u16) {
+        self.subscribers.entry(id).and_modify(|subscriber| subscriber.team = team);
+    }
+
+    pub fn tell_all(&self, message: &ServerMessage, context: &mut Context) {
+        self.relay(message, &self.subscribers.keys().copied().collect::<Vec<_>>(), context);
+    }
+
     pub fn has(&self, id: ConnectionId) -> bool {
         self.subscribers.contains_key(&id)
     }

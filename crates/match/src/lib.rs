@@ -32,6 +32,7 @@ mod refusal;
 mod relay;
 mod runner;
 mod schedule;
+mod seating;
 mod seats;
 mod secrets;
 mod setup;
@@ -48,7 +49,7 @@ pub use playback::Playback;
 pub use refusal::{Code, Refusal};
 pub use runner::{Autopilot, Runner};
 pub use secrets::{Key, id_of_code, is_id, same, tidy_code, token_claims};
-pub use setup::{Limits, Origin, Setup};
+pub use setup::{Expected, Guest, Limits, Origin, Setup};
 
 /// What a driver runs: a live [`Match`], or the [`Playback`] of a finished one.
 pub trait Core: Send {

@@ -1,6 +1,8 @@
 //! A live match. Each of its parts owns its state, and this passes events among them.
 
+mod arrivals;
 mod connections;
+mod controls;
 mod writes;
 
 use std::{sync::Arc, time::Duration};
@@ -12,8 +14,8 @@ use paintwar_territory::{Team, Tick};
 use writes::{Ending, Waiter, Waiters};
 
 use crate::{
-    Answer, Autopilot, Core, Effect, Event, Limits, Listing, Now, Refusal, Report, Request, RequestId, Role, Runner,
-    Setup,
+    Answer, Autopilot, Core, Effect, Event, Guest, Limits, Listing, Now, Refusal, Report, Request, RequestId, Role,
+    Runner, Setup,
     batches::Batches,
     durability::{Durability, Owed, Status},
     effect::Context,
@@ -23,7 +25,8 @@ use crate::{
     reading,
     relay::Relay,
     schedule::Schedule,
-    seats::{Seat, Seats},
+    seating,
+    seats::{Actor, Departure, Seat, Seats},
     stored::{Loaded, Person, Position},
     timed::Timed,
     wire,
@@ -131,7 +134,18 @@ impl Match {
         match event {
             Event::Wake => self.on_wake(context),
             Event::Request(id, request) => self.on_request(id, request, context),
+            Event::Party(party) => self.attach_party(party, context),
+            Event::Banned(subjects) => {
+                let is_banned = |person: &&Person| person.subject.as_ref().is_some_and(|it| subjects.contains(it));
+                let banned: Vec<_> = self.seats.seated().filter(is_banned).map(|person| person.id).collect();
+                banned.into_iter().for_each(|id| self.vacate(id, Departure::Removed(Refusal::banned()), context));
+            }
             Event::Message(connection, message) => self.on_message(connection, &message, context),
+            Event::Expelled(connection) => {
+                if let Some(Actor::Player(player)) = self.seats.actor(connection) {
+                    self.vacate(player, Departure::Removed(Refusal::banned()), context);
+                }
+            }
             Event::Closed(connection) => self.detach(connection, context),
             Event::Behind(connection) => self.feeds.on_behind(connection, context),
             Event::Drained(connection) => self.feeds.on_drained(connection, self.runner.game()),
@@ -155,11 +169,13 @@ impl Match {
 
     fn could_change_the_game(&self, event: &Event) -> bool {
         match event {
-            Event::Message(connection, _) | Event::Closed(connection) => {
+            Event::Message(connection, _) | Event::Closed(connection) | Event::Expelled(connection) => {
                 self.seats.actor(*connection).is_some() || self.postponed.holds(*connection)
             }
             Event::Request(_, request) => match request {
-                Request::Attach(attach) => matches!(attach.role, Role::Newcomer(_) | Role::Player(_)),
+                Request::Attach(attach) => {
+                    matches!(attach.role, Role::Newcomer(_) | Role::Player(_) | Role::Subject(_))
+                }
                 Request::End | Request::Finish(_) | Request::Remove(_) => true,
                 Request::Created
                 | Request::Info
@@ -168,7 +184,7 @@ impl Match {
                 | Request::Tiles(_)
                 | Request::Checkpoint(_) => false,
             },
-            Event::Panicked => true,
+            Event::Panicked | Event::Party(_) | Event::Banned(_) => true,
             Event::Wake
             | Event::Behind(_)
             | Event::Drained(_)
@@ -254,8 +270,9 @@ impl Match {
         if self.setup.clock == Clock::Manual {
             self.lobby.note_second(self.runner.game());
         }
-        for player in self.seats.held_until(self.lobby.tick(self.game())) {
-            self.vacate(player, None, context);
+        let is_attended = !self.feeds.is_empty();
+        for player in self.lobby.lapsed_seats(self.game(), &self.seats, is_attended) {
+            self.vacate(player, Departure::Dropped, context);
         }
         if self.lobby.is_over(self.game(), &self.seats) {
             let _ = self.start();
@@ -301,7 +318,9 @@ impl Match {
             self.feeds.forget_snapshots();
         }
         if self.setup.clock == Clock::Manual {
-            if let Command::Leave { player } | Command::SetConnected { player, .. } = *command {
+            if let Command::Leave { player } | Command::SetConnected { player, .. } | Command::SetTeam { player, .. } =
+                *command
+            {
                 self.roster_news.push(player);
             } else if let Command::Join { .. } = command {
                 self.roster_news.extend(self.runner.game().players().last().map(|player| player.id));
@@ -355,13 +374,19 @@ impl Match {
             bot: true,
             ..Participant::default()
         });
+        let players = self.seats.people().iter().cloned().map(Participant::from).chain(bots);
+        let absent = seating::missing(&self.setup, &self.seats, true).into_iter().filter_map(|it| match &it.guest {
+            Guest::Subject(subject) => Some(subject.clone()),
+            Guest::FormerSeat(_) => None,
+        });
         MatchInfo {
+            absent: absent.collect(),
             summary: summary(&self.setup, game, &self.seats),
             tick: game.tick(),
             checksum: game.territory().checksum(),
             scores: wire::scores(game),
             standings: wire::standings(game),
-            players: self.seats.people().iter().cloned().map(Participant::from).chain(bots).collect(),
+            players: players.map(|it| Participant { figures: Some(wire::figures(game, it.id)), ..it }).collect(),
             reason: game.end_reason().map(|reason| reason.name().into()),
             winner: game.winner(),
             credits: wire::credits(game),

@@ -2,14 +2,17 @@
 
 use std::{sync::Arc, time::Duration};
 
-use paintwar_game::{Command, EndReason, Game, Phase};
+use paintwar_game::{Command, EndReason, Game, Phase, PlayerId};
 use paintwar_protocol::http::Clock;
 use paintwar_territory::Tick;
 
-use crate::{Limits, Origin, Setup, seats::Seats};
+use crate::{Limits, Origin, Setup, seating, seats::Seats};
 
 /// How long a lobby that a player made waits for that player to be seated.
 const FIRST_JOIN_SECONDS: u32 = 10;
+
+/// The longest that a private lobby lasts, even with people in it.
+const MAX_LOBBY_SECONDS: u32 = 86_400;
 
 pub struct Lobby {
     setup: Arc<Setup>,
@@ -54,6 +57,15 @@ impl Lobby {
         }
     }
 
+    /// The seats whose hold has run out. A private lobby keeps its creator's for as long as anyone is there.
+    pub fn lapsed_seats(&self, game: &Game, seats: &Seats, is_attended: bool) -> Vec<PlayerId> {
+        let mut lapsed = seats.held_until(self.tick(game));
+        if is_attended && self.setup.origin == Origin::Player && game.phase() == Phase::Lobby {
+            lapsed.retain(|&player| Some(player) != seats.first());
+        }
+        lapsed
+    }
+
     /// What follows from a join: the first one starts the countdown.
     pub fn on_join(&self, game: &Game) -> Option<Command> {
         let starts = game.phase() == Phase::Lobby
@@ -81,7 +93,12 @@ impl Lobby {
         let present = seats.present();
         // It waits a moment for whoever has dropped to come back or be dropped, so that nobody starts with a ghost.
         let wait = if present == seats.count() { 0 } else { self.limits.lobby_hold_seconds };
-        present == self.setup.seats || present > 0 && game.tick() >= end + wait * game.rules().tick_rate
+        let have_all_come = !self.setup.expected.is_empty()
+            && present == seats.count()
+            && seating::missing(&self.setup, seats, false).is_empty();
+        present == self.setup.seats
+            || have_all_come
+            || present > 0 && game.tick() >= end + wait * game.rules().tick_rate
     }
 
     pub fn is_abandoned(&self, now: Duration, game: &Game, seats: &Seats) -> bool {
@@ -97,7 +114,8 @@ impl Lobby {
             Origin::QuickJoin => is_deserted_for(FIRST_JOIN_SECONDS),
             Origin::Player => {
                 is_deserted_for(FIRST_JOIN_SECONDS)
-                    || game.phase() == Phase::Lobby && game.tick() / game.rules().tick_rate >= idle
+                    || game.phase() == Phase::Lobby
+                        && game.tick() / game.rules().tick_rate >= idle.max(MAX_LOBBY_SECONDS)
             }
         }
     }
@@ -106,9 +124,9 @@ impl Lobby {
     pub fn open_seats(&self, game: &Game, seats: &Seats) -> u32 {
         let (phase, drop_in) = (game.phase(), game.rules().drop_in);
         let is_open = self.setup.origin == Origin::QuickJoin
-            && (phase == Phase::Lobby || phase == Phase::Playing && drop_in)
+            && (phase == Phase::Lobby && self.setup.expected.is_empty() || phase == Phase::Playing && drop_in)
             && (drop_in || !seats.are_all_held())
-            && seats.can_list_another();
+            && seats.can_list(1);
         if is_open { self.setup.seats - seats.count() } else { 0 }
     }
 }

@@ -199,7 +199,12 @@ impl Core for Playback {
             Event::Drained(id) => self.feeds.on_drained(id, self.playback.game()),
             Event::Stop(_) => context.push(Effect::Exit(Refusal::stopping())),
             Event::Panicked => return context.push(Effect::Exit(Refusal::unplayable(&"it has failed"))),
-            Event::Stored(_) | Event::CutOff(_) | Event::Recheck => {}
+            Event::Stored(_)
+            | Event::CutOff(_)
+            | Event::Recheck
+            | Event::Party(_)
+            | Event::Banned(_)
+            | Event::Expelled(_) => {}
         }
         if self.goal.is_none() {
             self.feeds.serve_snapshots(self.playback.game(), context);

@@ -62,6 +62,9 @@ codes! {
     LobbyGone = "lobby_gone", 409, BUSY;
     Replaced = "replaced", 409, REPLACED;
     Removed = "removed", 409, REMOVED;
+    Banned = "banned", 403, REMOVED;
+    NotInvited = "not_invited", 403, UNAUTHORIZED;
+    PartyIncomplete = "party_incomplete", 408, REFUSED;
     Damaged = "damaged", 500, REFUSED;
     TooManyMatches = "too_many_matches", 503, BUSY;
     TooManyTiles = "too_many_tiles", 503, BUSY;
@@ -76,6 +79,7 @@ codes! {
     Silent = "silent", 408, TIMED_OUT;
     TooSlow = "too_slow", 408, TIMED_OUT;
     StoreUnavailable = "store_unavailable", 503, BUSY;
+    KeysUnavailable = "keys_unavailable", 503, BUSY;
     NodeUnreachable = "node_unreachable", 503, BUSY;
     Stalled = "stalled", 503, BUSY;
     Moving = "moving", 503, MOVING;
@@ -116,6 +120,11 @@ impl Refusal {
     /// The same words whether or not the match exists.
     pub fn bad_token() -> Self {
         Code::Unauthorized.because("the token is missing, wrong or no longer valid")
+    }
+
+    /// A subject or an address is under a ban.
+    pub fn banned() -> Self {
+        Code::Banned.because("this player or address is banned from the server for now")
     }
 
     /// It comes too late.

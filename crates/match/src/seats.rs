@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use paintwar_game::PlayerId;
 use paintwar_territory::Tick;
 
-use crate::{ConnectionId, stored::Person};
+use crate::{ConnectionId, Refusal, stored::Person};
 
 /// The most people who may pass through one match, since its result lists them all.
 const MAX_PEOPLE: usize = 10_000;
@@ -20,6 +20,23 @@ pub enum Seat {
     Held {
         until: Tick,
     },
+}
+
+/// Why a seat is freed.
+pub enum Departure {
+    Quit,
+    Dropped,
+    Removed(Refusal),
+}
+
+impl Departure {
+    fn name(&self) -> &'static str {
+        match self {
+            Self::Quit => "quit",
+            Self::Dropped => "dropped",
+            Self::Removed(_) => "removed",
+        }
+    }
 }
 
 /// What a connection may do besides watch.
@@ -46,8 +63,8 @@ impl Seats {
         &self.people
     }
 
-    pub fn can_list_another(&self) -> bool {
-        self.people.len() < MAX_PEOPLE
+    pub fn can_list(&self, more: usize) -> bool {
+        self.people.len() + more <= MAX_PEOPLE
     }
 
     pub fn count(&self) -> u32 {
@@ -75,6 +92,20 @@ impl Seats {
     /// The person who has been here longest.
     pub fn first(&self) -> Option<PlayerId> {
         self.seats.keys().next().copied()
+    }
+
+    /// The same, of those who are connected.
+    pub fn leader(&self) -> Option<PlayerId> {
+        self.seats.iter().find(|(_, seat)| matches!(seat, Seat::Taken(_))).map(|(&player, _)| player)
+    }
+
+    /// The people who have a seat now.
+    pub fn seated(&self) -> impl Iterator<Item = &Person> {
+        self.people.iter().filter(|person| self.seats.contains_key(&person.id))
+    }
+
+    pub fn person_mut(&mut self, player: PlayerId) -> Option<&mut Person> {
+        self.people.iter_mut().rfind(|person| person.id == player)
     }
 
     pub fn actor(&self, connection: ConnectionId) -> Option<Actor> {
@@ -134,7 +165,9 @@ impl Seats {
         self.people.retain(|person| person.id != player);
     }
 
-    pub fn mark_left(&mut self, player: PlayerId) {
-        self.people.iter_mut().filter(|person| person.id == player).for_each(|person| person.left = true);
+    pub fn mark_left(&mut self, player: PlayerId, departure: Departure) {
+        self.person_mut(player)
+            .into_iter()
+            .for_each(|it| (it.left, it.left_because) = (true, Some(departure.name().into())));
     }
 }

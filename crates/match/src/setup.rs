@@ -2,7 +2,7 @@
 
 use paintwar_game::{BotLevel, Game, Preset};
 use paintwar_protocol::http::Clock;
-use paintwar_territory::Tick;
+use paintwar_territory::{Team, Tick};
 
 use crate::{Key, same};
 
@@ -18,6 +18,33 @@ pub enum Origin {
     Backend,
     /// The server itself, to have something to show.
     Demo,
+}
+
+/// Someone for whom a match keeps a seat.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Expected {
+    /// Who it is.
+    pub guest: Guest,
+    /// Where the seat is.
+    pub team: Team,
+}
+
+impl Expected {
+    /// A seat for someone on a team.
+    pub fn new(guest: Guest, team: Team) -> Self {
+        Self { guest, team }
+    }
+}
+
+/// How a match knows someone whom it expects.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Guest {
+    /// By the `sub` of a JWT. A match that expects such people admits no others.
+    Subject(String),
+    /// By their id in the match before.
+    FormerSeat(u32),
 }
 
 /// What is fixed when a match is made.
@@ -52,6 +79,8 @@ pub struct Setup {
     pub request: Option<String>,
     /// Whether `say` is refused.
     pub say_off: bool,
+    /// Those for whom seats are kept.
+    pub expected: Vec<Expected>,
 }
 
 impl Setup {
@@ -72,6 +101,7 @@ impl Setup {
             bots_per_team,
             request,
             say_off: false,
+            expected: Vec::new(),
         }
     }
 
@@ -93,6 +123,16 @@ impl Setup {
     pub fn hosted(id: String, key: Key, clock: Clock, game: &Game) -> Self {
         let size = (game.territory().width(), game.territory().height());
         Self { clock, seats: game.capacity(), ..Self::bare(id, key, Origin::Backend, size) }
+    }
+
+    /// Whether only the subjects that it expects may join.
+    pub fn has_roster(&self) -> bool {
+        matches!(self.expected.first(), Some(Expected { guest: Guest::Subject(_), .. }))
+    }
+
+    /// Whether a player starts it.
+    pub(crate) fn has_leader(&self) -> bool {
+        self.origin == Origin::Player || self.origin == Origin::QuickJoin && !self.expected.is_empty()
     }
 
     /// The size of its board.

@@ -3,8 +3,8 @@
 mod meta;
 mod result;
 
-pub use meta::decode_setup;
 pub(crate) use meta::{Person, encode_meta};
+pub use meta::{decode_setup, returning_player};
 use paintwar_game::{Error, Game, journal::catch_up};
 use paintwar_territory::Engine;
 pub(crate) use result::encode_result;

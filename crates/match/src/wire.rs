@@ -98,7 +98,14 @@ pub fn credits(game: &Game) -> Vec<wire::Credit> {
         cut,
         restored,
     };
-    game.credits().iter().map(credit).collect()
+    game.credits().iter().filter(|it| it.painted + it.cut > 0).map(credit).collect()
+}
+
+pub fn figures(game: &Game, player: u32) -> wire::http::Figures {
+    let found = game.credits().binary_search_by_key(&player, |credit| credit.player.into());
+    let game::Credit { painted, cut, restored, casts, connected_ticks, .. } =
+        found.map(|position| game.credits()[position]).unwrap_or_default();
+    wire::http::Figures { painted, cut, restored, casts, connected_seconds: connected_ticks / game.rules().tick_rate }
 }
 
 pub fn end(game: &Game, durable: bool) -> End {

@@ -25,7 +25,7 @@ pub enum ClientMessage {
     Move(Move),
     /// Uses a skill.
     Cast(Cast),
-    /// Starts a private match. Only the player who has been in it longest may.
+    /// Starts a private match or a rematch. Only its leader may: of those connected, the one who came first.
     Start,
     /// Gives up the seat at once, and closes the connection.
     Leave,
@@ -69,6 +69,23 @@ pub enum ClientMessage {
         #[serde(default)]
         off: bool,
     },
+    /// In the lobby, moves to another team that has a free seat.
+    Team {
+        /// The team.
+        #[serde(deserialize_with = "whole")]
+        team: u16,
+    },
+    /// In a private lobby, frees another person's seat. Only its leader may.
+    Remove {
+        /// Whose seat it is.
+        #[serde(deserialize_with = "whole")]
+        player: u32,
+    },
+    /// In a private lobby, sets how well the bots will play. Only its leader may.
+    Bots {
+        /// `easy`, `normal` or `hard`.
+        level: String,
+    },
     /// A type that this release does not know.
     #[serde(other)]
     #[cfg_attr(feature = "schema", schemars(skip))]
@@ -105,7 +122,7 @@ impl ClientMessage {
     }
 }
 
-/// Takes a seat. It names one of `preset`, `match` and `code`.
+/// Takes a seat. It names one of `preset`, `match`, `code` and `rematch`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
@@ -135,9 +152,28 @@ pub struct Join {
     /// The part of the board to be sent. The default is all of it.
     #[serde(deserialize_with = "view", skip_serializing_if = "is_default")]
     pub view: Option<Rect>,
+    /// With `preset`, a secret that friends share. They are seated together once `party_size` of them have come.
+    #[serde(deserialize_with = "text", skip_serializing_if = "is_default")]
+    pub party: Option<String>,
+    /// How many are in the party.
+    #[serde(deserialize_with = "whole", skip_serializing_if = "is_default")]
+    pub party_size: u32,
+    /// A seat's token from a finished match. All who played it get one new match, with the same teams.
+    #[serde(deserialize_with = "text", skip_serializing_if = "is_default")]
+    pub rematch: Option<String>,
 }
 
 impl Join {
+    /// Asks to play again with those of a finished match, by a seat's token from it.
+    pub fn rematch(token: impl Into<String>) -> Self {
+        Self { rematch: Some(token.into()), ..Self::default() }
+    }
+
+    /// Waits for `size` friends in all who give this secret, to be seated with them.
+    pub fn in_party(self, secret: impl Into<String>, size: u32) -> Self {
+        Self { party: Some(secret.into()), party_size: size, ..self }
+    }
+
     /// Asks for a seat in any open lobby of a preset.
     pub fn preset(preset: impl Into<String>) -> Self {
         Self { preset: Some(preset.into()), ..Self::default() }

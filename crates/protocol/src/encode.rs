@@ -126,6 +126,8 @@ impl ServerMessage {
             | Self::Warning(_)
             | Self::Overview(_)
             | Self::Timing(_)
+            | Self::Waiting(_)
+            | Self::Lobby(_)
             | Self::Unknown => Vec::new(),
         };
         split(format, &self, lists.iter())

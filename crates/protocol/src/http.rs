@@ -5,6 +5,7 @@ use serde::{
     de::{DeserializeOwned, IgnoredAny},
 };
 
+pub use crate::backend::{Ban, BanList, CreateBan, Figures, Invitation, PresetSource};
 use crate::{
     Board, Credit, DecodeError, Edit, Format, Phase, Runs, Score, ShapedEdit, Standing, Update, is_default,
     lenient::{choice, optional, or_default, text},
@@ -66,6 +67,12 @@ pub struct CreateMatch {
     pub winning_score: Option<u32>,
     /// Whether it takes a code to join or watch.
     pub private: bool,
+    /// The only people who may join. A match of a preset starts once all have come.
+    #[serde(skip_serializing_if = "is_default")]
+    pub roster: Option<Vec<Invitation>>,
+    /// With `preset`: how long the lobby waits after the first player. The default is the preset's, or with a roster 60.
+    #[serde(deserialize_with = "optional", skip_serializing_if = "is_default")]
+    pub lobby_seconds: Option<u32>,
     /// Makes a retry harmless: a request with a key that has been used gets the same match again.
     #[serde(deserialize_with = "text", skip_serializing_if = "is_default")]
     pub key: Option<String>,
@@ -243,6 +250,12 @@ pub struct Participant {
     /// The `sub` of the JWT that it joined with. Only the admin is shown it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub subject: Option<String>,
+    /// If it left: `quit`, `dropped` or `removed`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub left_because: Option<String>,
+    /// What it did. A result from the first release has none.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub figures: Option<Figures>,
 }
 
 /// A match, live or finished.
@@ -263,13 +276,16 @@ pub struct MatchInfo {
     pub standings: Vec<Standing>,
     /// Its bots, and every person who has had a seat in play.
     pub players: Vec<Participant>,
+    /// The subjects on its roster who have not come. Only the admin is shown them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub absent: Vec<String>,
     /// Why it ended, once it has.
     #[serde(default, skip_serializing_if = "is_default")]
     pub reason: Option<String>,
     /// The team that won, if one did.
     #[serde(default, skip_serializing_if = "is_default")]
     pub winner: Option<u16>,
-    /// In a hosted match, what each player that its edits named has done.
+    /// What each player has done, of those who painted or cut anything.
     #[serde(default, skip_serializing_if = "is_default")]
     pub credits: Vec<Credit>,
     /// Under trails, what everyone who has played did, the largest first.

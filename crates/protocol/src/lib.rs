@@ -3,10 +3,12 @@
 //! Messages will gain fields, so their structs are non-exhaustive: start from a constructor or `default()`, and set
 //! the fields that you need. The `construct` feature lifts that, with no promise, for what the server itself sends.
 
+mod backend;
 mod board;
 mod client;
 mod edit;
 mod encode;
+mod friends;
 mod hosting;
 pub mod http;
 mod lenient;
@@ -20,6 +22,7 @@ pub use board::{Base, Board, Enclosure, Rect, Scoring};
 pub use client::{Cast, Choose, ClientMessage, Dir, Feed, Host, Join, Move, Playback, Resume, Steer, UseItem, Watch};
 pub use edit::{Edit, Op, ShapedEdit};
 pub use encode::{DecodeError, Format, Fragment};
+pub use friends::{Lobby, Waiting};
 pub use hosting::{Audience, EditBatch, Finish, Said, SaidDropped, Say};
 pub use overview::{Cut, Marks, Mate, Overview};
 pub use parts::{ActiveStatus, Body, Dose, Gear, Item, Level, Life, Moment, Record, Status, Thing, Upgrade};
@@ -58,7 +61,7 @@ pub mod close {
     pub const NOT_FOUND: u16 = 4502;
     /// A newer connection has taken the seat.
     pub const REPLACED: u16 = 4503;
-    /// An admin has removed the player.
+    /// The player has been removed or banned.
     pub const REMOVED: u16 = 4504;
     /// The request does not fit the match.
     pub const REFUSED: u16 = 4505;

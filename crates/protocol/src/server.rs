@@ -5,8 +5,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Base, Dose, Enclosure, Item, Level, Marks, Overview, Record, Said, SaidDropped, Score, Scoring, Status, Update,
-    Upgrade, is_default,
+    Base, Dose, Enclosure, Item, Level, Lobby, Marks, Overview, Record, Said, SaidDropped, Score, Scoring, Status,
+    Update, Upgrade, Waiting, is_default,
     lenient::{entries, or_default},
 };
 
@@ -44,6 +44,10 @@ pub enum ServerMessage {
     Marks(Marks),
     /// How early or late an input that named its tick has come.
     Timing(Timing),
+    /// How a party stands, in answer to a `ping` before the `welcome`.
+    Waiting(Waiting),
+    /// A private lobby's settings have changed.
+    Lobby(Lobby),
     /// A type that this release does not know.
     #[serde(other)]
     #[cfg_attr(feature = "schema", schemars(skip))]
@@ -84,6 +88,12 @@ pub struct Welcome {
     /// A private match's code.
     #[serde(default, skip_serializing_if = "is_default")]
     pub code: Option<String>,
+    /// In a lobby that a player leads, how well the bots will play.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub bot_level: Option<String>,
+    /// In a rematch or a match with a roster, how many people it keeps seats for.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub expected: u32,
     /// Whether this is the playback of a finished match.
     #[serde(default, skip_serializing_if = "is_default")]
     pub playback: bool,
@@ -246,7 +256,7 @@ pub struct Standing {
     pub lost: u64,
 }
 
-/// What the edits that named one player did over a match, in tiles. Players who share a deed each get all of it.
+/// What one player did over a match, in tiles. Players who share a deed each get all of it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[cfg_attr(not(feature = "construct"), non_exhaustive)]
@@ -281,7 +291,7 @@ pub struct End {
     /// The teams, best first.
     #[serde(default, deserialize_with = "entries", skip_serializing_if = "Vec::is_empty")]
     pub standings: Vec<Standing>,
-    /// In a hosted match, what each player that its edits named did.
+    /// What each player did, of those who painted or cut anything.
     #[serde(default, deserialize_with = "entries", skip_serializing_if = "Vec::is_empty")]
     pub credits: Vec<Credit>,
     /// Under trails, what everyone who played did, the largest first.

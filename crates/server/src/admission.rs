@@ -2,8 +2,11 @@
 
 mod accounts;
 mod addresses;
+mod bans;
 mod connections;
 mod identity;
+mod keys;
+mod names;
 mod origins;
 
 use std::{
@@ -14,9 +17,13 @@ use std::{
 
 use accounts::Accounts;
 pub use accounts::{Account, Cost, MessageAllowance};
+use bans::Bans;
+pub use bans::Presence;
 pub use connections::{Connections, MAX_REFUSED_CONNECTIONS, Pass};
-pub use identity::Verifier;
-use identity::{Claims, check_name};
+use identity::Claims;
+pub use identity::{MAX_SUBJECT_BYTES, Verifier};
+pub use keys::Keys;
+use names::check_name;
 use origins::Origins;
 use paintwar_match::{
     Attach, Code, ConnectionId, Key, Newcomer, Refusal, Role, Subscription, id_of_code, same, tidy_code, token_claims,
@@ -25,10 +32,9 @@ use paintwar_protocol::{ClientMessage, Feed, Join};
 
 use crate::{
     Settings,
-    clock::Clock,
+    driver::Driver,
     lock,
-    matchmaker::{Destination, Proof, Visit},
-    metrics::Metrics,
+    matchmaker::{Destination, Party, Proof, Visit},
     outbox::Outbox,
 };
 
@@ -38,6 +44,7 @@ const MAX_KNOWN_HOSTS: usize = 20_000;
 pub struct Admission {
     pub connections: Arc<Connections>,
     pub origins: Origins,
+    pub bans: Arc<Bans>,
     settings: Arc<Settings>,
     accounts: Arc<Accounts>,
     verifier: Mutex<Arc<Verifier>>,
@@ -55,18 +62,15 @@ pub enum Caller {
     Anonymous,
 }
 
-type Wanted = (Role, Subscription, Destination);
+/// What a first message asks for, and the subject of its JWT.
+type Wanted = (Role, Subscription, Destination, Option<String>);
 
 impl Admission {
-    pub fn new(
-        settings: Arc<Settings>,
-        verifier: Verifier,
-        admin_token: String,
-        metrics: Arc<Metrics>,
-        clock: Clock,
-    ) -> Self {
+    pub fn new(settings: Arc<Settings>, verifier: Verifier, admin_token: String, driver: Arc<Driver>) -> Self {
+        let (metrics, clock) = (driver.services.metrics.clone(), driver.services.clock);
         Self {
             connections: Connections::new(settings.clone(), metrics),
+            bans: Bans::new(driver),
             origins: Origins::new(&settings.allowed_origins),
             accounts: Accounts::new(settings.clone(), clock),
             settings,
@@ -76,8 +80,17 @@ impl Admission {
         }
     }
 
-    pub fn set_verifier(&self, verifier: Verifier) {
-        *lock(&self.verifier) = verifier.into();
+    /// Keys that came from `jwks_url` stay.
+    pub fn set_verifier(&self, mut verifier: Verifier) {
+        let mut current = lock(&self.verifier);
+        if self.settings.jwks_url.is_some() {
+            verifier.keys = current.keys.clone();
+        }
+        *current = verifier.into();
+    }
+
+    pub fn set_keys(&self, keys: Keys) {
+        Arc::make_mut(&mut lock(&self.verifier)).keys = Some(keys.into());
     }
 
     pub fn client_address<'a>(&self, peer: IpAddr, forwarded_for: impl DoubleEndedIterator<Item = &'a [u8]>) -> IpAddr {
@@ -123,16 +136,20 @@ impl Admission {
     pub fn visit(
         &self,
         first: Result<ClientMessage, Refusal>,
-        account: Account,
+        address: IpAddr,
         connection: ConnectionId,
         outbox: Arc<Outbox>,
-    ) -> Result<Visit, Refusal> {
+    ) -> Result<(Visit, Option<Presence>), Refusal> {
+        let account = self.account(address);
         let is_return = matches!(&first, Ok(ClientMessage::Resume(_) | ClientMessage::Host(_)))
             || matches!(&first, Ok(ClientMessage::Watch(watch)) if watch.code.is_none());
         account.pay(if is_return { Cost::RETURN } else { Cost::ATTEMPT })?;
-        let (role, subscription, destination) = self.read(first?)?;
+        let (role, subscription, destination, subject) = self.read(first?)?;
+        // A host is the game's own server, whatever range it is in.
+        let presence = (role != Role::Host).then(|| self.bans.admit(connection, (address, subject), outbox.clone()));
+        let presence = presence.transpose()?;
         let attach = Attach::new(connection, outbox.format, role, subscription);
-        Ok(Visit { attach, outbox, destination, payer: Arc::new(account) })
+        Ok((Visit { attach, outbox, destination, payer: Arc::new(account) }, presence))
     }
 
     fn claims(&self, jwt: Option<&str>) -> Result<Claims, Refusal> {
@@ -145,20 +162,21 @@ impl Admission {
         match first {
             ClientMessage::Join(join) => self.read_join(join),
             ClientMessage::Watch(watch) => {
-                let named = named_match(watch.match_id, watch.code, &self.claims(watch.jwt.as_deref())?)?;
+                let claims = self.claims(watch.jwt.as_deref())?;
+                let named = named_match(watch.match_id, watch.code, &claims)?;
                 let named = named.ok_or_else(|| Code::BadRequest.because("`watch` needs a `match` or a `code`"))?;
-                Ok((Role::Watcher, Subscription::new(watch.feed, watch.rate, watch.view), named))
+                Ok((Role::Watcher, Subscription::new(watch.feed, watch.rate, watch.view), named, claims.sub))
             }
             ClientMessage::Resume(resume) => {
                 let (id, Some(player)) = token_claims(&resume.token) else { return Err(Refusal::bad_token()) };
                 let destination =
                     Destination::Match { id: id.into(), proof: Proof::Seat { player, token: resume.token } };
-                Ok((Role::Player(player), Subscription::new(Feed::Full, 0, resume.view), destination))
+                Ok((Role::Player(player), Subscription::new(Feed::Full, 0, resume.view), destination, None))
             }
             ClientMessage::Host(host) => {
                 let destination =
                     Destination::Match { id: token_claims(&host.token).0.into(), proof: Proof::Host(host.token) };
-                Ok((Role::Host, Subscription::new(host.feed, 0, host.view), destination))
+                Ok((Role::Host, Subscription::new(host.feed, 0, host.view), destination, None))
             }
             ClientMessage::Unknown => Err(Refusal::unknown_type()),
             _ => Err(Code::BadRequest.because("the first message is `join`, `watch`, `resume` or `host`")),
@@ -166,6 +184,16 @@ impl Admission {
     }
 
     fn read_join(&self, join: Join) -> Result<Wanted, Refusal> {
+        let subscription = Subscription::new(Feed::Full, 0, join.view);
+        // The token says who this is, as it does in a resume.
+        if let Some(token) = join.rematch {
+            let (id, Some(player)) = token_claims(&token) else { return Err(Refusal::bad_token()) };
+            let destination = Destination::Rematch { id: id.into(), player, token };
+            return Ok((Role::Newcomer(Newcomer::default()), subscription, destination, None));
+        }
+        if join.party.is_some() != (join.party_size > 0) && join.party_size != 1 {
+            return Err(Code::BadRequest.because("`party` and `party_size` go together"));
+        }
         let claims = self.claims(join.jwt.as_deref())?;
         let names_a_match = join.match_id.is_some() || join.code.is_some();
         let named = named_match(join.match_id, join.code, &claims)?;
@@ -175,16 +203,21 @@ impl Admission {
                 return Err(Code::BadRequest.because("`join` takes a `preset` or a match, not both"));
             }
             (Some(named), _) => named,
+            (None, Some(preset)) if join.party_size > 1 => {
+                let key = Key::of(&join.party.unwrap_or_default()).text();
+                Destination::Party(Party { key, preset, size: join.party_size, is_private: join.private })
+            }
             (None, Some(preset)) if join.private => Destination::Private(preset),
             (None, Some(preset)) => Destination::Lobby(preset),
-            (None, None) => return Err(Code::BadRequest.because("`join` needs a `preset`, a `match` or a `code`")),
+            (None, None) => {
+                return Err(Code::BadRequest.because("`join` needs a `preset`, a `match`, a `code` or a `rematch`"));
+            }
         };
         let team = claims.team.or(Some(join.team)).filter(|&team| team != 0);
-        Ok((
-            Role::Newcomer(Newcomer::new(name, team, claims.sub)),
-            Subscription::new(Feed::Full, 0, join.view),
-            destination,
-        ))
+        let mut newcomer = Newcomer::new(name, team, claims.sub.clone());
+        newcomer.has_fixed_team = claims.team.is_some_and(|team| team != 0);
+        newcomer.has_one_seat = self.settings.one_seat_per_subject;
+        Ok((Role::Newcomer(newcomer), subscription, destination, claims.sub))
     }
 }
 

@@ -6,6 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use base64::{Engine as _, prelude::BASE64_STANDARD};
 use ipnet::IpNet;
 use paintwar_territory::Engine;
 use serde::{Deserialize, Serialize};
@@ -162,12 +163,50 @@ settings!({
     max_share_percent: u32 = 10, in 1..=100;
     max_journal_bytes: u64 = 64 << 20, in 4096..=1_u64 << 32;
     keep_alive_seconds: u32 = 75, in 1..=DAY;
+    party_seconds: u32 = 30, in 1..=3600;
+    rematch_seconds: u32 = 30, in 1..=3600;
+    jwks_url: Option<Secret> = None;
+    jwt_issuer: Option<String> = None;
+    jwt_name_claim: String = "name".into();
+    jwt_team_claim: String = "team".into();
+    one_seat_per_subject: bool = false;
+    results_webhook_url: Option<Secret> = None;
+    results_webhook_secret: Option<Secret> = None;
 });
 
 impl Settings {
     pub(crate) fn is_in_cluster(&self) -> bool {
         self.cluster.is_some()
     }
+
+    /// Where other nodes send clients, with no slash at the end. A lone node has none.
+    pub(crate) fn node_url(&self) -> Option<String> {
+        let url = self.public_url.as_ref().filter(|_| self.is_in_cluster());
+        url.map(|url| url.trim_end_matches('/').trim_end_matches("/v1/ws").into())
+    }
+
+    pub(crate) fn needs_jwt(&self) -> bool {
+        self.jwt_secret.is_some() || self.jwt_public_key_file.is_some() || self.jwks_url.is_some()
+    }
+
+    /// The bytes that the webhook's secret stands for.
+    pub(crate) fn webhook_key(&self) -> Option<Vec<u8>> {
+        let text = self.results_webhook_secret.as_ref()?.0.trim();
+        BASE64_STANDARD.decode(text.strip_prefix("whsec_").unwrap_or(text)).ok().filter(|key| key.len() >= 16)
+    }
+}
+
+/// Whether it is `https`, or else `http` to a host that may have that.
+fn is_web_url(url: &Secret, may_be_plain: impl Fn(&str) -> bool) -> bool {
+    let Ok(url) = url.0.parse::<hyper::Uri>() else { return false };
+    // The client would drop a password without a word.
+    let host = url.host().filter(|_| url.authority().is_some_and(|it| !it.as_str().contains('@')));
+    host.is_some_and(|host| url.scheme_str() == Some("https") || url.scheme_str() == Some("http") && may_be_plain(host))
+}
+
+fn is_loopback(host: &str) -> bool {
+    host.eq_ignore_ascii_case("localhost")
+        || host.trim_matches(['[', ']']).parse().is_ok_and(|it: IpAddr| it.is_loopback())
 }
 
 /// Builds [`Settings`] from the defaults and then from each source in turn, later over earlier.
@@ -234,7 +273,9 @@ impl ConfigBuilder {
                     problem = out_of_range;
                     break;
                 }
-                Err(_) if ["admin_token", "jwt_secret", "cluster"].contains(&key) => problem = "it must be text".into(),
+                Err(_) if ["admin_token", "cluster"].contains(&key) || key.ends_with("_secret") => {
+                    problem = "it must be text".into()
+                }
                 Err(error) => problem = error.message().into(),
             }
         }
@@ -251,7 +292,9 @@ impl ConfigBuilder {
         let mut config: Settings = self.0.try_into().map_err(|error| Error::Config(error.message().into()))?;
         // One that was read from a file often ends in a line break, which no header can carry.
         config.admin_token = config.admin_token.map(|token| Secret(token.0.trim().into()));
-        let has_jwt_key = config.jwt_secret.is_some() || config.jwt_public_key_file.is_some();
+        let has_jwt_key = config.needs_jwt();
+        let key_sources =
+            [config.jwt_secret.is_some(), config.jwt_public_key_file.is_some(), config.jwks_url.is_some()];
         let is_bad_url = |url: &String| {
             let parsed = url.parse::<hyper::Uri>().ok().filter(|url| url.host().is_some() && url.query().is_none());
             !parsed.is_some_and(|url| matches!(url.scheme_str(), Some("ws" | "wss")))
@@ -270,8 +313,29 @@ impl ConfigBuilder {
                 "`jwt_secret` needs at least 32 characters",
             ),
             (
-                config.jwt_secret.is_some() && config.jwt_public_key_file.is_some(),
-                "set `jwt_secret` or `jwt_public_key_file`, not both",
+                key_sources.into_iter().filter(|&is_set| is_set).count() > 1,
+                "set only one of `jwt_secret`, `jwt_public_key_file` and `jwks_url`",
+            ),
+            (
+                config.jwks_url.as_ref().is_some_and(|url| !is_web_url(url, is_loopback)),
+                "`jwks_url` is like https://HOST/PATH; plain http is for loopback only",
+            ),
+            (config.jwks_url.is_some() && config.jwt_issuer.is_none(), "`jwks_url` needs `jwt_issuer`"),
+            (
+                !has_jwt_key && (config.jwt_issuer.is_some() || config.one_seat_per_subject),
+                "`jwt_issuer` and `one_seat_per_subject` need a JWT key",
+            ),
+            (
+                config.results_webhook_url.as_ref().is_some_and(|url| !is_web_url(url, |_| true)),
+                "`results_webhook_url` is like https://HOST/PATH, with no user or password",
+            ),
+            (
+                config.results_webhook_url.is_some() != config.results_webhook_secret.is_some(),
+                "`results_webhook_url` and `results_webhook_secret` go together",
+            ),
+            (
+                config.results_webhook_secret.is_some() && config.webhook_key().is_none(),
+                "`results_webhook_secret` is whsec_ and at least 16 bytes in base64; `openssl rand -base64 32` makes some",
             ),
             (has_jwt_key != config.jwt_audience.is_some(), "`jwt_audience` and a JWT key go together"),
             (
@@ -345,6 +409,14 @@ mod tests {
         let variable = refusal(|builder| builder.environment([("PAINTWAR_PAGE".into(), "maybe".into())].into_iter()));
         assert!(variable.starts_with("PAINTWAR_PAGE: `page`: "), "{variable}");
         assert!(refusal(|builder| builder.set("--cluster", "cluster", "redis://h")).contains("admin_token"));
+    }
+
+    #[test]
+    fn keys_come_over_plain_http_from_loopback_only() {
+        let urls = ["https://a.example/k", "http://127.0.0.1:1/k", "http://[::1]/k", "http://localhost/k"];
+        assert!(urls.iter().all(|&url| is_web_url(&Secret(url.into()), is_loopback)));
+        let urls = ["http://a.example/k", "http://127.0.0.1.a.example/k", "http://localhost@a.example/", "a.example"];
+        assert!(!urls.iter().any(|&url| is_web_url(&Secret(url.into()), is_loopback)));
     }
 
     #[test]

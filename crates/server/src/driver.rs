@@ -43,6 +43,7 @@ pub struct Driver {
     adopting: Mutex<BTreeSet<String>>,
     /// Matches that a later release stored, which are not tried again.
     too_new: Mutex<BTreeSet<String>>,
+    banned: Mutex<Arc<BTreeSet<String>>>,
 }
 
 impl Driver {
@@ -60,6 +61,7 @@ impl Driver {
             limits,
             adopting: Mutex::default(),
             too_new: Mutex::default(),
+            banned: Mutex::default(),
         })
     }
 
@@ -159,7 +161,23 @@ impl Driver {
             metrics.matches_recovered.inc();
             Ok(Box::new(Match::resume(now(), loaded, limits)))
         });
-        Ok(opened?.0)
+        let (handle, banned) = (opened?.0, lock(&self.banned).clone());
+        if !banned.is_empty() {
+            handle.tell(Event::Banned(banned)).await;
+        }
+        Ok(handle)
+    }
+
+    /// Frees these subjects' seats, in the matches that are here and in those that come later.
+    pub async fn set_banned(&self, subjects: Arc<BTreeSet<String>>) {
+        let before = std::mem::replace(&mut *lock(&self.banned), subjects.clone());
+        if !subjects.is_subset(&before) {
+            self.tell_all(|| Event::Banned(subjects.clone())).await;
+        }
+    }
+
+    pub fn is_banned(&self, subject: &str) -> bool {
+        lock(&self.banned).contains(subject)
     }
 
     async fn give_up_on(&self, id: &str, error: &Error) -> Refusal {

@@ -7,6 +7,7 @@ mod clock;
 mod config;
 mod data_dir;
 mod driver;
+mod jwks;
 mod lease;
 mod matchmaker;
 mod metrics;
@@ -20,6 +21,7 @@ mod signals;
 mod simulation;
 mod startup;
 mod transport;
+mod webhook;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

@@ -1,6 +1,9 @@
 //! Which match, on which node: finding one by its id, listing them, making one, and choosing one for a visit.
 
+mod parties;
 mod placing;
+mod presets;
+mod rematch;
 mod visit;
 
 use std::{
@@ -14,19 +17,21 @@ use std::{
 
 use paintwar_game::{Game, Preset};
 use paintwar_match::{
-    Code, Key, Origin, Refusal, Setup, is_id,
+    Code, Expected, Key, Origin, Refusal, Setup, is_id,
     stored::{decode_result, decode_setup, decode_summary},
 };
 use paintwar_protocol::http::{Clock, MatchInfo, MatchPage, ResultPage};
 use paintwar_store::{Directory, Found};
+pub use parties::Member;
+use parties::Parties;
+use presets::Presets;
 use tokio::time::{Instant, sleep};
 use tracing::error;
-pub use visit::{Destination, Payer, Placement, Proof, Visit};
+pub use visit::{Destination, Party, Payer, Placement, Proof, Visit};
 
 use crate::{
     Settings,
     driver::{Driver, Handle, Holding, Opened, refusal_for},
-    lock,
     replays::Replays,
 };
 
@@ -38,9 +43,10 @@ pub struct Matchmaker {
     pub driver: Arc<Driver>,
     pub replays: Arc<Replays>,
     directory: Arc<dyn Directory>,
-    presets: Mutex<BTreeMap<String, Arc<Preset>>>,
+    pub presets: Presets,
+    parties: Arc<Parties>,
     keys: KeySource,
-    is_in_cluster: bool,
+    settings: Arc<Settings>,
     /// Held from the last look for a seat to the opening of a lobby, so that joins that race do not each open one.
     lobby_opening: Mutex<()>,
 }
@@ -70,51 +76,43 @@ pub struct Naming {
     pub source: Key,
     pub is_private: bool,
     pub request: Option<String>,
+    /// Those for whom it keeps seats.
+    pub expected: Vec<Expected>,
+    /// How long its lobby waits, if not as its preset says.
+    pub lobby_seconds: Option<u32>,
 }
 
 impl Naming {
-    fn apply(self, make: impl FnOnce(String) -> Setup) -> Setup {
+    pub fn new(source: Key, is_private: bool) -> Self {
+        Self { source, is_private, request: None, expected: Vec::new(), lobby_seconds: None }
+    }
+
+    fn apply(self, tick_rate: u32, make: impl FnOnce(String) -> Setup) -> Setup {
         let (id, code) = self.source.id_and_code(self.is_private);
         let mut setup = make(id);
-        (setup.code, setup.request) = (code, self.request);
+        (setup.code, setup.request, setup.expected) = (code, self.request, self.expected);
+        setup.lobby_ticks = self.lobby_seconds.map_or(setup.lobby_ticks, |seconds| seconds * tick_rate);
         setup
     }
 }
 
 impl Matchmaker {
     /// All of its ids, seeds and tokens follow from `root`.
-    pub fn new(settings: &Settings, driver: Arc<Driver>, directory: Arc<dyn Directory>, root: Key) -> Self {
+    pub fn new(settings: Arc<Settings>, driver: Arc<Driver>, directory: Arc<dyn Directory>, root: Key) -> Self {
         Self {
             replays: Replays::new(driver.services.store.clone()),
+            presets: Presets::new(driver.services.store.clone()),
+            parties: Parties::new(driver.services.metrics.clone()),
             driver,
             directory,
-            presets: Mutex::default(),
             keys: KeySource { root, count: AtomicU64::new(0) },
-            is_in_cluster: settings.is_in_cluster(),
+            settings,
             lobby_opening: Mutex::default(),
         }
     }
 
-    /// Matches that are running keep the rules that they have.
-    pub fn set_presets(&self, presets: Vec<Preset>) {
-        *lock(&self.presets) = presets.into_iter().map(|preset| (preset.name().to_owned(), preset.into())).collect();
-    }
-
-    pub fn presets(&self) -> Vec<Arc<Preset>> {
-        lock(&self.presets).values().cloned().collect()
-    }
-
-    pub fn preset(&self, name: &str) -> Result<Arc<Preset>, Refusal> {
-        let presets = lock(&self.presets);
-        let known = || presets.keys().cloned().collect::<Vec<_>>().join(", ");
-        presets
-            .get(name)
-            .cloned()
-            .ok_or_else(|| Code::NotFound.because(format!("there is no such preset; try {}", known())))
-    }
-
     pub fn random_naming(&self, is_private: bool) -> Naming {
-        Naming { source: self.keys.next(), is_private, request: None }
+        Naming::new(self.keys.next(), is_private)
     }
 
     pub fn open_ordinary(
@@ -125,7 +123,8 @@ impl Matchmaker {
         (seed, clock): (Option<u64>, Clock),
         holding: Option<Holding>,
     ) -> Result<Opened, Refusal> {
-        let mut setup = naming.apply(|id| Setup::ordinary(id, self.keys.next(), origin, preset));
+        let mut setup =
+            naming.apply(preset.rules().tick_rate, |id| Setup::ordinary(id, self.keys.next(), origin, preset));
         setup.clock = clock;
         let (preset, seed) = (preset.clone(), seed.unwrap_or_else(|| self.keys.next().seed()));
         // A test that steps a match wants the same one each time.
@@ -134,7 +133,7 @@ impl Matchmaker {
     }
 
     pub fn open_hosted(&self, game: Game, clock: Clock, naming: Naming) -> Result<Handle, Refusal> {
-        let setup = naming.apply(|id| Setup::hosted(id, self.keys.next(), clock, &game));
+        let setup = naming.apply(game.rules().tick_rate, |id| Setup::hosted(id, self.keys.next(), clock, &game));
         Ok(self.driver.open_new(setup, None, |_| Ok(game))?.0)
     }
 
@@ -185,11 +184,14 @@ impl Matchmaker {
     }
 
     /// A page is empty only at the end, however many results are damaged.
-    pub async fn results(&self, after: String, limit: usize) -> Result<ResultPage, Refusal> {
+    pub async fn results(&self, subject: Option<&str>, after: String, limit: usize) -> Result<ResultPage, Refusal> {
         let mut page = ResultPage { results: Vec::new(), next: after };
         loop {
             let wanted = limit - page.results.len();
-            let stored = self.driver.services.store.results(&page.next, wanted).await.map_err(refusal_for)?;
+            let store = &self.driver.services.store;
+            let stored = subject
+                .map_or_else(|| store.results(&page.next, wanted), |it| store.results_of(it, &page.next, wanted));
+            let stored = stored.await.map_err(refusal_for)?;
             let is_last = stored.len() < wanted;
             for (cursor, text) in stored {
                 page.results.extend(decode_result(&text).inspect_err(|_| self.note_damage(&cursor)));

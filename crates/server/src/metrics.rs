@@ -1,5 +1,7 @@
 //! Prometheus metrics. The only label is a refusal's code, which comes from a fixed list.
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use paintwar_match::Code;
 use prometheus_client::{
     metrics::{counter::Counter, family::Family, gauge::Gauge, histogram::Histogram},
@@ -41,6 +43,8 @@ metrics! {
     matches_fenced: Counter = Counter::default(), "Matches that another node had taken";
     match_panics: Counter = Counter::default(), "Matches that ended with a panic";
     connections: Gauge = Gauge::default(), "Open TCP connections";
+    cpu_seconds: Counter<f64, AtomicU64> = Counter::default(), "CPU time of the process, on Linux";
+    resident_bytes: Gauge = Gauge::default(), "Memory of the process, on Linux";
     tasks: Gauge = Gauge::default(), "Live tasks";
     frames_sent: Counter = Counter::default(), "WebSocket messages sent";
     sent_bytes: Counter = Counter::default(), "Their payload";
@@ -54,6 +58,11 @@ metrics! {
     journal_gaps: Counter = Counter::default(), "Times that part of a journal was lost";
     journals_restarted: Counter = Counter::default(), "Times that a journal reached its limit and lost its beginning";
     damaged_entries: Counter = Counter::default(), "Times that a damaged result or listing was passed over";
+    parties_waiting: Gauge = Gauge::default(), "Parties that are not yet complete";
+    jwks_failures: Counter = Counter::default(), "Fetches of `jwks_url` that gave no keys";
+    webhook_deliveries: Counter = Counter::default(), "Results that the webhook has taken";
+    webhook_failures: Counter = Counter::default(), "Posts to the webhook that failed";
+    webhook_pending: Gauge = Gauge::default(), "Results that this node is trying to post, up to 64";
     reload_failures: Counter = Counter::default(), "Reloads that were refused";
 }
 
@@ -63,8 +72,27 @@ impl Metrics {
     }
 
     pub fn render(&self) -> String {
+        if let Some((cpu_seconds, resident_bytes)) = process_usage() {
+            self.cpu_seconds.inner().store(cpu_seconds.to_bits(), Ordering::Relaxed);
+            self.resident_bytes.set(resident_bytes);
+        }
         let mut text = String::new();
         prometheus_client::encoding::text::encode(&mut text, &self.registry).expect("text is written to memory");
         text
     }
+}
+
+/// Linux gives times to programs in hundredths of a second.
+fn process_usage() -> Option<(f64, i64)> {
+    let [stat, status] = ["stat", "status"].map(|name| std::fs::read_to_string(format!("/proc/self/{name}")).ok());
+    let times = stat?
+        .rsplit_once(')')?
+        .1
+        .split_whitespace()
+        .skip(11)
+        .take(2)
+        .map(|it| it.parse::<f64>().ok())
+        .sum::<Option<f64>>()?;
+    let kib: i64 = status?.split_once("VmRSS:")?.1.split_whitespace().next()?.parse().ok()?;
+    Some((times / 100.0, kib * 1024))
 }

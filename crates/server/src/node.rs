@@ -17,11 +17,13 @@ use crate::{
     admission::{Admission, Verifier},
     clock::Clock,
     driver::Driver,
+    jwks,
     matchmaker::Matchmaker,
     metrics::Metrics,
     ownership::Ownership,
     retention,
     transport::{app::App, peers::Peers},
+    webhook::Webhook,
 };
 
 /// How long a stop waits for matches to be written, and then for sockets to close. Together they stay inside the
@@ -29,11 +31,16 @@ use crate::{
 const WRITE_PATIENCE: Duration = Duration::from_secs(5);
 const CLOSE_PATIENCE: Duration = Duration::from_millis(2500);
 
+/// How often a node looks for bans and presets that came through another.
+const NOTES_POLL: Duration = Duration::from_millis(500);
+
 /// All that a node takes from the world around it.
 pub struct Surroundings {
     pub store: Arc<dyn Store>,
     pub directory: Arc<dyn Directory>,
     pub peers: Box<dyn Peers>,
+    /// The way to `jwks_url` and the webhook.
+    pub backend: Arc<dyn Peers>,
     pub admin_token: String,
     /// All ids, seeds and tokens follow from it.
     pub root_key: Key,
@@ -48,13 +55,13 @@ pub struct Node {
 impl Node {
     /// Recovers its matches or joins its cluster, and starts its work in the background.
     pub async fn start(settings: Settings, presets: Vec<Preset>, around: Surroundings) -> Result<Self, Error> {
-        let Surroundings { store, directory, peers, admin_token, root_key } = around;
+        let Surroundings { store, directory, peers, backend, admin_token, root_key } = around;
         let (settings, metrics, clock) = (Arc::new(settings), Arc::new(Metrics::new()), Clock::start());
         let driver = Driver::new(&settings, store.clone(), metrics.clone(), clock);
         let app = Arc::new(App {
             admin_key: Key::of(&admin_token),
-            admission: Admission::new(settings.clone(), Verifier::new(&settings)?, admin_token, metrics.clone(), clock),
-            matchmaker: Matchmaker::new(&settings, driver.clone(), directory.clone(), root_key),
+            admission: Admission::new(settings.clone(), Verifier::new(&settings)?, admin_token, driver.clone()),
+            matchmaker: Matchmaker::new(settings.clone(), driver.clone(), directory.clone(), root_key),
             settings: settings.clone(),
             clock,
             metrics,
@@ -62,9 +69,25 @@ impl Node {
             stopping: watch::Sender::new(false),
             connection_count: 0.into(),
         });
-        app.matchmaker.set_presets(presets);
+        app.matchmaker.presets.set_own(presets);
         let ownership = Ownership::new(&settings, driver, directory);
-        ownership.start().await.map_err(|error| Error::Runtime(format!("the store cannot be used: {error}")))?;
+        let unusable = |error| Error::Runtime(format!("the store cannot be used: {error}"));
+        // Before any match runs, so that no result is taken for history.
+        Webhook::start(settings.clone(), store.clone(), backend.clone(), app.metrics.clone())
+            .await
+            .map_err(unusable)?;
+        ownership.start().await.map_err(unusable)?;
+        take_up_notes(&app).await;
+        let follower = app.clone();
+        tokio::spawn(async move {
+            loop {
+                sleep(NOTES_POLL).await;
+                take_up_notes(&follower).await;
+            }
+        });
+        if let Some(url) = &settings.jwks_url {
+            jwks::Fetcher::start(app.clone(), backend, url.0.clone()).await;
+        }
         tokio::spawn(ownership.clone().adopt_strays());
         if settings.demo {
             tokio::spawn(keep_demo_running(app.clone()));
@@ -95,9 +118,14 @@ impl Node {
     }
 }
 
+/// A failure leaves what the node has, until the next look.
+async fn take_up_notes(app: &App) {
+    let _ = tokio::join!(app.admission.bans.refresh(), app.matchmaker.presets.refresh());
+}
+
 async fn keep_demo_running(app: Arc<App>) {
     let matchmaker = &app.matchmaker;
-    while let Ok(preset) = matchmaker.preset("classic") {
+    while let Ok(preset) = matchmaker.presets.get("classic") {
         if !matchmaker.driver.registry.has_demo() {
             let _ = matchmaker.open_ordinary(
                 &preset,

@@ -19,15 +19,13 @@ const ADOPTIONS_AT_ONCE: usize = 128;
 pub struct Ownership {
     driver: Arc<Driver>,
     directory: Arc<dyn Directory>,
-    /// This node's, with no slash at the end. A lone node has none.
     url: Option<String>,
     lease: Duration,
 }
 
 impl Ownership {
     pub fn new(settings: &Settings, driver: Arc<Driver>, directory: Arc<dyn Directory>) -> Arc<Self> {
-        let url = settings.public_url.as_ref().filter(|_| settings.is_in_cluster());
-        let url = url.map(|url| url.trim_end_matches('/').trim_end_matches("/v1/ws").into());
+        let url = settings.node_url();
         Arc::new(Self { driver, directory, url, lease: Duration::from_secs(settings.lease_seconds.into()) })
     }
 

@@ -2,6 +2,7 @@
 //! Nodes freeze, are cut off, stop and die. One seed decides everything: `SIMULATION_SEEDS=17..18` repeats a failure.
 #![expect(clippy::wildcard_enum_match_arm, reason = "an actor passes over what it is not waiting for")]
 
+mod backend;
 mod cases;
 mod cluster;
 mod hoarder;
@@ -45,6 +46,8 @@ struct Record {
     /// Each durable `end`, with the mirror that it left.
     ends: Vec<(End, paintwar_client::Mirror)>,
     redirects: u64,
+    parties: u64,
+    rematches: u64,
 }
 
 /// What a run came across, to show that the faults bite.
@@ -58,6 +61,9 @@ struct Seen {
     lost_answers: u64,
     hoarder_refusals: u64,
     ends: u64,
+    parties: u64,
+    rematches: u64,
+    webhook_refusals: u64,
     digest: u32,
 }
 
@@ -66,7 +72,7 @@ fn simulate(seed: u64) -> Seen {
     let mut cluster = Cluster::new(1 + dice.below(3) as usize, dice);
     let mut users: Vec<_> = (0..3 + dice.below(6) as u8).map(|number| User::new(number, dice)).collect();
     let (mut host, mut hoarder, mut record) = (Host::new(dice), Hoarder::new(dice), Record::default());
-    let troubled_steps = dice.below(1200);
+    let troubled_steps = dice.below(1600);
     // With the faults over, every match must run to its end, every client must see that, and nothing may be left.
     for step in 0.. {
         assert!(step < troubled_steps + 4000, "it did not converge: {:?} are left", live_matches(&cluster.kept));
@@ -87,6 +93,7 @@ fn simulate(seed: u64) -> Seen {
             && users.iter().all(User::is_done)
             && cluster.is_empty()
             && live_matches(&cluster.kept).is_empty()
+            && cluster.backend.0.lock().unwrap().taken.len() == result_count(&cluster.kept)
         {
             break;
         }
@@ -95,6 +102,8 @@ fn simulate(seed: u64) -> Seen {
 
     let (games, results) = replay_all(&cluster.kept);
     host.check(&games);
+    let inbox = std::mem::take(&mut *cluster.backend.0.lock().unwrap());
+    assert!(inbox.taken == results, "the webhook took other results than the store has");
     for (end, mirror) in &record.ends {
         let id = &mirror.welcome().match_id;
         let (view, territory, result) =
@@ -116,9 +125,16 @@ fn simulate(seed: u64) -> Seen {
         lost_answers: host.lost_answers,
         hoarder_refusals: hoarder.refused,
         ends: record.ends.len() as u64,
+        parties: record.parties,
+        rematches: record.rematches,
+        webhook_refusals: inbox.refused,
         digest: games.values().fold(0, |sum, game| sum ^ game.checksum()),
         ..cluster.seen
     }
+}
+
+fn result_count(store: &Memory) -> usize {
+    store.results("", usize::MAX).now_or_never().unwrap().unwrap().len()
 }
 
 fn live_matches(store: &Memory) -> Vec<String> {
@@ -146,17 +162,27 @@ fn replay_all(store: &Memory) -> (BTreeMap<String, Game>, BTreeMap<String, Match
 fn nothing_that_was_answered_is_lost() {
     let seeds = std::env::var("SIMULATION_SEEDS").unwrap_or_else(|_| "0..50".into());
     let (first, end) = seeds.split_once("..").expect("SIMULATION_SEEDS is like 0..10000");
-    let (seeds, mut totals) = (first.parse::<u64>().unwrap()..end.parse().unwrap(), [0; 8]);
+    let (seeds, mut totals) = (first.parse::<u64>().unwrap()..end.parse().unwrap(), BTreeMap::new());
     for seed in seeds.clone() {
-        let Seen {
-            resyncs, store_failures, recoveries, fenced, redirects, lost_answers, hoarder_refusals, ends, ..
-        } = std::panic::catch_unwind(|| simulate(seed))
+        let seen = std::panic::catch_unwind(|| simulate(seed))
             .unwrap_or_else(|_| panic!("SIMULATION_SEEDS={seed}..{} fails", seed + 1));
-        let counts = [resyncs, store_failures, recoveries, fenced, redirects, lost_answers, hoarder_refusals, ends];
-        totals = std::array::from_fn(|kind| totals[kind] + counts[kind]);
+        let counts = [
+            ("resyncs", seen.resyncs),
+            ("failed writes", seen.store_failures),
+            ("recoveries", seen.recoveries),
+            ("fences", seen.fenced),
+            ("redirects", seen.redirects),
+            ("lost answers", seen.lost_answers),
+            ("limits", seen.hoarder_refusals),
+            ("results", seen.ends),
+            ("party seats", seen.parties),
+            ("rematch seats", seen.rematches),
+            ("refused posts", seen.webhook_refusals),
+        ];
+        counts.into_iter().for_each(|(kind, count)| *totals.entry(kind).or_insert(0) += count);
     }
-    println!("resyncs, failed writes, recoveries, fences, redirects, lost answers, limits, results: {totals:?}");
-    assert!(seeds.count() < 50 || !totals.contains(&0), "some kind of fault never happened");
+    println!("{totals:?}");
+    assert!(seeds.count() < 50 || totals.values().all(|&count| count > 0), "some kind of fault never happened");
 }
 
 #[test]

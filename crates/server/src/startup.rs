@@ -45,10 +45,13 @@ pub async fn serve(
     let unusable = |error| Error::Runtime(format!("cannot listen on {}: {error}", settings.listen));
     let socket = listener::bind(settings.listen).map_err(unusable)?;
     let address = socket.local_addr().map_err(unusable)?;
-    let peers = Box::new(HttpPeers::new(&settings));
-    let node =
-        Node::start(settings, presets, Surroundings { store, directory, peers, admin_token, root_key: random_key() })
-            .await?;
+    let (peers, backend) = (Box::new(HttpPeers::new(&settings)), Arc::new(HttpPeers::for_backend()));
+    let node = Node::start(
+        settings,
+        presets,
+        Surroundings { store, directory, peers, backend, admin_token, root_key: random_key() },
+    )
+    .await?;
     let (app, reread) = (node.app.clone(), Arc::new(reread) as Reread);
     tokio::spawn(listener::accept_all(socket, tls.subscribe(), app.clone(), router(&app, page)));
     let secure = if tls.borrow().is_some() { "s" } else { "" };
@@ -83,14 +86,17 @@ pub async fn serve(
 async fn reload(app: &App, tls: &watch::Sender<Option<TlsAcceptor>>, reread: Reread) -> Result<(), Error> {
     let read = move || {
         let (settings, presets) = reread()?;
-        Ok::<_, Error>((presets, Verifier::new(&settings)?, tls::acceptor(&settings)?))
+        Ok::<_, Error>((presets, Verifier::new(&settings)?, tls::acceptor(&settings)?, settings.jwks_url))
     };
     let read = off_the_runtime(read).await.ok_or_else(|| Error::Runtime("reading them failed".into()));
-    let (presets, verifier, acceptor) = read??;
+    let (presets, verifier, acceptor, jwks_url) = read??;
     if acceptor.is_some() != tls.borrow().is_some() {
         return Err(Error::Config("TLS is turned on or off only by a restart".into()));
     }
-    app.matchmaker.set_presets(presets);
+    if jwks_url != app.settings.jwks_url {
+        return Err(Error::Config("`jwks_url` is changed only by a restart".into()));
+    }
+    app.matchmaker.presets.set_own(presets);
     app.admission.set_verifier(verifier);
     tls.send_replace(acceptor);
     Ok(())

@@ -1,116 +1,18 @@
-//! Connections that come to a live match, speak, and go.
+//! Connections that speak to a live match, and go.
 
 use paintwar_game::{Command, Phase, PlayerId};
-use paintwar_protocol::{ClientMessage, EditBatch, ErrorMessage, ServerMessage, Welcome, http::Clock};
+use paintwar_protocol::{ClientMessage, EditBatch, ErrorMessage, ServerMessage, http::Clock};
 
-use super::{Match, Stage, Waiter};
+use super::{Match, Stage};
 use crate::{
-    Answer, Attach, Closing, Code, ConnectionId, Event, Newcomer, Origin, Refusal, RequestId, Role,
-    durability::{Owed, Status},
+    Closing, Code, ConnectionId, Event, Refusal,
+    durability::Owed,
     effect::Context,
-    feeds::{Reader, Scope},
     inputs,
-    seats::{Actor, Seat},
-    stored::Person,
-    wire,
+    seats::{Actor, Departure, Seat},
 };
 
-/// A connection that has yet to be welcomed.
-pub struct Arrival {
-    request: RequestId,
-    connection: ConnectionId,
-    reader: Reader,
-}
-
 impl Match {
-    pub(super) fn attach(&mut self, request: RequestId, attach: Attach, context: &mut Context) {
-        let Attach { connection, format, role, subscription } = attach;
-        let admitted = Scope::of(subscription, self.game()).and_then(|scope| {
-            let arrival =
-                Arrival { request, connection, reader: Reader { format, scope, is_host: role == Role::Host } };
-            match role {
-                Role::Newcomer(newcomer) => {
-                    let player = self.join(newcomer)?;
-                    self.waiters.await_next_write(Waiter::Joining(player, arrival));
-                }
-                Role::Player(player) => {
-                    self.seats.get(player).filter(|seat| *seat != Seat::Joining).ok_or_else(Refusal::bad_token)?;
-                    self.welcome(arrival, Some(player), context);
-                }
-                Role::Host => {
-                    self.seats.add_host(connection);
-                    self.welcome(arrival, None, context);
-                }
-                Role::Watcher => self.welcome(arrival, None, context),
-            }
-            Ok(())
-        });
-        if let Err(refusal) = admitted {
-            context.reply(request, Err(refusal));
-        }
-    }
-
-    fn join(&mut self, Newcomer { name, team, subject }: Newcomer) -> Result<PlayerId, Refusal> {
-        if self.durability.status() == Status::Failing {
-            return Err(Code::StoreUnavailable.because("no seat can be given while the store is down; try again"));
-        }
-        if !self.seats.can_list_another() {
-            return Err(paintwar_game::Refusal::Full.into());
-        }
-        self.apply(&Command::Join { name: name.clone(), team, bot: false })?;
-        let (id, team) = self.game().players().last().map_or((0, 0), |player| (player.id, player.team));
-        self.seats.add(Person { id, team, name, bot: false, left: false, subject });
-        self.durability.owe(Owed::Metadata);
-        self.lobby.on_join(self.game()).map_or(Ok(()), |command| self.apply(&command))?;
-        Ok(id)
-    }
-
-    /// Welcomes a newcomer whose seat the store now has, or frees the seat if it has not.
-    pub(super) fn finish_join(
-        &mut self,
-        player: PlayerId,
-        arrival: Arrival,
-        stored: Result<(), Refusal>,
-        context: &mut Context,
-    ) {
-        match stored.and_then(|()| self.seats.get(player).ok_or_else(removed)) {
-            Ok(_) => self.welcome(arrival, Some(player), context),
-            Err(refusal) => {
-                self.seats.forget(player);
-                self.vacate(player, None, context);
-                context.reply(arrival.request, Err(refusal));
-            }
-        }
-    }
-
-    fn welcome(&mut self, arrival: Arrival, player: Option<PlayerId>, context: &mut Context) {
-        let Arrival { request, connection, reader } = arrival;
-        let mut welcome = Welcome {
-            code: self.setup.code.clone(),
-            epoch: self.durability.epoch(),
-            epoch_tick: self.epoch_tick,
-            ..wire::welcome(&self.setup.id, self.game())
-        };
-        welcome.rules.say_off = self.setup.say_off;
-        if let Some(player) = player {
-            welcome.player = Some(player);
-            welcome.team = self.game().player(player).map(|player| player.team);
-            welcome.token = Some(self.setup.key.seat_token(&self.setup.id, player));
-            match self.seats.set(player, Some(Seat::Taken(connection))) {
-                Some(Seat::Taken(old)) => {
-                    let replaced = Code::Replaced.because("a newer connection has the seat");
-                    self.feeds.close(old, Closing::Refused(replaced), context);
-                    // The new connection cannot know what the old one held.
-                    let _ = self.apply(&Command::SetConnected { player, connected: true });
-                }
-                Some(Seat::Held { .. }) => drop(self.apply(&Command::SetConnected { player, connected: true })),
-                Some(Seat::Joining) | None => {}
-            }
-        }
-        self.feeds.admit(connection, reader, welcome, self.runner.game(), context);
-        context.reply(request, Ok(Answer::Done));
-    }
-
     pub(super) fn detach(&mut self, connection: ConnectionId, context: &mut Context) {
         if !matches!(self.stage, Stage::Running) {
             return;
@@ -132,13 +34,13 @@ impl Match {
             return Err(Refusal::finished());
         }
         self.seats.get(player).ok_or_else(|| Code::NotFound.because("no person has that seat"))?;
-        self.vacate(player, Some(removed()), context);
+        self.vacate(player, Departure::Removed(removed()), context);
         Ok(())
     }
 
-    /// Frees a seat. Its connection is told `why`, unless it asked to go.
-    pub(super) fn vacate(&mut self, player: PlayerId, why: Option<Refusal>, context: &mut Context) {
+    pub(super) fn vacate(&mut self, player: PlayerId, departure: Departure, context: &mut Context) {
         if let Some(Seat::Taken(connection)) = self.seats.set(player, None) {
+            let why = if let Departure::Removed(why) = &departure { Some(why.clone()) } else { None };
             self.feeds.close(connection, why.map_or(Closing::Done, Closing::Refused), context);
         }
         if self.apply(&Command::Leave { player }).is_err() {
@@ -152,7 +54,7 @@ impl Match {
         if self.game().phase() == Phase::Lobby {
             self.seats.forget(player);
         } else {
-            self.seats.mark_left(player);
+            self.seats.mark_left(player, departure);
             self.runner.seat_bots(self.setup.bots_per_team);
         }
         if let Some(command) = self.lobby.on_empty(self.game()).filter(|_| self.seats.count() == 0) {
@@ -220,15 +122,13 @@ impl Match {
             ClientMessage::Steer(input) => self.apply(&inputs::steer(player()?, input, self.game())),
             ClientMessage::Choose(input) => self.apply(&inputs::choose(player()?, input, self.game())?),
             ClientMessage::Use(it) => self.apply(&Command::UseItem { player: player()?, slot: it.slot, seq: it.seq }),
-            ClientMessage::Start => {
-                if self.seats.first() != Some(player()?) || self.setup.origin != Origin::Player {
-                    return Err(Code::NotAllowed.because("only a private match's creator starts it"));
-                }
-                self.start()
-            }
+            ClientMessage::Start => self.require_leader(player()?).and_then(|()| self.start()),
+            ClientMessage::Team { team } => self.change_team(player()?, *team),
+            ClientMessage::Remove { player: other } => self.remove_from_lobby(player()?, *other, context),
+            ClientMessage::Bots { level } => self.set_bot_level(player()?, level, context),
             ClientMessage::Leave => {
                 match player() {
-                    Ok(player) => self.vacate(player, None, context),
+                    Ok(player) => self.vacate(player, Departure::Quit, context),
                     Err(_) => self.detach(connection, context),
                 }
                 Ok(())
@@ -284,6 +184,6 @@ impl Match {
     }
 }
 
-fn removed() -> Refusal {
-    Code::Removed.because("an admin or the host has removed this player")
+pub fn removed() -> Refusal {
+    Code::Removed.because("an admin, the host or the lobby's leader has removed this player")
 }

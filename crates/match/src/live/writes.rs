@@ -5,7 +5,7 @@ use std::{collections::VecDeque, time::Duration};
 use paintwar_game::{Command, EndReason, Phase, PlayerId};
 use paintwar_protocol::http::{Clock, MatchInfo};
 
-use super::{Match, Stage, connections::Arrival, listing};
+use super::{Match, Stage, arrivals::Arrival, listing};
 use crate::{
     Answer, Code, Refusal, Report, RequestId, Step, WriteError,
     durability::{Contents, Status},
@@ -167,6 +167,7 @@ impl Match {
         let has_result = result.is_some();
         let contents = Contents {
             is_urgent: is_awaited || has_result || !is_running,
+            format_version: 1 + u16::from(!self.setup.expected.is_empty()),
             step: step.as_ref().map(|(.., edits)| edits.as_ref()),
             result,
         };

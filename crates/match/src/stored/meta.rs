@@ -5,7 +5,7 @@ use paintwar_protocol::http::Clock;
 use serde::{Deserialize, Serialize};
 
 use super::{seal, unseal};
-use crate::{Key, Origin, Setup};
+use crate::{Expected, Guest, Key, Newcomer, Origin, Setup};
 
 #[derive(Serialize, Deserialize)]
 struct Meta<P> {
@@ -16,7 +16,7 @@ struct Meta<P> {
 }
 
 /// Someone who has had a seat.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Person {
     pub id: u32,
     pub team: u16,
@@ -25,6 +25,40 @@ pub struct Person {
     pub left: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub subject: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub left_because: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub former_seat: Option<u32>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_fixed_team: bool,
+    /// In a result: tiles painted, cut and restored, casts, and seconds connected.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub figures: Option<(u64, u64, u64, u32, u32)>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum StoredGuest {
+    Subject(String, u16),
+    FormerSeat(u32, u16),
+}
+
+impl From<Expected> for StoredGuest {
+    fn from(Expected { guest, team }: Expected) -> Self {
+        match guest {
+            Guest::Subject(subject) => Self::Subject(subject, team),
+            Guest::FormerSeat(player) => Self::FormerSeat(player, team),
+        }
+    }
+}
+
+impl From<StoredGuest> for Expected {
+    fn from(guest: StoredGuest) -> Self {
+        match guest {
+            StoredGuest::Subject(subject, team) => Self::new(Guest::Subject(subject), team),
+            StoredGuest::FormerSeat(player, team) => Self::new(Guest::FormerSeat(player), team),
+        }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -44,6 +78,8 @@ struct StoredSetup {
     request: Option<String>,
     #[serde(default)]
     say_off: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    expected: Vec<StoredGuest>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -97,6 +133,7 @@ pub fn encode_meta(setup: &Setup, people: &[Person], journal_bytes: u64) -> Vec<
         bots_per_team,
         request,
         say_off,
+        expected,
     } = setup.clone();
     let origin = match origin {
         Origin::QuickJoin => StoredOrigin::QuickJoin,
@@ -120,6 +157,7 @@ pub fn encode_meta(setup: &Setup, people: &[Person], journal_bytes: u64) -> Vec<
         bots_per_team,
         request,
         say_off,
+        expected: expected.into_iter().map(Into::into).collect(),
     };
     seal(rmp_serde::to_vec_named(&Meta { setup, people, journal_bytes }).expect("plain data is written to memory"))
 }
@@ -142,6 +180,7 @@ pub fn decode_meta(bytes: &[u8]) -> Result<(Setup, Vec<Person>, u64), Error> {
         bots_per_team,
         request,
         say_off,
+        expected,
     } = setup;
     let origin = match origin {
         StoredOrigin::QuickJoin => Origin::QuickJoin,
@@ -165,6 +204,7 @@ pub fn decode_meta(bytes: &[u8]) -> Result<(Setup, Vec<Person>, u64), Error> {
         bots_per_team,
         request,
         say_off,
+        expected: expected.into_iter().map(Into::into).collect(),
     };
     Ok((setup, people, journal_bytes))
 }
@@ -172,4 +212,16 @@ pub fn decode_meta(bytes: &[u8]) -> Result<(Setup, Vec<Person>, u64), Error> {
 /// How a match was made, from its metadata.
 pub fn decode_setup(meta: &[u8]) -> Result<Setup, Error> {
     Ok(decode_meta(meta)?.0)
+}
+
+/// Someone who had a seat in a finished match, as a newcomer to its rematch. One who was removed is none.
+pub fn returning_player(meta: &[u8], player: u32) -> Result<Option<Newcomer>, Error> {
+    let may_return = |person: &Person| person.id == player && person.left_because.as_deref() != Some("removed");
+    Ok(decode_meta(meta)?.1.into_iter().find(may_return).map(
+        |Person { name, team, subject, has_fixed_team, .. }| Newcomer {
+            has_fixed_team,
+            former_seat: Some(player),
+            ..Newcomer::new(name, Some(team), subject)
+        },
+    ))
 }

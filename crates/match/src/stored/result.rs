@@ -3,7 +3,7 @@
 use paintwar_game::{Error, Phase};
 use paintwar_protocol::{
     Credit, Record, Score, Standing,
-    http::{MatchInfo, MatchSummary, Participant},
+    http::{Figures, MatchInfo, MatchSummary, Participant},
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
@@ -44,6 +44,8 @@ struct StoredResult {
     data: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     records: Vec<StoredRecord>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    absent: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -101,14 +103,22 @@ impl From<StoredSummary> for MatchSummary {
 }
 
 impl From<Participant> for Person {
-    fn from(Participant { id, team, name, bot, left, subject }: Participant) -> Self {
-        Self { id, team, name, bot, left, subject }
+    fn from(Participant { id, team, name, bot, left, subject, left_because, figures }: Participant) -> Self {
+        let figures = figures.map(|it| (it.painted, it.cut, it.restored, it.casts, it.connected_seconds));
+        Self { id, team, name, bot, left, subject, left_because, figures, ..Self::default() }
     }
 }
 
 impl From<Person> for Participant {
-    fn from(Person { id, team, name, bot, left, subject }: Person) -> Self {
-        Self { id, team, name, bot, left, subject }
+    fn from(Person { id, team, name, bot, left, subject, left_because, figures, .. }: Person) -> Self {
+        let figures = figures.map(|(painted, cut, restored, casts, connected_seconds)| Figures {
+            painted,
+            cut,
+            restored,
+            casts,
+            connected_seconds,
+        });
+        Self { id, team, name, bot, left, subject, left_because, figures }
     }
 }
 
@@ -161,6 +171,7 @@ pub fn encode_result(result: MatchInfo) -> String {
         finished_at,
         credits,
         data,
+        absent,
         records,
     } = result;
     let scores = scores.into_iter().map(|Score { team, score, .. }| StoredScore { team, score }).collect();
@@ -179,6 +190,7 @@ pub fn encode_result(result: MatchInfo) -> String {
         finished_at,
         credits,
         data,
+        absent,
         records: each(records),
     })
 }
@@ -197,6 +209,7 @@ pub fn decode_result(text: &str) -> Result<MatchInfo, Error> {
         finished_at,
         credits,
         data,
+        absent,
         records,
     } = from_json(text, "result")?;
     let scores = scores.into_iter().map(|StoredScore { team, score }| Score { team, score, delta: 0 }).collect();
@@ -215,6 +228,7 @@ pub fn decode_result(text: &str) -> Result<MatchInfo, Error> {
         finished_at,
         credits,
         data,
+        absent,
         records: each(records),
     })
 }

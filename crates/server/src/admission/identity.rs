@@ -1,85 +1,118 @@
 //! Who a client is: anyone, or whoever the game's backend says in a JWT.
 
-use jsonwebtoken::{Algorithm::*, DecodingKey, Validation};
-use paintwar_match::{Code, Refusal};
-use serde::Deserialize;
+use std::sync::Arc;
 
+use jsonwebtoken::{Validation, errors::ErrorKind};
+use paintwar_match::{Code, Refusal};
+use serde_json::Value;
+
+use super::{keys::Keys, names::fit_name};
 use crate::{Error, Settings};
 
 /// How far the backend's clock may be ahead of or behind this one.
 const LEEWAY_SECONDS: u64 = 5;
-const MAX_SUBJECT_BYTES: usize = 256;
+pub const MAX_SUBJECT_BYTES: usize = 256;
 
-#[derive(Default, Deserialize)]
+#[derive(Default)]
 pub struct Claims {
     pub sub: Option<String>,
     pub name: Option<String>,
-    #[serde(rename = "match")]
     pub match_id: Option<String>,
     pub team: Option<u16>,
 }
 
-pub struct Verifier(Option<(DecodingKey, Validation)>);
+#[derive(Clone)]
+pub struct Verifier {
+    settings: Arc<Settings>,
+    /// There are none until `jwks_url` has answered.
+    pub keys: Option<Arc<Keys>>,
+}
+
+fn refused(why: impl std::fmt::Display) -> Refusal {
+    Code::Unauthorized.because(format!("the JWT was refused: {why}"))
+}
 
 impl Verifier {
     pub fn new(settings: &Settings) -> Result<Self, Error> {
-        let (key, algorithms) = match (&settings.jwt_secret, &settings.jwt_public_key_file) {
-            (Some(secret), _) => (DecodingKey::from_secret(secret.0.as_bytes()), vec![HS256]),
+        let keys = match (&settings.jwt_secret, &settings.jwt_public_key_file) {
+            (Some(secret), _) => Some(Keys::of_secret(&secret.0)),
             (_, Some(path)) => {
-                let fault =
-                    |cause: String| Error::Config(format!("`jwt_public_key_file`: {}: {cause}", path.display()));
-                let pem = std::fs::read(path).map_err(|error| fault(error.to_string()))?;
-                if String::from_utf8_lossy(&pem).contains("PRIVATE KEY-----") {
-                    return Err(fault("it holds a private key; give the public one alone".into()));
-                }
-                (DecodingKey::from_rsa_pem(&pem).map(|key| (key, vec![RS256, RS384, RS512, PS256, PS384, PS512])))
-                    .or_else(|_| DecodingKey::from_ec_pem(&pem).map(|key| (key, vec![ES256, ES384])))
-                    .or_else(|_| DecodingKey::from_ed_pem(&pem).map(|key| (key, vec![EdDSA])))
-                    .map_err(|_| fault("it is not an RSA, EC or Ed25519 public key in PEM".into()))?
+                let read = std::fs::read(path).map_err(|error| error.to_string()).and_then(|pem| Keys::of_pem(&pem));
+                Some(
+                    read.map_err(|cause| Error::Config(format!("`jwt_public_key_file`: {}: {cause}", path.display())))?,
+                )
             }
-            _ => return Ok(Self(None)),
+            _ => None,
         };
-        let mut validation = Validation::default();
-        (validation.algorithms, validation.leeway, validation.validate_nbf) = (algorithms, LEEWAY_SECONDS, true);
-        validation.set_required_spec_claims(&["exp", "aud"]);
-        validation.set_audience(settings.jwt_audience.as_slice());
-        Ok(Self(Some((key, validation))))
+        Ok(Self { settings: settings.clone().into(), keys: keys.map(Arc::new) })
     }
 
     pub fn claims(&self, jwt: Option<&str>) -> Result<Claims, Refusal> {
-        let Some((key, validation)) = &self.0 else { return Ok(Claims::default()) };
-        let jwt = jwt.ok_or_else(|| Code::Unauthorized.because("this server needs a `jwt` in the first message"))?;
-        let claims: Claims = jsonwebtoken::decode(jwt, key, validation)
-            .map_err(|error| Code::Unauthorized.because(format!("the JWT was refused: {error}")))?
-            .claims;
-        if claims.sub.as_ref().is_some_and(|subject| subject.len() > MAX_SUBJECT_BYTES) {
-            return Err(Code::Unauthorized.because(format!("the JWT's `sub` is over {MAX_SUBJECT_BYTES} bytes")));
+        if !self.settings.needs_jwt() {
+            return Ok(Claims::default());
         }
-        Ok(claims)
+        let jwt = jwt.ok_or_else(|| Code::Unauthorized.because("this server needs a `jwt` in the first message"))?;
+        let all = self.verify(jwt.trim())?;
+        let text =
+            |value: &Value| value.as_str().map(String::from).or_else(|| value.as_number().map(|it| it.to_string()));
+        let plain = |name: &str| {
+            let odd = || refused(format!("its `{name}` is neither text nor a number"));
+            Some(claim(&all, name))
+                .filter(|value| !value.is_null())
+                .map(|value| text(value).ok_or_else(odd))
+                .transpose()
+        };
+        let Settings { jwt_name_claim, jwt_team_claim, max_name_chars, .. } = &*self.settings;
+        let (sub, team) = (plain("sub")?, plain(jwt_team_claim)?.filter(|team| !team.is_empty()));
+        if sub.as_ref().is_some_and(|subject| subject.len() > MAX_SUBJECT_BYTES) {
+            return Err(refused(format!("its `sub` is over {MAX_SUBJECT_BYTES} bytes")));
+        }
+        let no_team =
+            |_| refused(format!("its `{jwt_team_claim}` is not a team's number; `jwt_team_claim` chooses that claim"));
+        Ok(Claims {
+            sub: sub.filter(|subject| !subject.is_empty()),
+            name: text(claim(&all, jwt_name_claim)).and_then(|name| fit_name(&name, *max_name_chars)),
+            match_id: plain("match")?,
+            team: team.map(|team| team.trim().trim_end_matches(".0").parse()).transpose().map_err(no_team)?,
+        })
+    }
+
+    fn verify(&self, jwt: &str) -> Result<Value, Refusal> {
+        let unfetched =
+            || Code::KeysUnavailable.because("the server has yet to get the keys that sign JWTs; try again");
+        let keys = self.keys.as_ref().ok_or_else(unfetched)?;
+        let header = jsonwebtoken::decode_header(jwt).map_err(|error| explain(error.kind()))?;
+        let mut validation = Validation::new(header.alg);
+        (validation.leeway, validation.validate_nbf) = (LEEWAY_SECONDS, true);
+        validation.set_required_spec_claims(&["exp", "aud"]);
+        validation.set_audience(self.settings.jwt_audience.as_slice());
+        if let Some(issuer) = &self.settings.jwt_issuer {
+            validation.required_spec_claims.insert("iss".into());
+            validation.set_issuer(&[issuer]);
+        }
+        for key in keys.fitting(&header) {
+            match jsonwebtoken::decode(jwt, key, &validation) {
+                Err(error) if *error.kind() == ErrorKind::InvalidSignature => {}
+                outcome => return outcome.map(|token| token.claims).map_err(|error| explain(error.kind())),
+            }
+        }
+        Err(refused("no key of this server's has signed it"))
     }
 }
 
-/// Spaces, the blank Braille pattern, and what Unicode calls ignorable by default.
-fn shows_nothing(symbol: char) -> bool {
-    symbol.is_whitespace()
-        || matches!(
-            u32::from(symbol),
-            0xad | 0x34f | 0x61c | 0x115f..=0x1160 | 0x17b4..=0x17b5 | 0x180b..=0x180f | 0x200b..=0x200f
-                | 0x202a..=0x202e | 0x2060..=0x206f | 0x2800 | 0x3164 | 0xfe00..=0xfe0f | 0xfeff | 0xffa0
-                | 0xfff0..=0xfff8 | 0x1bca0..=0x1bca3 | 0x1d173..=0x1d17a | 0xe0000..=0xe0fff
-        )
+/// A claim by its whole name, which may be a URL, or else by a path with dots.
+fn claim<'a>(all: &'a Value, name: &str) -> &'a Value {
+    all.get(name).unwrap_or_else(|| name.split('.').fold(all, |outer, key| &outer[key]))
 }
 
-pub fn check_name(name: Option<String>, max_chars: u32) -> Result<String, Refusal> {
-    let name = name.as_deref().map(str::trim).filter(|name| !name.chars().all(shows_nothing)).unwrap_or("Guest");
-    // The overrides would turn the text around a name backwards too.
-    let is_control =
-        |symbol: char| symbol.is_control() || matches!(symbol, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    if name.chars().count() > max_chars as usize && name != "Guest" {
-        Err(Code::BadName.because(format!("a name has at most {max_chars} characters")))
-    } else if name.chars().any(is_control) {
-        Err(Code::BadName.because("a name cannot hold control characters"))
-    } else {
-        Ok(name.into())
+#[expect(clippy::wildcard_enum_match_arm, reason = "the rest are all ways to be malformed")]
+fn explain(fault: &ErrorKind) -> Refusal {
+    match fault {
+        ErrorKind::ExpiredSignature => refused("it has expired"),
+        ErrorKind::ImmatureSignature => refused("it is not valid yet"),
+        ErrorKind::InvalidAudience => refused("its `aud` is not this server's"),
+        ErrorKind::InvalidIssuer => refused("its `iss` is not the one that this server trusts"),
+        ErrorKind::MissingRequiredClaim(name) => refused(format!("it has no `{name}`")),
+        _ => refused("it is malformed, or signed in a way that is not supported"),
     }
 }

@@ -22,7 +22,8 @@ pub type OnHeard = Box<dyn FnOnce(Option<u32>) + Send>;
 pub enum Envelope {
     Event(Event),
     Request(Box<Request>, Reply),
-    Attach(Box<Attach>, Arc<Outbox>, OnHeard, Reply),
+    /// One connection, or a party.
+    Attach(Vec<(Attach, Arc<Outbox>, Reply)>, OnHeard),
 }
 
 #[derive(Clone)]
@@ -83,7 +84,15 @@ impl Handle {
     }
 
     pub async fn attach(&self, attach: Attach, outbox: Arc<Outbox>, on_heard: OnHeard) -> Result<(), Refusal> {
-        self.call(|reply| Envelope::Attach(attach.into(), outbox, on_heard, reply)).await.map(drop)
+        self.call(|reply| Envelope::Attach(vec![(attach, outbox, reply)], on_heard)).await.map(drop)
+    }
+
+    pub async fn attach_party(&self, party: Vec<(Attach, Arc<Outbox>)>, on_heard: OnHeard) -> Vec<Result<(), Refusal>> {
+        let (replies, answers): (Vec<_>, Vec<_>) = party.iter().map(|_| oneshot::channel()).unzip();
+        let party = party.into_iter().zip(replies).map(|((attach, outbox), reply)| (attach, outbox, reply));
+        self.post(Envelope::Attach(party.collect(), on_heard), false).await;
+        let answers = futures_util::future::join_all(answers).await.into_iter();
+        answers.map(|answer| answer.unwrap_or_else(|_| Err(Refusal::moving())).map(drop)).collect()
     }
 
     /// For the requests that are answered with a match's state or result.
@@ -104,9 +113,12 @@ impl Inbox {
         self.queue.close();
         let rest: Vec<_> = std::iter::from_fn(|| self.queue.try_recv().ok()).collect();
         move |refusal| {
+            let refuse = |reply: Reply| drop(reply.send(Err(refusal.clone())));
             for envelope in rest {
-                if let Envelope::Request(_, reply) | Envelope::Attach(.., reply) = envelope {
-                    let _ = reply.send(Err(refusal.clone()));
+                match envelope {
+                    Envelope::Request(_, reply) => refuse(reply),
+                    Envelope::Attach(party, _) => party.into_iter().for_each(|(.., reply)| refuse(reply)),
+                    Envelope::Event(_) => {}
                 }
             }
         }

@@ -123,8 +123,9 @@ pub struct Registration {
     holding: Option<Holding>,
 }
 
-/// A seat that is kept out of other quick joins until this is dropped.
+/// Seats that are kept out of other quick joins until this is dropped.
 pub struct Reservation {
+    seats: u32,
     registry: Arc<Registry>,
     name: String,
     /// The match's open seats, once it has heard of the join.
@@ -197,13 +198,13 @@ impl Registry {
         let entry = Entry { handle, summary: None, open_seats: 0, reserved: 0, progress: progress.clone() };
         state.load = state.load + load;
         state.entries.insert(name.clone(), entry);
-        let is_lobby = kind == Kind::New && setup.origin == Origin::QuickJoin;
+        let is_lobby = kind == Kind::New && setup.origin == Origin::QuickJoin && setup.expected.is_empty();
         if is_lobby {
             state.update(&name, |entry| (entry.open_seats, entry.reserved) = (setup.seats, 1));
         }
         self.count(&state);
         let reservation =
-            is_lobby.then(|| Reservation { registry: self.clone(), name: name.clone(), seats_left: None });
+            is_lobby.then(|| Reservation { seats: 1, registry: self.clone(), name: name.clone(), seats_left: None });
         Ok((Registration { registry: self.clone(), name, kind, load, progress, holding }, reservation))
     }
 
@@ -216,12 +217,22 @@ impl Registry {
         lock(&self.state).entries.get(id).map(|entry| entry.handle.clone())
     }
 
-    pub fn reserve(self: &Arc<Self>, preset: &str, passed_over: &[String]) -> Option<(Handle, Reservation)> {
+    pub fn reserve(
+        self: &Arc<Self>,
+        preset: &str,
+        seats: u32,
+        passed_over: &[String],
+    ) -> Option<(Handle, Reservation)> {
         let mut state = lock(&self.state);
-        let name =
-            state.open.get(preset).filter(|_| !state.is_closed)?.iter().find(|id| !passed_over.contains(id))?.clone();
-        state.update(&name, |entry| entry.reserved += 1);
-        Some((state.entries[&name].handle.clone(), Reservation { registry: self.clone(), name, seats_left: None }))
+        let fits = |id: &&String| {
+            state.entries[*id].open_seats >= state.entries[*id].reserved + seats && !passed_over.contains(id)
+        };
+        let name = state.open.get(preset).filter(|_| !state.is_closed)?.iter().find(fits)?.clone();
+        state.update(&name, |entry| entry.reserved += seats);
+        Some((
+            state.entries[&name].handle.clone(),
+            Reservation { seats, registry: self.clone(), name, seats_left: None },
+        ))
     }
 
     pub fn list(&self, public_only: bool, after: &str, limit: usize) -> Vec<MatchSummary> {
@@ -307,6 +318,11 @@ impl Drop for Registration {
 }
 
 impl Reservation {
+    pub fn widen(&mut self, seats: u32) {
+        let more = seats - std::mem::replace(&mut self.seats, seats);
+        lock(&self.registry.state).update(&self.name, |entry| entry.reserved += more);
+    }
+
     /// Counts the seat as taken in the step that stops counting it as reserved. Between two steps, another join would
     /// see a seat too many or too few.
     pub fn redeem(mut self, seats_left: Option<u32>) {
@@ -317,7 +333,7 @@ impl Reservation {
 impl Drop for Reservation {
     fn drop(&mut self) {
         lock(&self.registry.state).update(&self.name, |entry| {
-            entry.reserved = entry.reserved.saturating_sub(1);
+            entry.reserved = entry.reserved.saturating_sub(self.seats);
             entry.open_seats = self.seats_left.unwrap_or(entry.open_seats);
         });
     }

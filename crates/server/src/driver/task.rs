@@ -9,8 +9,8 @@ use std::{
 };
 
 use paintwar_match::{
-    Closing, Code, ConnectionId, Core, Delivery, Effect, Event, Frames, Now, Refusal, Report, Request, RequestId,
-    WriteError,
+    Attach, Closing, Code, ConnectionId, Core, Delivery, Effect, Event, Frames, Now, Refusal, Report, Request,
+    RequestId, WriteError,
 };
 use paintwar_store::{Answer, Error};
 use tokio::time::{sleep, sleep_until};
@@ -164,10 +164,16 @@ impl Task {
                     let id = self.expect_reply(reply, None);
                     self.feed(Event::Request(id, *request));
                 }
-                Envelope::Attach(attach, outbox, on_heard, reply) => {
-                    self.outboxes.insert(attach.connection, outbox);
-                    let id = self.expect_reply(reply, Some(attach.connection));
-                    self.call_core(Event::Request(id, Request::Attach(attach)));
+                Envelope::Attach(party, on_heard) => {
+                    let note = |(attach, outbox, reply): (Attach, _, _)| {
+                        self.outboxes.insert(attach.connection, outbox);
+                        (self.expect_reply(reply, Some(attach.connection)), attach)
+                    };
+                    let party: Vec<_> = party.into_iter().map(note).collect();
+                    self.call_core(match <[_; 1]>::try_from(party) {
+                        Ok([(id, attach)]) => Event::Request(id, Request::Attach(attach.into())),
+                        Err(party) => Event::Party(party),
+                    });
                     let seats =
                         |effect: &Effect| if let Effect::Publish(it) = effect { Some(it.open_seats) } else { None };
                     on_heard(self.effects.iter().rev().find_map(seats));

@@ -7,7 +7,7 @@ use paintwar_match::{Code, Origin, Refusal, Role, Setup};
 use paintwar_protocol::http::Clock;
 use paintwar_territory::Team;
 
-use super::{Destination, Location, Matchmaker, Placement, Proof, Visit, retry_while_moving};
+use super::{Destination, Location, Matchmaker, Naming, Placement, Proof, Visit, retry_while_moving};
 use crate::replays::Asker;
 use crate::{
     driver::{Kind, Load, Opened, refusal_for},
@@ -16,10 +16,48 @@ use crate::{
 
 /// How many lobbies a quick join tries, here and again elsewhere, before it makes its own. One may have no seat on
 /// the team that it wants.
-const LOBBY_TRIES: usize = 16;
+pub const LOBBY_TRIES: usize = 16;
 
 impl Matchmaker {
     pub async fn place(&self, visit: &Visit) -> Result<Placement, Refusal> {
+        let names_no_match = !matches!(visit.destination, Destination::Match { .. });
+        if let Some(subject) = visit.sole_subject().filter(|_| names_no_match)
+            && let Some(own_seat) = retry_while_moving(|| self.return_to_seat(subject, visit)).await?
+        {
+            return Ok(own_seat);
+        }
+        let placement = self.find_seat(visit).await?;
+        self.note_seat(visit, &placement).await;
+        Ok(placement)
+    }
+
+    async fn return_to_seat(&self, subject: &str, visit: &Visit) -> Result<Option<Placement>, Refusal> {
+        let Some(id) = self.driver.services.store.last_match(subject).await.map_err(refusal_for)? else {
+            return Ok(None);
+        };
+        let entered = match self.locate(&id).await {
+            Ok(Location::Here(handle)) => visit.in_role(Role::Subject(subject.into())).enter(handle, None).await,
+            Ok(Location::Elsewhere(url)) => Ok(Placement::on_node(&url, None)),
+            Ok(Location::Finished(..)) => return Ok(None),
+            Err(refusal) => Err(refusal),
+        };
+        match entered {
+            // Or other nodes would keep sending the subject here.
+            Err(Refusal { code: Code::NotFound | Code::Damaged, .. }) => {
+                self.driver.services.store.set_last_match(subject, "").await.map(|()| None).map_err(refusal_for)
+            }
+            outcome => outcome.map(Some),
+        }
+    }
+
+    /// If the store fails this, the seat is still good, and only a second join would miss it.
+    pub(super) async fn note_seat(&self, visit: &Visit, placement: &Placement) {
+        if let (Some(subject), Placement::Here(handle)) = (visit.sole_subject(), placement) {
+            let _ = self.driver.services.store.set_last_match(subject, &handle.setup.id).await;
+        }
+    }
+
+    async fn find_seat(&self, visit: &Visit) -> Result<Placement, Refusal> {
         match &visit.destination {
             Destination::Match { id, proof } => {
                 let hides_absence = !matches!(proof, Proof::Code(_));
@@ -28,6 +66,10 @@ impl Matchmaker {
                 retry_while_moving(|| self.enter_match(id, proof, visit)).await.map_err(hide)
             }
             Destination::Lobby(name) => self.quick_join(&self.preset_for(name, visit)?, visit).await,
+            Destination::Party(party) => self.gather(party, visit).await,
+            Destination::Rematch { id, player, token } => {
+                retry_while_moving(|| self.rematch(id, *player, token, visit)).await
+            }
             Destination::Private(name) => {
                 let preset = self.preset_for(name, visit)?;
                 self.enter_opened(self.open_for(visit, &preset, Origin::Player), &preset, visit).await
@@ -41,7 +83,9 @@ impl Matchmaker {
             Location::Here(handle) => {
                 proof.check(&handle.setup)?;
                 // In a cluster a quick join is sent to a lobby by its id, and may lose the race for it.
-                let may_be_quick = self.is_in_cluster && handle.setup.origin == Origin::QuickJoin;
+                let may_be_quick = self.settings.is_in_cluster()
+                    && handle.setup.expected.is_empty()
+                    && handle.setup.origin == Origin::QuickJoin;
                 let is_gone = |it: &Refusal| may_be_quick && matches!(it.code, Code::MatchFull | Code::WrongPhase);
                 visit
                     .enter(handle, None)
@@ -69,8 +113,8 @@ impl Matchmaker {
     }
 
     /// The preset, if a match of it could take this visit. No match is made to find that out.
-    fn preset_for(&self, name: &str, visit: &Visit) -> Result<Arc<Preset>, Refusal> {
-        let preset = self.preset(name)?;
+    pub(super) fn preset_for(&self, name: &str, visit: &Visit) -> Result<Arc<Preset>, Refusal> {
+        let preset = self.presets.get(name)?;
         visit.attach.subscription.check(preset.size())?;
         match team_of(visit).filter(|&team| !preset.has_team(team)) {
             Some(team) => Err(paintwar_game::Refusal::UnknownTeam(team).into()),
@@ -82,7 +126,7 @@ impl Matchmaker {
         let mut tried = Vec::new();
         let opened = loop {
             let reserve =
-                || (tried.len() < LOBBY_TRIES).then(|| self.driver.registry.reserve(preset.name(), &tried))?;
+                || (tried.len() < LOBBY_TRIES).then(|| self.driver.registry.reserve(preset.name(), 1, &tried))?;
             let reserved = reserve();
             if reserved.is_none()
                 && let Some(elsewhere) = self.lobby_elsewhere(preset, visit).await?
@@ -117,21 +161,25 @@ impl Matchmaker {
         Ok(None)
     }
 
-    fn open_for(&self, visit: &Visit, preset: &Arc<Preset>, origin: Origin) -> Result<Opened, Refusal> {
+    pub(super) fn open_for(&self, visit: &Visit, preset: &Arc<Preset>, origin: Origin) -> Result<Opened, Refusal> {
+        self.open_named(visit, preset, origin, self.random_naming(origin == Origin::Player))
+    }
+
+    pub(super) fn open_named(
+        &self,
+        visit: &Visit,
+        preset: &Arc<Preset>,
+        origin: Origin,
+        naming: Naming,
+    ) -> Result<Opened, Refusal> {
         let load = Load::of_board(preset.size());
         self.driver.registry.check_room(Kind::New, load)?;
         let holding = visit.payer.pay_to_open(Kind::New, load)?;
-        self.open_ordinary(
-            preset,
-            origin,
-            self.random_naming(origin == Origin::Player),
-            (None, Clock::Realtime),
-            holding,
-        )
+        self.open_ordinary(preset, origin, naming, (None, Clock::Realtime), holding)
     }
 
     /// Enters a match that was opened for this visit, or goes to a node that has room for one.
-    async fn enter_opened(
+    pub(super) async fn enter_opened(
         &self,
         opened: Result<Opened, Refusal>,
         preset: &Preset,

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use paintwar_match::{Attach, Code, Refusal, Setup, same};
+use paintwar_match::{Attach, Code, Refusal, Role, Setup, same};
 use paintwar_protocol::Redirect;
 
+use super::Member;
 use crate::{
     driver::{Handle, Holding, Kind, Load, Reservation},
     outbox::Outbox,
@@ -20,6 +21,7 @@ pub trait Payer: Send + Sync {
 }
 
 /// A connection that has been let in, and wants a match.
+#[derive(Clone)]
 pub struct Visit {
     pub attach: Attach,
     pub outbox: Arc<Outbox>,
@@ -27,6 +29,7 @@ pub struct Visit {
     pub payer: Arc<dyn Payer>,
 }
 
+#[derive(Clone)]
 pub enum Destination {
     Match {
         id: String,
@@ -36,9 +39,26 @@ pub enum Destination {
     Lobby(String),
     /// A new private match of a preset.
     Private(String),
+    Party(Party),
+    /// The match that follows the one in which this token had a seat.
+    Rematch {
+        id: String,
+        player: u32,
+        token: String,
+    },
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub struct Party {
+    /// A digest of its secret.
+    pub key: String,
+    pub preset: String,
+    pub size: u32,
+    pub is_private: bool,
 }
 
 /// What shows that a visit may enter a match. Only the match's setup can tell whether it does.
+#[derive(Clone)]
 pub enum Proof {
     Code(Option<String>),
     Seat { player: u32, token: String },
@@ -60,6 +80,7 @@ impl Proof {
 pub enum Placement {
     Here(Handle),
     Redirected(Redirect),
+    Waiting(Member),
 }
 
 impl Placement {
@@ -69,6 +90,19 @@ impl Placement {
 }
 
 impl Visit {
+    /// The subject, if it is to have no second seat.
+    pub fn sole_subject(&self) -> Option<&str> {
+        let Role::Newcomer(newcomer) = &self.attach.role else { return None };
+        newcomer.subject.as_deref().filter(|_| newcomer.has_one_seat)
+    }
+
+    /// The same connection, as someone else.
+    pub fn in_role(&self, role: Role) -> Self {
+        let mut visit = self.clone();
+        visit.attach.role = role;
+        visit
+    }
+
     pub async fn enter(&self, handle: Handle, reservation: Option<Reservation>) -> Result<Placement, Refusal> {
         let on_heard = Box::new(move |seats_left| reservation.into_iter().for_each(|seat| seat.redeem(seats_left)));
         handle.attach(self.attach.clone(), self.outbox.clone(), on_heard).await?;

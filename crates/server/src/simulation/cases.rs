@@ -33,7 +33,7 @@ fn a_panic_in_mid_tick_ends_one_match_and_tells_its_clients() {
     let dice = &mut Dice::new(0);
     let mut cluster = Cluster::new(1, dice);
     let (url, app) = (cluster.processes[0].url.clone(), cluster.processes[0].app.clone());
-    let (preset, id) = (app.matchmaker.preset("tiny").unwrap(), Key::of("faulty").id_and_code(false).0);
+    let (preset, id) = (app.matchmaker.presets.get("tiny").unwrap(), Key::of("faulty").id_and_code(false).0);
     let setup = Arc::new(Setup::ordinary(id.clone(), Key::of("faulty"), Origin::Backend, &preset));
     cluster.processes[0].runtime.block_on(async {
         let opened = app.matchmaker.driver.open(setup.clone(), Kind::New, None, move |now| {
@@ -69,7 +69,7 @@ fn a_match_whose_first_write_lands_unannounced_is_adopted() {
     let (process, matchmaker) = (&cluster.processes[0], &cluster.processes[0].app.matchmaker);
     process.store.set_health(Health::Flaky);
     let refused = process.runtime.block_on(async {
-        let (preset, mut refused) = (matchmaker.preset("tiny").unwrap(), 0);
+        let (preset, mut refused) = (matchmaker.presets.get("tiny").unwrap(), 0);
         for _ in 0..12 {
             let opened = matchmaker.open_ordinary(
                 &preset,
@@ -95,12 +95,19 @@ fn two_who_join_at_once_share_a_lobby() {
     let duel = Preset::parse("duel", "map = { width = 8, height = 8, teams = 2, base_size = 1 }").unwrap();
     let (runtime, store) = (tokio::runtime::Runtime::new().unwrap(), Arc::new(Memory::results_only()));
     let (peers, root_key) = (Box::new(Network::default()), Key::of("race"));
-    let around = Surroundings { store: store.clone(), directory: store, peers, admin_token: String::new(), root_key };
+    let around = Surroundings {
+        store: store.clone(),
+        directory: store,
+        peers,
+        backend: Arc::new(Network::default()),
+        admin_token: String::new(),
+        root_key,
+    };
     let app = runtime.block_on(Node::start(Settings::default(), vec![duel], around)).unwrap().app;
     let start = Barrier::new(2);
     let join = || {
         let (first, outbox) = (Ok(ClientMessage::Join(Join::preset("duel"))), Outbox::new(Format::Json, 1 << 16, None));
-        let visit = app.admission.visit(first, app.admission.free_account(), app.next_connection(), outbox).unwrap();
+        let visit = app.admission.visit(first, [127, 0, 0, 1].into(), app.next_connection(), outbox).unwrap().0;
         start.wait();
         runtime.block_on(app.matchmaker.place(&visit)).unwrap();
     };

@@ -15,6 +15,7 @@ use tokio::{runtime::Runtime, task::JoinHandle};
 
 use super::{
     ADMIN_TOKEN, ATTEMPTS_A_MINUTE, MATCHES_AN_ADDRESS, STEP, Seen,
+    backend::Backend,
     network::{Endpoint, Network},
     store::{FaultyStore, Health, Owners},
 };
@@ -53,6 +54,7 @@ pub struct Process {
 pub struct Cluster {
     pub kept: Memory,
     pub network: Network,
+    pub backend: Backend,
     pub processes: Vec<Process>,
     /// With one, it is a lone server and no cluster.
     size: usize,
@@ -69,10 +71,20 @@ impl Cluster {
     pub fn new(size: usize, dice: &mut Dice) -> Self {
         let steps = Arc::<AtomicU32>::default();
         let clock = steps.clone();
-        let (network, processes, owners, seen) = Default::default();
+        let (network, backend, processes, owners, seen) = Default::default();
         let kept = Memory::with_clock(move || STEP * clock.load(Ordering::Relaxed));
-        let mut cluster =
-            Self { kept, network, processes, size, owners, steps, calm_steps: u32::MAX / 2, has_kept_up: true, seen };
+        let mut cluster = Self {
+            kept,
+            network,
+            backend,
+            processes,
+            size,
+            owners,
+            steps,
+            calm_steps: u32::MAX / 2,
+            has_kept_up: true,
+            seen,
+        };
         (0..size).for_each(|_| cluster.start_process(dice));
         cluster
     }
@@ -94,6 +106,10 @@ impl Cluster {
             max_journal_bytes: if dice.below(4) == 0 { 8192 } else { 1 << 20 },
             seat_hold_seconds: 15,
             partition_seconds: 4,
+            party_seconds: 4,
+            rematch_seconds: 2,
+            results_webhook_url: Some(Secret("http://backend/".into())),
+            results_webhook_secret: Some(Secret("A".repeat(32))),
             ..Settings::default()
         };
         let kept = self.kept.node(if is_lone { "" } else { &name });
@@ -102,6 +118,7 @@ impl Cluster {
             store: store.clone(),
             directory: if is_lone { Arc::new(Memory::with_journals()) } else { store.clone() },
             peers: Box::new(self.network.clone()),
+            backend: Arc::new(self.backend.clone()),
             admin_token: ADMIN_TOKEN.into(),
             root_key: Key::of(&name),
         };
@@ -139,11 +156,13 @@ impl Cluster {
             6..9 => process.store.set_health(Health::Flaky),
             9..11 => process.store.set_health(Health::Partitioned),
             11..31 => process.store.set_health(Health::Sound),
+            31..37 => self.backend.0.lock().unwrap().is_down ^= true,
             _ => {}
         }
     }
 
     pub fn end_trouble(&mut self) {
+        self.backend.0.lock().unwrap().is_down = false;
         for process in &mut self.processes {
             process.frozen.1 = 0;
             process.store.set_health(Health::Sound);

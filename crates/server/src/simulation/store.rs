@@ -9,7 +9,7 @@ use std::{
 
 use paintwar_game::Dice;
 use paintwar_store::{
-    Answer, Beat, Claimed, Directory, Error, Found, Memory, NodeStatus, OpenLobby, Peer, Store, Write,
+    Answer, Beat, Claimed, DeliveryTurn, Directory, Error, Found, Memory, NodeStatus, OpenLobby, Peer, Store, Write,
 };
 use tokio::time::sleep;
 
@@ -142,6 +142,10 @@ impl Store for FaultyStore {
     fn results(&self, after: &str, limit: usize) -> Answer<'_, Vec<(String, String)>> {
         let after = after.to_owned();
         self.call(move |kept| kept.results(&after, limit))
+    }
+
+    fn take_delivery_turn(&self, turn: DeliveryTurn) -> Answer<'_, Option<String>> {
+        self.call(move |kept| kept.take_delivery_turn(turn))
     }
 
     fn expire(&self, journals_before: u64, results_before: u64) -> Answer<'_, bool> {

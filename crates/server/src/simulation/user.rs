@@ -40,6 +40,11 @@ pub struct User {
     is_paused: bool,
     /// For how long its roster has been wrong.
     wrong_steps: u32,
+    /// The token of its last finished match.
+    old_token: Option<String>,
+    /// Whether it has come as one of a party, and has yet to see its friend.
+    is_in_party: bool,
+    is_in_rematch: bool,
 }
 
 fn random_view(dice: &mut Dice) -> Rect {
@@ -61,6 +66,9 @@ impl User {
             stalled_steps: 0,
             is_paused: false,
             wrong_steps: 0,
+            old_token: None,
+            is_in_party: false,
+            is_in_rematch: false,
         }
     }
 
@@ -128,8 +136,15 @@ impl User {
 
     fn enter(&mut self, cluster: &Cluster, dice: &mut Dice, record: &Record, hosted: Option<&str>) {
         let view = (dice.below(2) == 0).then(|| random_view(dice));
+        let is_new = self.token.is_none() && self.plays;
+        self.is_in_rematch = is_new && self.old_token.is_some() && dice.below(2) == 0;
+        self.is_in_party = is_new && !self.is_in_rematch && self.number % 4 < 2 && dice.below(4) > 0;
         let first = if let Some(token) = self.token.clone() {
             ClientMessage::Resume(Resume::new(token, view))
+        } else if self.is_in_rematch {
+            ClientMessage::Join(Join::rematch(self.old_token.clone().unwrap()))
+        } else if self.is_in_party {
+            ClientMessage::Join(Join::preset("tiny").named("friend").in_party("friends", 2))
         } else if self.plays {
             let mut join = Join::preset("tiny");
             join.view = view;
@@ -171,7 +186,9 @@ impl User {
             Err(error) if handshake.may_retry(&error) => {}
             Err(Error::Closed { error: Some(refusal), .. }) => match &*refusal.code {
                 "unauthorized" if self.may_lose_seat => self.token = None,
-                "wrong_phase" => self.token = None,
+                "wrong_phase" => (self.token, self.old_token) = (None, None),
+                "party_incomplete" if self.is_in_party => {}
+                "match_full" if self.is_in_rematch => self.old_token = None,
                 _ => panic!("user {} was refused: {refusal:?}", self.number),
             },
             Err(error) => panic!("user {}: {error}", self.number),
@@ -184,6 +201,8 @@ impl User {
         let welcome = self.mirror.welcome();
         if let Some(player) = welcome.player.filter(|_| !welcome.playback) {
             let before = record.seats.insert((welcome.match_id.clone(), player), self.number);
+            let before = before.filter(|&before| !self.is_in_rematch || before != self.number);
+            record.rematches += u64::from(self.is_in_rematch);
             assert_eq!(before, is_resume.then_some(self.number), "a seat was given out twice");
         }
         self.token = welcome.token.clone();
@@ -236,6 +255,12 @@ impl User {
                 }
                 Ok(Some(Event::Desync(cause))) => panic!("user {}: {cause}", self.number),
                 Ok(Some(Event::Snapshot { .. })) => {
+                    if std::mem::take(&mut self.is_in_party) {
+                        let team =
+                            self.mirror.roster().values().filter(|it| Some(it.team) == self.mirror.welcome().team);
+                        assert_eq!(team.filter(|it| it.name == "friend").count(), 2, "a party was split");
+                        record.parties += 1;
+                    }
                     let (tick, seat) = (self.mirror.tick(), self.seat());
                     let lost = std::mem::take(&mut self.seen_tick).saturating_sub(tick);
                     assert!(lost <= 20 || !cluster.has_kept_up, "a crash lost {lost} ticks");
@@ -246,7 +271,7 @@ impl User {
                     }
                 }
                 Ok(Some(Event::End(end))) if end.durable => {
-                    self.token = None;
+                    self.old_token = self.token.take();
                     record.ends.push((end, std::mem::take(&mut self.mirror)));
                 }
                 Ok(_) => {}

@@ -1,12 +1,15 @@
 //! The routes, and the documents that describe them.
 
 mod answers;
+mod bans;
 mod call;
 mod create;
 mod lists;
 mod matches;
 mod open;
+mod presets;
 mod reading;
+mod roster;
 
 use std::{
     sync::{Arc, OnceLock},
@@ -77,7 +80,19 @@ fn api() -> ApiRouter<Arc<App>> {
             "/v1/schema.json",
             get_with(schema, about("schema", "JSON Schema for WebSocket messages", Token::None)),
         )
-        .api_route("/v1/presets", get_with(lists::presets, about("listPresets", "The game modes", Token::None)))
+        .api_route("/v1/presets", get_with(presets::list, about("listPresets", "The game modes", Token::None)))
+        .api_route(
+            "/v1/presets/{name}",
+            get_with(presets::get, about("getPreset", "An uploaded preset's source", Token::Needed))
+                .put_with(presets::put, about("putPreset", "Adds or replaces a preset", Token::Needed))
+                .delete_with(presets::delete, about("deletePreset", "Deletes an uploaded preset", Token::Needed)),
+        )
+        .api_route(
+            "/v1/bans",
+            get_with(bans::list, about("listBans", "The bans in force", Token::Needed))
+                .post_with(bans::create, about("createBan", "Bans a subject or an address", Token::Needed)),
+        )
+        .api_route("/v1/bans/{id}", delete_with(bans::lift, about("liftBan", "Ends a ban", Token::Needed)))
         .api_route(
             "/v1/matches",
             get_with(
@@ -182,7 +197,7 @@ pub fn router(app: &Arc<App>, page: &'static [Asset]) -> Router {
     let for_cors = app.clone();
     let cors = CorsLayer::new()
         .allow_origin(AllowOrigin::predicate(move |origin, _| for_cors.admission.origins.allows(origin.as_bytes())))
-        .allow_methods([Method::GET, Method::POST, Method::DELETE])
+        .allow_methods([Method::GET, Method::POST, Method::PUT, Method::DELETE])
         .allow_headers([header::AUTHORIZATION, header::CONTENT_TYPE])
         .max_age(Duration::from_secs(3600));
     router

@@ -1,4 +1,4 @@
-//! Calls to the other nodes of a cluster.
+//! Calls to other servers: the nodes of a cluster, and the game's backend. No redirect is followed.
 
 use std::{sync::OnceLock, time::Duration};
 
@@ -28,13 +28,20 @@ pub struct HttpPeers {
     /// Made when it is first needed, since reading the system's roots is slow.
     client: OnceLock<Client<HttpsConnector<HttpConnector>, Body>>,
     idle_timeout: Duration,
+    connect_timeout: Duration,
 }
 
 impl HttpPeers {
     pub fn new(settings: &Settings) -> Self {
         // An idle connection is dropped before the other node can close it under a request.
         let seconds = settings.header_seconds.min(settings.keep_alive_seconds);
-        Self { client: OnceLock::new(), idle_timeout: Duration::from_secs(seconds.into()) / 2 }
+        let idle_timeout = Duration::from_secs(seconds.into()) / 2;
+        Self { client: OnceLock::new(), idle_timeout, connect_timeout: Duration::from_secs(1) }
+    }
+
+    /// For servers that may be far away, and close an idle connection after as little as 5 s.
+    pub fn for_backend() -> Self {
+        Self { client: OnceLock::new(), idle_timeout: Duration::from_secs(2), connect_timeout: Duration::from_secs(5) }
     }
 }
 
@@ -44,7 +51,7 @@ impl Peers for HttpPeers {
             let mut tcp = HttpConnector::new();
             tcp.enforce_http(false);
             tcp.set_nodelay(true);
-            tcp.set_connect_timeout(Some(Duration::from_secs(1)));
+            tcp.set_connect_timeout(Some(self.connect_timeout));
             let https =
                 HttpsConnectorBuilder::new().with_tls_config(tls::client_config()).https_or_http().enable_http1();
             let mut builder = Client::builder(TokioExecutor::new());

@@ -1,5 +1,7 @@
 //! One WebSocket, from its first message to its close.
 
+mod party;
+
 use std::{
     future::poll_fn,
     net::IpAddr,
@@ -18,7 +20,7 @@ use tokio::time::{Instant, Sleep, sleep, timeout};
 
 use super::app::App;
 use crate::{
-    admission::MessageAllowance,
+    admission::{MessageAllowance, Presence},
     driver::Handle,
     matchmaker::Placement,
     outbox::{DirectWrite, Next, Outbox},
@@ -46,6 +48,7 @@ pub struct Session<S> {
     heard_at: Instant,
     owes_ping: bool,
     has_left: bool,
+    presence: Option<Presence>,
     /// Whether a frame has been given to the socket and is not yet written, and since when it has been stuck.
     is_flushing: bool,
     stuck_since: Option<Instant>,
@@ -68,6 +71,7 @@ impl<S: Socket> Session<S> {
             heard_at: Instant::now(),
             owes_ping: false,
             has_left: false,
+            presence: None,
             is_flushing: false,
             stuck_since: None,
             app,
@@ -83,6 +87,9 @@ impl<S: Socket> Session<S> {
                 let parting = self.relay(&handle).await;
                 // Nothing may be written directly once the close has been sent.
                 self.outbox.close(Closing::Done);
+                if matches!(&parting, Some(Closing::Refused(Refusal { code: Code::Banned, .. }))) {
+                    handle.tell(Event::Expelled(self.id)).await;
+                }
                 handle.tell(Event::Closed(self.id)).await;
                 parting
             }
@@ -109,13 +116,19 @@ impl<S: Socket> Session<S> {
         };
         let entering = async {
             refusal.map_or(Ok(()), Err)?;
-            let visit = app.admission.visit(first, app.admission.account(address), self.id, self.outbox.clone())?;
+            let (visit, presence) = app.admission.visit(first, address, self.id, self.outbox.clone())?;
+            self.presence = presence;
             if visit.attach.role == Role::Host {
                 self.allowance = MessageAllowance::for_host(&app.settings, app.clock);
             }
             app.matchmaker.place(&visit).await
         };
-        match entering.await.map_err(|refusal| Some(Closing::Refused(refusal)))? {
+        let mut placement = entering.await.map_err(|refusal| Some(Closing::Refused(refusal)))?;
+        if let Placement::Waiting(member) = placement {
+            placement = self.wait_for_party(member).await?;
+        }
+        match placement {
+            Placement::Waiting(_) => unreachable!("a party's outcome is a seat or a redirect"),
             Placement::Here(handle) => Ok(handle),
             Placement::Redirected(redirect) => {
                 self.send(ServerMessage::Redirect(redirect)).await.map_err(|_| None)?;

@@ -4,11 +4,12 @@ use axum::Json;
 use paintwar_game::{Game, Rules};
 use paintwar_match::{Code, Key, Origin, Refusal, Setup};
 use paintwar_protocol::http::{CreateMatch, CreatedMatch};
-use paintwar_territory::MAX_SIDE;
+use paintwar_territory::{MAX_SIDE, MAX_TEAM};
 
 use super::{
     answers::{Answer, Reply},
     call::Call,
+    roster,
 };
 use crate::{
     driver::{Handle, Kind, Load},
@@ -16,6 +17,8 @@ use crate::{
     off_the_runtime,
     transport::app::App,
 };
+
+const ROSTER_LOBBY_SECONDS: u32 = 60;
 
 type Created = Reply<Json<CreatedMatch>, 201>;
 
@@ -34,9 +37,8 @@ async fn find_or_open(call: &Call<Json<CreateMatch>>, request: &CreateMatch) -> 
     let matchmaker = &call.app.matchmaker;
     let naming = match &request.key {
         Some(key) => Naming {
-            source: call.app.admin_key.derive(&format!("create {key}")),
-            is_private: request.private,
             request: Some(Key::of(&serde_json::to_string(request).unwrap_or_default()).text()),
+            ..Naming::new(call.app.admin_key.derive(&format!("create {key}")), request.private)
         },
         None => matchmaker.random_naming(request.private),
     };
@@ -59,17 +61,23 @@ async fn find_or_open(call: &Call<Json<CreateMatch>>, request: &CreateMatch) -> 
         Err(refusal) if call.is_forwarded => Err(refusal),
         Err(refusal) => {
             let of_board = request.board.as_ref().map(|board| (board.width, board.height));
-            let of_preset = request.preset.as_ref().and_then(|name| matchmaker.preset(name).ok()).map(|it| it.size());
+            let of_preset =
+                request.preset.as_ref().and_then(|name| matchmaker.presets.get(name).ok()).map(|it| it.size());
             call.forward(&matchmaker.node_with_room(of_board.or(of_preset).unwrap_or_default(), refusal).await?).await
         }
     }
 }
 
-async fn open(app: &App, request: &CreateMatch, naming: Naming) -> Result<Handle, Refusal> {
+async fn open(app: &App, request: &CreateMatch, mut naming: Naming) -> Result<Handle, Refusal> {
     let matchmaker = &app.matchmaker;
     let CreateMatch { players_per_team, duration_seconds, overtime_seconds, winning_score, .. } = *request;
     let has_hosted_rules = players_per_team.or(duration_seconds).or(overtime_seconds).or(winning_score).is_some();
+    let roster = request.roster.as_deref();
     match (&request.preset, &request.board) {
+        _ if roster.is_some() && !app.settings.needs_jwt() => {
+            Err(bad("a `roster` needs JWTs, and this server has no key for them"))
+        }
+        _ if request.lobby_seconds.is_some_and(|seconds| seconds > 3600) => Err(bad("`lobby_seconds` is at most 3600")),
         (Some(_), None) if request.tick_rate.is_some() => {
             Err(bad("`tick_rate` goes with `board`; a preset has its own"))
         }
@@ -79,11 +87,15 @@ async fn open(app: &App, request: &CreateMatch, naming: Naming) -> Result<Handle
         (Some(preset), None) => {
             let seed = request.seed.as_deref().map(str::parse).transpose();
             let seed = seed.map_err(|_| bad("`seed` is a whole number below 2^64, as a string"))?;
-            Ok(matchmaker
-                .open_ordinary(&matchmaker.preset(preset)?, Origin::Backend, naming, (seed, request.clock), None)?
-                .0)
+            let preset = matchmaker.presets.get(preset)?;
+            let teams = (1..=MAX_TEAM).filter(|&team| preset.has_team(team));
+            let expected = roster.map(|it| roster::seat(it, teams, preset.rules().players_per_team));
+            naming.expected = expected.transpose().map_err(bad)?.unwrap_or_default();
+            naming.lobby_seconds = request.lobby_seconds.or(roster.map(|_| ROSTER_LOBBY_SECONDS));
+            Ok(matchmaker.open_ordinary(&preset, Origin::Backend, naming, (seed, request.clock), None)?.0)
         }
         (None, Some(_)) if request.seed.is_some() => Err(bad("`seed` goes with `preset`")),
+        (None, Some(_)) if request.lobby_seconds.is_some() => Err(bad("`lobby_seconds` goes with `preset`")),
         (None, Some(board)) => {
             // A side that is too long is refused as such, when the board is built.
             let side = |tiles: u32| if tiles > MAX_SIDE { 0 } else { tiles };
@@ -94,6 +106,9 @@ async fn open(app: &App, request: &CreateMatch, naming: Naming) -> Result<Handle
             let (board, rules, engine) = (board.clone(), hosted_rules(request)?, app.settings.engine);
             let make = move || Game::hosted_with(&board.build().map_err(bad)?, &rules, engine).map_err(bad);
             let game = off_the_runtime(make).await.ok_or_else(|| Code::Damaged.because("the request failed"))??;
+            let expected = roster
+                .map(|it| roster::seat(it, game.territory().teams().iter().copied(), game.rules().players_per_team));
+            naming.expected = expected.transpose().map_err(bad)?.unwrap_or_default();
             matchmaker.open_hosted(game, request.clock, naming)
         }
         _ => Err(bad("give either `preset` or `board`")),

@@ -106,6 +106,7 @@ where
 fn shown_to(caller: &Caller, mut info: MatchInfo) -> Reply<Json<MatchInfo>> {
     if *caller != Caller::Admin {
         info.players.iter_mut().for_each(|player| player.subject = None);
+        info.absent.clear();
     }
     Reply::json(&info)
 }

@@ -1,0 +1,54 @@
+# Prometheus alert rules. They expect the scrape job to be called `paintwar`.
+groups:
+  - name: paintwar
+    rules:
+      - alert: PaintWarDown
+        expr: 'up{job="paintwar"} == 0'
+        for: 1m
+        labels: {severity: page}
+        annotations: {summary: '{{ $labels.instance }} does not answer'}
+      - alert: PaintWarTicksLate
+        expr: 'histogram_quantile(0.99, sum by (instance, le) (rate(paintwar_tick_lateness_seconds_bucket[5m]))) > 0.025'
+        for: 5m
+        labels: {severity: page}
+        annotations: {summary: '{{ $labels.instance }} runs ticks over 25 ms late; add a node or a core'}
+      - alert: PaintWarStoreFailing
+        expr: 'rate(paintwar_store_failures_total[2m]) > 0'
+        for: 2m
+        labels: {severity: page}
+        annotations: {summary: '{{ $labels.instance }} cannot write its journals, so a crash would lose play'}
+      - alert: PaintWarJournalGap
+        expr: 'increase(paintwar_journal_gaps_total[15m]) > 0'
+        for: 0m
+        labels: {severity: ticket}
+        annotations: {summary: '{{ $labels.instance }} has lost part of a journal'}
+      - alert: PaintWarMatchSetAside
+        expr: 'increase(paintwar_matches_set_aside_total[15m]) > 0'
+        for: 0m
+        labels: {severity: ticket}
+        annotations: {summary: '{{ $labels.instance }} could not load a match; the log says why'}
+      - alert: PaintWarMatchPanicked
+        expr: 'increase(paintwar_match_panics_total[15m]) > 0'
+        for: 0m
+        labels: {severity: ticket}
+        annotations: {summary: '{{ $labels.instance }} ended a match with a panic'}
+      - alert: PaintWarFull
+        expr: 'sum by (instance) (rate(paintwar_refusals_total{code=~"too_many_(matches|tiles|connections)"}[5m])) > 0'
+        for: 5m
+        labels: {severity: page}
+        annotations: {summary: '{{ $labels.instance }} turns players away at a limit'}
+      - alert: PaintWarKeysStale
+        expr: 'rate(paintwar_jwks_failures_total[5m]) > 0'
+        for: 10m
+        labels: {severity: ticket}
+        annotations: {summary: '{{ $labels.instance }} cannot fetch `jwks_url`, and will not know a new key'}
+      - alert: PaintWarWebhookFailing
+        expr: 'paintwar_webhook_pending > 0 and rate(paintwar_webhook_failures_total[5m]) > 0'
+        for: 10m
+        labels: {severity: ticket}
+        annotations: {summary: '{{ $labels.instance }} has results that the webhook does not take'}
+      - alert: PaintWarReloadRefused
+        expr: 'increase(paintwar_reload_failures_total[15m]) > 0'
+        for: 0m
+        labels: {severity: ticket}
+        annotations: {summary: '{{ $labels.instance }} kept its old presets, keys and certificate'}

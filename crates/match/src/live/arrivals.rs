@@ -1,0 +1,175 @@
+//! Connections that come to a live match, alone or as a party.
+
+use paintwar_game::{Command, Phase, PlayerId};
+use paintwar_protocol::Welcome;
+
+use super::{Match, Stage, Waiter, connections::removed};
+use crate::{
+    Answer, Attach, Closing, Code, ConnectionId, Newcomer, Refusal, RequestId, Role,
+    durability::{Owed, Status},
+    effect::Context,
+    feeds::{Reader, Scope},
+    seating,
+    seats::{Departure, Seat},
+    stored::Person,
+    wire,
+};
+
+/// A connection that has yet to be welcomed.
+pub struct Arrival {
+    request: RequestId,
+    connection: ConnectionId,
+    reader: Reader,
+}
+
+impl Match {
+    pub(super) fn attach(&mut self, request: RequestId, attach: Attach, context: &mut Context) {
+        let Attach { connection, format, role, subscription } = attach;
+        let admitted = Scope::of(subscription, self.game()).and_then(|scope| {
+            let arrival =
+                Arrival { request, connection, reader: Reader { format, scope, is_host: role == Role::Host } };
+            match role {
+                Role::Newcomer(newcomer) => match self.own_seat(&newcomer) {
+                    Some(player) => self.give_back(player, arrival, context),
+                    None => {
+                        let player = self.join(newcomer)?;
+                        self.waiters.await_next_write(Waiter::Joining(player, arrival));
+                    }
+                },
+                Role::Subject(subject) => {
+                    let own = self.seats.seated().find(|it| it.subject.as_ref() == Some(&subject)).map(|it| it.id);
+                    let own = own.filter(|_| self.ending.is_none());
+                    self.give_back(own.ok_or_else(|| Code::NotFound.because("the seat is gone"))?, arrival, context);
+                }
+                Role::Player(player) => {
+                    self.seats.get(player).filter(|seat| *seat != Seat::Joining).ok_or_else(Refusal::bad_token)?;
+                    self.welcome(arrival, Some(player), context);
+                }
+                Role::Host => {
+                    self.seats.add_host(connection);
+                    self.welcome(arrival, None, context);
+                }
+                Role::Watcher => self.welcome(arrival, None, context),
+            }
+            Ok(())
+        });
+        if let Err(refusal) = admitted {
+            context.reply(request, Err(refusal));
+        }
+    }
+
+    pub(super) fn attach_party(&mut self, mut party: Vec<(RequestId, Attach)>, context: &mut Context) {
+        match self.place_party(&mut party) {
+            Ok(()) => party.into_iter().for_each(|(request, attach)| self.attach(request, attach, context)),
+            Err(refusal) => party.iter().for_each(|(request, _)| context.reply(*request, Err(refusal.clone()))),
+        }
+    }
+
+    /// Gives each member its team, if the match will take them all.
+    fn place_party(&self, party: &mut [(RequestId, Attach)]) -> Result<(), Refusal> {
+        if let Stage::Stopping { farewell, .. } = &self.stage {
+            return Err(farewell.clone());
+        }
+        let newcomers = party.iter_mut().filter_map(|(_, attach)| match &mut attach.role {
+            Role::Newcomer(newcomer) => Some(newcomer),
+            Role::Player(_) | Role::Subject(_) | Role::Watcher | Role::Host => None,
+        });
+        let newcomers: Vec<_> = newcomers.filter(|newcomer| self.own_seat(newcomer).is_none()).collect();
+        if !self.seats.can_list(newcomers.len()) {
+            return Err(paintwar_game::Refusal::Full.into());
+        }
+        let wishes: Vec<_> = newcomers.iter().map(|newcomer| newcomer.team).collect();
+        let free = seating::free_seats(&self.setup, self.game(), &self.seats, None);
+        let teams = seating::teams_for(&wishes, free, self.game().rules().players_per_team)?;
+        newcomers.into_iter().zip(teams).for_each(|(newcomer, team)| newcomer.team = Some(team));
+        Ok(())
+    }
+
+    /// The seat that a second join returns to.
+    fn own_seat(&self, newcomer: &Newcomer) -> Option<PlayerId> {
+        let by_subject = (newcomer.has_one_seat || self.setup.has_roster()) && newcomer.subject.is_some();
+        let is_same = |person: &&Person| {
+            by_subject && person.subject == newcomer.subject
+                || newcomer.former_seat.is_some() && person.former_seat == newcomer.former_seat
+        };
+        self.seats.seated().find(is_same).map(|person| person.id)
+    }
+
+    /// No token goes out before the store has its seat.
+    fn give_back(&mut self, player: PlayerId, arrival: Arrival, context: &mut Context) {
+        if self.seats.get(player) == Some(Seat::Joining) {
+            self.waiters.await_next_write(Waiter::Joining(player, arrival));
+        } else {
+            self.welcome(arrival, Some(player), context);
+        }
+    }
+
+    fn join(&mut self, newcomer: Newcomer) -> Result<PlayerId, Refusal> {
+        let team = seating::team_for(&newcomer, &self.setup, self.game(), &self.seats)?;
+        let Newcomer { name, subject, has_fixed_team, former_seat, .. } = newcomer;
+        if self.durability.status() == Status::Failing {
+            return Err(Code::StoreUnavailable.because("no seat can be given while the store is down; try again"));
+        }
+        if !self.seats.can_list(1) {
+            return Err(paintwar_game::Refusal::Full.into());
+        }
+        self.apply(&Command::Join { name: name.clone(), team, bot: false })?;
+        let (id, team) = self.game().players().last().map_or((0, 0), |player| (player.id, player.team));
+        self.seats.add(Person { id, team, name, subject, has_fixed_team, former_seat, ..Person::default() });
+        self.durability.owe(Owed::Metadata);
+        self.lobby.on_join(self.game()).map_or(Ok(()), |command| self.apply(&command))?;
+        Ok(id)
+    }
+
+    /// Welcomes a newcomer whose seat the store now has, or frees the seat if it has not.
+    pub(super) fn finish_join(
+        &mut self,
+        player: PlayerId,
+        arrival: Arrival,
+        stored: Result<(), Refusal>,
+        context: &mut Context,
+    ) {
+        match stored.and_then(|()| self.seats.get(player).ok_or_else(removed)) {
+            Ok(_) => self.welcome(arrival, Some(player), context),
+            Err(refusal) => {
+                // Another connection of the same person may have been welcomed to it meanwhile.
+                if self.seats.get(player).is_none_or(|seat| seat == Seat::Joining) {
+                    self.seats.forget(player);
+                    self.vacate(player, Departure::Dropped, context);
+                }
+                context.reply(arrival.request, Err(refusal));
+            }
+        }
+    }
+
+    fn welcome(&mut self, arrival: Arrival, player: Option<PlayerId>, context: &mut Context) {
+        let Arrival { request, connection, reader } = arrival;
+        let mut welcome = Welcome {
+            code: self.setup.code.clone(),
+            bot_level: (self.setup.has_leader() && self.game().phase() == Phase::Lobby)
+                .then(|| self.setup.bot_level.to_string()),
+            expected: self.setup.expected.len() as u32,
+            epoch: self.durability.epoch(),
+            epoch_tick: self.epoch_tick,
+            ..wire::welcome(&self.setup.id, self.game())
+        };
+        welcome.rules.say_off = self.setup.say_off;
+        if let Some(player) = player {
+            welcome.player = Some(player);
+            welcome.team = self.game().player(player).map(|player| player.team);
+            welcome.token = Some(self.setup.key.seat_token(&self.setup.id, player));
+            match self.seats.set(player, Some(Seat::Taken(connection))) {
+                Some(Seat::Taken(old)) => {
+                    let replaced = Code::Replaced.because("a newer connection has the seat");
+                    self.feeds.close(old, Closing::Refused(replaced), context);
+                    // The new connection cannot know what the old one held.
+                    let _ = self.apply(&Command::SetConnected { player, connected: true });
+                }
+                Some(Seat::Held { .. }) => drop(self.apply(&Command::SetConnected { player, connected: true })),
+                Some(Seat::Joining) | None => {}
+            }
+        }
+        self.feeds.admit(connection, reader, welcome, self.runner.game(), context);
+        context.reply(request, Ok(Answer::Done));
+    }
+}

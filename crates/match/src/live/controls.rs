@@ -1,0 +1,76 @@
+//! What players may change in a lobby.
+
+use std::sync::Arc;
+
+use paintwar_bots::Bots;
+use paintwar_game::{Command, Phase, PlayerId, Refusal as GameRefusal};
+use paintwar_protocol::{Lobby, ServerMessage};
+use paintwar_territory::Team;
+
+use super::Match;
+use crate::{Code, Origin, Refusal, durability::Owed, effect::Context, seating};
+
+impl Match {
+    pub(super) fn require_leader(&self, player: PlayerId) -> Result<(), Refusal> {
+        if self.setup.has_leader() && self.seats.leader() == Some(player) {
+            return Ok(());
+        }
+        Err(Code::NotAllowed
+            .because("only the leader of a private match or a rematch may: its first player who is connected"))
+    }
+
+    fn require_lobby(&self) -> Result<(), Refusal> {
+        let phase = self.game().phase();
+        if phase == Phase::Lobby { Ok(()) } else { Err(GameRefusal::WrongPhase(phase).into()) }
+    }
+
+    /// A public rematch is of strangers, so its leader only starts it.
+    fn require_own_lobby(&self, player: PlayerId) -> Result<(), Refusal> {
+        if self.setup.origin != Origin::Player {
+            return Err(Code::NotAllowed.because("only a private match's leader may"));
+        }
+        self.require_leader(player).and(self.require_lobby())
+    }
+
+    pub(super) fn change_team(&mut self, player: PlayerId, team: Team) -> Result<(), Refusal> {
+        self.require_lobby()?;
+        let person = self.seats.person_mut(player).ok_or_else(Refusal::not_yours)?;
+        if person.team == team {
+            return Ok(());
+        }
+        if person.has_fixed_team || self.setup.has_roster() {
+            return Err(Code::NotAllowed.because("the game's backend has chosen this player's team"));
+        }
+        if seating::free_seats(&self.setup, self.game(), &self.seats, None).get(&team) == Some(&0) {
+            return Err(GameRefusal::Full.into());
+        }
+        self.apply(&Command::SetTeam { player, team })?;
+        self.seats.person_mut(player).into_iter().for_each(|person| person.team = team);
+        self.seats.connection(player).into_iter().for_each(|id| self.feeds.set_team(id, team));
+        // Which teams are full has changed.
+        self.published = None;
+        Ok(())
+    }
+
+    pub(super) fn remove_from_lobby(
+        &mut self,
+        by: PlayerId,
+        player: PlayerId,
+        context: &mut Context,
+    ) -> Result<(), Refusal> {
+        self.require_own_lobby(by)?;
+        self.remove(player, context)
+    }
+
+    pub(super) fn set_bot_level(&mut self, by: PlayerId, level: &str, context: &mut Context) -> Result<(), Refusal> {
+        self.require_own_lobby(by)?;
+        let level = level.parse().map_err(|error| Code::BadRequest.because(error))?;
+        if level != self.setup.bot_level {
+            Arc::make_mut(&mut self.setup).bot_level = level;
+            self.autopilot = self.autopilot.take().map(|_| Box::new(Bots::new(level)) as _);
+            self.durability.owe(Owed::Metadata);
+            self.feeds.tell_all(&ServerMessage::Lobby(Lobby { bot_level: level.to_string() }), context);
+        }
+        Ok(())
+    }
+}

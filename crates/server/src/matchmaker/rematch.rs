@@ -1,0 +1,99 @@
+//! Rematches. The new match's id follows from the old one's key, so every node finds the same one.
+
+use paintwar_game::{EndReason, Preset};
+use paintwar_match::{Code, Expected, Guest, Origin, Refusal, Request, Role, Setup, stored::returning_player};
+use paintwar_protocol::http::{MatchInfo, Participant};
+use paintwar_store::Found;
+
+use super::{Location, Matchmaker, Naming, Placement, Proof, Visit};
+use crate::driver::refusal_for;
+
+/// How many times a rematch can be given up and asked for again.
+const MAX_TRIES: u32 = 8;
+
+impl Matchmaker {
+    pub(super) async fn rematch(
+        &self,
+        id: &str,
+        player: u32,
+        token: &str,
+        visit: &Visit,
+    ) -> Result<Placement, Refusal> {
+        let proof = Proof::Seat { player, token: token.into() };
+        let (setup, result) = match self.locate(id).await {
+            Err(Refusal { code: Code::NotFound, .. }) => return Err(Refusal::bad_token()),
+            Err(refusal) => return Err(refusal),
+            Ok(Location::Elsewhere(url)) => return Ok(Placement::on_node(&url, None)),
+            Ok(Location::Here(handle)) => {
+                proof.check(&handle.setup)?;
+                let has_ended = handle.info(Request::Info).await?.reason.is_some();
+                return Err(if has_ended {
+                    Refusal::moving()
+                } else {
+                    Code::WrongPhase.because("the match has not finished")
+                });
+            }
+            Ok(Location::Finished(setup, result)) => (setup, result),
+        };
+        proof.check(&setup)?;
+        let name = setup
+            .preset
+            .as_ref()
+            .ok_or_else(|| Code::NotAllowed.because("only its host can make a hosted match again"))?;
+        let visit = &self.as_before(&setup, player, visit).await?;
+        for number in 0..MAX_TRIES {
+            let mut naming = Naming::new(setup.key.derive(&format!("rematch {number}")), setup.code.is_some());
+            let placement = match self.locate(&naming.source.id_and_code(naming.is_private).0).await {
+                Ok(Location::Elsewhere(url)) => Placement::on_node(&url, None),
+                Ok(Location::Here(handle)) => visit.enter(handle, None).await?,
+                Ok(Location::Finished(_, it)) if it.reason.as_deref() == Some(EndReason::Abandoned.name()) => continue,
+                Ok(Location::Finished(..)) => break,
+                Err(Refusal { code: Code::NotFound, .. }) => {
+                    let preset = self.presets.get(name)?;
+                    naming.expected = guests(&setup, &result, &preset);
+                    (naming.request, naming.lobby_seconds) =
+                        (Some("rematch".into()), Some(self.settings.rematch_seconds));
+                    let opened = self.open_named(visit, &preset, origin_after(&setup), naming);
+                    // Another node may be making the same match.
+                    if let Ok((handle, _)) = &opened {
+                        handle.confirm().await?;
+                    }
+                    self.enter_opened(opened, &preset, visit).await?
+                }
+                Err(refusal) => return Err(refusal),
+            };
+            self.note_seat(visit, &placement).await;
+            return Ok(placement);
+        }
+        Err(Code::WrongPhase.because("the rematch is over"))
+    }
+
+    /// The visit, with the name, team and subject that its seat had.
+    async fn as_before(&self, setup: &Setup, player: u32, visit: &Visit) -> Result<Visit, Refusal> {
+        let found = self.driver.services.store.find(&setup.id).await.map_err(refusal_for)?;
+        let Some(Found::Finished { meta, .. }) = found else { return Err(Refusal::bad_token()) };
+        let mut newcomer = returning_player(&meta, player).ok().flatten().ok_or_else(Refusal::bad_token)?;
+        if newcomer.subject.as_ref().is_some_and(|subject| self.driver.is_banned(subject)) {
+            return Err(Refusal::banned());
+        }
+        newcomer.has_one_seat = self.settings.one_seat_per_subject;
+        Ok(visit.in_role(Role::Newcomer(newcomer)))
+    }
+}
+
+fn origin_after(setup: &Setup) -> Origin {
+    match (setup.has_roster(), &setup.code) {
+        (true, _) => Origin::Backend,
+        (false, Some(_)) => Origin::Player,
+        (false, None) => Origin::QuickJoin,
+    }
+}
+
+/// A roster stays as it was. Otherwise seats are kept for those who were there at the end, or if nobody was, for all.
+fn guests(setup: &Setup, result: &MatchInfo, preset: &Preset) -> Vec<Expected> {
+    let people = || result.players.iter().filter(|player| !player.bot);
+    let is_deserted = people().all(|player| player.left);
+    let guest = |it: &Participant| Expected::new(Guest::FormerSeat(it.id), it.team);
+    let stayers = people().filter(|player| (is_deserted || !player.left) && preset.has_team(player.team));
+    if setup.has_roster() { setup.expected.clone() } else { stayers.take(setup.seats as usize).map(guest).collect() }
+}
