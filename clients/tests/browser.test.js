@@ -52,8 +52,8 @@ test("a friend joins a private match by its link and plays by touch, and a hidde
   const phone = await newPage(await host.inputValue("#invite-link"), { viewport: { width: 390, height: 800 }, hasTouch: true });
   await phone.fill("#name", "Friend");
   await phone.click("#accept");
-  await phone.waitForSelector("#lobby >> text=Waiting to start");
-  await host.waitForSelector("#lobby-note >> text=Friend");
+  await phone.waitForSelector("#lobby >> text=Waiting for Guest to start");
+  await host.waitForSelector("#lobby-teams >> text=Friend");
   await host.click("#start");
   await phone.waitForSelector("#phase >> text=first to 500");
   const touch = await phone.context().newCDPSession(phone);

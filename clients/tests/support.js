@@ -53,6 +53,8 @@ export async function serve(t, { classic = "", presets = {}, flags = [] } = {}) 
     port,
     url: `ws://127.0.0.1:${port}`,
     kill,
+    signal: (name) => child.kill(name),
+    launch: async () => void (child = await launch()),
     async restart() {
       await kill();
       child = await launch();
@@ -61,7 +63,7 @@ export async function serve(t, { classic = "", presets = {}, flags = [] } = {}) 
       const headers = { authorization: `Bearer ${ADMIN}`, connection: "close" };
       const answer = await fetch(`http://127.0.0.1:${port}/v1/${path}`, { method, headers, body: JSON.stringify(body) });
       if (!answer.ok) throw new Error(await answer.text());
-      return answer.json();
+      return answer.status === 204 ? undefined : answer.json();
     },
   };
 }

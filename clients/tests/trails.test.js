@@ -1,9 +1,7 @@
 import assert from "node:assert/strict";
 import test from "node:test";
-import { open, screenshot } from "./browser.js";
+import { PHONE, open, screenshot } from "./browser.js";
 import { serve } from "./support.js";
-
-const PHONE = { viewport: { width: 360, height: 640 }, hasTouch: true, isMobile: true, deviceScaleFactor: 2 };
 
 test("a player of trails dies, is told why, plays again, and goes on into the next round", async (t) => {
   const trails = "map = { width = 260, height = 260, teams = 30 }\nmovement.tiles_per_second = 30\nmatch.duration_seconds = 16";

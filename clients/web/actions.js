@@ -2,11 +2,15 @@
 /** @import { Client, Skill } from "../js/src/index.js" */
 import { colourOf, glyphIcon, reachIcon, skillIcon } from "./art.js";
 import { byId, make } from "./dom.js";
+import { describe } from "./help.js";
+import { keep, recall } from "./saved.js";
 
 export class Actions {
   /** @type {{ element: HTMLButtonElement, skill?: Skill, act: () => void }[]} Skills first, then item slots. */
   #entries = [];
   #shown = "";
+  /** @type {string | undefined} The skill that was last pointed at or used. */
+  aimed;
 
   /** @param {Client} client */
   constructor(client) {
@@ -14,17 +18,17 @@ export class Actions {
     const { skills = [], team = 1, player } = client.mirror.welcome;
     const weapons = skills.filter(({ weapon }) => weapon && player).map((skill) => {
       const element = make("button", "quiet", reachIcon(skill, colourOf(team)), skill.name);
+      element.title = describe(skill, client.mirror.welcome.tick_rate);
       element.dataset.weapon = skill.name;
       element.onclick = () => {
-        localStorage.setItem("paintwar.weapon", skill.name);
+        keep("weapon", skill.name);
         client.choose(skill.name);
       };
       return element;
     });
     byId("weapon-list").replaceChildren(...weapons);
-    byId("gear").style.setProperty("--team", colourOf(team));
     byId("skills").replaceChildren();
-    if (this.#gear?.can_choose) weapons.find(({ dataset }) => dataset.weapon === localStorage.getItem("paintwar.weapon"))?.click();
+    if (this.#gear?.can_choose) weapons.find(({ dataset }) => dataset.weapon === recall("weapon"))?.click();
     byId("change-weapon").onclick = () => byId("weapons").classList.toggle("open");
     byId("weapons").classList.remove("open");
     byId("weapon-list").onclick = () => byId("weapons").classList.remove("open");
@@ -37,12 +41,14 @@ export class Actions {
   /** @param {number} position */
   perform(position) {
     this.#entries[position]?.act();
+    this.aimed = this.#entries[position]?.skill?.name ?? this.aimed;
   }
 
   /** @param {number} tick It may lie between two. */
   draw(tick) {
     const [{ mirror }, gear] = [this.client, this.#gear];
     const { player = 0, levels = [] } = mirror.welcome;
+    byId("gear").style.setProperty("--team", colourOf(mirror.welcome.team ?? 1));
     const shown = [player, gear?.weapon, gear?.level, gear?.items].join();
     if (player && shown !== this.#shown) this.#rebuild(player);
     this.#shown = shown;
@@ -76,8 +82,12 @@ export class Actions {
     const slots = (gear?.items ?? []).map((name, slot) => ({ skill: undefined, name, icon: glyphIcon(name), act: () => void (name && client.use(slot)) }));
     this.#entries = [...skills, ...slots].map(({ skill, name, icon, act }, position) => {
       const element = make("button", skill ? "" : "slot", icon, `${position + 1} ${name}`);
-      Object.assign(element, { onpointerdown: act, disabled: !name, tabIndex: -1 });
-      element.title = client.mirror.welcome.items?.find((item) => !skill && item.name === name)?.description ?? "";
+      const { items = [], tick_rate } = client.mirror.welcome;
+      element.title = skill ? describe(skill, tick_rate) : (items.find((item) => item.name === name)?.description ?? "");
+      Object.assign(element, { disabled: !name, tabIndex: -1, onpointerenter: () => (this.aimed = skill?.name) });
+      // A finger aims while it is down. A second finger gets no `click`, so that is not used.
+      element.onpointerup = act;
+      element.onpointerdown = (event) => event.preventDefault();
       return { element, skill, act };
     });
     byId("skills").replaceChildren(...this.#entries.map(({ element }) => element));

@@ -7,6 +7,7 @@ const TEAM_COLOURS = [
   ...["#ff5470", "#2fb4ff", "#ffc93c", "#3ddc97", "#b57bff", "#ff8c42", "#4fe3e0", "#ff7ad9"],
   ...["#a8e04a", "#6f86ff", "#d9a066", "#1f9e89", "#e0e0e0", "#c2413d", "#8e9b3a", "#8a5fbf"],
 ];
+const SYMBOLS = [..."●▲■◆★✚▼✕○△□◇☆◐▽◎"];
 export const FLOOR = "#1b1e2b";
 const SPRITE_PIXELS = 48;
 
@@ -18,6 +19,15 @@ export function colourOf(team) {
   if (team <= TEAM_COLOURS.length) return TEAM_COLOURS[team - 1] ?? FLOOR;
   const channel = (/** @type {number} */ turn) => Math.round(150 + 15 * (team % 3) + 72 * Math.cos(team * 2.39996 + turn)).toString(16);
   return `#${channel(0)}${channel(2.094)}${channel(4.189)}`;
+}
+
+/**
+ * Past the shapes come letters, and then pairs of them.
+ * @param {number} team
+ */
+export function symbolOf(team) {
+  const [letters, n] = ["ABCDEFGHJKLMNPQRSTUVWXYZ", team - 1 - SYMBOLS.length];
+  return SYMBOLS[team - 1] ?? `${letters[(Math.floor(n / 24) - 1) % 24] ?? ""}${letters[n % 24] ?? ""}`;
 }
 
 /** @param {(context: CanvasRenderingContext2D) => void} draw It draws in a unit square. */
@@ -92,6 +102,24 @@ export function lookOf(cell) {
   return look;
 }
 
+/** @type {Map<number, HTMLCanvasElement>} */
+const marks = new Map();
+
+/**
+ * A team's symbol, to lay over some of its tiles.
+ * @param {number} team
+ */
+export function markOf(team) {
+  const draw = (/** @type {CanvasRenderingContext2D} */ context) => {
+    context.scale(1 / 32, 1 / 32);
+    Object.assign(context, { font: "800 27px system-ui, sans-serif", fillStyle: "#11131d70", textAlign: "center", textBaseline: "middle" });
+    context.fillText(symbolOf(team), 16, 16, 30);
+  };
+  const mark = marks.get(team) ?? picture(draw);
+  marks.set(team, mark);
+  return mark;
+}
+
 /** @param {number} cell */
 export const tileIcon = (cell) => picture((context) => drawTile(context, cell));
 
@@ -113,6 +141,12 @@ const GLYPHS = {
   dash: "M.15 .5L.5 .15L.85 .5M.15 .85L.5 .5L.85 .85",
   teleport: "M.15 .8Q.45 -.1 .8 .7M.6 .62L.82 .78L.9 .52",
   mine: "M.27 .5A.23 .23 0 1 0 .27 .49M.39 .5A.11 .11 0 1 0 .39 .49M.5 .12V.88M.12 .5H.88M.24 .24L.76 .76M.76 .24L.24 .76",
+  hit: "M.55 .1L.25 .55H.5L.42 .9L.76 .42H.52Z",
+  paint: "M.5 .12Q.82 .55 .76 .68A.28 .28 0 0 1 .24 .68Q.18 .55 .5 .12",
+  destroy: "M.2 .2L.8 .8M.8 .2L.2 .8",
+  mend: "M.5 .15V.85M.15 .5H.85",
+  block: "M.18 .18H.82V.82H.18ZM.18 .5H.82",
+  erase: "M.15 .62L.55 .2L.85 .5L.55 .82H.35Z",
   boots: "M.2 .2L.48 .5L.2 .8M.52 .2L.8 .5L.52 .8",
   lesson: "M.5 .14L.61 .4L.88 .42L.67 .6L.74 .86L.5 .72L.26 .86L.33 .6L.12 .42L.39 .4Z",
   refill: "M.8 .5A.3 .3 0 1 1 .66 .25M.72 .08L.72 .3L.5 .32",
@@ -152,14 +186,27 @@ export function glyphSprite(name) {
   return sprite;
 }
 
-/** @param {Skill} skill */
+/** @type {Record<string, string>} */
+const EFFECT_COLOURS = { hit: "#ffe680", paint: "#9be7ff", destroy: "#ff8c42", mend: "#7dffb8", block: "#d9a066", erase: "#ff9db0" };
+
+/**
+ * Its shape, and in a corner what it does.
+ * @param {Skill} skill
+ */
 export function skillIcon(skill) {
   if (!skill.pattern.length) return glyphIcon(skill.effect);
   return picture((context) => {
-    context.fillStyle = "#fff";
-    const side = 2 * Math.max(2, ...skill.pattern.map(Math.abs)) + 1;
-    for (const [x, y] of patternOf(skill, "up")) context.fillRect(0.5 + (x - 0.42) / side, 0.5 + (y - 0.42) / side, 0.84 / side, 0.84 / side);
-  });
+    const [colour, tiles] = [EFFECT_COLOURS[skill.effect] ?? "#fff", patternOf(skill, "up")];
+    const [[left, w], [top, h]] = [0, 1].map((axis) => {
+      const all = tiles.map((tile) => tile[axis]);
+      return [Math.min(...all), Math.max(...all) - Math.min(...all) + 1];
+    });
+    const side = 0.8 / Math.max(w, h, 3);
+    context.fillStyle = colour;
+    for (const [x, y] of tiles) context.fillRect(0.4 + (x - left - w / 2) * side, 0.6 + (y - top - h / 2) * side, 0.86 * side, 0.86 * side);
+    context.transform(0.4, 0, 0, 0.4, 0.62, 0);
+    drawGlyph(context, skill.effect, "#fff");
+  }, 96);
 }
 
 /**

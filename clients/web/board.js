@@ -1,16 +1,19 @@
 // Draws the board: one pixel a tile underneath, and patterns over that when tiles are large enough to show them.
 /** @import { Dir, Mirror, Update } from "../js/src/index.js" */
+/** @import { Cut } from "./cuts.js" */
 /** @import { Camera } from "./camera.js" */
 import { State, stateOf, teamOf } from "../js/src/index.js";
-import { colourOf, lookOf, patternOf } from "./art.js";
+import { colourOf, lookOf, markOf, patternOf, symbolOf } from "./art.js";
+import { findCuts } from "./cuts.js";
 import { contextOf, fitted } from "./dom.js";
-import { drawPointers } from "./overview.js";
+import { CUT_COLOUR, drawPointers } from "./overview.js";
 import { circle, drawAim, drawThings, edge } from "./things.js";
 
 const DETAIL_SCALE = 6;
 const EFFECT_MS = 600;
 const NOTE_MS = 1100;
 const SHAKE_MS = 300;
+const MAX_CUT_MARKS = 12;
 const MAX_EFFECTS = 3000;
 const ANGLES = { right: 0, down: Math.PI / 2, left: Math.PI, up: -Math.PI / 2, stop: 0 };
 
@@ -23,6 +26,11 @@ export class Board {
   #notes = [];
   #shakenAt = -Infinity;
   #isStale = true;
+  #searchedAt = 0;
+  /** @type {Cut[]} */
+  cuts = [];
+  /** @type {string | undefined} The skill whose reach is outlined. */
+  aimed;
 
   /**
    * @param {Mirror} mirror
@@ -116,22 +124,35 @@ export class Board {
     context.drawImage(this.underlay, 0, 0);
     context.imageSmoothingEnabled = true;
     Object.assign(context, { strokeStyle: "#7c86a8", lineWidth: 2 / scale }).strokeRect(0, 0, mirror.welcome.width, mirror.welcome.height);
-    const patches = scale >= DETAIL_SCALE ? this.#drawDetail(context, tick) : [];
+    if (scale >= DETAIL_SCALE) this.#drawDetail(context, tick);
     context.fillStyle = colourOf(mirror.welcome.team ?? 0);
     for (const [x, y] of mirror.welcome.rules.trails ? [] : predicted) context.fillRect(x, y, 1, 1);
     this.#drawBases(context);
     if (mirror.welcome.rules.trails) this.#drawTrails(context, predicted);
     drawThings(context, mirror, tick);
-    drawAim(context, mirror, avatars.get(own), tick);
+    drawAim(context, mirror, avatars.get(own), this.aimed, tick);
     this.#drawEffects(context, now);
     this.#drawAvatars(context, tick);
     this.#drawNotes(context, now);
-    for (const { x, y, tiles, deadline } of patches.filter(({ tiles }) => tiles >= 3)) {
-      const seconds = Math.max(deadline - tick, 0) / mirror.welcome.tick_rate;
-      this.#label(context, seconds.toFixed(1), x / tiles + 0.5, y / tiles + 0.5, 17);
-    }
+    this.#drawCuts(context, tick, now);
     context.restore();
-    if (camera.isCropped) drawPointers(context, mirror, camera, tick);
+    if (camera.isCropped) drawPointers(context, mirror, camera, this.cuts, tick);
+  }
+
+  /**
+   * @param {CanvasRenderingContext2D} context
+   * @param {number} tick
+   * @param {number} now
+   */
+  #drawCuts(context, tick, now) {
+    const [{ mirror }, { scale }] = [this, this.camera];
+    if (now - this.#searchedAt > 100 + mirror.cells.length / 4000) [this.cuts, this.#searchedAt] = [findCuts(mirror), now];
+    // From far off, other teams' cuts would only hide the player's own.
+    const shown = this.cuts.filter(({ team, collapses_at }) => collapses_at > tick && (scale >= DETAIL_SCALE || team === (mirror.welcome.team ?? team)));
+    for (const { x, y, collapses_at } of scale >= DETAIL_SCALE ? shown : shown.slice(0, MAX_CUT_MARKS)) {
+      if (scale < DETAIL_SCALE) edge(context, circle(x, y, 19 / scale), CUT_COLOUR, 3 / scale);
+      this.#label(context, ((collapses_at - tick) / mirror.welcome.tick_rate).toFixed(1), x, y, 16);
+    }
   }
 
   /**
@@ -152,36 +173,31 @@ export class Board {
   }
 
   /**
-   * Returns the isolated patches on screen, each with the sums of its tiles' places.
    * @param {CanvasRenderingContext2D} context
    * @param {number} tick
    */
   #drawDetail(context, tick) {
     const [area, { width, grace_ticks }] = [this.camera.visible(0), this.mirror.welcome];
     const [grid, lips, timers] = [new Path2D(), new Path2D(), new Path2D()];
-    /** @type {Map<string, { x: number, y: number, tiles: number, deadline: number }>} */
-    const patches = new Map();
     for (let x = area.x; x <= area.x + area.w; x++) grid.rect(x - 0.02, area.y, 0.04, area.h);
     for (let y = area.y; y < area.y + area.h; y++) {
       grid.rect(area.x, y - 0.02, area.w, 0.04);
       for (let x = area.x; x < area.x + area.w; x++) {
         const cell = this.cells[y * width + x];
         if (stateOf(cell) === State.connected && this.cells[(y + 1) * width + x] !== cell) lips.rect(x, y + 0.8, 1, 0.2);
+        if (stateOf(cell) === State.connected && (x + 2 * y) % 5 === 0) context.drawImage(markOf(teamOf(cell)), x, y, 1, 1);
         if (stateOf(cell) <= State.connected) continue;
         context.drawImage(lookOf(cell).sprite, x, y, 1, 1);
         const deadline = stateOf(cell) === State.isolated && this.mirror.deadline(x, y);
         if (!deadline) continue;
         // The tile drains from the top as its time runs out.
         timers.rect(x, y, 1, 1 - Math.min(Math.max((deadline - tick) / grace_ticks, 0), 1));
-        const patch = patches.get(`${cell} ${deadline}`) ?? { x: 0, y: 0, tiles: 0, deadline };
-        patches.set(`${cell} ${deadline}`, { x: patch.x + x, y: patch.y + y, tiles: patch.tiles + 1, deadline });
       }
     }
     for (const [fill, path] of /** @type {const} */ ([["#00000030", grid], ["#00000040", lips], ["#11131d90", timers]])) {
       context.fillStyle = fill;
       context.fill(path);
     }
-    return [...patches.values()];
   }
 
   /** @param {CanvasRenderingContext2D} context */
@@ -193,7 +209,7 @@ export class Board {
       context.fill();
       context.stroke();
       const pixels = Math.min(w, h) * this.camera.scale * 0.55;
-      if (pixels > 8) this.#label(context, String(team), x + w / 2, y + h / 2, pixels, "#11131d55", "#0000");
+      if (pixels > 8) this.#label(context, symbolOf(team), x + w / 2, y + h / 2, pixels, "#11131da0", "#0000");
     }
   }
 
@@ -261,8 +277,8 @@ export class Board {
       if (statuses.some(({ shields }) => shields)) edge(context, circle(x + 0.5, y + 0.5, radius * 1.7), "#8ff", 0.14);
       const ills = statuses.filter(({ harmful }) => harmful).map(({ name }) => name);
       if (ills.length) this.#label(context, ills.join(" · "), x + 0.5, y + 0.5 + radius + 11 / scale, 11, "#ff9db0");
-      const name = isMe ? "You" : mirror.roster.get(id)?.name;
-      if (name && (isMe || scale >= 9)) this.#label(context, name, x + 0.5, y + 0.5 - radius - 13 / scale, 12);
+      const name = isMe ? " You" : scale >= 9 ? ` ${mirror.roster.get(id)?.name.slice(0, 16) ?? ""}` : "";
+      if (isMe || scale >= 4) this.#label(context, symbolOf(team) + name, x + 0.5, y + 0.5 - radius - 13 / scale, 12);
     }
   }
 

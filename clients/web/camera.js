@@ -31,6 +31,8 @@ export class Camera {
   usesViewport = false;
   /** How much closer than the default the user has zoomed. */
   #zoom = 1;
+  /** Whether the user has moved it, so that it no longer follows the player. */
+  #isFree = false;
   /** The part of the screen that no panel covers. */
   free = { x: 0, y: 0, w: 1, h: 1 };
 
@@ -61,8 +63,30 @@ export class Camera {
       const half = Math.min(pixels / this.scale, tiles) / 2;
       return Math.min(Math.max(at, half), tiles - half);
     };
-    this.x = keepOnBoard(followed ? followed.x + 0.5 : this.x, width, free.w);
-    this.y = keepOnBoard(followed ? followed.y + 0.5 : this.y, height, free.h);
+    this.#isFree &&= this.isCropped;
+    const middle = followed && !this.#isFree ? { x: followed.x + 0.5, y: followed.y + 0.5 } : this;
+    [this.x, this.y] = [keepOnBoard(middle.x, width, free.w), keepOnBoard(middle.y, height, free.h)];
+  }
+
+  /** Whether there is anything for `reset` to undo. */
+  get hasStrayed() {
+    return this.welcome.player ? this.#isFree || this.#zoom < 0.7 : this.#zoom > 1.01;
+  }
+
+  reset() {
+    [this.#isFree, this.#zoom] = [false, 1];
+  }
+
+  follow() {
+    this.#isFree = false;
+  }
+
+  /**
+   * @param {number} x
+   * @param {number} y
+   */
+  lookAt(x, y) {
+    [this.x, this.y, this.#isFree] = [x, y, true];
   }
 
   /** Whether some of the board is off the screen. */
@@ -93,8 +117,7 @@ export class Camera {
    * @param {number} dy
    */
   pan(dx, dy) {
-    this.x -= dx / this.scale;
-    this.y -= dy / this.scale;
+    this.lookAt(this.x - dx / this.scale, this.y - dy / this.scale);
   }
 
   /**
@@ -107,6 +130,7 @@ export class Camera {
     const { origin, scale } = this;
     this.#zoom *= factor;
     this.update();
+    if (this.welcome.player && !this.#isFree) return;
     this.pan(x - this.origin.x - ((x - origin.x) / scale) * this.scale, y - this.origin.y - ((y - origin.y) / scale) * this.scale);
   }
 }

@@ -1,8 +1,9 @@
-// Keyboard, mouse, touch and gamepad. A drag is a player's stick and pans for a watcher; the wheel and a pinch zoom.
+// Turns keys, the touch stick and a gamepad into a player's inputs, or a watcher's panning.
 /** @import { Client, Dir } from "../js/src/index.js" */
 /** @import { Actions } from "./actions.js" */
 /** @import { Camera } from "./camera.js" */
 import { byId } from "./dom.js";
+import { bindPointers } from "./pointers.js";
 
 /** @type {Record<string, number[]>} By physical key, so that WASD is in its place on any layout. */
 const KEYS = {
@@ -10,8 +11,7 @@ const KEYS = {
   ...{ KeyW: [0, -1], KeyS: [0, 1], KeyA: [-1, 0], KeyD: [1, 0] },
 };
 const ACTION_KEYS = ["KeyJ", "KeyK", "KeyL", "KeyU", "KeyI", "KeyO"];
-/** How far a finger is from the stick's middle when that is pushed all the way. */
-const STICK_PIXELS = 44;
+const PAN_PIXELS = 14;
 const DEAD_ZONE = 0.25;
 /** A stick is sent as one of this many directions, and at most this often, so that a trembling thumb sends little. */
 const STICK_STEPS = 32;
@@ -48,6 +48,7 @@ export function bindControls(client, camera, actions, signal) {
     if (mirror.welcome.rules.trails && dir === "stop") return void (sent = dir);
     if (wanted === sent || (stick && performance.now() - sentAt < STICK_MS)) return;
     [sent, sentAt] = [wanted, performance.now()];
+    if (dir !== "stop") camera.follow();
     if (isFree) client.steer(Math.cos(angle), Math.sin(angle));
     else client.move(dir);
   };
@@ -55,8 +56,14 @@ export function bindControls(client, camera, actions, signal) {
   client.on("welcome", () => (sent = "stop"));
 
   const onKey = (/** @type {KeyboardEvent} */ event) => {
-    if (!mirror.welcome.player || event.ctrlKey || event.metaKey) return;
-    const [step, isDown] = [KEYS[event.code], event.type === "keydown"];
+    const [step, isDown, focused] = [KEYS[event.code], event.type === "keydown", /** @type {HTMLElement} */ (event.target)];
+    // A field, a dialog or a card has its own use for keys. One that is let go of always counts.
+    if (isDown && (event.ctrlKey || event.metaKey || event.altKey || focused.closest("input, select, dialog, #status, #lobby, #result"))) return;
+    // Or a later Space or Enter would press the button that was last clicked.
+    if (isDown && step && canAct()) focused.blur();
+    const zoom = { "+": 1.25, "=": 1.25, "-": 0.8 }[event.key];
+    if (isDown && zoom) camera.zoom(zoom, camera.free.x + camera.free.w / 2, camera.free.y + camera.free.h / 2);
+    if (isDown && event.code === "KeyC") camera.reset();
     const digit = /^Digit([1-9])$/.exec(event.code);
     if (step) event.preventDefault();
     if (step && !event.repeat) keys = [...keys.filter((held) => held !== step), ...(isDown ? [step] : [])];
@@ -79,6 +86,7 @@ export function bindControls(client, camera, actions, signal) {
   /** @type {boolean[]} */
   let wasPressed = [];
   return () => {
+    if (!mirror.welcome.player) for (const [x, y] of keys) camera.pan(-x * PAN_PIXELS, -y * PAN_PIXELS);
     const gamepad = navigator.getGamepads?.().find((candidate) => candidate?.connected);
     const pressed = gamepad?.buttons.map(({ pressed }) => pressed) ?? [];
     const [up, down, left, right] = [0, 1, 2, 3].map((n) => Number(pressed[PAD_UP + n] ?? 0));
@@ -88,52 +96,4 @@ export function bindControls(client, camera, actions, signal) {
     if (pressed[0] && !wasPressed[0] && !isAlive()) byId("respawn").click();
     wasPressed = pressed;
   };
-}
-
-/**
- * @param {Camera} camera
- * @param {((stick: number[]) => void) | undefined} onStick Without it a drag pans.
- * @param {AbortSignal} signal
- */
-function bindPointers(camera, onStick, signal) {
-  const [{ canvas }, ring] = [camera, byId("stick")];
-  /** @type {Map<number, { x: number, y: number }>} */
-  const pointers = new Map();
-  let middle = { x: 0, y: 0 };
-  const onDown = (/** @type {PointerEvent} */ { pointerId, x, y }) => {
-    canvas.setPointerCapture(pointerId);
-    pointers.set(pointerId, (middle = { x, y }));
-  };
-  const onMove = (/** @type {PointerEvent} */ { pointerId, x, y }) => {
-    const last = pointers.get(pointerId);
-    if (!last) return;
-    const other = [...pointers.values()].find((point) => point !== last);
-    pointers.set(pointerId, { x, y });
-    if (other) {
-      const gaps = [{ x, y }, last].map((point) => Math.max(Math.hypot(point.x - other.x, point.y - other.y), 1));
-      return camera.zoom(gaps[0] / gaps[1], other.x, other.y);
-    }
-    if (!onStick) return camera.pan(x - last.x, y - last.y);
-    // The stick's middle follows a finger that goes past its edge, so that turning back is always a short move.
-    const beyond = Math.max(Math.hypot(x - middle.x, y - middle.y) / STICK_PIXELS, 1);
-    const [dx, dy] = [(x - middle.x) / beyond, (y - middle.y) / beyond];
-    middle = { x: x - dx, y: y - dy };
-    ring.hidden = false;
-    for (const [name, pixels] of Object.entries({ x: middle.x, y: middle.y, dx, dy })) ring.style.setProperty(`--${name}`, `${pixels}px`);
-    onStick([dx / STICK_PIXELS, dy / STICK_PIXELS]);
-  };
-  const onUp = (/** @type {PointerEvent} */ { pointerId }) => {
-    pointers.delete(pointerId);
-    ring.hidden = true;
-    onStick?.([0, 0]);
-  };
-  const onWheel = (/** @type {WheelEvent} */ event) => {
-    event.preventDefault();
-    camera.zoom(Math.exp(-event.deltaY * (event.deltaMode ? 0.05 : 0.002)), event.x, event.y);
-  };
-  canvas.addEventListener("pointerdown", onDown, { signal });
-  canvas.addEventListener("pointermove", onMove, { signal });
-  canvas.addEventListener("pointerup", onUp, { signal });
-  canvas.addEventListener("pointercancel", onUp, { signal });
-  canvas.addEventListener("wheel", onWheel, { signal, passive: false });
 }

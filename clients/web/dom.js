@@ -40,3 +40,6 @@ export function fitted(canvas) {
   context.clearRect(0, 0, width, height);
   return context;
 }
+
+/** @param {string} id */
+export const dialogById = (id) => /** @type {HTMLDialogElement} */ (byId(id));

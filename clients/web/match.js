@@ -1,20 +1,26 @@
 // The screen of one match, played, watched or replayed.
-/** @import { ClosedError, End, Mirror, Welcome } from "../js/src/index.js" */
-/** @import { FirstMessage } from "../js/src/client.js" */
-import { Client } from "../js/src/index.js";
+/** @import { Mirror } from "../js/src/index.js" */
+/** @import { Connection } from "./connection.js" */
+/** @import { Seat } from "./saved.js" */
 import { Actions } from "./actions.js";
 import { Board } from "./board.js";
 import { Camera } from "./camera.js";
 import { bindControls } from "./controls.js";
 import { bindDeathCard } from "./death.js";
-import { byId, inputById } from "./dom.js";
-import { Hud, toast } from "./hud.js";
+import { byId, dialogById } from "./dom.js";
+import { showHelp } from "./help.js";
+import { Hud } from "./hud.js";
+import { Lobby } from "./lobby.js";
+import { bindMessagePanel } from "./messages.js";
+import { Notices, toast } from "./notices.js";
 import { drawSmallMap } from "./overview.js";
+import { Playback } from "./playback.js";
+import { sentenceFor } from "./problems.js";
+import { hideResult } from "./result.js";
 import { playTick } from "./sound.js";
 
 /** A player on a larger board is sent only what is on the screen. */
 const WHOLE_BOARD_TILES = 256 * 256;
-const DEBUG_LINES = 40;
 
 /**
  * A playback runs at any speed and is never late, so it needs no prediction.
@@ -30,60 +36,72 @@ export class Match {
   #stop = new AbortController();
   /** The tick at a moment of `performance.now()`, from which the time between messages is worked out. */
   #anchor = { tick: 0, at: 0 };
-  #speed = 1;
-  #isLive = false;
   #lastView = "";
+  #hasOverview = false;
+  /** @type {Playback | undefined} */
+  #playback;
 
   /**
-   * @param {FirstMessage} first
-   * @param {object} hooks
-   * @param {(welcome: Welcome) => void} hooks.onWelcome
-   * @param {(welcome: Welcome, end: End) => void} hooks.onEnd
-   * @param {(error: ClosedError) => void} hooks.onFailure
-   * @param {(tick: number) => void} hooks.onSeekAfterEnd A replay's connection closes at its end, so it needs a new one.
-   * @param {number} [hooks.startAt]
+   * @param {Connection} connection Its mirror has a snapshot.
+   * @param {object} options
+   * @param {boolean} options.needsView
+   * @param {number} [options.startAt]
+   * @param {Seat} [options.own]
+   * @param {() => void} options.onLeave
+   * @param {(tick: number) => void} options.onSeekAfterEnd
    */
-  constructor(first, hooks) {
-    const url = new URL(".", location.href).href.replace(/^http/, "ws");
-    const client = (this.client = new Client(url, first, { predict: true }));
-    this.hooks = hooks;
-    for (const id of ["result", "lobby", "playback", "weapons", "death", "small-map"]) byId(id).hidden = true;
-    client.on("closed", (error) => error.closeCode !== 1000 && hooks.onFailure(error));
-    client.on("reconnecting", () => {
-      this.#isLive = false;
-      toast("Connection lost. Coming back…", 60_000);
-    });
-    client.on("welcome", (welcome) => {
-      toast("");
-      hooks.onWelcome(welcome);
-    });
-    client.once("snapshot").then(() => this.#begin(Boolean(first.view)), () => {});
-    this.#bindDebugPanel();
-  }
-
-  /** @param {boolean} givesUpSeat */
-  stop(givesUpSeat) {
-    this.#stop.abort();
-    if (givesUpSeat) this.client.leave();
-    this.client.close();
-  }
-
-  /** @param {boolean} needsViewport */
-  #begin(needsViewport) {
-    const [{ client }, { signal }] = [this, this.#stop];
+  constructor(connection, { needsView, startAt, own, onLeave, onSeekAfterEnd }) {
+    const [{ client }, { signal }] = [connection, this.#stop];
     const { mirror } = client;
     const { width, height, player, playback } = mirror.welcome;
+    this.connection = connection;
     const camera = new Camera(/** @type {HTMLCanvasElement} */ (byId("board")), mirror.welcome);
-    camera.usesViewport = needsViewport || (Boolean(player) && width * height > WHOLE_BOARD_TILES);
-    const [board, hud, actions] = [new Board(mirror, camera), new Hud(client), new Actions(client)];
+    camera.usesViewport = needsView || (Boolean(player) && width * height > WHOLE_BOARD_TILES);
+    const [board, hud, actions] = [new Board(mirror, camera), new Hud(mirror, playback ? own?.team : undefined), new Actions(client)];
+    const lobby = new Lobby(client);
+    this.#follow(board);
+    this.#bindButtons(onLeave, camera);
+    bindMessagePanel(client);
+    const [pollControls, drawDeathCard] = [bindControls(client, camera, actions, signal), bindDeathCard(client)];
+    byId("playback").hidden = !playback;
+    this.#playback = playback ? new Playback(client, startAt, onSeekAfterEnd, signal) : undefined;
+    const frame = () => {
+      if (signal.aborted) return;
+      const tick = this.#tickNow();
+      pollControls();
+      board.aimed = actions.aimed;
+      board.draw(tick, mirror.welcome.playback ? playedBack(mirror, tick) : client.positions(), client.predictor?.paint ?? []);
+      actions.draw(client.predictor?.tick ?? tick);
+      hud.draw(tick);
+      lobby.draw(tick);
+      drawSmallMap(mirror, camera, board.cuts, tick);
+      drawDeathCard();
+      this.#playback?.draw();
+      this.#askForView(camera);
+      byId("recentre").hidden = !camera.hasStrayed;
+      requestAnimationFrame(frame);
+    };
+    frame();
+  }
+
+  stop() {
+    this.#stop.abort();
+    hideResult();
+    for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  }
+
+  /** @param {Board} board */
+  #follow(board) {
+    const { client } = this.connection;
+    const [{ mirror }, notices] = [client, new Notices(client.mirror)];
     const restart = () => {
-      [this.#anchor, this.#isLive] = [{ tick: mirror.tick, at: performance.now() }, true];
+      this.#anchor = { tick: mirror.tick, at: performance.now() };
       board.refresh();
     };
     restart();
     client.on("snapshot", ({ rewound }) => {
       restart();
-      if (rewound) toast("The server restarted, and the match went back a moment");
+      if (rewound) toast("The server restarted, and the match went back a moment", 3000);
     });
     client.on("view", () => board.refresh());
     client.on("tick", (tick) => {
@@ -91,98 +109,39 @@ export class Match {
       const guess = this.#tickNow();
       this.#anchor = { tick: Math.max(tick.tick, Math.min(guess + (tick.tick - guess) / 10, tick.tick + 2)), at: performance.now() };
       board.takeTick(tick);
-      hud.announce(tick);
+      notices.take(tick);
       playTick(mirror, tick);
     });
-    client.on("refused", ({ code, message }) => ["cooling_down", "not_ready", "wrong_phase"].includes(code) || toast(message));
-    client.on("end", (end) => {
-      this.#isLive = false;
-      hud.showResult(end);
-      this.hooks.onEnd(mirror.welcome, end);
-    });
-    const pollControls = bindControls(client, camera, actions, signal);
-    const drawDeathCard = bindDeathCard(client);
-    if (camera.usesViewport) client.send({ type: "overview" });
-    const drawScrubber = playback ? this.#bindPlayback() : () => {};
-    const frame = () => {
-      if (signal.aborted) return;
-      const tick = this.#tickNow();
-      pollControls();
-      board.draw(tick, playback ? playedBack(mirror, tick) : client.positions(), client.predictor?.paint ?? []);
-      actions.draw(client.predictor?.tick ?? tick);
-      hud.draw(tick);
-      drawSmallMap(mirror, camera, tick);
-      drawDeathCard();
-      drawScrubber();
-      if (camera.usesViewport) this.#moveViewport(camera);
-      requestAnimationFrame(frame);
-    };
-    frame();
+    client.on("refused", (refusal) => ["cooling_down", "not_ready", "wrong_phase", "wrong_tick"].includes(refusal.code) || toast(sentenceFor(refusal)));
+  }
+
+  /**
+   * @param {() => void} onLeave
+   * @param {Camera} camera
+   */
+  #bindButtons(onLeave, camera) {
+    const { mirror } = this.connection.client;
+    const isPlaying = () => mirror.welcome.token && (mirror.phase === "playing" || mirror.phase === "overtime");
+    byId("leave").onclick = () => (isPlaying() ? dialogById("leaving").showModal() : onLeave());
+    byId("leave-yes").onclick = onLeave;
+    byId("help-open").onclick = () => showHelp(mirror);
+    Object.assign(byId("recentre"), { textContent: mirror.welcome.token ? "Back to me" : "Whole board", onclick: () => camera.reset() });
   }
 
   #tickNow() {
-    const { tick, welcome } = this.client.mirror;
-    if (!this.#isLive || !welcome.rules.preset) return tick;
-    return this.#anchor.tick + ((performance.now() - this.#anchor.at) / 1000) * welcome.tick_rate * this.#speed;
+    const { tick, welcome } = this.connection.client.mirror;
+    if (this.connection.state !== "live" || !welcome.rules.preset) return tick;
+    return this.#anchor.tick + ((performance.now() - this.#anchor.at) / 1000) * welcome.tick_rate * (this.#playback?.speed ?? 1);
   }
 
   /** @param {Camera} camera */
-  #moveViewport(camera) {
+  #askForView(camera) {
+    const { client } = this.connection;
+    if (camera.isCropped && !this.#hasOverview) client.send({ type: "overview" });
+    this.#hasOverview ||= camera.isCropped;
     const view = camera.visible(12);
     const chunks = [view.x, view.y, view.x + view.w - 1, view.y + view.h - 1].map((edge) => edge >> 5).join();
-    if (chunks !== this.#lastView) this.client.setView(view);
+    if (camera.usesViewport && chunks !== this.#lastView) client.setView(view);
     this.#lastView = chunks;
-  }
-
-  /** Returns a function that keeps the scrubber in step. */
-  #bindPlayback() {
-    const [{ client }, scrubber] = [this, inputById("scrubber")];
-    let [isPlaying, isScrubbing] = [true, false];
-    const setSpeed = () => {
-      this.#anchor = { tick: client.mirror.tick, at: performance.now() };
-      this.#speed = isPlaying ? Number(inputById("speed").value) : 0;
-      byId("play-pause").textContent = isPlaying ? "Pause" : "Play";
-      client.send({ type: "playback", speed: isScrubbing ? 0 : this.#speed });
-    };
-    byId("playback").hidden = false;
-    const { start_tick = 0, last_tick = 0 } = client.mirror.welcome;
-    [scrubber.min, scrubber.max] = [String(start_tick), String(last_tick)];
-    byId("speed").onchange = setSpeed;
-    byId("play-pause").onclick = () => {
-      isPlaying = !isPlaying;
-      setSpeed();
-    };
-    scrubber.oninput = () => {
-      isScrubbing = true;
-      client.send({ type: "playback", tick: Number(scrubber.value), speed: 0 });
-    };
-    scrubber.onchange = () => {
-      isScrubbing = false;
-      if (!byId("result").hidden) this.hooks.onSeekAfterEnd(Number(scrubber.value));
-      else setSpeed();
-    };
-    client.on("welcome", setSpeed);
-    client.send({ type: "playback", tick: Math.min(this.hooks.startAt ?? start_tick, last_tick) });
-    setSpeed();
-    return () => void (isScrubbing || (scrubber.value = String(client.mirror.tick)));
-  }
-
-  #bindDebugPanel() {
-    const [panel, toggle] = [byId("debug"), byId("debug-toggle")];
-    /** @type {string[]} */
-    let lines = [];
-    const show = () => (panel.textContent = panel.hidden ? "" : lines.join("\n"));
-    this.client.on("frame", ({ text, sent }) => {
-      const safe = text.slice(0, 600).replace(/"(token|jwt)":"[^"]*"?/g, '"$1":"…"');
-      lines = [`${sent ? "→" : "←"} ${safe}`, ...lines.slice(0, DEBUG_LINES - 1)];
-      show();
-    });
-    toggle.onclick = () => {
-      panel.hidden = !panel.hidden;
-      show();
-    };
-    this.client.on("pong", ({ roundTripMs }) => (toggle.textContent = `${Math.round(roundTripMs)} ms`));
-    const pinging = setInterval(() => this.client.predictor || this.client.ping(), 1000);
-    this.#stop.signal.addEventListener("abort", () => clearInterval(pinging));
   }
 }

@@ -1,23 +1,25 @@
 // The small map of a large board, and pointers to what is off the screen.
 /** @import { Mirror } from "../js/src/index.js" */
 /** @import { Camera } from "./camera.js" */
-import { FLOOR, colourOf } from "./art.js";
+/** @import { Cut } from "./cuts.js" */
+import { FLOOR, colourOf, symbolOf } from "./art.js";
 import { byId, fitted } from "./dom.js";
 import { circle, edge } from "./things.js";
 
-const CUT_COLOUR = "#ff5a1f";
+export const CUT_COLOUR = "#ff5a1f";
 /** Smaller cuts get no pointer. */
 const LEAST_CUT = 8;
 
 /**
  * @param {Mirror} mirror
  * @param {Camera} camera
+ * @param {Cut[]} cuts
  * @param {number} tick
  */
-export function drawSmallMap({ overview, mates, cuts, me, welcome }, camera, tick) {
+export function drawSmallMap({ overview, mates, bases, me, welcome }, camera, cuts, tick) {
   const canvas = /** @type {HTMLCanvasElement} */ (byId("small-map"));
-  canvas.hidden = !overview;
-  if (!overview) return;
+  canvas.hidden = !overview || !camera.isCropped;
+  if (!overview || canvas.hidden) return;
   canvas.style.aspectRatio = `${welcome.width} / ${welcome.height}`;
   const [context, scale, { square, columns, owners }] = [fitted(canvas), canvas.clientWidth / welcome.width, overview];
   context.scale(scale, scale);
@@ -30,26 +32,29 @@ export function drawSmallMap({ overview, mates, cuts, me, welcome }, camera, tic
   const [{ x, y, w, h }, screen] = [camera.visible(0), new Path2D()];
   screen.rect(x, y, w, h);
   edge(context, screen, "#fff", 1 / scale);
+  for (const base of bases.filter(({ team }) => team === welcome.team)) Object.assign(context, { fillStyle: "#fff" }).fillRect(base.x - 2 / scale, base.y - 2 / scale, 5 / scale, 5 / scale);
   for (const mate of mates) edge(context, circle(mate.x, mate.y, 0.8 / scale), "#fff", 1.4 / scale);
-  for (const cut of cuts.filter(({ tiles }) => tiles >= LEAST_CUT)) edge(context, circle(cut.x, cut.y, (3 + Math.sin(tick / 2)) / scale), CUT_COLOUR, 1.5 / scale);
+  for (const cut of cuts.filter(({ team, tiles }) => tiles >= LEAST_CUT && team === (welcome.team ?? team)).slice(0, 8)) edge(context, circle(cut.x, cut.y, (3 + Math.sin(tick / 2)) / scale), CUT_COLOUR, 1.5 / scale);
   if (me) edge(context, circle(me.x, me.y, 2 / scale), "#fff", 3 / scale);
 }
 
 /**
  * What a player would want to find: its nearest cuts and rival, its nearest base, and under trails the leader.
  * @param {Mirror} mirror
+ * @param {Cut[]} cuts
  * @param {number} tick
  */
-function landmarks({ me, cuts, players, lives, bases, scores, overview, welcome }, tick) {
-  if (!me) return [];
+function landmarks({ me, players, lives, bases, scores, overview, welcome }, cuts, tick) {
+  const due = cuts.filter(({ team, tiles, collapses_at }) => tiles >= LEAST_CUT && collapses_at > tick && team === (welcome.team ?? team));
+  const markOfCut = (/** @type {Cut} */ { x, y, collapses_at }) => ({ x, y, colour: CUT_COLOUR, text: `Cut ${Math.ceil((collapses_at - tick) / welcome.tick_rate)} s` });
+  if (!me) return due.slice(0, 2).map(markOfCut);
   /** @type {<Place extends { x: number, y: number }>(places: Place[], count: number) => Place[]} */
   const nearest = (places, count) => places.sort((a, b) => Math.hypot(a.x - me.x, a.y - me.y) - Math.hypot(b.x - me.x, b.y - me.y)).slice(0, count);
   const rivals = [...players.values()].filter(({ id, team }) => team !== me.team && lives.get(id)?.alive !== false);
   const marks = [
-    ...nearest(cuts.filter(({ tiles, collapses_at }) => tiles >= LEAST_CUT && collapses_at > tick), 2).map(({ x, y, collapses_at }) => {
-      return { x, y, colour: CUT_COLOUR, text: `Cut ${Math.ceil((collapses_at - tick) / welcome.tick_rate)} s` };
-    }),
-    ...nearest(rivals, 1).map(({ x, y, team }) => ({ x, y, colour: colourOf(team), text: "Rival" })),
+    ...nearest(due, 2).map(markOfCut),
+    { x: me.x, y: me.y, colour: "#fff", text: "You" },
+    ...nearest(rivals, 1).map(({ x, y, team }) => ({ x, y, colour: colourOf(team), text: `Rival ${symbolOf(team)}` })),
     ...nearest(bases.filter(({ team }) => team === me.team), 1).map(({ x, y }) => ({ x, y, colour: "#fff", text: "Base" })),
   ];
   const [leader] = [...scores].reduce((best, entry) => (entry[1] > best[1] ? entry : best), [me.team, 0]);
@@ -66,13 +71,14 @@ function landmarks({ me, cuts, players, lives, bases, scores, overview, welcome 
  * @param {CanvasRenderingContext2D} context
  * @param {Mirror} mirror
  * @param {Camera} camera
+ * @param {Cut[]} cuts
  * @param {number} tick
  */
-export function drawPointers(context, mirror, { origin, scale, free, canvas }, tick) {
+export function drawPointers(context, mirror, { origin, scale, free }, cuts, tick) {
   const [middleX, middleY] = [free.x + free.w / 2, free.y + free.h / 2];
-  for (const { x, y, colour, text } of landmarks(mirror, tick)) {
+  for (const { x, y, colour, text } of landmarks(mirror, cuts, tick)) {
     const [atX, atY] = [origin.x + x * scale, origin.y + y * scale];
-    if (atX > 0 && atX < canvas.clientWidth && atY > 0 && atY < canvas.clientHeight) continue;
+    if (atX > free.x && atX < free.x + free.w && atY > free.y && atY < free.y + free.h) continue;
     const [dx, dy] = [atX - middleX, atY - middleY];
     const [share, angle] = [Math.min((free.w / 2 - 16) / Math.abs(dx), (free.h / 2 - 16) / Math.abs(dy)), Math.atan2(dy, dx)];
     context.save();

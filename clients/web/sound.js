@@ -1,6 +1,7 @@
 // Short synthesised sounds, so that the page needs no audio files. Muting is remembered.
 /** @import { Mirror, Update } from "../js/src/index.js" */
 import { byId } from "./dom.js";
+import { keep, recall } from "./saved.js";
 
 /** @type {Record<string, [OscillatorType, number, number, number]>} The wave, its first and last pitch, and seconds. */
 const SOUNDS = {
@@ -23,12 +24,12 @@ const EARSHOT = 18;
 
 /** @type {AudioContext | undefined} */
 let audio;
-let isMuted = localStorage.getItem("paintwar.muted") === "true";
+let isMuted = recall("muted") === "true";
 
 export function setUpSound() {
   const show = () => Object.assign(byId("mute"), { textContent: isMuted ? "Muted" : "Sound", ariaPressed: String(isMuted) });
   byId("mute").onclick = () => {
-    localStorage.setItem("paintwar.muted", String((isMuted = !isMuted)));
+    keep("muted", String((isMuted = !isMuted)));
     show();
   };
   show();

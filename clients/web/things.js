@@ -148,19 +148,20 @@ export function drawThings(context, mirror, tick) {
 }
 
 /**
- * Outlines where the player's first skill with a pattern would land, while it is ready.
+ * Outlines where a skill would land, while it is ready. The default is the first that has a pattern.
  * @param {CanvasRenderingContext2D} context
  * @param {Mirror} mirror
  * @param {{ x: number, y: number, facing: string } | undefined} me Where the player is drawn.
+ * @param {string | undefined} aimed
  * @param {number} tick
  */
-export function drawAim(context, mirror, me, tick) {
+export function drawAim(context, mirror, me, aimed, tick) {
   const { player = 0, width, height } = mirror.welcome;
-  const skill = me && mirror.skillsOf(player).find(({ pattern }) => pattern.length);
+  const skill = me && mirror.skillsOf(player).find(({ name, pattern }) => (aimed ? name === aimed : pattern.length));
   if (!me || !skill || mirror.readyAt(player, skill.name) > tick + 1) return;
-  const [[dx, dy]] = patternOf({ ...skill, pattern: [0, -skill.reach] }, me.facing);
+  const [[dx, dy]] = patternOf({ ...skill, effect: "", pattern: [0, skill.effect === "dash" ? 0 : -skill.reach] }, me.facing);
   const [x, y] = [[me.x + dx, width], [me.y + dy, height]].map(([at, side]) => Math.min(Math.max(Math.round(at), 0), side - 1));
-  const tiles = patternOf(skill, me.facing).map(([right, down]) => [x + right, y + down]);
+  const tiles = (skill.effect === "mine" ? [[0, 0]] : patternOf(skill, me.facing)).map(([right, down]) => [x + right, y + down]);
   fill(context, squares(tiles), "#fff", 0.14);
   context.setLineDash([0.25, 0.25]);
   edge(context, outline(tiles), "#fff", 0.06);

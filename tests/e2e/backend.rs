@@ -86,8 +86,7 @@ async fn keys_rotate_and_outlast_an_outage_and_a_kill() {
     let claims = json!({"iss": "studio", "sub": 7, "name": "ada@a.example", "app": {"side": "2"}});
     assert_eq!(server.refusal(old.join(claims.clone())).await, closed(4001, "keys_unavailable"));
     backend.lock().unwrap().answer = Some(json!({"keys": [{"kty": "EC", "crv": "P-521"}, old.jwk()]}).to_string());
-    let mut ada = server.connect(old.join(claims.clone())).await;
-    until_snapshot(&mut ada).await;
+    let ada = server.connect(old.join(claims.clone())).await;
     assert_eq!((&*ada.mirror().roster()[&1].name, ada.mirror().welcome().team), ("Typed", Some(2)));
     assert_eq!(server.info(&id_of(&ada))["players"][0]["subject"], "7");
     assert!(server.log.lock().unwrap().contains("P-521"));
@@ -102,7 +101,7 @@ async fn keys_rotate_and_outlast_an_outage_and_a_kill() {
     backend.lock().unwrap().answer = None;
     server.restart();
     server.connect(old.join(claims.clone())).await;
-    eventually("a fetch fails", || (server.metric("jwks_failures") > 0).then_some(())).await;
+    eventually("a fetch fails", || (server.metric("jwks_failures_total") > 0).then_some(())).await;
     backend.lock().unwrap().answer = Some(json!({"keys": [new.jwk()]}).to_string());
     eventually("the new key comes", || (server.log.lock().unwrap().matches("are taken up").count() == 2).then_some(()))
         .await;
@@ -144,7 +143,7 @@ async fn a_roster_is_kept_and_its_result_is_found(first: &Server, second: &Serve
     let crowded = json!([{"subject": "a", "team": 1}, {"subject": "b", "team": 1}]);
     assert_eq!(first.call("POST /v1/matches", json!({"preset": "classic", "roster": crowded})).0, 400);
     let id = first.create(json!({"preset": "teams", "roster": roster, "lobby_seconds": 1}));
-    assert_eq!(second.refusal(by("eve", join_match(&id))).await, closed(4501, "not_invited"));
+    assert_eq!(first.refusal(by("eve", join_match(&id))).await, closed(4501, "not_invited"));
     let (mut ada, mut bo) =
         (second.connect(by("ada", join_match(&id))).await, first.connect(by("bo", join_match(&id))).await);
     until_playing(&mut ada).await;
@@ -230,7 +229,7 @@ async fn across_a_cluster() {
     bans_and_presets_reach_every_node_and_outlast_a_kill(&mut first, Some(&second)).await;
     first.process.kill();
     backend.lock().unwrap().answer = Some(String::new());
-    eventually("the other node delivers", || (second.metric("webhook_deliveries") >= 2).then_some(())).await;
+    eventually("the other node delivers", || (second.metric("webhook_deliveries_total") >= 2).then_some(())).await;
 }
 
 #[tokio::test]
@@ -240,12 +239,12 @@ async fn a_result_is_signed_and_sent_until_it_is_taken_across_a_kill() {
     let mut server = Server::start(&[&format!("results_webhook_url={url}"), &secret]);
     let ids: Vec<_> = (0..70).map(|_| server.create(json!({"preset": "classic"}))).collect();
     ids.iter().for_each(|id| drop(server.end(id)));
-    eventually("all fail, and fail again", || (server.metric("webhook_failures") >= 128).then_some(())).await;
+    eventually("all fail, and fail again", || (server.metric("webhook_failures_total") >= 128).then_some(())).await;
     assert_eq!(server.metric("webhook_pending"), 64);
     server.process.kill();
     *backend.lock().unwrap() = Backend { answer: Some(String::new()), requests: Vec::new() };
     server.restart();
-    eventually("all are taken", || (server.metric("webhook_deliveries") == 70).then_some(())).await;
+    eventually("all are taken", || (server.metric("webhook_deliveries_total") == 70).then_some(())).await;
     let requests = std::mem::take(&mut backend.lock().unwrap().requests);
     let (head, body) = requests.iter().rfind(|(head, _)| header(head, "webhook-id") == ids[69]).unwrap();
     let signed = format!("{}.{}.{body}", ids[69], header(head, "webhook-timestamp"));

@@ -137,10 +137,14 @@ fn frames_are_sent_and_read_as_each_release_sent_them() {
             let sent: Vec<_> = sent.flat_map(Frames::parts).collect();
             assert_eq!(sent.len(), frozen.len(), "{name}.{kind}");
             for (sent, frozen) in sent.into_iter().zip(&frozen).filter(|(sent, frozen)| sent != frozen) {
-                // The first release left out the cooldowns of a player who walks into view.
-                let Ok(ServerMessage::Tick(mut tick)) = format.decode(sent) else { panic!("{name}.{kind} differs") };
-                assert!(view.is_some() && !std::mem::take(&mut tick.cooldowns).is_empty(), "{name}.{kind} differs");
-                assert_eq!(Ok(ServerMessage::Tick(tick)), format.decode(frozen));
+                // The first release left out the credits, and the cooldowns of a player who walks into view.
+                let mut message = format.decode(sent).unwrap();
+                if let ServerMessage::End(end) = &mut message {
+                    end.credits.clear();
+                } else if let (ServerMessage::Tick(tick), Some(_)) = (&mut message, view) {
+                    tick.cooldowns.clear();
+                }
+                assert_eq!(Ok(message), format.decode(frozen), "{name}.{kind}");
             }
         }
     }

@@ -27,7 +27,8 @@ async fn a_party_stays_together_twice(doors: &[&Server]) {
     let _strangers = (doors[0].connect(join("teams")).await, doors[0].connect(join("teams")).await);
     let party = join_all(doors.iter().map(|door| door.connect(in_party("teams", 3)))).await;
     assert!(party.iter().all(|member| place(member) == place(&party[0])));
-    assert_eq!(doors[1].refusal(rematch(&party[0])).await, closed(4505, "wrong_phase"));
+    let too_soon = doors[1].try_connect(rematch(&party[0]), once()).await.err().unwrap();
+    assert!(too_soon.to_string().contains("wrong_phase"), "{too_soon}");
     doors[2].end(&id_of(&party[0]));
     let again = join_all(doors.iter().zip(&party).map(|(door, member)| door.connect(rematch(member)))).await;
     assert!(again.iter().all(|member| place(member) == (id_of(&again[0]), place(&party[0]).1)));
@@ -88,8 +89,7 @@ async fn a_private_lobby_is_arranged_outlives_its_creator_and_a_kill_and_is_play
     })
     .await;
     server.restart();
-    let mut creator = server.connect(back).await;
-    until_snapshot(&mut creator).await;
+    let creator = server.connect(back).await;
     assert_eq!(
         (creator.mirror().welcome().bot_level.as_deref(), creator.mirror().roster()[&2].team),
         (Some("hard"), 1)

@@ -22,6 +22,7 @@ import { Predictor } from "./predictor.js";
  * @property {{ roundTripMs: number, tick: number }} pong
  * @property {string} desync The mirror disagreed with the server, and a snapshot has been asked for.
  * @property {number} reconnecting The connection was lost with this close code, and another is being made.
+ * @property {ClosedError} retrying A connection or a try at one has failed for this cause, and another will be made.
  * @property {ClosedError} closed Nothing follows. After `end` or `close()` the code is 1000.
  * @property {{ text: string, sent: boolean }} frame Every message as it is on the wire.
  */
@@ -378,6 +379,7 @@ export class Client {
     const backoff = Math.min(100 * 2 ** this.#failures++, 1000) * (0.5 + Math.random() / 2);
     this.#timer = setTimeout(() => this.#open(this.#url, this.#first, 0), backoff);
     if (wasAdmitted) this.#emit("reconnecting", code);
+    this.#emit("retrying", error);
   }
 
   /** @param {ClosedError} error */

@@ -27,8 +27,11 @@ use situation::Tools;
 /// Tiles that all the bots of a match may search in one tick. A bot that finds it spent plans in the next.
 const SEARCH_TILES_A_TICK: u32 = 40_000;
 
-const NAMES: [&str; 12] =
-    ["Ochre", "Indigo", "Sienna", "Cobalt", "Umber", "Madder", "Viridian", "Saffron", "Sepia", "Cerise", "Teal", "Jet"];
+/// None is a colour, which would not be its team's.
+const NAMES: [&str; 12] = [
+    "Roller", "Sponge", "Stencil", "Easel", "Bristle", "Palette", "Bucket", "Canvas", "Primer", "Nozzle", "Smudge",
+    "Drip",
+];
 
 /// Seats bots until every team has `per_team` players, and hands each command that was applied to `record`.
 pub fn fill_seats(game: &mut Game, per_team: u32, mut record: impl FnMut(&Command)) {

@@ -62,8 +62,8 @@ fn a_client_ignores_new_fields_at_any_depth() {
         json!({
             "type": "snapshot", "tick": 1, "view": {"x": 0, "y": 0, "w": 32, "h": 32},
             "scores": [[1, 4, -3], {"team": 2, "score": 1}], "events": [["isolated", 1, 2]],
-            "roster": [[1, 1, "Ada", false, true]], "players": [[1, 1, 0, 0, 0, "up", 0, 0]],
-            "casts": [[1, "dash", 0, 0, "up", 61]], "cooldowns": [[1, "dash", 61]],
+            "roster": [[1, 1, "Ada", false, true]], "players": [[1, 1, 0, 0, 0, "up", 0, 0, [0, 0, 0, 0]]],
+            "casts": [[1, "dash", 0, 0, "up", 61, 2]], "cooldowns": [[1, "dash", 61]],
         }),
         json!({
             "type": "end", "tick": 3, "reason": "time", "durable": true,
