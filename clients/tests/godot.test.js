@@ -3,7 +3,6 @@ import { spawn } from "node:child_process";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import test from "node:test";
-import { Client } from "../js/src/index.js";
 import { COMB, CUT, ROOT, cluster, scratch, serve } from "./support.js";
 
 /** Returns a function that gives the driver's next line, or an error of the script. */
@@ -34,8 +33,6 @@ test("it holds a split snapshot through a cut and a restart, and sees the end", 
 test("it follows a redirect, and plays", async (t) => {
   const [owner, door] = await cluster(t);
   const { id } = await owner.call("POST", "matches", { preset: "teams", clock: "manual" });
-  const first = await Client.connect(owner.url, { type: "join", match: id });
-  t.after(() => first.close());
   const next = drive(t, door.url, { type: "join", match: id });
   assert.match(await next(), /^> snapshot/);
   const stepping = setInterval(() => owner.call("POST", `matches/${id}/step`, {}).catch(() => {}), 50);

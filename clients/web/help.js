@@ -21,8 +21,9 @@ const EFFECTS = {
  * @param {number} tickRate
  */
 export function describe({ effect, reach, pattern, cooldown_ticks }, tickRate) {
-  const where = pattern.length ? (reach ? `, ${reach} tiles ahead` : ", where you stand") : reach ? `, up to ${reach} tiles` : "";
-  return `${EFFECTS[effect] ?? effect}${where}. Ready again in ${Number((cooldown_ticks / tickRate).toFixed(1))} s.`;
+  const tiles = reach === 1 ? "1 tile" : `${reach} tiles`;
+  const where = pattern.length ? (reach ? `, ${tiles} ahead` : ", where you stand") : reach ? `, up to ${tiles}` : "";
+  return `${EFFECTS[effect] ?? effect}${where}. Ready again in ${Number((cooldown_ticks / tickRate).toFixed(1))}\u00a0s.`;
 }
 
 /** @param {Mirror} mirror */

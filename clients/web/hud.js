@@ -37,7 +37,7 @@ export class Hud {
     }
     const seconds = Math.max(Math.ceil((mirror.phaseEndsAt ? mirror.phaseEndsAt - tick : 0) / tick_rate), 0);
     const clock = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
-    byId("clock").textContent = rules.preset ? clock : String(mirror.tick);
+    byId("clock").textContent = mirror.phaseEndsAt ? clock : rules.preset ? "–:––" : String(mirror.tick);
     byId("clock").classList.toggle("urgent", mirror.phase === "overtime" || (mirror.phase === "playing" && seconds > 0 && seconds <= 10));
     const goal = rules.winning_score ? `first to ${rules.winning_score}` : "most tiles wins";
     byId("phase").textContent = playback ? "replay" : mirror.phase === "playing" && rules.preset ? goal : mirror.phase;

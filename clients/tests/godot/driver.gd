@@ -17,7 +17,7 @@ func _idle(_delta):
 
 
 func _on_received(message):
-	if message.type == "snapshot" and client.welcome.has("player"):
+	if message.get("phase") == "playing" and client.welcome.has("player"):
 		client.move("down")
 	if message.type in ["snapshot", "end"] or message.has("events"):
 		printerr("> %s %d %d" % [message.type, client.scores[1], client.cell(150, 0)])
