@@ -27,22 +27,17 @@ pub fn read_bytes(path: &Path) -> Outcome<Vec<u8>> {
     if size as u64 > limit { Err(too_large()) } else { Ok(bytes) }
 }
 
-/// UTF-8, or UTF-16 with a byte order mark as Windows tools write it. Every kind of line end becomes `\n`.
+/// UTF-8, or UTF-16 with a byte order mark.
 pub fn read_text(path: &Path) -> Outcome<String> {
-    let bytes = read_bytes(path)?;
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        String::from_utf16(&bytes.as_chunks().0.iter().map(|&pair| unit(pair)).collect::<Vec<_>>())
-            .map_err(in_file(path))
-    };
-    let text = match bytes[..] {
-        [0xff, 0xfe, ..] => utf16(u16::from_le_bytes)?,
-        [0xfe, 0xff, ..] => utf16(u16::from_be_bytes)?,
-        _ => String::from_utf8(bytes).map_err(|error| {
-            let line = error.as_bytes()[..error.utf8_error().valid_up_to()].split(|&byte| byte == b'\n').count();
-            in_file(path)(format!("line {line} is not UTF-8: save the file as UTF-8"))
-        })?,
-    };
-    Ok(text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}').replace("\r\n", "\n").replace('\r', "\n"))
+    Ok(paintwar_territory::plain_lines(&encoding_rs::UTF_8.decode(&read_bytes(path)?).0))
+}
+
+/// Reads the files that a map names, which lie beside it.
+pub fn beside(map: &Path) -> impl Fn(&str) -> Result<String, String> {
+    move |name| match map.with_file_name("").join(name) {
+        path if path.is_file() => read_text(&path).map_err(Failure::into_message),
+        _ => Err("there is no such file".into()),
+    }
 }
 
 pub fn write(path: &Path, bytes: &[u8]) -> Outcome {

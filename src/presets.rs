@@ -9,7 +9,7 @@ use paintwar_game::{Preset, PresetFile};
 
 use crate::{
     failure::{Failure, Outcome, in_file},
-    files::read_text,
+    files::{beside, read_text},
 };
 
 const BUILT_IN: [(&str, &str); 6] = [
@@ -58,7 +58,8 @@ pub fn one(name_or_path: &str) -> Outcome<Preset> {
 pub fn from_file(path: &Path) -> Outcome<Preset> {
     let (file, map_path) = resolve(path, &mut Vec::new())?;
     let map_text = map_path.as_deref().map(read_text).transpose().map_err(|failure| failure.under(path, "map.file"))?;
-    Preset::new(&name_of(path), &file, map_text.as_deref()).map_err(in_file(path))
+    Preset::with_files(&name_of(path), &file, map_text.as_deref(), &beside(map_path.as_deref().unwrap_or(path)))
+        .map_err(in_file(path))
 }
 
 fn built_in(name: &str) -> Outcome<PresetFile> {

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use crate::{
     failure::{Outcome, in_file},
-    files::read_text,
+    files::{beside, read_text},
 };
 
 pub struct Scenario {
@@ -35,7 +35,9 @@ impl Scenario {
         let Extras { map, ticks } = wire::read_strictly(Value::Object(extras)).map_err(in_file(path))?;
         let read_map = |name: String| {
             let path = path.with_file_name("").join(name);
-            Map::parse(&read_text(&path)?, &MapLayers::default()).map_err(in_file(&path))
+            Map::read(&read_text(&path)?, &MapLayers::default(), &beside(&path))
+                .map(|(map, _)| map)
+                .map_err(in_file(&path))
         };
         let map = map.map(read_map).transpose()?;
         for (key, side) in map.iter().flat_map(|map| [("width", map.width()), ("height", map.height())]) {

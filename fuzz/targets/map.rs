@@ -3,8 +3,11 @@
 use paintwar_game::{Map, MapLayers, Preset};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let layers = MapLayers::new(Some(vec!["walls".into()]), Vec::new());
-    if let Ok(mut map) = Map::parse(text, &layers)
+    // What follows a form feed is every tileset and template that the map names.
+    let (text, beside) = text.split_once('\u{c}').unwrap_or((text, ""));
+    let mut layers = MapLayers::new(Some(vec!["walls".into()]), Vec::new());
+    layers.wall_properties.extend((!beside.is_empty()).then(|| "collides".into()));
+    if let Ok((mut map, _)) = Map::read(text, &layers, &|_| Ok(beside.into()))
         && map.terrain().len() <= 400
         && map.place_bases(3, 2).is_ok()
     {

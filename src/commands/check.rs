@@ -1,3 +1,5 @@
+mod fairness;
+
 use std::{
     collections::BTreeSet,
     io::Write,
@@ -7,10 +9,11 @@ use std::{
 use paintwar_game::{Direction, Map, MapLayers, Preset};
 use paintwar_server::ConfigBuilder;
 use paintwar_territory::{Cell, Engine, Team, Territory};
+use serde_json::json;
 
 use crate::{
     failure::{Failure, Outcome, in_file},
-    files::{self, read_text},
+    files::{self, beside, print_json, read_text},
     picture::Picture,
     presets,
     scenario::Scenario,
@@ -35,12 +38,18 @@ pub struct Arguments {
     /// For a map: the preset, by name or path, whose rules and number of teams it is checked with
     #[arg(long, default_value = "classic")]
     preset: String,
-    /// For a Tiled map: a layer or group whose tiles are walls; may be repeated
+    /// For a Tiled map: a layer or group whose tiles or shapes are walls; may be repeated
     #[arg(long, value_name = "NAME")]
     wall_layer: Vec<String>,
     /// For a Tiled map: a layer or group whose tiles are obstacles; may be repeated
     #[arg(long, value_name = "NAME")]
     obstacle_layer: Vec<String>,
+    /// For a Tiled map: a property that makes a wall of any tile or object that has it; may be repeated
+    #[arg(long, value_name = "NAME")]
+    wall_property: Vec<String>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
 }
 
 pub fn run(arguments: Arguments, out: &mut impl Write) -> Outcome {
@@ -56,15 +65,18 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> Outcome {
     if is("toml") {
         return check_preset(&arguments, &presets::from_file(path)?, out);
     }
-    let is_tiled = text.contains("\"tilewidth\"") || text.contains("\"layers\"");
-    if (is("json") || text.trim_start().starts_with('{')) && !is_tiled {
+    let is_map = ["\"tilewidth\"", "\"layers\"", "\"jsonVersion\"", "\"LDtk"].iter().any(|mark| text.contains(mark));
+    if (is("json") || text.trim_start().starts_with('{')) && !is_map {
         let Scenario { territory, ticks } = Scenario::parse(path, &text, Engine::Reference)?;
-        return show(&arguments, &format!("scenario: {} ticks", ticks.len()), &territory, out);
+        return show(&arguments, &format!("scenario: {} ticks", ticks.len()), &territory, Vec::new(), out);
     }
     let walls = Some(arguments.wall_layer.clone()).filter(|names| !names.is_empty());
-    let map = Map::parse(&text, &MapLayers::new(walls, arguments.obstacle_layer.clone())).map_err(in_file(path))?;
+    let mut layers = MapLayers::new(walls, arguments.obstacle_layer.clone());
+    layers.wall_properties = arguments.wall_property.clone();
+    let (map, warnings) = Map::read(&text, &layers, &beside(path)).map_err(in_file(path))?;
     let kind = if map.bases().is_empty() { "map: bases placed for it" } else { "map: its own bases" };
-    show_preset(&arguments, kind, &presets::one(&arguments.preset)?.with_map(map).map_err(in_file(path))?, out)
+    let preset = presets::one(&arguments.preset)?.with_map(map).map_err(in_file(path))?;
+    show_preset(&arguments, kind, (&preset, "FILE.toml (a preset with this map in `map.file`)"), warnings, out)
 }
 
 /// A server config has no tables, and neither of a preset's two top-level keys.
@@ -90,6 +102,9 @@ fn check_config(arguments: &Arguments, text: &str, out: &mut impl Write) -> Outc
     let config = builder.settings().map_err(in_file(&arguments.file))?;
     let presets = presets::all(config.presets_dir.as_deref())?;
     let names: Vec<_> = presets.iter().map(Preset::name).collect();
+    if arguments.json {
+        return print_json(out, &json!({"presets": names, "warnings": []}));
+    }
     Ok(writeln!(out, "{} is a valid server config, with presets {}", arguments.file.display(), names.join(", "))?)
 }
 
@@ -98,20 +113,32 @@ fn check_preset(arguments: &Arguments, preset: &Preset, out: &mut impl Write) ->
     let skills: Vec<_> = rules.skills.iter().map(|skill| skill.name.as_str()).collect();
     let (seats, seconds) = (rules.players_per_team, rules.duration_ticks / rules.tick_rate);
     let kind = format!("preset: {seats} to a team, {seconds} s, skills [{}]", skills.join(", "));
-    show_preset(arguments, &kind, preset, out)
+    show_preset(arguments, &kind, (preset, &arguments.file.to_string_lossy()), preset.warnings().into(), out)
 }
 
-fn show_preset(arguments: &Arguments, kind: &str, preset: &Preset, out: &mut impl Write) -> Outcome {
+fn show_preset(
+    arguments: &Arguments,
+    kind: &str,
+    (preset, called): (&Preset, &str),
+    mut warnings: Vec<String>,
+    out: &mut impl Write,
+) -> Outcome {
     let game = preset.new_game(arguments.seed, Engine::Reference).map_err(in_file(&arguments.file))?;
     let (goal, floor) =
         (preset.rules().winning_score, game.territory().cells().iter().filter(|&&cell| cell != Cell::WALL).count());
     if goal as usize > floor {
-        eprintln!("warning: {goal} points win, but the map has only {floor} tiles that can score");
+        warnings.push(format!("{goal} points win, but the map has only {floor} tiles that can score"));
     }
     if let Some((first, parted)) = walled_off(game.territory()) {
-        eprintln!("warning: walls part team {parted}'s base from team {first}'s, so they can never meet");
+        warnings.push(format!("walls part team {parted}'s base from team {first}'s, so they can never meet"));
     }
-    show(arguments, kind, game.territory(), out)
+    if let Some(wins) = preset.may_be_unfair().then(|| fairness::uneven_wins(preset)).flatten() {
+        warnings.push(format!(
+            "the bases are not fair: in a short trial, equal bots won {wins:?} percent by seat. Draw the bases on a map, and \
+             measure with: paintwar tournament --matches 400 --preset {called}"
+        ));
+    }
+    show(arguments, kind, game.territory(), warnings, out)
 }
 
 /// The team of the first base, and one that cannot be walked to from there even by breaking obstacles.
@@ -134,11 +161,29 @@ fn walled_off(territory: &Territory) -> Option<(Team, Team)> {
     bases().find(|(team, _)| !reached.contains(team)).map(|(parted, _)| (first, parted))
 }
 
-fn show(arguments: &Arguments, kind: &str, territory: &Territory, out: &mut impl Write) -> Outcome {
+fn show(
+    arguments: &Arguments,
+    kind: &str,
+    territory: &Territory,
+    warnings: Vec<String>,
+    out: &mut impl Write,
+) -> Outcome {
     let count = |kind: Cell| territory.cells().iter().filter(|&&cell| cell == kind).count();
     let (width, height, teams) = (territory.width(), territory.height(), territory.teams().len());
-    writeln!(out, "{} is a valid {kind}", arguments.file.display())?;
-    writeln!(out, "{width}×{height}, {teams} teams, {} walls, {} obstacles", count(Cell::WALL), count(Cell::OBSTACLE))?;
+    let (walls, obstacles) = (count(Cell::WALL), count(Cell::OBSTACLE));
+    if arguments.json {
+        let bases: Vec<_> = territory
+            .bases()
+            .iter()
+            .map(|it| json!({"team": it.team, "x": it.rect.x, "y": it.rect.y, "w": it.rect.w, "h": it.rect.h}))
+            .collect();
+        let read = json!({"width": width, "height": height, "teams": teams, "walls": walls, "obstacles": obstacles, "bases": bases, "warnings": warnings});
+        print_json(out, &read)?;
+    } else {
+        warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
+        writeln!(out, "{} is a valid {kind}", arguments.file.display())?;
+        writeln!(out, "{width}×{height}, {teams} teams, {walls} walls, {obstacles} obstacles")?;
+    }
     let draw = |path: &Path| files::write(path, &Picture::of(territory, &[], PICTURE_PIXELS).png());
     arguments.png.as_deref().map_or(Ok(()), draw)
 }

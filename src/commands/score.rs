@@ -12,11 +12,11 @@ use crate::{
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  printf '.....\\nXXXXX\\n.....\\nOOOOO\\n.....\\n' | paintwar score - --komi 6.5")]
 pub struct Arguments {
-    /// A file with a line for each row: X for Black, O for White and . for empty; or - for standard input
+    /// SGF, or a line for each row with X for Black, O for White and . for empty; - is standard input
     board: PathBuf,
-    /// Points that are added to White's area
-    #[arg(long, default_value_t = 0.0, value_name = "K", allow_negative_numbers = true)]
-    komi: f64,
+    /// Points that are added to White's area [default: an SGF record's, or else 0]
+    #[arg(long, value_name = "K", allow_negative_numbers = true)]
+    komi: Option<f64>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -48,10 +48,16 @@ struct Result {
 }
 
 pub fn run(Arguments { board, komi, json }: Arguments, out: &mut impl Write) -> Outcome {
-    if !komi.is_finite() {
+    if komi.is_some_and(|komi| !komi.is_finite()) {
         return Err(Failure::Input("--komi must be a number".into()));
     }
     let position = Position::parse(&read_text(&board)?).map_err(in_file(&board))?;
+    // Some servers write 375 for 3¾ stones, which is not a number of points.
+    let recorded = |text: &str| {
+        let points = text.replace(',', ".").parse().ok().filter(|komi: &f64| komi.abs() < 150.0);
+        points.ok_or_else(|| in_file(&board)(format!("KM[{text:.20}] is not a komi in points: give it with --komi")))
+    };
+    let komi = komi.map(Ok).or_else(|| position.komi().map(recorded)).unwrap_or(Ok(0.0))?;
     let (width, stones, owners) = (position.width(), position.stones(), position.ownership());
     let empty_points = |owner: Option<Colour>| -> Vec<Point> {
         let points = (0..stones.len()).filter(|&point| stones[point].is_none() && owners[point] == owner);

@@ -38,7 +38,7 @@ pub use command::{Command, Refusal, Winner};
 pub use dice::Dice;
 pub use ending::{Credit, EndReason, Standing};
 pub use game::{Cast, Game, Outcome, Phase};
-pub use map::{Map, MapLayers};
+pub use map::{Map, MapFiles, MapLayers};
 use paintwar_territory::{Cell, Rect, runs};
 pub use parts::{
     Gear, Parts,

@@ -1,14 +1,14 @@
 mod schema;
 mod skills;
 
-use std::{fmt, str::FromStr, sync::Arc};
+use std::{cell::RefCell, collections::BTreeMap, fmt, str::FromStr, sync::Arc};
 
 use paintwar_territory::{Enclosure, Engine, MAX_TEAM, Scoring, Team, Tick};
 use schema::{Document, MapTable};
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
-use crate::{Error, Game, Map, Rules, invalid, map::Recipe, within};
+use crate::{Error, Game, Map, MapFiles, Rules, invalid, map::Recipe, within};
 
 /// How well a bot plays.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -51,7 +51,6 @@ pub struct PresetFile {
 impl PresetFile {
     /// Reads the text. An unknown key or a value of the wrong type is refused with its line.
     pub fn parse(text: &str) -> Result<Self, Error> {
-        let text = text.trim_start_matches('\u{feff}');
         let describe = |error: toml::de::Error| Error::Invalid(error.to_string().trim_end().into());
         let document: Document = toml::from_str(text).map_err(describe)?;
         let table = toml::from_str(text).map_err(describe)?;
@@ -110,8 +109,18 @@ pub struct Preset {
     map: MapSource,
     /// Under trails, the number of teams, none of which has a base.
     baseless_teams: Option<u32>,
-    /// What it was made from, for those that extend it.
-    source: Arc<(PresetFile, Option<String>)>,
+    source: Arc<Source>,
+    warnings: Vec<String>,
+    has_placed_bases: bool,
+}
+
+/// What a preset was made from, for those that extend it.
+#[derive(Debug)]
+struct Source {
+    file: PresetFile,
+    map_text: Option<String>,
+    /// The tilesets and templates that its map needed, by path.
+    map_files: BTreeMap<String, String>,
 }
 
 impl Preset {
@@ -126,6 +135,11 @@ impl Preset {
 
     /// A preset from a file that has inherited all that it extends, with the text of its map file if it has one.
     pub fn new(name: &str, file: &PresetFile, map_text: Option<&str>) -> Result<Self, Error> {
+        Self::with_files(name, file, map_text, &|_| Err("it was not supplied".into()))
+    }
+
+    /// The same with the files that a Tiled map names.
+    pub fn with_files(name: &str, file: &PresetFile, map_text: Option<&str>, files: MapFiles) -> Result<Self, Error> {
         let is_plain = |symbol: char| symbol.is_ascii_alphanumeric() || matches!(symbol, '_' | '-');
         if !(1..=32).contains(&name.len()) || !name.chars().all(is_plain) {
             return invalid(format!("{name:?} cannot name a preset: use 1 to 32 letters, digits, `_` or `-`"));
@@ -137,9 +151,20 @@ impl Preset {
         if baseless_teams.is_some() && document.territory.scoring != Scoring::Painted {
             return invalid("with `[trails]` nobody has a base, so `territory.scoring` must be \"painted\"");
         }
+        let map_files = RefCell::new(BTreeMap::new());
+        let noting =
+            |path: &str| files(path).inspect(|text| drop(map_files.borrow_mut().insert(path.into(), text.clone())));
+        let (map, warnings, has_placed_bases) =
+            map_source(&document.map, (map_text, &noting), baseless_teams.is_none())?;
         let preset = Self {
             baseless_teams,
-            source: Arc::new((file.clone(), map_text.map(Into::into))),
+            source: Arc::new(Source {
+                file: file.clone(),
+                map_text: map_text.map(Into::into),
+                map_files: map_files.take(),
+            }),
+            warnings,
+            has_placed_bases,
             lobby_ticks: document.ticks("match.lobby_seconds", document.flow.lobby_seconds)?,
             grace_ticks: document.ticks("territory.grace_seconds", document.territory.grace_seconds)?,
             enclosure: document.territory.enclosure,
@@ -147,7 +172,7 @@ impl Preset {
             say: document.flow.say,
             bot_level: document.bots.level,
             bots_per_team: document.bots.per_team.unwrap_or(u32::MAX).min(rules.players_per_team),
-            map: map_source(&document.map, map_text, baseless_teams.is_none())?,
+            map,
             description: document.description,
             rules,
         };
@@ -170,20 +195,35 @@ impl Preset {
             known.iter().find(|it| it.name() == wanted).map(|it| &it.source).ok_or_else(unknown)
         });
         let parent = parent.transpose()?;
-        parent.inspect(|it| file.inherit(&it.0));
-        Self::new(name, &file, map_text.or_else(|| parent?.1.as_deref()))
+        parent.inspect(|it| file.inherit(&it.file));
+        let inherited = parent.filter(|_| map_text.is_none());
+        let files =
+            |path: &str| inherited.and_then(|it| it.map_files.get(path).cloned()).ok_or("embed it in the map".into());
+        Self::with_files(name, &file, map_text.or_else(|| parent?.map_text.as_deref()), &files)
     }
 
     /// The same preset on another map. One without bases gets as many as this preset has teams.
     pub fn with_map(&self, mut map: Map) -> Result<Self, Error> {
-        let own = self.map(0);
+        let (own, has_placed_bases) = (self.map(0), map.bases().is_empty() && self.baseless_teams.is_none());
         match self.baseless_teams {
             Some(_) => map = map.without_bases(),
             None => map.place_bases(own.teams() as u32, own.bases().first().map_or(1, |base| base.rect.w))?,
         }
-        let preset = Self { map: MapSource::Fixed(Arc::new(map)), ..self.clone() };
+        let preset =
+            Self { map: MapSource::Fixed(Arc::new(map)), has_placed_bases, warnings: Vec::new(), ..self.clone() };
         preset.new_game(0, Engine::Reference)?;
         Ok(preset)
+    }
+
+    /// What in its map file may not have been read as it was meant.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// Whether its teams' starts were chosen here, and are not all alike by their design.
+    pub fn may_be_unfair(&self) -> bool {
+        let is_uneven = matches!(&self.map, MapSource::Generated(recipe) if !recipe.is_even());
+        (self.has_placed_bases || is_uneven) && self.teams() > 1
     }
 
     /// What players ask for it by.
@@ -249,20 +289,26 @@ impl Preset {
     }
 }
 
-fn map_source(table: &MapTable, map_text: Option<&str>, has_bases: bool) -> Result<MapSource, Error> {
+/// It also gives the reader's warnings, and whether it has placed the bases.
+fn map_source(
+    table: &MapTable,
+    (map_text, files): (Option<&str>, MapFiles),
+    has_bases: bool,
+) -> Result<(MapSource, Vec<String>, bool), Error> {
     let Some(path) = table.file.as_deref().filter(|path| !path.is_empty()) else {
         let recipe = if has_bases {
             table.recipe()
         } else {
             Recipe { teams: 1, base_size: 1, bases_per_team: 1, ..table.recipe() }
         };
-        return Ok(MapSource::Generated(recipe.checked()?));
+        return Ok((MapSource::Generated(recipe.checked()?), Vec::new(), false));
     };
     let Some(text) = map_text else { return invalid(format!("the map file {path} was not supplied")) };
-    let mut map = Map::parse(text, &table.layers()).map_err(|error| error.at(path))?;
+    let (mut map, warnings) = Map::read(text, &table.layers(), files).map_err(|error| error.at(path))?;
     if !has_bases {
-        return Ok(MapSource::Fixed(Arc::new(map.without_bases())));
+        return Ok((MapSource::Fixed(Arc::new(map.without_bases())), warnings, false));
     }
+    let places_bases = map.bases().is_empty();
     map.place_bases(table.teams, table.base_size).map_err(|error| error.at(path))?;
-    Ok(MapSource::Fixed(Arc::new(map)))
+    Ok((MapSource::Fixed(Arc::new(map)), warnings, places_bases))
 }

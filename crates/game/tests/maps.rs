@@ -110,9 +110,9 @@ fn tiled_maps_read_in_every_encoding() {
         document.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
         Map::parse(&document.to_string(), &MapLayers::new(Some(vec!["solid".into()]), Vec::new()))
     };
-    // A flipped tile blocks, and a flip of nothing does not.
+    // A flipped tile blocks, and a flip of nothing does not. The group's offset moves tiles as it does bases.
     let ids = [0x8000_0005_u32, 0x4000_0000, 2, 0, 0, 0];
-    let expected = Map::parse("#.#\n.77", &MapLayers::default());
+    let expected = Map::parse(".#.\n.77", &MapLayers::default());
     assert_eq!(read(json!({"data": ids}), json!({})), expected);
     let bytes = ids.map(u32::to_le_bytes).concat();
     let zlib = |bytes: &[u8]| {
@@ -128,7 +128,6 @@ fn tiled_maps_read_in_every_encoding() {
     }
     let refusal = |layer, changes| read(layer, changes).unwrap_err().to_string();
     assert!(refusal(layer("zlib", zlib(&vec![0; 1 << 22])), json!({})).contains("more than the map's 6 tiles"));
-    assert!(refusal(json!({}), json!({"infinite": true})).contains("untick Infinite"));
     assert!(refusal(json!({}), json!({"width": 100_000})).contains("from 1 to 4096"));
 }
 
@@ -145,4 +144,136 @@ fn a_tiled_base_takes_the_team_in_its_name_or_a_spare_one() {
     assert_eq!(teams(&["Team 2", "Team 1"]), Ok(vec![2, 1]));
     assert_eq!(teams(&["Base 2", "Base", "Red"]), Ok(vec![2, 1, 3]));
     assert!(teams(&["Base 0"]).unwrap_err().contains("the number in its name"));
+}
+
+#[test]
+fn grids_titles_and_spaces_read_rightly_or_are_refused_by_name() {
+    let read = |text| Map::parse(text, &MapLayers::default()).map_err(|error| error.to_string());
+    let walls = [
+        "0,1,0\n1,1,0",
+        "Level one;;\n0;1;0\n;;\n1.0;1;0",
+        "-1,7,-1\n0,12,-1",
+        "0,1,0,\n1,1,0,",
+        "0 1 0\n1 1 0",
+        "010\n110",
+        ",#,\n#,\"#\",",
+    ];
+    walls.into_iter().for_each(|text| assert_eq!(read(text), read(".#.\n##."), "{text}"));
+    assert_eq!(read("1,.,#\n+,.,2"), read("My level\n1.#\n+.2"));
+    assert_eq!(read("#####\n#1  #\n# 2\n#####"), read("#####\n#1..#\n#.2..\n#####"));
+    for (text, cause) in [
+        ("0,1\n2,0", "line 2, cell 1"),
+        ("#REF!,1\n0,1", "#REF!"),
+        ("#. .#\n# ..#", "spaces"),
+        ("\u{fffd}PNG\n\u{1a}\n\0", "an image"),
+        (r#"{"jsonVersion": "1.5.3", "levels": []}"#, "LDtk"),
+    ] {
+        assert!(read(text).unwrap_err().contains(cause), "{text}");
+    }
+}
+
+/// A map of 6×3 tiles of 10 pixels, with files beside it.
+fn tmx(attributes: &str, inside: &str, walls: &str) -> Result<Map, String> {
+    let files = |path: &str| {
+        match path {
+        "sets/t.tsx" | "parts/../sets/t.tsx" => Ok(r#"<tileset tilewidth="10" tileheight="10" objectalignment="center"><tile id="1" type="base"/>
+            <tile id="0"><properties><property name="Collides" type="bool" value="true"/></properties></tile>
+            <tile id="2"><properties><property name="collides" type="bool" value="false"/></properties></tile></tileset>"#.into()),
+        "parts/keep.tx" => Ok(r#"<template><tileset firstgid="1" source="../sets/t.tsx"/><object gid="2" width="20" height="20"/></template>"#.into()),
+        "home.tj" => Ok(json!({"object": {"name": "Base", "width": 10, "height": 20}}).to_string()),
+        _ => Err("there is no such file".to_owned()),
+    }
+    };
+    let mut layers = MapLayers::new(Some(Vec::new()), Vec::new());
+    match walls.strip_prefix('.') {
+        Some(property) => layers.wall_properties.push(property.into()),
+        None => layers.walls = Some(walls.split_terminator(',').map(Into::into).collect()),
+    }
+    let text = format!(
+        r#"<?xml version="1.0"?><map width="6" height="3" tilewidth="10" tileheight="10" {attributes}>{inside}</map>"#
+    );
+    Map::read(&text, &layers, &files).map(|(map, _)| map).map_err(|error| error.to_string())
+}
+
+#[test]
+fn tmx_is_read_as_tiled_draws_it() {
+    let set = r#"<tileset firstgid="5" source="sets/t.tsx"/>"#;
+    let objects = |inside: &str| format!(r#"{set}<objectgroup name="Things">{inside}</objectgroup>"#);
+    let ground = r#"<layer name="Ground"><data encoding="csv">5,7,6,0,0,0,
+0,2147483653,0,0,0,0,
+0,0,0,0,0,0</data></layer>"#;
+    for (inside, walls, drawn) in [
+        (format!("{set}{ground}"), ".collides", "#..... .#.... ......"),
+        (format!(r#"<group offsetx="20" offsety="10">{ground}</group>"#), "Ground", "...... ..###. ...#.."),
+        (
+            objects(
+                r#"<object gid="6" x="10" y="10" width="20" height="20"/><object template="parts/keep.tx" x="50" y="20"/>"#,
+            ),
+            "",
+            "11.... 11..22 ....22",
+        ),
+        (
+            objects(
+                r#"<object template="home.tj" x="0" y="0"/><object template="home.tj" name="Base 1" x="50" y="10"/>"#,
+            ),
+            "",
+            "2..... 2....1 .....1",
+        ),
+        (
+            objects(
+                r#"<object name="Red Base 1"/><object name="BlueBase1" x="20"/><object name="red_base_2" x="40"/><object name="Lamp base" type="Scenery" y="10"/>"#,
+            ),
+            "",
+            "1.2.1. ...... ......",
+        ),
+        (
+            objects(r#"<object type="base"><polygon points="0,0 30,0 30,10 10,10 10,30 0,30"/></object>"#),
+            "",
+            "111... 1..... 1.....",
+        ),
+        (
+            objects(
+                r#"<object x="30" width="30" height="2" rotation="90"/><object x="50" y="10" width="90" height="10"/><object><point/></object>"#,
+            ),
+            "Things",
+            "..#... ..#..# ..#...",
+        ),
+    ] {
+        let [mut found, mut right] =
+            [tmx("", &inside, walls).unwrap(), Map::parse(&drawn.replace(' ', "\n"), &MapLayers::default()).unwrap()]
+                .map(|map| {
+                    (map.terrain().to_vec(), map.bases().iter().map(|it| (it.team, it.rect)).collect::<Vec<_>>())
+                });
+        found.1.sort();
+        right.1.sort();
+        assert_eq!(found, right, "{inside}");
+    }
+    let chunk = r#"<layer name="W"><data><chunk x="-2" y="-1" width="2" height="1"><tile gid="1"/><tile/></chunk></data></layer>"#;
+    let infinite = tmx(r#"infinite="1""#, &(objects(r#"<object name="Base"/>"#) + chunk), "W");
+    assert_eq!(infinite.ok(), Map::parse("#..\n..1", &MapLayers::default()).ok());
+
+    let lost = r#"<tileset firstgid="1" source="lost.tsx"/>"#;
+    assert!(tmx("", &format!("{lost}{ground}"), "Ground").is_ok());
+    assert!(tmx("", &objects(r#"<object name="Base"/><object template="tree.tx"/>"#), "").is_ok());
+    for (inside, walls, cause) in [
+        (format!("{lost}{ground}"), ".collides", "lost.tsx"),
+        (objects(r#"<object name="Base"/><object template="base.tx"/>"#), "", "base.tx"),
+        (format!("{set}{ground}"), ".solid", "nothing on the map has"),
+        ("<group>".repeat(100), "", "too deeply"),
+    ] {
+        assert!(tmx("", &inside, walls).unwrap_err().contains(cause), "{inside}");
+    }
+}
+
+#[test]
+fn teams_in_a_ring_are_all_as_far_from_their_neighbours() {
+    for (teams, seed) in [3, 5, 6, 7, 8].into_iter().flat_map(|teams| (0..8).map(move |seed| (teams, seed))) {
+        let recipe = format!("map = {{ width = 61, height = 50, teams = {teams}, obstacles = 400, walls = 100 }}");
+        let map = Preset::parse("ring", &recipe).unwrap().map(seed);
+        let pairs = map.bases().iter().zip(map.bases().iter().cycle().skip(1));
+        let gaps: Vec<_> = pairs
+            .map(|(a, b)| f64::from(a.rect.x.abs_diff(b.rect.x)).hypot(a.rect.y.abs_diff(b.rect.y).into()))
+            .collect();
+        assert!(gaps.iter().all(|gap| (gap - gaps[0]).abs() < 2.5) && map.board().is_ok(), "{gaps:?}");
+    }
 }

@@ -27,12 +27,17 @@ pub enum Format {
 #[error("{0}")]
 pub struct DecodeError(pub(crate) String);
 
+/// .NET and PowerShell put a byte order mark before the JSON that they send.
+pub(crate) fn json_of(bytes: &[u8]) -> &[u8] {
+    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
+}
+
 impl Format {
     /// Reads a message or the body of an answer. Unknown fields are ignored.
     pub fn decode<T: DeserializeOwned>(self, bytes: &[u8]) -> Result<T, DecodeError> {
         match self {
             Self::Json => {
-                let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+                let bytes = json_of(bytes);
                 // serde would read a struct from an array too, by position.
                 if !bytes.trim_ascii_start().starts_with(b"{") {
                     return Err(DecodeError("expected a JSON object".into()));

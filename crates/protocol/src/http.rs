@@ -14,7 +14,7 @@ use crate::{
 
 /// Reads the body of a request.
 pub fn decode_request<T: DeserializeOwned>(body: &[u8]) -> Result<T, DecodeError> {
-    let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
+    let body = crate::encode::json_of(body);
     Format::Json.decode::<IgnoredAny>(body)?;
     read_strictly(&mut serde_json::Deserializer::from_slice(body))
 }

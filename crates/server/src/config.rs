@@ -216,7 +216,6 @@ pub struct ConfigBuilder(Table);
 impl ConfigBuilder {
     /// Takes the text of a TOML file. Paths in it are relative to the file.
     pub fn file(&mut self, path: &Path, text: &str) -> Result<(), Error> {
-        let text = text.trim_start_matches('\u{feff}');
         // TOML's own errors quote the line, which may hold a secret.
         let place = |offset: usize| format!("{}, line {}", path.display(), text[..offset].matches('\n').count() + 1);
         let entries: std::collections::BTreeMap<toml::Spanned<String>, Value> =

@@ -33,7 +33,7 @@ pub fn kept_admin_token(directory: &Path) -> Result<String, Error> {
     std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
     let mut file = file.append(true).create(true).open(&path).map_err(|error| fault(&error))?;
     let mut token =
-        fs::read_to_string(&path).map_err(|error| fault(&error))?.trim_start_matches('\u{feff}').trim().to_owned();
+        paintwar_territory::plain_lines(&fs::read_to_string(&path).map_err(|error| fault(&error))?).trim().to_owned();
     if token.is_empty() {
         token = random_key().text();
         writeln!(file, "{token}").and_then(|()| file.sync_all()).map_err(|error| fault(&error))?;

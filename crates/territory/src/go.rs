@@ -1,12 +1,17 @@
 //! Go's area scoring: enclosure on a board without bases, where every stone counts as connected and alive.
 
+mod cells;
+mod diagram;
 mod json;
+mod play;
+mod printed;
+mod sgf;
 mod text;
 
 use json::json_rows;
 use text::{fault, typed_rows};
 
-use crate::{Cell, MAX_SIDE, State, regions::enclose};
+use crate::{Cell, MAX_SIDE, State, plain_lines, regions::enclose};
 
 /// What is on a point, or whom it counts for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,6 +27,7 @@ pub enum Colour {
 pub struct Position {
     width: usize,
     points: Vec<Option<Colour>>,
+    komi: Option<String>,
 }
 
 /// Why text is not a Go position.
@@ -38,10 +44,28 @@ impl Position {
     ///
     /// A stone is `X`, `B` or `1` for Black and `O`, `W` or `2` for White, in either case; an empty point is `.`,
     /// `+`, `-`, `_` or `0`. Points may be parted by spaces, commas or bars. Coordinate labels, blank lines and lines
-    /// that start with `#` are passed over. A JSON array of rows, each a string or an array, is read too.
+    /// that start with `#` are passed over. A JSON array of rows, each a string or an array, is read too, and so are
+    /// SGF, a diagram of Sensei's Library, and what GNU Go and KataGo print, with any title or Markdown fence.
     pub fn parse(text: &str) -> Result<Self, ParseError> {
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
-        let rows = if text.trim_start().starts_with('[') { json_rows(&text)? } else { typed_rows(&text)? };
+        let text = printed::inside_fence(&plain_lines(text));
+        if let Some(record) = sgf::read(&text) {
+            return record;
+        }
+        if text.lines().any(|line| line.trim_start().starts_with("$$")) {
+            return diagram::read(&text);
+        }
+        cells::refuse_spreadsheet_errors(&text)?;
+        let (board, titles) = printed::split(&text);
+        let rows = if board.trim_start().starts_with('[') {
+            json_rows(&board)?
+        } else {
+            typed_rows(&cells::as_symbols(&board)?)?
+        };
+        printed::check_titles(&titles, rows.first().map_or(0, |row| row.points.len()))?;
+        Self::of_rows(rows)
+    }
+
+    fn of_rows(rows: Vec<text::Row>) -> Result<Self, ParseError> {
         let Some(first) = rows.first() else { return fault(1, 1, "there is no board".into()) };
         let width = first.points.len();
         if width.max(rows.len()) > MAX_SIDE as usize {
@@ -52,7 +76,12 @@ impl Position {
             let problem = format!("this row has {} points, but line {} has {width}", row.points.len(), first.line);
             return fault(row.line, column, problem);
         }
-        Ok(Self { width, points: rows.into_iter().flat_map(|row| row.points).collect() })
+        Ok(Self { width, points: rows.into_iter().flat_map(|row| row.points).collect(), komi: None })
+    }
+
+    /// The komi of a game record, as it is written there.
+    pub fn komi(&self) -> Option<&str> {
+        self.komi.as_deref()
     }
 
     /// The number of columns.

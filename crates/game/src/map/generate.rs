@@ -6,10 +6,10 @@ use super::Map;
 use crate::{Dice, Error, invalid, within};
 
 /// Tiles around a base that stay clear.
-const BASE_CLEARANCE: u32 = 3;
+pub const BASE_CLEARANCE: u32 = 3;
 /// The depth of the band along a plot's inner edges where obstacles gather, and how much likelier they are there.
-const BAND_DEPTH: u32 = 4;
-const BAND_WEIGHT: u32 = 12;
+pub const BAND_DEPTH: u32 = 4;
+pub const BAND_WEIGHT: u32 = 12;
 
 #[derive(Clone, Debug)]
 pub struct Recipe {
@@ -33,7 +33,7 @@ impl Recipe {
         if ![1, 4, 9, 16].contains(&self.bases_per_team) {
             return invalid(format!("`map.bases_per_team` is {}, but must be 1, 4, 9 or 16", self.bases_per_team));
         }
-        let (columns, rows) = self.grid();
+        let (columns, rows) = if self.is_ring() { (1, 1) } else { self.grid() };
         if !self.width.is_multiple_of(columns) || !self.height.is_multiple_of(rows) {
             return invalid(format!(
                 "{} teams take {columns}×{rows} equal plots, so `map.width` must divide by {columns} and \
@@ -47,6 +47,18 @@ impl Recipe {
         let blocked = u64::from(self.obstacles) + u64::from(self.walls);
         within("map.obstacles + map.walls", blocked, 0, u64::from(self.width * self.height) / 2)?;
         Ok(self)
+    }
+
+    /// Plots give every team the same neighbours only if there are 2 or 4, so other small numbers stand in a ring.
+    fn is_ring(&self) -> bool {
+        let (short, long) = (self.width.min(self.height), self.width.max(self.height));
+        let has_room = short >= (self.base_size.min(MAX_SIDE) + 1) * self.teams.max(5);
+        matches!(self.teams, 3 | 5..=8) && self.bases_per_team == 1 && 3 * short >= 2 * long && has_room
+    }
+
+    /// Whether every team has the same surroundings, or so many bases that it evens out.
+    pub fn is_even(&self) -> bool {
+        self.is_ring() || matches!(self.teams, 1 | 2 | 4) || self.bases_per_team > 1
     }
 
     /// Plots across and down. Spare plots have no base.
@@ -68,6 +80,9 @@ impl Recipe {
     }
 
     pub fn generate(&self, seed: u64) -> Map {
+        if self.is_ring() {
+            return super::ring::generate(self, &mut Dice::new(seed));
+        }
         let (columns, rows) = self.grid();
         let (width, height) = (self.width / columns, self.height / rows);
         let side = self.base_size;

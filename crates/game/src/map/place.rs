@@ -1,5 +1,5 @@
-//! Bases for a map that has none. A placing is fair when each base is the nearest, on foot, to an equal share of
-//! the map's largest open area.
+//! Bases for a map that has none. A placing is fair when all bases have as much floor to themselves, reach as much
+//! of it early, and are as exposed to their rivals.
 
 use paintwar_territory::{Base, Cell, MAX_TEAM, Rect, Team};
 
@@ -7,7 +7,9 @@ use super::Map;
 use crate::{Dice, Direction, Error, invalid, within};
 
 /// The tiles that the search for a fairer placing may visit in all: about a second's work.
-const SEARCH_TILES: usize = 100_000_000;
+const SEARCH_TILES: usize = 40_000_000;
+/// Floor that is further than this from every base plays no part in a match.
+const HORIZON: u32 = 96;
 const UNREACHED: u16 = u16::MAX;
 
 impl Map {
@@ -29,7 +31,7 @@ impl Map {
         let Some((size, mut corners)) = placing else {
             return invalid(format!("its largest open area has {} tiles, too few for {teams} bases", area.len()));
         };
-        self.even_out(&mut corners, &fits, size, area.len());
+        self.even_out(&mut corners, &fits, size, &area);
         corners.sort_unstable();
         let base = |(team, corner): (Team, u32)| Base {
             team,
@@ -39,18 +41,18 @@ impl Map {
         Ok(())
     }
 
-    /// Walks out from all `starts` at once, marks each tile with the start that is nearest, and lists the tiles.
-    fn claim(&self, starts: &[u32], nearest: &mut [u16]) -> Vec<u32> {
-        let mut queue = starts.to_vec();
-        (0..).zip(starts).for_each(|(start, &tile)| nearest[tile as usize] = start);
+    /// The floor that can be walked to from a tile, which it marks.
+    fn claim(&self, start: u32, is_reached: &mut [bool]) -> Vec<u32> {
+        let mut queue = vec![start];
+        is_reached[start as usize] = true;
         let mut head = 0;
         while let Some(&tile) = queue.get(head) {
             head += 1;
             for (x, y) in Direction::ALL.map(|direction| direction.from((tile % self.width, tile / self.width), 1)) {
                 if x < self.width && y < self.height {
                     let next = (y * self.width + x) as usize;
-                    if nearest[next] == UNREACHED && self.terrain[next] == Cell::NEUTRAL {
-                        nearest[next] = nearest[tile as usize];
+                    if !is_reached[next] && self.terrain[next] == Cell::NEUTRAL {
+                        is_reached[next] = true;
                         queue.push(next as u32);
                     }
                 }
@@ -60,10 +62,10 @@ impl Map {
     }
 
     fn largest_area(&self) -> Vec<u32> {
-        let (mut nearest, mut largest) = (vec![UNREACHED; self.terrain.len()], Vec::new());
+        let (mut is_reached, mut largest) = (vec![false; self.terrain.len()], Vec::new());
         for tile in 0..self.terrain.len() {
-            if nearest[tile] == UNREACHED && self.terrain[tile] == Cell::NEUTRAL {
-                largest = std::cmp::max_by_key(self.claim(&[tile as u32], &mut nearest), largest, Vec::len);
+            if !is_reached[tile] && self.terrain[tile] == Cell::NEUTRAL {
+                largest = std::cmp::max_by_key(self.claim(tile as u32, &mut is_reached), largest, Vec::len);
             }
         }
         largest
@@ -104,38 +106,90 @@ impl Map {
         Some(corners)
     }
 
-    /// Nudges one base at a time, and keeps each move that brings the shares closer.
-    fn even_out(&self, corners: &mut [u32], fits: &[u8], size: u32, area: usize) {
-        let mut nearest = vec![UNREACHED; self.terrain.len()];
-        let mut unfairness = |corners: &[u32]| {
-            nearest.fill(UNREACHED);
-            let middles: Vec<u32> = corners.iter().map(|corner| corner + size / 2 * (self.width + 1)).collect();
-            let mut shares = vec![0u64; corners.len()];
-            let reached = self.claim(&middles, &mut nearest);
-            reached.iter().for_each(|&tile| shares[usize::from(nearest[tile as usize])] += 1);
-            // A base that has strayed out of the area adds tiles from another.
-            (reached.len() == area).then(|| shares.iter().map(|share| share * share).sum::<u64>())
-        };
-        let spacing = ((area / corners.len()).isqrt() as u32).max(2);
-        let least_gap = size.max(spacing / 2);
-        let rounds = (SEARCH_TILES / self.terrain.len()).min(150 * corners.len()) as u32;
-        let (mut best, mut dice) = (unfairness(corners), Dice::new(0));
+    /// Nudges one base at a time, and keeps a move that makes the placing fairer or, early on, not much less fair.
+    fn even_out(&self, corners: &mut [u32], fits: &[u8], size: u32, area: &[u32]) {
+        let mut is_site = vec![false; self.terrain.len()];
+        area.iter().for_each(|&tile| is_site[tile as usize] = u32::from(fits[tile as usize]) >= size);
+        let (spacing, mut survey) = (((area.len() / corners.len()).isqrt() as u32).max(2), Survey::new(self));
+        let (least_gap, mut dice) = (size.max(spacing.min(HORIZON) / 2), Dice::new(0));
+        let mut current = (survey.unfairness(corners, size), corners.to_vec());
+        let mut best = current.0;
+        let rounds = (SEARCH_TILES / survey.queue.len()).min(1500 * corners.len()) as u32;
         for round in 0..rounds {
-            let (moved, radius) =
-                (dice.below(corners.len() as u32) as usize, 1 + (spacing / 2) * (rounds - round) / rounds);
-            let old = corners[moved];
+            let (moved, left) = (dice.below(corners.len() as u32) as usize, u64::from(rounds - round));
+            let (old, radius) =
+                (current.1[moved], 1 + (u64::from(spacing.min(HORIZON) / 2) * left / u64::from(rounds)) as u32);
             let site = (0..32).find_map(|_| {
                 let mut nudge = |at: u32| (at + dice.below(2 * radius + 1)).checked_sub(radius);
                 let (x, y) = (nudge(old % self.width).filter(|&x| x < self.width)?, nudge(old / self.width)?);
                 let site = y * self.width + x;
-                let is_apart = corners.iter().all(|&other| other == old || self.gap(site, other) >= least_gap);
-                (u32::from(*fits.get(site as usize)?) >= size && is_apart).then_some(site)
+                let is_apart = current.1.iter().all(|&other| other == old || self.gap(site, other) >= least_gap);
+                (*is_site.get(site as usize)? && is_apart).then_some(site)
             });
-            corners[moved] = site.unwrap_or(old);
-            match unfairness(corners) {
-                Some(score) if Some(score) < best => best = Some(score),
-                _ => corners[moved] = old,
+            current.1[moved] = site.unwrap_or(old);
+            let score = survey.unfairness(&current.1, size);
+            if score > current.0 + current.0 * left / u64::from(rounds) * u64::from(dice.below(100)) / 100 {
+                current.1[moved] = old;
+                continue;
+            }
+            current.0 = score;
+            if score < best {
+                best = score;
+                corners.copy_from_slice(&current.1);
             }
         }
+    }
+}
+
+/// Measures placings, with room that it uses again.
+struct Survey<'a> {
+    map: &'a Map,
+    /// By tile, the nearest base and the steps from it.
+    nearest: Vec<(u16, u16)>,
+    queue: Vec<u32>,
+}
+
+impl<'a> Survey<'a> {
+    fn new(map: &'a Map) -> Self {
+        Self { map, nearest: vec![(UNREACHED, 0); map.terrain.len()], queue: Vec::new() }
+    }
+
+    /// How far the bases differ, summed over all that is measured of each.
+    fn unfairness(&mut self, corners: &[u32], size: u32) -> u64 {
+        let Map { width, height, ref terrain, .. } = *self.map;
+        self.queue.drain(..).for_each(|tile| self.nearest[tile as usize].0 = UNREACHED);
+        for (base, corner) in (0..).zip(corners) {
+            let tiles = Rect::new(corner % width, corner / width, size, size).rows(width).flatten();
+            self.queue.extend(tiles.inspect(|&tile| self.nearest[tile] = (base, 0)).map(|tile| tile as u32));
+        }
+        // Its floor, that of it within 6 and within 14 steps, its border by nearness, and its nearest rival's nearness.
+        let (mut measures, mut head) = (vec![[0_u64; 5]; corners.len()], 0);
+        while let Some(&tile) = self.queue.get(head) {
+            head += 1;
+            let (base, steps) = self.nearest[tile as usize];
+            let own = &mut measures[usize::from(base)];
+            [HORIZON as u16, 6, 14].into_iter().enumerate().for_each(|(at, most)| own[at] += u64::from(steps <= most));
+            for (x, y) in Direction::ALL.map(|direction| direction.from((tile % width, tile / width), 1)) {
+                let Some(next) = (x < width && y < height).then(|| (y * width + x) as usize) else { continue };
+                match self.nearest[next] {
+                    (UNREACHED, _) if terrain[next] == Cell::NEUTRAL && u32::from(steps) < HORIZON => {
+                        self.nearest[next] = (base, steps + 1);
+                        self.queue.push(next as u32);
+                    }
+                    (other, _) if other != base && other != UNREACHED => {
+                        let nearness = 10_000 / (u64::from(steps) + 4);
+                        (own[3], own[4]) = (own[3] + nearness, own[4].max(nearness));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        let spread = |(at, weight): (usize, u64)| {
+            let mean = measures.iter().map(|it| it[at]).sum::<u64>() / corners.len() as u64;
+            // Differences in how near far rivals are count for little.
+            let scale = mean.max([1, 1, 1, 1000, 200][at]);
+            weight * measures.iter().map(|it| (1000 * it[at].abs_diff(mean) / scale).pow(2)).sum::<u64>()
+        };
+        [4, 2, 4, 1, 1].into_iter().enumerate().map(spread).sum()
     }
 }

@@ -2,19 +2,61 @@
 
 use paintwar_territory::{Base, Cell, MAX_BASES, Rect, Team};
 
-use super::Map;
+use super::{Map, grid};
 use crate::{Error, invalid};
 
-type Line<'a> = (usize, &'a str);
+pub type Line<'a> = (usize, &'a str);
 
 pub fn parse(text: &str) -> Result<Map, Error> {
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let has_content = |(_, line): &Line| !line.trim().is_empty() && !line.trim_start().starts_with("//");
     let lines: Vec<Line> = (1..).zip(text.lines()).filter(has_content).collect();
     match lines.iter().take(8).position(|(_, line)| line.trim().eq_ignore_ascii_case("map")) {
         Some(end) => moving_ai(&lines[..end], &lines[end + 1..]),
-        None => plain(&lines),
+        None => {
+            let rows = &lines
+                [lines.iter().take_while(|(_, line)| is_title(line)).count().min(lines.len().saturating_sub(1))..];
+            let redrawn = grid::as_plain(rows)?.map_or_else(|| with_spaces_as_floor(rows), |rows| Ok(Some(rows)))?;
+            redrawn.map_or_else(
+                || plain(rows),
+                |rows| plain(&rows.iter().map(|(n, row)| (*n, row.as_str())).collect::<Vec<_>>()),
+            )
+        }
     }
+}
+
+fn is_title(line: &str) -> bool {
+    let letters = line.chars().filter(|symbol| symbol.is_alphabetic()).count();
+    letters >= 3 && letters > line.matches(['.', '#', '+']).count() && !line.contains("#REF!")
+}
+
+/// The rows with a dot for each space, unless spaces only part the tiles.
+fn with_spaces_as_floor(rows: &[Line]) -> Result<Option<Vec<(usize, String)>>, Error> {
+    let gaps = |line: &str| symbols(line.trim()).map(|(column, _)| column).collect::<Vec<_>>();
+    let is_even = |line: &str| gaps(line).windows(3).all(|three| three[1] - three[0] == three[2] - three[1]);
+    let first = rows.first().map(|(_, line)| gaps(line)).unwrap_or_default();
+    let has_dots = rows.iter().any(|(_, line)| line.contains('.'));
+    let is_parted =
+        |line: &str| if has_dots { is_even(line) || gaps(line) == first } else { is_even(line) && gaps(line) == first };
+    let Some((number, _)) = rows.iter().find(|(_, line)| !is_parted(line)) else { return Ok(None) };
+    if has_dots || rows.iter().any(|(_, line)| line.contains('\t')) {
+        return invalid(format!("line {number}: it is not clear which spaces are floor: write . for all of it"));
+    }
+    // Editors drop the spaces at the end of a line, and leave nothing of a row that is all floor.
+    let width = rows.iter().map(|(_, line)| line.trim_end().chars().count()).max().unwrap_or(0);
+    if let Some(pair) = rows.windows(2).find(|pair| pair[1].0 > pair[0].0 + 1) {
+        return invalid(format!(
+            "line {}: with spaces as floor, this may or may not be a row: write . for floor",
+            pair[0].0 + 1
+        ));
+    }
+    if width.max(rows.len()) > paintwar_territory::MAX_SIDE as usize {
+        return invalid(format!("a map's side is at most {}", paintwar_territory::MAX_SIDE));
+    }
+    Ok(Some(
+        rows.iter()
+            .map(|&(number, line)| (number, format!("{:.<width$}", line.trim_end().replace(' ', "."))))
+            .collect(),
+    ))
 }
 
 fn moving_ai(header: &[Line], rows: &[Line]) -> Result<Map, Error> {
@@ -64,13 +106,7 @@ fn plain(rows: &[Line]) -> Result<Map, Error> {
     if bases.len() > MAX_BASES {
         return Err(paintwar_territory::Error::BaseCount.into());
     }
-    // Stack equal stretches of successive rows into rectangles.
-    bases.sort_by_key(|base| (base.team, base.rect.x, base.rect.w, base.rect.y));
-    bases.dedup_by(|next, base| {
-        let is_below = next.team == base.team && next.rect == Rect { y: base.rect.y + base.rect.h, h: 1, ..base.rect };
-        base.rect.h += u32::from(is_below);
-        is_below
-    });
+    super::stack(&mut bases);
     Ok(Map { bases, ..map })
 }
 

@@ -1,221 +1,188 @@
-//! Tiled's JSON maps. Tilesets are never opened: a tile of a named layer blocks, whatever it shows.
+//! Tiled's maps, in JSON or XML. A tileset or a template is opened only for what the result needs of it.
 
-use std::{collections::BTreeSet, io::Read};
+mod bases;
+mod library;
+mod shapes;
+mod tiles;
+mod xml;
 
-use base64::Engine as _;
-use paintwar_territory::{Base, Cell, MAX_TEAM, Rect, Team};
-use serde::Deserialize;
+use library::Library;
+use paintwar_territory::{Cell, Rect};
 use serde_json::Value;
+use shapes::Span;
+use tiles::Tiles;
 
-use super::{Map, MapLayers};
+use super::{Map, MapFiles, MapLayers};
 use crate::{Error, invalid};
 
-/// The top four bits of a tile's id flip and turn it.
-const ID_BITS: u32 = 0x0fff_ffff;
-/// Each blocking layer is unpacked in full, so their number bounds what a small file can cost.
-const MAX_BLOCKING_LAYERS: usize = 32;
-
-#[derive(Deserialize)]
-struct Document {
-    width: u32,
-    height: u32,
-    tilewidth: f64,
-    tileheight: f64,
-    #[serde(default)]
-    infinite: bool,
-    orientation: Option<String>,
-    layers: Vec<Layer>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Layer {
-    name: String,
-    #[serde(rename = "type")]
-    kind: String,
-    data: Value,
-    compression: String,
-    offsetx: f64,
-    offsety: f64,
-    layers: Vec<Layer>,
-    objects: Vec<Object>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Object {
-    id: u64,
-    name: String,
-    /// Tiled 1.9 alone calls this `class`.
-    #[serde(rename = "type")]
-    kind: String,
-    class: String,
-    x: f64,
-    y: f64,
-    width: f64,
-    height: f64,
-    rotation: f64,
-    gid: Option<u32>,
-    properties: Vec<Property>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Property {
-    name: String,
-    value: Value,
-}
-
-/// A layer that is not a group, with the names of itself and its groups and their offset in pixels.
+/// A layer that is not a group, with the names of itself and its groups, and their offset in pixels.
 struct Leaf<'a> {
-    layer: &'a Layer,
+    layer: &'a Value,
     names: Vec<&'a str>,
     offset: (f64, f64),
 }
 
-pub fn parse(text: &str, wanted: &MapLayers) -> Result<Map, Error> {
-    let document: Document =
-        serde_json::from_str(text).or_else(|error| invalid(format!("not a Tiled map: {error}")))?;
-    if document.infinite {
-        return invalid("the map is infinite: in Tiled, untick Infinite under Map > Map Properties, and save again");
+impl Leaf<'_> {
+    fn is(&self, kind: &str) -> bool {
+        self.layer["type"] == kind
     }
-    if let Some(orientation) = document.orientation.as_deref().filter(|&orientation| orientation != "orthogonal") {
+
+    fn name(&self) -> &str {
+        text(self.layer, "name")
+    }
+
+    /// A group may hold objects that were never meant to block, so only its tile layers go by its name.
+    fn goes_by(&self, name: &str) -> bool {
+        let names = if self.is("tilelayer") { &self.names[..] } else { &self.names[self.names.len() - 1..] };
+        !self.is("imagelayer") && names.iter().any(|own| own.eq_ignore_ascii_case(name))
+    }
+}
+
+fn text<'a>(value: &'a Value, key: &str) -> &'a str {
+    value[key].as_str().unwrap_or_default()
+}
+
+fn list<'a>(value: &'a Value, key: &str) -> &'a [Value] {
+    value[key].as_array().map_or(&[], Vec::as_slice)
+}
+
+/// One that is left out is 0.
+fn number(value: &Value, key: &str) -> Result<f64, Error> {
+    let found = if value[key].is_null() { Some(0.0) } else { value[key].as_f64() };
+    found
+        .filter(|it| it.abs() < 1e10)
+        .map_or_else(|| invalid(format!("`{key}` is not a number that a map could have")), Ok)
+}
+
+/// Before Tiled 1.2, properties were an object.
+fn property<'a>(owner: &'a Value, name: &str) -> Option<&'a Value> {
+    let listed = list(owner, "properties").iter().map(|it| (text(it, "name"), &it["value"]));
+    let keyed = owner["properties"].as_object().into_iter().flatten().map(|(key, value)| (key.as_str(), value));
+    listed.chain(keyed).find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value)
+}
+
+fn is_true(value: &Value) -> bool {
+    let word = value.as_str().map_or_else(|| value.to_string(), |word| word.trim().to_lowercase());
+    !["", "false", "no", "null"].contains(&word.as_str()) && word.parse() != Ok(0.0)
+}
+
+/// A map, a tileset or a template, in the shape that its JSON has.
+fn document(text: &str) -> Result<Value, Error> {
+    if text.trim_start().starts_with('<') {
+        xml::read(text)
+    } else {
+        serde_json::from_str(text).or_else(|error| invalid(error.to_string()))
+    }
+}
+
+pub fn read(text: &str, wanted: &MapLayers, files: MapFiles, warnings: &mut Vec<String>) -> Result<Map, Error> {
+    let document = document(text).map_err(|error| error.at("not a Tiled map"))?;
+    if let Some(key) =
+        ["layers", "width", "height", "tilewidth", "tileheight"].into_iter().find(|key| document[key].is_null())
+    {
+        return invalid(format!("not a Tiled map: it has no `{key}`"));
+    }
+    if let Some(orientation) = document["orientation"].as_str().filter(|&orientation| orientation != "orthogonal") {
         return invalid(format!("the map is {orientation:?}, and only orthogonal maps are read"));
     }
-    let mut map = Map::open(document.width, document.height)?;
+    let tile = (number(&document, "tilewidth")?, number(&document, "tileheight")?);
+    if tile.0 < 1.0 || tile.1 < 1.0 {
+        return invalid("its tiles have no size");
+    }
     let mut leaves = Vec::new();
-    flatten(&document.layers, &[], (0.0, 0.0), &mut leaves);
-    let tile_layers = || leaves.iter().filter(|leaf| leaf.layer.kind == "tilelayer");
-    let known = || tile_layers().map(|leaf| format!("{:?}", leaf.layer.name)).collect::<Vec<_>>().join(", ");
-    if wanted.walls.is_none() && wanted.obstacles.is_empty() && tile_layers().next().is_some() {
+    flatten(list(&document, "layers"), &[], (0.0, 0.0), &mut leaves)?;
+    check_names(&leaves, wanted)?;
+    let mut library = Library::new(&document, files)?;
+    let objects = library.objects(&leaves)?;
+    let mut tiles = Tiles::new(&document, tile)?;
+    let found = bases::find(&objects, tile, warnings)?;
+    let area = tiles.area(&leaves, found.iter().map(|(_, span)| *span))?;
+    let mut map = Map::open(area.side(0), area.side(1))?;
+
+    let mut is_property_used = false;
+    for (names, cell) in [(Some(&wanted.obstacles), Cell::OBSTACLE), (wanted.walls.as_ref(), Cell::WALL)] {
+        let properties = if cell == Cell::WALL { &wanted.wall_properties[..] } else { &[] };
+        let is_named = |leaf: &Leaf| names.into_iter().flatten().any(|name| leaf.goes_by(name));
+        let is_marked = |leaf: &Leaf| properties.iter().any(|name| property(leaf.layer, name).is_some_and(is_true));
+        let mut block = |span: Span| {
+            let rows = area.clip(span).into_iter().flat_map(|rect: Rect| rect.rows(map.width));
+            rows.for_each(|row| map.terrain[row].fill(cell));
+        };
+        for leaf in leaves.iter().filter(|leaf| leaf.is("tilelayer") && (is_named(leaf) || !properties.is_empty())) {
+            let (is_solid, mut dropped) = (is_named(leaf) || is_marked(leaf), 0);
+            tiles.each(leaf, |span, id| {
+                if is_solid || library.tile_blocks(id, properties)? {
+                    is_property_used |= !is_named(leaf);
+                    dropped += u32::from(area.clip(span).is_none());
+                    block(span);
+                }
+                Ok(())
+            })?;
+            warnings.extend(
+                (dropped > 0)
+                    .then(|| format!("layer {:?} has an offset that takes {dropped} tiles off the map", leaf.name())),
+            );
+        }
+        for object in objects.iter().filter(|object| !bases::is_base(object)) {
+            let has_property = properties.iter().any(|name| object.property(name).is_some_and(is_true));
+            let is_unknown = !properties.is_empty() && object.missing.is_some();
+            if is_named(object.leaf) || is_marked(object.leaf) || has_property || is_unknown {
+                is_property_used |= !is_named(object.leaf);
+                object.require_its_files()?;
+                tiles.paid_for(shapes::cover(object, tile)?)?.into_iter().for_each(&mut block);
+            }
+        }
+    }
+    if !wanted.wall_properties.is_empty() && !is_property_used {
         return invalid(format!(
-            "name the layers that block, in `wall_layers` or with --wall-layer; it has {}",
-            known()
+            "nothing on the map has a property {:?} that is true",
+            wanted.wall_properties.join("\" or \"")
         ));
     }
-    let walls = wanted.walls.iter().flatten().map(|name| (name, Cell::WALL));
-    for (name, cell) in wanted.obstacles.iter().map(|name| (name, Cell::OBSTACLE)).chain(walls) {
-        let named: Vec<_> =
-            tile_layers().filter(|leaf| leaf.names.iter().any(|n| n.eq_ignore_ascii_case(name))).collect();
-        if named.is_empty() {
-            return invalid(format!("no tile layer is named {name:?}, and only tile layers block; it has {}", known()));
-        }
-        if named.len() > MAX_BLOCKING_LAYERS {
-            return invalid(format!(
-                "{name:?} names {} tile layers, and the most is {MAX_BLOCKING_LAYERS}",
-                named.len()
-            ));
-        }
-        for Leaf { layer, .. } in named {
-            let ids =
-                tile_ids(layer, map.terrain.len()).map_err(|error| error.at(format!("layer {:?}", layer.name)))?;
-            map.terrain.iter_mut().zip(ids).filter(|(_, id)| id & ID_BITS != 0).for_each(|(tile, _)| *tile = cell);
-        }
-    }
-    map.bases = bases(&document, &leaves)?;
+    let on_map =
+        |(team, span)| area.clip(span).filter(|_| area.holds(span)).map(|rect| paintwar_territory::Base { team, rect });
+    map.bases =
+        found.into_iter().map(on_map).collect::<Option<_>>().map_or_else(|| invalid("a base leaves the map"), Ok)?;
     Ok(map)
 }
 
-/// A base that names no team takes the lowest one that no other base has.
-fn bases(document: &Document, leaves: &[Leaf]) -> Result<Vec<Base>, Error> {
-    let mut found = Vec::new();
-    for leaf in leaves {
-        for object in leaf.layer.objects.iter().filter(|object| object.is_base()) {
-            let at = |error: Error| error.at(format!("layer {:?}, object {}", leaf.layer.name, object.id));
-            found.push((object.team().map_err(at)?, object.rect(document, leaf.offset).map_err(at)?));
-        }
+fn check_names(leaves: &[Leaf], wanted: &MapLayers) -> Result<(), Error> {
+    let named = || leaves.iter().filter(|leaf| !leaf.is("imagelayer")).take(50);
+    let known = || named().map(|leaf| format!("{:?}", leaf.name())).collect::<Vec<_>>().join(", ");
+    let names_nothing = wanted.walls.is_none() && wanted.obstacles.is_empty() && wanted.wall_properties.is_empty();
+    if names_nothing && leaves.iter().any(|leaf| leaf.is("tilelayer")) {
+        return invalid(format!(
+            "name the layers that block, in `wall_layers` or with --wall-layer, or a property, in `wall_properties` or \
+             with --wall-property; it has {}",
+            known()
+        ));
     }
-    let named: BTreeSet<Team> = found.iter().filter_map(|&(team, _)| team).collect();
-    let mut spare = (1..=MAX_TEAM).filter(|team| !named.contains(team));
-    let base = |(team, rect): (Option<Team>, Rect)| match team.or_else(|| spare.next()) {
-        Some(team) => Ok(Base { team, rect }),
-        None => invalid(format!("the map has bases for more than {MAX_TEAM} teams")),
-    };
-    found.into_iter().map(base).collect()
+    match wanted
+        .walls
+        .iter()
+        .flatten()
+        .chain(&wanted.obstacles)
+        .find(|name| !leaves.iter().any(|leaf| leaf.goes_by(name)))
+    {
+        Some(name) => invalid(format!("no layer of tiles or objects is named {name:?}; it has {}", known())),
+        None => Ok(()),
+    }
 }
 
-fn flatten<'a>(layers: &'a [Layer], groups: &[&'a str], offset: (f64, f64), leaves: &mut Vec<Leaf<'a>>) {
+fn flatten<'a>(
+    layers: &'a [Value],
+    groups: &[&'a str],
+    offset: (f64, f64),
+    leaves: &mut Vec<Leaf<'a>>,
+) -> Result<(), Error> {
     for layer in layers {
-        let names = [groups, &[layer.name.as_str()]].concat();
-        let offset = (offset.0 + layer.offsetx, offset.1 + layer.offsety);
-        if layer.kind == "group" {
-            flatten(&layer.layers, &names, offset, leaves);
+        let names = [groups, &[text(layer, "name")]].concat();
+        let offset = (offset.0 + number(layer, "offsetx")?, offset.1 + number(layer, "offsety")?);
+        if layer["type"] == "group" {
+            flatten(list(layer, "layers"), &names, offset, leaves)?;
         } else {
             leaves.push(Leaf { layer, names, offset });
         }
     }
-}
-
-fn tile_ids(layer: &Layer, tiles: usize) -> Result<Vec<u32>, Error> {
-    let ids = match &layer.data {
-        Value::String(text) => {
-            let text: String = text.split_whitespace().collect();
-            let packed = (base64::engine::general_purpose::STANDARD.decode(text))
-                .or_else(|error| invalid(format!("its data is not base64: {error}")))?;
-            let damaged = |error: &dyn std::fmt::Display| Error::Invalid(format!("its data is damaged: {error}"));
-            let reader: Box<dyn Read> = match layer.compression.as_str() {
-                "" => Box::new(&packed[..]),
-                "zlib" => Box::new(flate2::read::ZlibDecoder::new(&packed[..])),
-                "gzip" => Box::new(flate2::read::GzDecoder::new(&packed[..])),
-                "zstd" => Box::new(ruzstd::decoding::StreamingDecoder::new(&packed[..]).map_err(|e| damaged(&e))?),
-                other => return invalid(format!("{other:?} is not a known compression")),
-            };
-            let mut bytes = Vec::new();
-            reader.take(4 * (tiles as u64 + 1)).read_to_end(&mut bytes).map_err(|error| damaged(&error))?;
-            bytes.as_chunks().0.iter().map(|&id| u32::from_le_bytes(id)).collect()
-        }
-        data @ (Value::Null | Value::Bool(_) | Value::Number(_) | Value::Array(_) | Value::Object(_)) => {
-            Vec::deserialize(data).or_else(|error| invalid(format!("its data is not a list of tile ids: {error}")))?
-        }
-    };
-    match ids.len() {
-        found if found > tiles => invalid(format!("it has more than the map's {tiles} tiles")),
-        found if found < tiles => invalid(format!("it has {found} tiles, but the map has {tiles}")),
-        _ => Ok(ids),
-    }
-}
-
-impl Object {
-    fn is_base(&self) -> bool {
-        let name = self.name_and_number().0.trim_end_matches([' ', '_', '-']);
-        [&self.kind, &self.class, name].iter().any(|word| word.eq_ignore_ascii_case("base"))
-    }
-
-    /// A name such as `Base 2`, parted before the digits that end it.
-    fn name_and_number(&self) -> (&str, &str) {
-        let name = self.name.trim();
-        name.split_at(name.trim_end_matches(|symbol: char| symbol.is_ascii_digit()).len())
-    }
-
-    fn team(&self) -> Result<Option<Team>, Error> {
-        let property = self.properties.iter().find(|property| property.name.eq_ignore_ascii_case("team"));
-        let (source, number) = match (property.map(|property| &property.value), self.name_and_number().1) {
-            (Some(Value::String(text)), _) => ("its `team`", text.trim().parse().ok()),
-            (Some(value), _) => ("its `team`", value.as_f64()),
-            (None, "") => return Ok(None),
-            (None, digits) => ("the number in its name is its team, and", digits.parse().ok()),
-        };
-        match number.filter(|n| n.fract() == 0.0 && (1.0..=MAX_TEAM.into()).contains(n)) {
-            Some(team) => Ok(Some(team as Team)),
-            None => invalid(format!("{source} must be a whole number from 1 to {MAX_TEAM}")),
-        }
-    }
-
-    fn rect(&self, document: &Document, offset: (f64, f64)) -> Result<Rect, Error> {
-        if self.rotation != 0.0 {
-            return invalid("a base cannot be rotated");
-        }
-        // A tile object hangs from its bottom left corner, and any other from its top left.
-        let top = self.y - if self.gid.is_some() { self.height } else { 0.0 };
-        let span = |start: f64, length: f64, tile: f64, side: u32| {
-            let first = if length < tile { ((start + length / 2.0) / tile).floor() } else { (start / tile).round() };
-            let end = ((start + length) / tile).round().max(first + 1.0);
-            (first >= 0.0 && end <= side.into()).then_some((first as u32, (end - first) as u32))
-        };
-        let across = span(self.x + offset.0, self.width, document.tilewidth, document.width);
-        match across.zip(span(top + offset.1, self.height, document.tileheight, document.height)) {
-            Some(((x, w), (y, h))) => Ok(Rect::new(x, y, w, h)),
-            None => invalid("the base leaves the map"),
-        }
-    }
+    Ok(())
 }

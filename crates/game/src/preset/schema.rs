@@ -122,6 +122,7 @@ pub struct MapTable {
     pub file: Option<String>,
     wall_layers: Option<Vec<String>>,
     obstacle_layers: Vec<String>,
+    wall_properties: Vec<String>,
     width: u32,
     height: u32,
     pub teams: u32,
@@ -135,12 +136,13 @@ pub struct MapTable {
 
 impl Default for MapTable {
     fn default() -> Self {
-        let (file, wall_layers, obstacle_layers) = Default::default();
+        let (file, wall_layers, obstacle_layers, wall_properties) = Default::default();
         let (width, height, teams, base_size) = (50, 50, 4, 5);
         Self {
             file,
             wall_layers,
             obstacle_layers,
+            wall_properties,
             width,
             height,
             teams,
@@ -162,7 +164,11 @@ impl MapTable {
     }
 
     pub fn layers(&self) -> MapLayers {
-        MapLayers { walls: self.wall_layers.clone(), obstacles: self.obstacle_layers.clone() }
+        MapLayers {
+            walls: self.wall_layers.clone(),
+            obstacles: self.obstacle_layers.clone(),
+            wall_properties: self.wall_properties.clone(),
+        }
     }
 }
 

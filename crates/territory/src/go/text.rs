@@ -15,21 +15,31 @@ impl Row {
     }
 
     pub fn push(&mut self, symbol: char, line: usize, column: usize) -> Result<(), ParseError> {
-        self.points.push(match symbol.to_ascii_uppercase() {
-            'X' | 'B' | '1' | '●' => Some(Colour::Black),
-            'O' | 'W' | '2' | '○' => Some(Colour::White),
-            '.' | '+' | '-' | '_' | '0' | '·' => None,
-            _ => {
-                let problem = format!(
-                    "{symbol:?} is not a point: use X, B or 1, O, W or 2, and . or 0; start a title line with #"
-                );
-                return Err(ParseError { line, column, problem });
-            }
-        });
+        let Some(point) = point_of(symbol) else {
+            return fault(line, column, format!("{symbol:?} is not a point: use X, B or 1, O, W or 2, and . or 0"));
+        };
+        self.points.push(point);
         self.line = line;
         self.columns.push(column);
         Ok(())
     }
+}
+
+fn point_of(symbol: char) -> Option<Option<Colour>> {
+    match symbol.to_ascii_uppercase() {
+        'X' | 'B' | '1' | '●' => Some(Some(Colour::Black)),
+        'O' | 'W' | '2' | '○' => Some(Some(Colour::White)),
+        '.' | '+' | '-' | '_' | '0' | '·' => Some(None),
+        _ => None,
+    }
+}
+
+pub fn is_point(symbol: char) -> bool {
+    point_of(symbol).is_some()
+}
+
+pub fn is_column_labels(content: &str) -> bool {
+    count_column_labels(&symbols(content)).is_some()
 }
 
 pub fn is_separator(symbol: char) -> bool {
@@ -72,6 +82,7 @@ pub fn typed_rows(text: &str) -> Result<Vec<Row>, ParseError> {
                 row.push(symbol, line, column)?;
             }
         }
+        check_cells(content, &row)?;
         if row.points.is_empty() { fault(line, 1, "this row has no points".into()) } else { Ok(row) }
     };
     let mut rows = lines.iter().map(read).collect::<Result<Vec<_>, _>>()?;
@@ -104,6 +115,25 @@ pub fn typed_rows(text: &str) -> Result<Vec<Row>, ParseError> {
         Some(&(line, _)) => fault(line, 1, "# starts a comment, but this looks like a row: use X for Black".into()),
         None => Ok(rows),
     }
+}
+
+/// Where points are parted, a cell of two would add a column and a blank one would drop one.
+fn check_cells(content: &str, row: &Row) -> Result<(), ParseError> {
+    let symbols: Vec<char> = content.chars().collect();
+    let gap = |pair: &[usize]| &symbols[pair[0]..pair[1] - 1];
+    let marks = |pair: &[usize]| gap(pair).iter().filter(|it| matches!(it, ',' | ';' | '|' | '\t')).count();
+    let (has_marks, has_gaps) =
+        (row.columns.windows(2).any(|it| marks(it) > 0), row.columns.windows(2).any(|it| !gap(it).is_empty()));
+    for pair in row.columns.windows(2) {
+        let is_number = pair.iter().all(|column| symbols[column - 1].is_ascii_digit());
+        if gap(pair).is_empty() && (has_marks || has_gaps && is_number) {
+            return fault(row.line, pair[0], "this cell has more than one point".into());
+        }
+        if marks(pair) > 1 {
+            return fault(row.line, 1, "this row has a blank cell: write . or 0 for an empty point".into());
+        }
+    }
+    Ok(())
 }
 
 fn has_blank_cell(content: &str) -> bool {

@@ -1,0 +1,41 @@
+//! A short tournament among equal bots, to tell whether a map favours a seat.
+
+use paintwar_bots::Bots;
+use paintwar_game::{Command, Phase, Preset};
+use paintwar_match::Runner;
+use paintwar_territory::Engine;
+
+const MATCHES_A_TEAM: u64 = 50;
+/// Ticks times players, and tiles to set up, over all matches: a few seconds' work.
+const MAX_WORK: u64 = 3_000_000;
+const TILES_A_UNIT: u64 = 64;
+
+/// The share of wins of each team, in percent, if they differ by more than chance and by enough to matter.
+pub fn uneven_wins(preset: &Preset) -> Option<Vec<u64>> {
+    let (teams, mut work) = (u64::from(preset.teams()), 0);
+    let mut wins = vec![0_u64; teams as usize];
+    for seed in 0..MATCHES_A_TEAM * teams {
+        let mut runner = Runner::new(preset.new_game(seed, Engine::default()).ok()?);
+        let mut bots = Bots::new(preset.bot_level);
+        runner.seat_bots(preset.bots_per_team.max(1));
+        runner.apply(&Command::Start).ok()?;
+        work += runner.game().territory().cells().len() as u64 / TILES_A_UNIT;
+        while runner.game().phase() != Phase::Finished && work < MAX_WORK {
+            runner.tick(Some(&mut bots)).ok()?;
+            work += runner.game().players().len() as u64;
+        }
+        if work >= MAX_WORK {
+            break;
+        }
+        let game = runner.game();
+        game.winner()
+            .and_then(|team| game.territory().teams().binary_search(&team).ok())
+            .into_iter()
+            .for_each(|at| wins[at] += 1);
+    }
+    let total: u64 = wins.iter().sum();
+    let fair = total as f64 / teams as f64;
+    let allowed = (2.5 * (fair * (1.0 - 1.0 / teams as f64)).sqrt()).max(fair / 4.0);
+    (fair >= 5.0 && wins.iter().any(|&won| (won as f64 - fair).abs() > allowed))
+        .then(|| wins.iter().map(|won| 100 * won / total).collect())
+}
