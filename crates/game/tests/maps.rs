@@ -159,6 +159,9 @@ fn grids_titles_and_spaces_read_rightly_or_are_refused_by_name() {
         ",#,\n#,\"#\",",
     ];
     walls.into_iter().for_each(|text| assert_eq!(read(text), read(".#.\n##."), "{text}"));
+    for text in ["NaN,1,0\n1,1,0", "#DIV/0!;1;0\n1;1;0", "about 0,1,0\n1,1,0"] {
+        assert!(read(text).unwrap_err().starts_with("line 1, cell 1: "), "{text}");
+    }
     assert_eq!(read("1,.,#\n+,.,2"), read("My level\n1.#\n+.2"));
     assert_eq!(read("#####\n#1  #\n# 2\n#####"), read("#####\n#1..#\n#.2..\n#####"));
     for (text, cause) in [

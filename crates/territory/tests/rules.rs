@@ -185,6 +185,7 @@ fn go_boards_read_as_people_type_them() {
         "| |A|B|C|\n|-|-|-|-|\n|3|.|X|.|\n|2|X|X|O|\n|1|.|O|.|",
         "-x-\nxxo\n-o-",
         "0.0,1.0,0.0\n1.0,1.0,2.0\n0.0,2.0,0.0",
+        "0,0;1,0;0,0\n1,0;1,0;2,0\n0,0;2,0;0,0",
         "0 1 0\n1 1 -1\n0 -1 0",
         "[[ 0.  1.  0.]\n [ 1.  1. -1.]\n [ 0. -1.  0.]]",
         r#"[" B ", "BBW", " W "]"#,
@@ -201,6 +202,7 @@ fn go_boards_read_as_people_type_them() {
     ] {
         assert_eq!(Position::parse(typed).as_ref(), Ok(&clean), "{typed}");
     }
+    assert!(Position::parse("about 1,0,2\n1,0,2").unwrap_err().to_string().starts_with("line 1, column 1"));
     let with_empty_row = Position::parse("XXX\n...\n.O.").unwrap();
     for typed in [
         "# Komi 6.5\nXXX\n---\n-O-",

@@ -26,7 +26,11 @@ pub fn parse(text: &str) -> Result<Map, Error> {
 
 fn is_title(line: &str) -> bool {
     let letters = line.chars().filter(|symbol| symbol.is_alphabetic()).count();
-    letters >= 3 && letters > line.matches(['.', '#', '+']).count() && !line.contains("#REF!")
+    // A first row with a bad cell is no title, and must not be dropped as one.
+    let cells = || line.split([',', ';', '\t', ' ']).map(|cell| cell.trim_matches('"')).filter(|it| !it.is_empty());
+    let tiles = cells().filter(|cell| matches!(*cell, "." | "#" | "+") || cell.parse::<f64>().is_ok()).count();
+    let is_row = tiles >= 2 && 2 * tiles > cells().count() || line.matches(['0', '1']).count() > letters;
+    letters >= 3 && letters > line.matches(['.', '#', '+']).count() && !is_row && !line.contains("#REF!")
 }
 
 /// The rows with a dot for each space, unless spaces only part the tiles.

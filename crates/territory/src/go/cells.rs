@@ -40,6 +40,8 @@ impl Numbers {
 
 /// Writes each cell such as `1.0` or `-1` as one digit, in its place.
 pub fn as_symbols(text: &str) -> Result<String, ParseError> {
+    // Between semicolons, a comma is a decimal point.
+    let text = &if text.contains(';') { with_decimal_points(text) } else { text.into() };
     let (mut numbers, mut plain) = (Numbers::default(), String::new());
     let has_minus_one = text.split(is_separator).any(|cell| cell.parse() == Ok(-1.0));
     let has_labels = text.split(is_separator).any(|cell| cell == "3");
@@ -69,4 +71,12 @@ pub fn as_symbols(text: &str) -> Result<String, ParseError> {
         plain.push('\n');
     }
     Ok(plain)
+}
+
+fn with_decimal_points(text: &str) -> String {
+    let cell = |cell: &str| match cell.replace(',', ".") {
+        number if number.trim_matches([';', '\n', '"', ' ']).parse::<f64>().is_ok() => number,
+        _ => cell.into(),
+    };
+    text.split_inclusive([';', '\n']).map(cell).collect()
 }
