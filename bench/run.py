@@ -38,7 +38,7 @@ ENDLESS = "match = { winning_score = 0, duration_seconds = 3600 }\nmovement.take
 
 @functools.cache
 def bench_binary(name: str) -> str:
-    command = ["cargo", "build", "--release", "-p", "paintwar", "--bench", name, "--message-format=json"]
+    command = ["cargo", "build", "--release", "--bench", name, "--message-format=json"]
     lines = subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()
     built = (line for line in map(json.loads, lines) if line.get("executable"))
     return str(next(line["executable"] for line in built if line["target"]["name"] == name))
