@@ -30,15 +30,19 @@ pub fn ones(mut tiles: u64) -> impl Iterator<Item = usize> {
 /// The whole runs of `open` that `seeds` touch.
 #[inline(always)]
 pub fn fill(seeds: u64, open: u64) -> u64 {
-    let seeds = seeds & open;
+    follow(seeds & open, open & open >> 1)
+}
+
+/// The tiles that are joined to `seeds`, where a bit of `links` joins its tile to the next.
+#[inline(always)]
+pub fn follow(seeds: u64, mut links: u64) -> u64 {
     // Upwards, an addition's carry runs to the end of each run.
-    let mut filled = (open.wrapping_add(seeds) ^ open) & open | seeds;
+    let mut filled = links.wrapping_add(seeds & links) ^ links | seeds;
     // Downwards there is no carry, so the reach doubles six times.
-    if filled >> 1 & open & !filled != 0 {
-        let mut open = open;
+    if filled >> 1 & links & !filled != 0 {
         for shift in [1, 2, 4, 8, 16, 32] {
-            filled |= open & filled >> shift;
-            open &= open >> shift;
+            filled |= links & filled >> shift;
+            links &= links >> shift;
         }
     }
     filled

@@ -47,6 +47,12 @@ impl Cell {
         Self(team << 3 | state as u16)
     }
 
+    /// `state` is a [`State`]'s number.
+    #[inline]
+    pub(crate) const fn of_numbers(team: Team, state: u16) -> Self {
+        Self(team << 3 | state)
+    }
+
     /// The team that has painted or enclosed the tile, or 0.
     #[inline]
     pub const fn team(self) -> Team {

@@ -22,8 +22,10 @@ impl Holdings {
 
     #[inline]
     pub fn note(&mut self, team: Team, index: u32, len: u32) {
-        for block in index as usize / BLOCK..(index + len - 1) as usize / BLOCK + 1 {
+        let (mut block, last) = (index as usize / BLOCK, (index + len - 1) as usize / BLOCK);
+        while block <= last {
             self.blocks[usize::from(team) * self.words_per_team + block / 64] |= 1 << (block % 64);
+            block += 1;
         }
     }
 

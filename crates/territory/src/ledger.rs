@@ -1,5 +1,7 @@
 //! The visible result, which both engines write through one door: cells, counts, checksum and a tick's changes.
 
+mod scattered;
+
 use crate::{
     Cell, Credit, Run, Scoring, State, Team,
     credit::{Log, Transition},
@@ -60,6 +62,7 @@ pub struct Counts {
 
 #[derive(Clone, Copy, Default)]
 struct Account {
+    /// The count of neutral tiles means nothing, and may wrap.
     tiles_by_state: [u32; 8],
     /// Holds the last tick's score, and this tick's events so far.
     change: TeamChange,
@@ -84,26 +87,36 @@ pub(crate) struct Ledger {
     accounts: Vec<Account>,
     /// A bit for each team number that this tick has touched.
     touched: Vec<u64>,
+    /// By team number, the scattered tiles that went from each state to each other, until the tick ends.
+    moves: Vec<[u32; 64]>,
 }
 
 impl Ledger {
     pub fn new(cells: Vec<Cell>, highest_team: Team, scoring: Scoring) -> Self {
         let mut accounts = vec![Account::default(); usize::from(highest_team) + 1];
-        let (mut checksum, mut neutral) = (0u32, cells.len() as u32);
+        let mut checksum = 0_u32;
         let mut holdings = Holdings::new(cells.len());
         holdings.make_room(accounts.len());
         for run in runs(&cells, 0) {
             holdings.note(run.cell.team(), run.index, run.len);
             accounts[usize::from(run.cell.team())].tiles_by_state[run.cell.state() as usize] += run.len;
             checksum = checksum.wrapping_add(run.checksum());
-            neutral -= run.len;
         }
-        accounts[0].tiles_by_state[State::Neutral as usize] = neutral;
         for account in &mut accounts {
             account.change.score = account.score(scoring);
         }
         let touched = vec![0; accounts.len().div_ceil(64)];
-        Self { cells, checksum, changes: Changes::default(), holdings, log: None, scoring, accounts, touched }
+        Self {
+            cells,
+            checksum,
+            changes: Changes::default(),
+            holdings,
+            log: None,
+            scoring,
+            accounts,
+            touched,
+            moves: Vec::new(),
+        }
     }
 
     pub fn make_room(&mut self, highest_team: Team) {
@@ -152,41 +165,53 @@ impl Ledger {
     }
 
     /// Changes tiles that all hold one cell to another. A tick's calls come in order of index, once for a tile.
-    #[inline]
+    #[inline(always)]
     pub fn write(&mut self, index: u32, len: u32, new: Cell) {
         let run = Run { index, len, cell: new };
         let tiles = &mut self.cells[run.range()];
         let old = tiles[0];
-        match tiles {
-            [only] => *only = new,
-            _ => tiles.fill(new),
+        if len <= 3 {
+            (tiles[0], tiles[len as usize / 2], tiles[len as usize - 1]) = (new, new, new);
+        } else {
+            tiles.fill(new);
         }
         let difference = u32::from(new).wrapping_sub(old.into());
         self.checksum = self.checksum.wrapping_add(weight(index, len).wrapping_mul(difference));
 
-        let same_owner = old.is_painted() & new.is_painted() & (old.team() == new.team());
-        let len_if = |condition: bool| len * u32::from(condition);
-        let from = self.account(old.team());
-        from.tiles_by_state[old.state() as usize] -= len;
-        from.change.lost += len_if(old.is_painted() & !same_owner);
-        let to = self.account(new.team());
-        to.tiles_by_state[new.state() as usize] += len;
-        to.change.painted += len_if(new.is_painted() & !same_owner);
-        to.change.restored += len_if(same_owner & (old.state() == State::Isolated));
-
-        if !same_owner {
+        if !self.count(old, new, len) {
             self.holdings.note(new.team(), index, len);
         }
         if let Some(log) = &mut self.log {
             log.transitions.push(Transition { start: index, end: index + len, old, new });
         }
+        self.push(run);
+    }
+
+    #[inline(always)]
+    fn push(&mut self, run: Run) {
         match self.changes.runs.last_mut() {
-            Some(last) if last.index + last.len == index && last.cell == new => last.len += len,
+            Some(last) if last.index + last.len == run.index && last.cell == run.cell => last.len += run.len,
             _ => self.changes.runs.push(run),
         }
     }
 
+    /// Moves tiles from one account to another, and returns whether they kept their owner.
+    #[inline(always)]
+    fn count(&mut self, old: Cell, new: Cell, len: u32) -> bool {
+        let same_owner = old.is_painted() & new.is_painted() & (old.team() == new.team());
+        let len_if = |condition: bool| len * u32::from(condition);
+        let from = self.account(old.team());
+        from.tiles_by_state[old.state() as usize] = from.tiles_by_state[old.state() as usize].wrapping_sub(len);
+        from.change.lost += len_if(old.is_painted() & !same_owner);
+        let to = self.account(new.team());
+        to.tiles_by_state[new.state() as usize] = to.tiles_by_state[new.state() as usize].wrapping_add(len);
+        to.change.painted += len_if(new.is_painted() & !same_owner);
+        to.change.restored += len_if(same_owner & (old.state() == State::Isolated));
+        same_owner
+    }
+
     pub fn end_tick(&mut self) {
+        self.count_scattered();
         for (group, bits) in self.touched.iter_mut().enumerate() {
             while *bits != 0 {
                 let team = group * 64 + bits.trailing_zeros() as usize;

@@ -39,6 +39,7 @@ mod reference;
 mod regions;
 mod runs;
 mod saved;
+mod stepper;
 mod stroke;
 mod territory;
 

@@ -7,7 +7,7 @@ use crate::{
     ledger::Ledger,
     plan::Plan,
     regions::{enclose, for_each_neighbour},
-    territory::Stepper,
+    stepper::Stepper,
 };
 
 const BASE: u8 = 1;

@@ -60,7 +60,7 @@ pub(crate) fn weight(index: u32, len: u32) -> u32 {
 
 /// MurmurHash3's 32-bit finaliser. It is a bijection, so no tile has a weight of 0.
 #[inline]
-fn mix(mut n: u32) -> u32 {
+pub(crate) fn mix(mut n: u32) -> u32 {
     n = (n ^ n >> 16).wrapping_mul(0x85eb_ca6b);
     n = (n ^ n >> 13).wrapping_mul(0xc2b2_ae35);
     n ^ n >> 16

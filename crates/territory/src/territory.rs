@@ -11,6 +11,7 @@ use crate::{
     plan::{Plan, Strip},
     reference::{self, Reference},
     runs,
+    stepper::Stepper,
 };
 
 /// The teams that four bit planes name, which keep a word within two cache lines. Ten name them all.
@@ -26,13 +27,6 @@ pub enum Engine {
     Incremental,
     /// It searches the whole board on each tick with a change.
     Reference,
-}
-
-pub(crate) trait Stepper: Send + Sync {
-    /// Runs one tick of plain edits that have been checked. The layout already has the plan's bases.
-    fn step(&mut self, layout: &Layout, tick: Tick, edits: &[Edit], plan: &Plan, ledger: &mut Ledger);
-    /// The deadline of a tile that is isolated.
-    fn deadline(&self, index: u32) -> Tick;
 }
 
 fn start(engine: Engine, layout: &Layout, cells: &[Cell], deadlines: &[DeadlineRun]) -> Box<dyn Stepper> {

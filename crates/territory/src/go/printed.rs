@@ -53,8 +53,10 @@ pub fn check_titles(titles: &[(usize, String)], width: usize) -> Result<(), Pars
         let cells = content.split([',', ';', '\t']).count();
         let (symbols, good) =
             (words.concat().chars().count(), words.concat().chars().filter(|&it| is_point(it)).count());
-        let has_cells = cells == width && cells > 1 && words.iter().any(is_good) || words.len() == width
-            && (content.contains([',', ';', '\t', '|']) || 2 * words.iter().copied().filter(is_good).count() > width);
+        let has_cells = cells == width && cells > 1 && words.iter().any(is_good)
+            || words.len() == width
+                && (content.contains([',', ';', '\t', '|'])
+                    || 2 * words.iter().copied().filter(is_good).count() > width);
         if let Some(bad) =
             words.iter().find(|word| !is_good(word)).filter(|_| has_cells || symbols == width && 2 * good >= width)
         {

@@ -1,7 +1,7 @@
 //! Step 0: bases that come and go.
 
 use super::{
-    connectivity::{Connectivity, connect},
+    connectivity::Connectivity,
     grid::{Grid, Span, TeamBits, for_each_span},
     intents::Intent,
 };
@@ -55,13 +55,7 @@ pub fn mark_stand_ins<const P: usize>(
 }
 
 /// Protects the new bases, whose tiles have been painted, and connects what they join.
-pub fn protect<const P: usize>(
-    layout: &Layout,
-    plan: &Plan,
-    stand_ins: &[Span],
-    grid: &mut Grid<P>,
-    connectivity: &mut Connectivity,
-) {
+pub fn protect<const P: usize>(plan: &Plan, stand_ins: &[Span], grid: &mut Grid<P>, connectivity: &mut Connectivity) {
     for span in stand_ins {
         grid.words[span.at].base &= !span.tiles;
         connectivity.pieces.invalidate(span.at);
@@ -69,7 +63,7 @@ pub fn protect<const P: usize>(
     for base in &plan.added {
         for_each_span(base.rect, grid.stride, |span| {
             grid.words[span.at].base |= span.tiles;
-            connect(grid, span, team_of(layout, base));
+            connectivity.connect(grid, span);
         });
     }
 }

@@ -2,9 +2,11 @@
 //!
 //! Between any two removals, a tile is marked connected exactly when paint joins it to a base. A lost run is settled
 //! by the cheapest of four means that can: the ring of tiles around it, a search from its sides in lockstep, a search
-//! by whole chunks, and, in a tick that has had too many long searches, one flood from all bases.
+//! by whole chunks, and, in a tick that has had too many long searches, one flood from all bases. The searches stop
+//! when they have cost what that flood does, which bounds the worst tick.
 
 use super::{
+    flood::{Flood, Joining},
     grid::{Grid, Span, TeamBits, Word, for_each_span},
     pieces::{Pieces, Terrain},
 };
@@ -13,8 +15,8 @@ use crate::{
     layout::Layout,
 };
 
-/// Steps of a lockstep search before it goes by chunks. That costs about as much as relabelling a dozen chunks.
-const LOCKSTEP_STEPS: usize = if cfg!(test) { 6 } else { 1024 };
+/// Steps of a lockstep search before it goes by chunks. That costs about as much as tracing a dozen chunks.
+const LOCKSTEP_STEPS: usize = if cfg!(test) { 6 } else { 512 };
 
 struct Paint<const P: usize>(TeamBits<P>);
 
@@ -72,6 +74,7 @@ enum Race {
 pub struct Connectivity {
     fronts: [Front; 2],
     pub pieces: Pieces<bool>,
+    flood: Flood,
     sides: Vec<Span>,
     /// The words that have had a tile cut in this tick.
     pub cut_words: Vec<usize>,
@@ -87,23 +90,30 @@ impl Connectivity {
         Self {
             fronts: Default::default(),
             pieces: Pieces::new(grid),
+            flood: Flood::new(grid),
             sides: Vec::new(),
             cut_words: Vec::new(),
             work: 0,
             owes_flood: false,
-            work_limit: if cfg!(test) { 150 } else { 8 * grid.words.len() + 4 * LOCKSTEP_STEPS },
+            work_limit: if cfg!(test) { 150 } else { grid.words.len() / 2 + 48 },
         }
     }
 
-    /// Takes away paint, and disconnects whatever hung on it. [`Self::finish_removals`] follows the last call.
+    pub fn begin_tick<const P: usize>(&mut self, grid: &Grid<P>, edited_words: usize) {
+        (self.work, self.owes_flood) = (0, edited_words > self.work_limit);
+        self.pieces.begin_tick(grid.words.len());
+    }
+
+    /// Takes away paint, and disconnects whatever hung on it.
     #[inline]
     pub fn remove<const P: usize>(&mut self, grid: &mut Grid<P>, at: usize, lost: u64) {
-        while !self.owes_flood {
-            let word = &mut grid.words[at];
-            let connected = lost & word.connected;
-            if connected == 0 {
+        while lost & grid.words[at].connected != 0 {
+            self.owes_flood |= self.work > self.work_limit;
+            if self.owes_flood {
                 break;
             }
+            let word = &mut grid.words[at];
+            let connected = lost & word.connected;
             let team = word.teams.first(connected);
             let run = Span { at, tiles: lowest_run(connected & word.teams.matching(team)) };
             word.painted &= !run.tiles;
@@ -112,6 +122,7 @@ impl Connectivity {
             if self.find_sides(grid, run, team) {
                 self.settle_sides(grid, team);
             }
+            self.work += 1;
         }
         let word = &mut grid.words[at];
         word.painted &= !lost;
@@ -120,19 +131,58 @@ impl Connectivity {
         word.cut &= !lost;
     }
 
-    pub fn finish_removals<const P: usize>(&mut self, layout: &Layout, grid: &mut Grid<P>) {
-        self.work = 0;
-        if !std::mem::take(&mut self.owes_flood) {
+    /// Connects new paint that touches its team's connected paint, and begins on everything that it joins.
+    #[inline]
+    pub fn join<const P: usize>(&mut self, grid: &mut Grid<P>, at: usize, gained: u64) {
+        if self.owes_flood || gained == 0 {
             return;
         }
-        for (at, word) in grid.words.iter_mut().enumerate().filter(|(_, word)| word.connected != 0) {
-            word.cut |= std::mem::take(&mut word.connected);
-            grid.dirty.insert(at);
-            self.cut_words.push(at);
+        let word = &grid.words[at];
+        let beside = |other: &Word<P>| other.connected & other.teams.agreeing(&word.teams);
+        let links = word.teams.agreeing_with_next();
+        let mut touching = (word.connected & links) << 1 | word.connected >> 1 & links;
+        touching |= beside(&grid.words[at - grid.stride]) | beside(&grid.words[at + grid.stride]);
+        if gained & (1 | 1 << 63) != 0 {
+            let (before, after) = (&grid.words[at - 1], &grid.words[at + 1]);
+            touching |= before.connected >> 63 & u64::from(before.teams.continues_in(&word.teams));
+            touching |= (after.connected & u64::from(word.teams.continues_in(&after.teams))) << 63;
         }
-        for base in &layout.bases {
-            let team = TeamBits::of(layout.position(base.team).unwrap_or(0));
-            for_each_span(base.rect, grid.stride, |span| connect(grid, span, team));
+        self.connect(grid, Span { at, tiles: gained & touching });
+    }
+
+    /// Begins to connect paint that is known to reach a base.
+    #[inline]
+    pub fn connect<const P: usize>(&mut self, grid: &mut Grid<P>, Span { at, mut tiles }: Span) {
+        while tiles & !grid.words[at].connected != 0 {
+            tiles &= !grid.words[at].connected;
+            if self.work > self.work_limit {
+                return self.flood.seed(Span { at, tiles });
+            }
+            let team = grid.words[at].teams.first(tiles);
+            let open = |word: &Word<P>| word.paint_of(team) & !word.connected;
+            self.work += self.flood.begin(grid, Span { at, tiles }, open, mark_connected);
+        }
+    }
+
+    /// Settles all that the tick's losses and gains have left open.
+    pub fn finish<const P: usize>(&mut self, layout: &Layout, grid: &mut Grid<P>) {
+        if !self.owes_flood {
+            self.flood.finish(grid, Joining::SameTeam, |word| word.painted & !word.connected, mark_connected);
+            return;
+        }
+        layout.bases.iter().for_each(|base| for_each_span(base.rect, grid.stride, |span| self.flood.seed(span)));
+        self.flood.finish(
+            grid,
+            Joining::SameTeam,
+            |word| word.painted,
+            |grid, it| grid.words[it.at].seen[0] = it.tiles,
+        );
+        for at in 0..grid.words.len() {
+            let (reached, connected) = (std::mem::take(&mut grid.words[at].seen[0]), grid.words[at].connected);
+            if reached != connected {
+                disconnect(grid, Span { at, tiles: connected & !reached }, &mut self.cut_words);
+                mark_connected(grid, Span { at, tiles: reached & !connected });
+            }
         }
     }
 
@@ -143,30 +193,35 @@ impl Connectivity {
         for start in tiles {
             let word = &grid.words[start.at];
             let team = word.teams.first(start.tiles);
-            if word.connected & start.tiles != 0 && !self.pieces.search(grid, &Paint(team), start, &mut self.work) {
-                self.disconnect_from(grid, start, team);
+            self.owes_flood |= self.work > self.work_limit;
+            if !self.owes_flood && word.connected & start.tiles != 0 {
+                match self.pieces.search(grid, &Paint(team), start, &mut self.work) {
+                    Some(true) => {}
+                    Some(false) => self.disconnect_from(grid, start, team),
+                    None => self.owes_flood = true,
+                }
             }
         }
     }
 
     fn disconnect_from<const P: usize>(&mut self, grid: &mut Grid<P>, start: Span, team: TeamBits<P>) {
-        grid.flood(start, |word, span| {
-            let tiles = fill(span.tiles, word.connected_of(team));
-            disconnect(word, Span { at: span.at, tiles }, &mut self.cut_words);
-            tiles
-        });
+        let open = |word: &Word<P>| word.connected_of(team);
+        let mut take = |grid: &mut Grid<P>, span| disconnect(grid, span, &mut self.cut_words);
+        self.work += self.flood.begin(grid, start, open, &mut take) + self.flood.finish(grid, Joining::Any, open, take);
     }
 
     /// Lists the paint on each side of a lost run, unless the ring of tiles around it shows that they are all joined.
     #[inline]
     fn find_sides<const P: usize>(&mut self, grid: &Grid<P>, run: Span, team: TeamBits<P>) -> bool {
-        let column = |at: usize| [at - grid.stride, at, at + grid.stride].map(|at| grid.words[at].connected_of(team));
+        let live = |at: usize| grid.words[at].connected_of(team);
+        let column = |at: usize| [live(at - grid.stride), live(at), live(at + grid.stride)];
         let rows = column(run.at);
         let (above, below) = (rows[0] & run.tiles, rows[2] & run.tiles);
 
         // Whether the tile past one end of the run is paint, and how many of the rows above and below it is joined to.
         let flank = |end: u64, tile: Span| {
-            let [up, level, down] = if tile.at == run.at { rows } else { column(tile.at) }.map(|r| r & tile.tiles != 0);
+            let [up, level, down] = if tile.at == run.at { rows } else { column(tile.at) };
+            let (up, level, down) = (up & tile.tiles != 0, level & tile.tiles != 0, down & tile.tiles != 0);
             (u8::from(level), u8::from(level & up & (above & end != 0)) + u8::from(level & down & (below & end != 0)))
         };
         let (first, last) = (lowest_bit(run.tiles), run.tiles & !(run.tiles >> 1));
@@ -201,7 +256,7 @@ impl Connectivity {
             if is_gone[0] || is_gone[1] {
                 continue;
             }
-            if self.work > self.work_limit {
+            if self.owes_flood || self.work > self.work_limit {
                 self.owes_flood = true;
                 return;
             }
@@ -213,10 +268,7 @@ impl Connectivity {
             let stranded = match race {
                 Race::Met | Race::BothHaveBases => None,
                 Race::RanOut(side) => {
-                    for span in &self.fronts[side].queue {
-                        disconnect(&mut grid.words[span.at], *span, &mut self.cut_words);
-                        grid.dirty.insert(span.at);
-                    }
+                    self.fronts[side].queue.iter().for_each(|&span| disconnect(grid, span, &mut self.cut_words));
                     Some(side)
                 }
                 Race::TooFar => self.settle_by_chunks(grid, team, pair),
@@ -234,7 +286,7 @@ impl Connectivity {
             (front.head, front.has_base) = (0, based && side == 0);
             met |= front.reach(words, team, side, from[side]);
         }
-        for _ in 0..LOCKSTEP_STEPS {
+        for _ in 0..LOCKSTEP_STEPS.min(self.work_limit / 4) {
             if self.fronts.iter().all(|front| front.has_base) {
                 return Race::BothHaveBases;
             }
@@ -266,7 +318,11 @@ impl Connectivity {
         let stranded = (0..2).rev().find(|&side| {
             let front = &mut self.fronts[side];
             self.pieces.forget_findings();
-            front.has_base = front.has_base || self.pieces.search(grid, &Paint(team), pair[side], &mut self.work);
+            if !front.has_base {
+                let found = self.pieces.search(grid, &Paint(team), pair[side], &mut self.work);
+                self.owes_flood |= found.is_none();
+                front.has_base = found != Some(false);
+            }
             !front.has_base
         })?;
         self.disconnect_from(grid, pair[stranded], team);
@@ -275,44 +331,22 @@ impl Connectivity {
 }
 
 #[inline]
-fn disconnect<const P: usize>(word: &mut Word<P>, span: Span, cut_words: &mut Vec<usize>) {
-    if word.cut == 0 && span.tiles != 0 {
-        cut_words.push(span.at);
+fn disconnect<const P: usize>(grid: &mut Grid<P>, Span { at, tiles }: Span, cut_words: &mut Vec<usize>) {
+    let word = &mut grid.words[at];
+    if word.cut == 0 && tiles != 0 {
+        cut_words.push(at);
     }
-    word.cut |= span.tiles;
-    word.connected &= !span.tiles;
+    word.cut |= tiles;
+    word.connected &= !tiles;
+    grid.dirty.insert(at);
 }
 
-/// Connects new paint that touches its team's connected paint, and everything that it joins.
 #[inline]
-pub fn join<const P: usize>(grid: &mut Grid<P>, at: usize, mut gained: u64) {
-    while gained != 0 {
-        let team = grid.words[at].teams.first(gained);
-        let tiles = gained & grid.words[at].teams.matching(team);
-        gained &= !tiles;
-        let live = |at: usize| grid.words[at].connected_of(team);
-        let level = live(at);
-        let mut touching = level << 1 | level >> 1 | live(at - grid.stride) | live(at + grid.stride);
-        if tiles & (1 | 1 << 63) != 0 {
-            touching |= live(at - 1) >> 63 | live(at + 1) << 63;
-        }
-        if tiles & touching & !level != 0 {
-            connect(grid, Span { at, tiles: tiles & touching }, team);
-        }
-    }
-}
-
-pub fn connect<const P: usize>(grid: &mut Grid<P>, start: Span, team: TeamBits<P>) {
-    grid.flood(start, |word, span| {
-        let open = word.paint_of(team) & !word.connected;
-        if span.tiles & open == 0 {
-            return 0;
-        }
-        let tiles = fill(span.tiles, open);
-        word.connected |= tiles;
-        word.isolated &= !tiles;
-        word.changed |= tiles & !word.cut;
-        word.cut &= !tiles;
-        tiles
-    });
+fn mark_connected<const P: usize>(grid: &mut Grid<P>, Span { at, tiles }: Span) {
+    let word = &mut grid.words[at];
+    word.connected |= tiles;
+    word.isolated &= !tiles;
+    word.changed |= tiles & !word.cut;
+    word.cut &= !tiles;
+    grid.dirty.insert(at);
 }

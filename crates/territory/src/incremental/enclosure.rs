@@ -1,12 +1,17 @@
 //! Step 5. Only floor beside a changed tile can change its verdict, and a search from there stops as soon as it has
-//! seen two teams or reached floor that this tick has settled. A search that runs long goes on by whole chunks.
+//! seen two teams or reached floor that this tick has settled. A search that runs long goes on by whole chunks,
+//! and a tick that has had too many works out the whole board by floods.
+
+mod whole;
 
 use super::{
+    flood::{Flood, Joining},
     grid::{Grid, Span, TeamBits, Word},
     pieces::{Pieces, Terrain},
 };
 use crate::{
     bits::{fill, lowest_bit},
+    layout::Layout,
     regions::Border,
 };
 
@@ -52,57 +57,81 @@ pub struct Regions {
     pieces: Pieces<Border>,
     searched: Vec<Span>,
     settled_words: Vec<usize>,
+    flood: Flood,
+    /// The steps that this tick may still take, before working out the whole board is the better bargain.
+    steps_left: usize,
+    owes_flood: bool,
 }
 
 impl Regions {
     pub fn new<const P: usize>(grid: &Grid<P>) -> Self {
-        Self { pieces: Pieces::new(grid), searched: Vec::new(), settled_words: Vec::new() }
+        Self {
+            pieces: Pieces::new(grid),
+            searched: Vec::new(),
+            settled_words: Vec::new(),
+            flood: Flood::new(grid),
+            steps_left: 0,
+            owes_flood: false,
+        }
     }
 
     /// Brings the enclosed tiles up to date after changes in these words.
-    pub fn update<const P: usize>(&mut self, grid: &mut Grid<P>, changed_words: &[usize]) {
+    pub fn update<const P: usize>(&mut self, layout: &Layout, grid: &mut Grid<P>, changed_words: &[usize]) {
         self.pieces.forget_findings();
+        self.pieces.begin_tick(grid.words.len());
         changed_words.iter().for_each(|&at| self.pieces.invalidate(at));
+        let limit = if cfg!(test) { 100 } else { 3 * grid.words.len() + 64 };
+        self.steps_left = limit.saturating_sub(6 * changed_words.len());
         for &at in changed_words {
             let changed = Span { at, tiles: grid.words[at].changed };
             self.settle(grid, changed);
             changed.for_each_adjacent(grid.stride, |span| self.settle(grid, span));
         }
         self.settled_words.drain(..).for_each(|at| grid.words[at].seen[SETTLED] = 0);
+        if std::mem::take(&mut self.owes_flood) {
+            whole::enclose_all(grid, &mut self.flood, &mut self.settled_words, layout.teams.len());
+        }
     }
 
     #[inline]
     fn settle<const P: usize>(&mut self, grid: &mut Grid<P>, span: Span) {
-        loop {
+        while !self.owes_flood {
             let word = &grid.words[span.at];
             let unsettled = span.tiles & word.floor & !word.seen[SETTLED];
             if unsettled == 0 {
                 return;
             }
-            let encloser = self.search(grid, Span { at: span.at, tiles: lowest_bit(unsettled) });
-            self.apply(grid, encloser);
+            let (start, mut work) = (Span { at: span.at, tiles: lowest_bit(unsettled) }, 0);
+            self.searched.clear();
+            let border = (self.steps_left > 0).then(|| self.search(grid, start, &mut work)).flatten();
+            self.searched.iter().for_each(|span| grid.words[span.at].seen[SEARCHED] = 0);
+            match border {
+                Some(border) => work += self.searched.len() + self.apply(grid, border.encloser()),
+                None => self.owes_flood = true,
+            }
+            self.steps_left = self.steps_left.saturating_sub(work);
         }
     }
 
-    /// The position of the team that encloses the region of `start`, if one does.
-    fn search<const P: usize>(&mut self, grid: &mut Grid<P>, start: Span) -> Option<u16> {
+    /// Enough of the border of the region of `start` to tell who encloses it, unless the search is given up.
+    fn search<const P: usize>(&mut self, grid: &mut Grid<P>, start: Span, work: &mut usize) -> Option<Border> {
         let mut border = Border::default();
         let mut settled = None;
-        self.searched.clear();
         self.reach(grid, start, &mut settled);
-        for head in 0..NEAR_STEPS {
-            let Some(&span) = self.searched.get(head) else { return border.encloser() };
+        for head in 0..NEAR_STEPS.min(self.steps_left) {
+            let Some(&span) = self.searched.get(head) else { return Some(border) };
             span.for_each_neighbour(grid.stride, |next| self.reach(grid, next, &mut settled));
             if let Some(Span { at, tiles }) = settled {
                 let word = &grid.words[at];
-                return (word.enclosed & tiles != 0).then(|| word.teams.first_position(tiles));
+                let team = (word.enclosed & tiles != 0).then(|| word.teams.first_position(tiles));
+                return Some(Border { team, mixed: false, connected: true });
             }
             Floor.inspect(grid, span, &mut border);
             if border.mixed {
-                return None;
+                return Some(border);
             }
         }
-        self.pieces.search(grid, &Floor, start, &mut 0).encloser()
+        (self.steps_left > NEAR_STEPS).then(|| self.pieces.search(grid, &Floor, start, work))?
     }
 
     #[inline]
@@ -118,41 +147,40 @@ impl Regions {
         }
     }
 
-    /// Gives the verdict to what the search saw, and to all floor joined to it that holds another.
-    fn apply<const P: usize>(&mut self, grid: &mut Grid<P>, encloser: Option<u16>) {
+    /// Gives the verdict to what the search saw, and to all floor joined to it that holds another. Returns the steps.
+    fn apply<const P: usize>(&mut self, grid: &mut Grid<P>, encloser: Option<u16>) -> usize {
         let team = encloser.map(TeamBits::of);
         let wrong = |word: &Word<P>| match team {
             Some(team) => word.floor & !(word.enclosed & word.teams.matching(team)),
             None => word.enclosed,
         };
-        let mut mark_settled = |word: &mut Word<P>, span: Span| {
-            if word.seen[SETTLED] == 0 {
-                self.settled_words.push(span.at);
-            }
-            word.seen[SETTLED] |= span.tiles;
-        };
-        for &span in &self.searched {
+        let correct = |grid: &mut Grid<P>, span: Span, settled_words: &mut Vec<usize>| {
+            mark_settled(grid, span, settled_words);
             let word = &mut grid.words[span.at];
-            word.seen[SEARCHED] = 0;
-            mark_settled(word, span);
-            if wrong(word) & span.tiles == 0 {
-                continue;
+            word.changed |= span.tiles;
+            word.enclosed &= !span.tiles;
+            if let Some(team) = team {
+                word.enclosed |= span.tiles;
+                word.teams.set(span.tiles, team);
             }
-            grid.flood(span, |word, span| {
-                // Marks cover whole runs of floor, so that a later search cannot start inside a settled run.
-                let run = fill(span.tiles & wrong(word), word.floor);
-                if run != 0 {
-                    let tiles = run & wrong(word);
-                    word.changed |= tiles;
-                    word.enclosed &= !tiles;
-                    if let Some(team) = team {
-                        word.enclosed |= tiles;
-                        word.teams.set(tiles, team);
-                    }
-                    mark_settled(word, Span { at: span.at, tiles: run });
-                }
-                run
-            });
+            grid.dirty.insert(span.at);
+        };
+        let (settled, mut steps) = (&mut self.settled_words, 0);
+        for &span in &self.searched {
+            mark_settled(grid, span, settled);
+            if wrong(&grid.words[span.at]) & span.tiles != 0 {
+                steps += self.flood.begin(grid, span, wrong, |grid, span| correct(grid, span, settled));
+            }
         }
+        steps + self.flood.finish(grid, Joining::Any, wrong, |grid, span| correct(grid, span, settled))
     }
+}
+
+#[inline]
+fn mark_settled<const P: usize>(grid: &mut Grid<P>, span: Span, settled_words: &mut Vec<usize>) {
+    let marks = &mut grid.words[span.at].seen[SETTLED];
+    if *marks == 0 {
+        settled_words.push(span.at);
+    }
+    *marks |= span.tiles;
 }

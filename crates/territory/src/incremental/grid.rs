@@ -1,9 +1,7 @@
 //! The board as bit masks: a word holds 64 tiles of one row, so a search takes a whole run in one step.
 
-use std::collections::VecDeque;
-
 use crate::{
-    Cell, State, Team,
+    Cell, State,
     bits::{bits, ones},
     layout::Layout,
 };
@@ -21,7 +19,7 @@ impl<const P: usize> TeamBits<P> {
 
 /// A team for each of 64 tiles, as `P` bit planes. It is meaningless on a tile that has none.
 #[derive(Clone, Copy)]
-pub struct Planes<const P: usize>([u64; P]);
+pub struct Planes<const P: usize>(pub [u64; P]);
 
 impl<const P: usize> Default for Planes<P> {
     fn default() -> Self {
@@ -39,7 +37,7 @@ impl<const P: usize> Planes<P> {
     #[inline]
     pub fn first(&self, tiles: u64) -> TeamBits<P> {
         let bit = tiles.trailing_zeros() % 64;
-        TeamBits(self.0.map(|plane| (plane >> bit & 1).wrapping_neg()))
+        TeamBits(std::array::from_fn(|plane| (self.0[plane] >> bit & 1).wrapping_neg()))
     }
 
     /// The position of the team of the lowest of these tiles.
@@ -55,15 +53,27 @@ impl<const P: usize> Planes<P> {
         self.matching(TeamBits(other.0))
     }
 
-    /// The tiles whose position is odd.
+    /// The tiles that have the team of the next tile in the word.
     #[inline]
-    pub fn odd(&self) -> u64 {
-        self.0[0]
+    pub fn agreeing_with_next(&self) -> u64 {
+        !self.0.iter().fold(1 << 63, |differs, plane| differs | plane ^ plane >> 1)
+    }
+
+    /// Whether the last tile has the team of the first tile of the next word.
+    #[inline]
+    pub fn continues_in(&self, next: &Self) -> bool {
+        self.0.iter().zip(next.0).fold(0, |differs, (own, next)| differs | own >> 63 ^ next) & 1 == 0
     }
 
     #[inline]
     pub fn set(&mut self, tiles: u64, team: TeamBits<P>) {
         self.copy(tiles, &Self(team.0));
+    }
+
+    /// As `set`, on tiles that are 0 or have that team already.
+    #[inline]
+    pub fn add(&mut self, tiles: u64, team: TeamBits<P>) {
+        (0..P).for_each(|plane| self.0[plane] |= team.0[plane] & tiles);
     }
 
     #[inline]
@@ -112,16 +122,6 @@ impl<const P: usize> Word<P> {
     pub fn connected_of(&self, team: TeamBits<P>) -> u64 {
         self.connected & self.teams.matching(team)
     }
-
-    /// Splits painted tiles by team.
-    #[inline]
-    pub fn by_team(&self, mut tiles: u64, teams: &[Team], mut visit: impl FnMut(Team, u64)) {
-        while tiles != 0 {
-            let same = tiles & self.teams.matching(self.teams.first(tiles));
-            visit(teams[usize::from(self.teams.first_position(tiles))], same);
-            tiles &= !same;
-        }
-    }
 }
 
 /// Some tiles of one word.
@@ -154,20 +154,49 @@ impl Span {
     }
 }
 
+/// Rows to a chunk, which is one word wide. Unit tests use few, so that small boards have many chunks.
+pub const ROWS: usize = if cfg!(test) { 4 } else { 64 };
+
+/// Chunks are laid out as words are, with a margin all round.
+#[derive(Clone, Copy)]
+pub struct Chunks {
+    pub stride: usize,
+    pub count: usize,
+}
+
+impl Chunks {
+    pub fn of<const P: usize>(grid: &Grid<P>) -> Self {
+        Self { stride: grid.stride, count: (grid.words.len() / grid.stride / ROWS + 3) * grid.stride + 2 }
+    }
+
+    /// A word's chunk, and its row in that chunk.
+    #[inline]
+    pub fn locate(self, at: usize) -> (usize, usize) {
+        let (from_first, stride) = ((at - self.stride - 1) as u32, self.stride as u32);
+        let (y, column) = ((from_first / stride) as usize, (from_first % stride) as usize);
+        ((y / ROWS + 1) * self.stride + column + 1, y % ROWS)
+    }
+
+    /// The word of a chunk's first row.
+    pub fn top(self, chunk: usize) -> usize {
+        let (band, column) = ((chunk - 1) / self.stride - 1, (chunk - 1) % self.stride);
+        (band * ROWS + 1) * self.stride + column + 1
+    }
+}
+
 /// Walls surround the board and end every row, so no search checks for an edge.
 pub struct Grid<const P: usize> {
     pub words: Vec<Word<P>>,
     /// Words to a row.
     pub stride: usize,
     pub dirty: WordSet,
-    queue: VecDeque<Span>,
 }
 
 impl<const P: usize> Grid<P> {
     pub fn new(layout: &Layout, cells: &[Cell]) -> Self {
         let stride = layout.width as usize / 64 + 1;
         let words = vec![Word::default(); (layout.height as usize + 2) * stride + 2];
-        let mut grid = Self { dirty: WordSet::new(words.len()), words, stride, queue: VecDeque::new() };
+        let mut grid = Self { dirty: WordSet::new(words.len()), words, stride };
         for (y, row) in (0..).zip(cells.chunks(layout.width as usize)) {
             for (x, cells) in (0..).step_by(64).zip(row.chunks(64)) {
                 let at = grid.word_at(x, y);
@@ -197,23 +226,6 @@ impl<const P: usize> Grid<P> {
     #[inline]
     pub fn word_at(&self, x: u32, y: u32) -> usize {
         word_at(x, y, self.stride)
-    }
-
-    /// Spreads from `start`. `take` is offered tiles, and returns the whole runs that it takes and will not take again.
-    #[inline]
-    pub fn flood(&mut self, start: Span, mut take: impl FnMut(&mut Word<P>, Span) -> u64) {
-        let Self { words, stride, dirty, queue } = self;
-        let mut offer = |span: Span, queue: &mut VecDeque<Span>| {
-            let tiles = take(&mut words[span.at], span);
-            if tiles != 0 {
-                dirty.insert(span.at);
-                queue.push_back(Span { at: span.at, tiles });
-            }
-        };
-        offer(start, queue);
-        while let Some(span) = queue.pop_front() {
-            span.for_each_neighbour(*stride, |next| offer(next, queue));
-        }
     }
 }
 

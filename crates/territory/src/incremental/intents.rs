@@ -83,11 +83,15 @@ pub fn gather<const P: usize>(
 
 #[inline(always)]
 fn paint<const P: usize>(word: &mut Word<P>, span: Span, team: TeamBits<P>, intents: &mut Vec<Intent<P>>) {
-    let tiles = span.tiles & (word.floor | word.painted & !word.teams.matching(team));
+    // With many planes, a comparison costs more than a branch around it.
+    let own = if P > 4 && span.tiles & word.painted == 0 { 0 } else { word.paint_of(team) };
+    let tiles = span.tiles & (word.floor | word.painted) & !own;
     if tiles != 0 {
         let intent = intent_for(word, span.at, intents);
-        intent.clash |= tiles & intent.paint & !intent.painters.matching(team);
-        intent.painters.set(tiles, team);
+        if tiles & intent.paint != 0 {
+            intent.clash |= tiles & intent.paint & !intent.painters.matching(team);
+        }
+        intent.painters.add(tiles, team);
         intent.paint |= tiles;
     }
 }

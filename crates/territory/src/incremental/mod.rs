@@ -3,24 +3,21 @@
 mod bases;
 mod connectivity;
 mod enclosure;
+mod flood;
 mod grid;
 mod intents;
 mod pieces;
+mod report;
 mod timers;
 
 use connectivity::Connectivity;
 use enclosure::Regions;
-use grid::{Grid, Span, TeamBits, Word};
+use grid::{Grid, Span, TeamBits};
 use intents::Intent;
 use timers::Timers;
 
 use crate::{
-    Cell, DeadlineRun, Edit, Enclosure, Rect, State, Team, Tick,
-    bits::{bits, lowest_bit},
-    layout::Layout,
-    ledger::Ledger,
-    plan::Plan,
-    territory::Stepper,
+    Cell, DeadlineRun, Edit, Enclosure, Rect, Tick, layout::Layout, ledger::Ledger, plan::Plan, stepper::Stepper,
 };
 
 /// `P` is the number of bits that it takes to tell the teams apart.
@@ -68,6 +65,7 @@ impl<const P: usize> Incremental<P> {
         for at in self.to_capture.drain(..) {
             intents::intent_for(&mut grid.words[at], at, intents);
         }
+        connectivity.begin_tick(grid, intents.len());
         let (capture, moves_bases) = (layout.enclosure == Enclosure::Capture, plan.changes_bases());
         let mut stand_ins = Vec::new();
         if moves_bases {
@@ -89,7 +87,6 @@ impl<const P: usize> Incremental<P> {
                 connectivity.remove(grid, intent.at, lost);
             }
         }
-        connectivity.finish_removals(layout, grid);
         for intent in intents.iter() {
             let (word, tiles) = (&mut grid.words[intent.at], intent.tiles());
             word.teams.copy(intent.paint, &intent.painters);
@@ -104,11 +101,12 @@ impl<const P: usize> Incremental<P> {
             word.enclosed &= !tiles;
             word.changed |= tiles;
             grid.dirty.insert(intent.at);
-            connectivity::join(grid, intent.at, intent.paint);
+            connectivity.join(grid, intent.at, intent.paint);
         }
         if moves_bases {
-            bases::protect(layout, plan, &stand_ins, grid, connectivity);
+            bases::protect(plan, &stand_ins, grid, connectivity);
         }
+        connectivity.finish(layout, grid);
     }
 
     /// Steps 3 and 4.
@@ -120,12 +118,14 @@ impl<const P: usize> Incremental<P> {
                 self.timers.start(at, word, cut, tick + layout.grace_ticks);
                 word.isolated |= cut;
                 word.changed |= cut;
-                word.by_team(cut, &layout.by_position, |team, tiles| ledger.cut(team, word.origin, tiles));
+                report::by_team(word, cut, ledger, |ledger, team, tiles| ledger.cut(team, word.origin, tiles));
             }
         }
         while let Some((at, due)) = self.timers.pop_due(&self.grid.words, tick) {
             let word = &mut self.grid.words[at];
-            word.by_team(due, &layout.by_position, |team, tiles| ledger.events(team).collapsed += tiles.count_ones());
+            report::by_team(word, due, ledger, |ledger, team, tiles| {
+                ledger.events(team).collapsed += tiles.count_ones()
+            });
             word.painted &= !due;
             word.isolated &= !due;
             word.floor |= due;
@@ -156,13 +156,13 @@ impl<const P: usize> Stepper for Incremental<P> {
         self.run_timers(layout, tick, ledger);
         self.list_changed_words();
         if layout.enclosure != Enclosure::Off {
-            self.regions.update(&mut self.grid, &self.changed_words);
+            self.regions.update(layout, &mut self.grid, &self.changed_words);
             self.changed_words.iter().for_each(|&at| self.grid.dirty.insert(at));
             self.list_changed_words();
         }
         for &at in &self.changed_words {
             let word = &mut self.grid.words[at];
-            report(word, &layout.by_position, ledger);
+            report::write(word, &layout.by_position, ledger);
             if layout.enclosure == Enclosure::Capture && word.enclosed != 0 {
                 self.to_capture.push(at);
             }
@@ -173,51 +173,6 @@ impl<const P: usize> Stepper for Incremental<P> {
         let (x, y) = (index % self.width, index / self.width);
         self.timers.deadline(self.grid.word_at(x, y), x % 64, index)
     }
-}
-
-/// Writes a word's changed tiles to the ledger, in runs that have one old cell and one new.
-#[inline]
-fn report<const P: usize>(word: &mut Word<P>, teams: &[Team], ledger: &mut Ledger) {
-    const STATES: [State; 8] = [
-        State::Neutral,
-        State::Loose,
-        State::Connected,
-        State::Isolated,
-        State::Enclosed,
-        State::Destroyed,
-        State::Wall,
-        State::Obstacle,
-    ];
-    let mut changed = std::mem::take(&mut word.changed);
-    // Each tile's position in `STATES`, as three planes. No tile ever turns into a wall.
-    let states = [
-        word.painted & !word.connected | word.clearable,
-        word.connected | word.isolated | word.clearable & word.teams.odd(),
-        word.enclosed | word.clearable,
-    ];
-    let has_team = word.painted | word.enclosed;
-    while changed != 0 {
-        let (first, bit) = (lowest_bit(changed), changed.trailing_zeros());
-        let state = STATES[(0..3).fold(0, |state, plane| state | (states[plane] >> bit & 1) << plane) as usize];
-        let team = teams.get(usize::from(word.teams.first_position(first))).filter(|_| has_team & first != 0);
-        let index = word.origin + bit;
-        let mut len = 1;
-        if changed & first << 1 != 0 {
-            let same_state = states.iter().fold(changed, |same, &p| same & if p & first != 0 { p } else { !p });
-            let same = same_state & (word.teams.matching(word.teams.first(first)) | !has_team);
-            len = same_as_first(&ledger.cells[index as usize..][..(same >> bit).trailing_ones() as usize]);
-        }
-        ledger.write(index, len, Cell::new(team.copied().unwrap_or(0), state));
-        changed &= !bits(bit, len);
-    }
-}
-
-/// How many cells in a row equal the first.
-#[inline]
-fn same_as_first(cells: &[Cell]) -> u32 {
-    // With no early exit a long run is compared by vector code.
-    let is_uniform = cells.len() >= 16 && cells.iter().fold(true, |all, cell| all & (*cell == cells[0]));
-    (if is_uniform { cells.len() } else { cells.iter().take_while(|cell| **cell == cells[0]).count() }) as u32
 }
 
 /// The engines are held equal twice: here, where the thresholds are so small that every kind of search runs on small

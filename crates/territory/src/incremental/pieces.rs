@@ -4,7 +4,7 @@
 //! and what it holds, so a search crosses an unchanged chunk in one step, whatever the shape inside. Pieces are
 //! worked out when a search first enters them, and dropped when their chunk or one beside it changes.
 
-use super::grid::{Grid, Span, Word};
+use super::grid::{Chunks, Grid, ROWS, Span, Word};
 use crate::bits::{fill, ones};
 
 /// What is searched through, and what is looked for.
@@ -17,8 +17,6 @@ pub trait Terrain<const P: usize> {
     fn merge(found: &mut Self::Finding, other: Self::Finding) -> bool;
 }
 
-/// Rows to a chunk. Unit tests use few, so that small boards have many chunks.
-const ROWS: usize = if cfg!(test) { 4 } else { 64 };
 // The sides of a chunk. `side ^ 1` is the opposite one.
 const TOP: usize = 0;
 const BOTTOM: usize = 1;
@@ -43,10 +41,13 @@ struct Chunk<F> {
 }
 
 pub struct Pieces<F> {
-    stride: usize,
+    layout: Chunks,
+    /// The runs that may still be traced. Tracing is slower than a flood, and pays only if its pieces last, so a
+    /// board may be traced whole once, and after that only a little in each tick.
+    allowance: usize,
     /// Searches are numbered from 1, and that number is the clock for everything here.
     search: u64,
-    /// By chunk, the last search before it changed. Chunks are laid out as words are, with a margin all round.
+    /// By chunk, the last search before it changed.
     changed: Vec<u64>,
     /// Empty until the first search, which most small boards never need.
     chunks: Vec<Chunk<F>>,
@@ -58,15 +59,19 @@ pub struct Pieces<F> {
 
 impl<F: Copy + Default> Pieces<F> {
     pub fn new<const P: usize>(grid: &Grid<P>) -> Self {
-        let changed = vec![0; (grid.words.len() / grid.stride / ROWS + 3) * grid.stride + 2];
+        let (layout, changed) = (Chunks::of(grid), vec![0; Chunks::of(grid).count]);
         let (chunks, findings, queue, stack) = Default::default();
-        Self { stride: grid.stride, search: 0, changed, chunks, findings, queue, stack }
+        Self { layout, allowance: usize::MAX, search: 0, changed, chunks, findings, queue, stack }
+    }
+
+    pub fn begin_tick(&mut self, words: usize) {
+        self.allowance = self.allowance.saturating_add(words / 2).min(if cfg!(test) { 200 } else { 36 * words });
     }
 
     #[inline]
     pub fn invalidate(&mut self, at: usize) {
         if self.search != 0 {
-            let (chunk, _) = self.locate(at);
+            let (chunk, _) = self.layout.locate(at);
             self.changed[chunk] = self.search;
         }
     }
@@ -76,29 +81,30 @@ impl<F: Copy + Default> Pieces<F> {
         self.findings.clear();
     }
 
-    /// What is to be found in the terrain that `start` is part of. `work` counts the steps.
-    pub fn search<const P: usize, T>(&mut self, grid: &Grid<P>, terrain: &T, start: Span, work: &mut usize) -> F
+    /// What is to be found in the terrain that `start` is part of. `None` is a search that was given up, after
+    /// which the findings must be forgotten. `work` counts the steps.
+    pub fn search<const P: usize, T>(&mut self, grid: &Grid<P>, terrain: &T, start: Span, work: &mut usize) -> Option<F>
     where
         T: Terrain<P, Finding = F>,
     {
         let empty = || Chunk { labelled: 0, piece_at: [[0; 64]; 4], pieces: Vec::new() };
         self.chunks.resize_with(self.changed.len(), empty);
         self.search += 1;
-        let found = self.walk(grid, terrain, start, work);
+        let found = self.walk(grid, terrain, start, work)?;
         self.findings.push(found);
-        found
+        Some(found)
     }
 
-    fn walk<const P: usize, T>(&mut self, grid: &Grid<P>, terrain: &T, start: Span, work: &mut usize) -> F
+    fn walk<const P: usize, T>(&mut self, grid: &Grid<P>, terrain: &T, start: Span, work: &mut usize) -> Option<F>
     where
         T: Terrain<P, Finding = F>,
     {
-        let (chunk, row) = self.locate(start.at);
-        let mut sheet = Sheet::new(grid, terrain, start.at - row * self.stride);
-        let first = sheet.trace(grid, terrain, (row, start.tiles), &mut self.stack, work);
+        let (chunk, row) = self.layout.locate(start.at);
+        let mut tracer = Tracer::new(grid, terrain, start.at - row * grid.stride);
+        let first = tracer.trace(grid, terrain, (row, start.tiles), &mut self.stack, work);
         let mut found = F::default();
         if T::merge(&mut found, first.found) || first.exits == [0; 4] {
-            return found;
+            return Some(found);
         }
         self.queue.clear();
         self.queue.push((chunk, first.exits));
@@ -110,12 +116,17 @@ impl<F: Copy + Default> Pieces<F> {
             head += 1;
             *work += 1;
             for (side, mut exits) in exits.into_iter().enumerate().filter(|&(_, exits)| exits != 0) {
-                let (chunk, entry) = ([from - self.stride, from + self.stride, from - 1, from + 1][side], side ^ 1);
+                let (chunk, entry) = ([from - grid.stride, from + grid.stride, from - 1, from + 1][side], side ^ 1);
                 self.refresh(chunk);
                 while exits != 0 {
                     let place = exits.trailing_zeros() as usize;
                     if self.chunks[chunk].piece_at[entry][place] == 0 {
+                        let before = *work;
                         self.trace_side(grid, terrain, chunk, entry, work);
+                        self.allowance = self.allowance.saturating_sub(*work - before);
+                        if self.allowance == 0 {
+                            return None;
+                        }
                     }
                     let Chunk { piece_at, pieces, .. } = &mut self.chunks[chunk];
                     let piece = &mut pieces[usize::from(piece_at[entry][place]) - 1];
@@ -124,11 +135,11 @@ impl<F: Copy + Default> Pieces<F> {
                         continue;
                     }
                     if piece.search >= oldest_remembered {
-                        return self.findings[(piece.search - oldest_remembered) as usize];
+                        return Some(self.findings[(piece.search - oldest_remembered) as usize]);
                     }
                     piece.search = self.search;
                     if T::merge(&mut found, piece.found) {
-                        return found;
+                        return Some(found);
                     }
                     // The way in leads back to a piece that has been seen.
                     let onward = std::array::from_fn(|side| piece.exits[side] & !(u64::from(side == entry) << place));
@@ -136,7 +147,7 @@ impl<F: Copy + Default> Pieces<F> {
                 }
             }
         }
-        found
+        Some(found)
     }
 
     /// Works out every piece of the terrain that leads out of one side of a chunk, since they are often needed in turn.
@@ -150,12 +161,11 @@ impl<F: Copy + Default> Pieces<F> {
     ) where
         T: Terrain<P, Finding = F>,
     {
-        let (band, column) = ((chunk - 1) / self.stride - 1, (chunk - 1) % self.stride);
-        let mut sheet = Sheet::new(grid, terrain, (band * ROWS + 1) * self.stride + column + 1);
-        for place in ones(sheet.exits[side]) {
+        let mut tracer = Tracer::new(grid, terrain, self.layout.top(chunk));
+        for place in ones(tracer.exits[side]) {
             if self.chunks[chunk].piece_at[side][place] == 0 {
                 let (row, bit) = [(0, place), (ROWS - 1, place), (place, 0), (place, 63)][side];
-                self.chunks[chunk].keep(sheet.trace(grid, terrain, (row, 1 << bit), &mut self.stack, work));
+                self.chunks[chunk].keep(tracer.trace(grid, terrain, (row, 1 << bit), &mut self.stack, work));
             }
         }
     }
@@ -163,29 +173,20 @@ impl<F: Copy + Default> Pieces<F> {
     /// Drops a chunk's pieces if they are out of date. They look one tile into the chunks beside them.
     #[inline]
     fn refresh(&mut self, at: usize) {
-        let chunk = &mut self.chunks[at];
+        let (chunk, stride) = (&mut self.chunks[at], self.layout.stride);
         if chunk.labelled == self.search {
             return;
         }
-        if [at, at - 1, at + 1, at - self.stride, at + self.stride].iter().any(|&at| self.changed[at] >= chunk.labelled)
-        {
+        if [at, at - 1, at + 1, at - stride, at + stride].iter().any(|&at| self.changed[at] >= chunk.labelled) {
             chunk.piece_at = [[0; 64]; 4];
             chunk.pieces.clear();
         }
         chunk.labelled = self.search;
     }
-
-    /// A word's chunk, and its row in that chunk.
-    #[inline]
-    fn locate(&self, at: usize) -> (usize, usize) {
-        let (from_first, stride) = ((at - self.stride - 1) as u32, self.stride as u32);
-        let (y, column) = ((from_first / stride) as usize, (from_first % stride) as usize);
-        ((y / ROWS + 1) * self.stride + column + 1, y % ROWS)
-    }
 }
 
 /// One chunk of one terrain, copied out of the grid.
-struct Sheet {
+struct Tracer {
     /// The word of its first row.
     top: usize,
     /// What has not been traced yet, with an empty row above and below.
@@ -193,21 +194,21 @@ struct Sheet {
     exits: [u64; 4],
 }
 
-impl Sheet {
+impl Tracer {
     fn new<const P: usize>(grid: &Grid<P>, terrain: &impl Terrain<P>, top: usize) -> Self {
         let open = |at: usize| grid.words.get(at).map_or(0, |word| terrain.tiles(word));
-        let mut sheet = Self { top, rows: [0; ROWS + 2], exits: [0; 4] };
+        let mut tracer = Self { top, rows: [0; ROWS + 2], exits: [0; 4] };
         for (row, at) in (0..ROWS).map(|row| (row, top + row * grid.stride)) {
             let tiles = open(at);
-            sheet.rows[row + 1] = tiles;
+            tracer.rows[row + 1] = tiles;
             if tiles & (1 | 1 << 63) != 0 {
-                sheet.exits[LEFT] |= (tiles & open(at - 1) >> 63) << row;
-                sheet.exits[RIGHT] |= (tiles >> 63 & open(at + 1)) << row;
+                tracer.exits[LEFT] |= (tiles & open(at - 1) >> 63) << row;
+                tracer.exits[RIGHT] |= (tiles >> 63 & open(at + 1)) << row;
             }
         }
-        sheet.exits[TOP] = sheet.rows[1] & open(top - grid.stride);
-        sheet.exits[BOTTOM] = sheet.rows[ROWS] & open(top + ROWS * grid.stride);
-        sheet
+        tracer.exits[TOP] = tracer.rows[1] & open(top - grid.stride);
+        tracer.exits[BOTTOM] = tracer.rows[ROWS] & open(top + ROWS * grid.stride);
+        tracer
     }
 
     /// Takes out the piece that holds some tiles of a row.

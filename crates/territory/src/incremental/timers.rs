@@ -3,7 +3,10 @@
 //! A word has at most one entry in the queue, no later than its earliest deadline, so the queue stays bounded however
 //! often a tile is cut and mended. Most words have one deadline at a time, and never touch the table by tile.
 
-use std::{cmp::Reverse, collections::BinaryHeap};
+use std::{
+    cmp::Reverse,
+    collections::{BinaryHeap, VecDeque},
+};
 
 use super::grid::Word;
 use crate::{Tick, bits::ones};
@@ -20,13 +23,15 @@ pub struct Timers {
     earliest: Vec<Earliest>,
     /// By tile index, for isolated tiles that are not among their word's earliest.
     later: Vec<Tick>,
-    /// A deadline in the high half and a word in the low half.
-    queue: BinaryHeap<Reverse<u64>>,
+    /// Deadlines and words. Nearly all come in order, and the heap takes the rest.
+    in_order: VecDeque<(Tick, u32)>,
+    others: BinaryHeap<Reverse<(Tick, u32)>>,
 }
 
 impl Timers {
     pub fn new(words: usize, tiles: usize) -> Self {
-        Self { earliest: vec![Earliest::default(); words], later: vec![0; tiles], queue: BinaryHeap::new() }
+        let (in_order, others) = Default::default();
+        Self { earliest: vec![Earliest::default(); words], later: vec![0; tiles], in_order, others }
     }
 
     /// Starts timers that end no sooner than any other in the word, on tiles that are not yet marked isolated.
@@ -63,13 +68,14 @@ impl Timers {
 
     #[inline]
     pub fn any_due(&self, tick: Tick) -> bool {
-        self.queue.peek().is_some_and(|entry| (entry.0 >> 32) as Tick <= tick)
+        self.in_order.front().into_iter().chain(self.others.peek().map(|it| &it.0)).any(|entry| entry.0 <= tick)
     }
 
     /// The next word that has isolated tiles due by this tick, and those tiles.
     pub fn pop_due<const P: usize>(&mut self, words: &[Word<P>], tick: Tick) -> Option<(usize, u64)> {
         while self.any_due(tick) {
-            let at = self.queue.pop()?.0 as u32 as usize;
+            let is_in_order = self.in_order.front().is_some_and(|entry| entry.0 <= tick);
+            let at = if is_in_order { self.in_order.pop_front()? } else { self.others.pop()?.0 }.1 as usize;
             let (word, earliest) = (&words[at], &mut self.earliest[at]);
             earliest.is_queued = false;
             if earliest.deadline > tick {
@@ -89,7 +95,12 @@ impl Timers {
     fn enqueue(&mut self, at: usize) {
         let earliest = &mut self.earliest[at];
         if !std::mem::replace(&mut earliest.is_queued, true) {
-            self.queue.push(Reverse(u64::from(earliest.deadline) << 32 | at as u64));
+            let entry = (earliest.deadline, at as u32);
+            if self.in_order.back().is_none_or(|last| last.0 <= entry.0) {
+                self.in_order.push_back(entry);
+            } else {
+                self.others.push(Reverse(entry));
+            }
         }
     }
 }
