@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import socket
+import ssl
 import subprocess
 import tempfile
 import time
@@ -16,7 +17,6 @@ ROOT = Path(__file__).resolve().parent.parent
 BINARY = os.environ.get("PAINTWAR", str(ROOT / "target/release/paintwar"))
 ADMIN_TOKEN = "benchmark-admin-token"
 SERVER_CORE, LOAD_CORE = sorted(os.sched_getaffinity(0))[0], sorted(os.sched_getaffinity(0))[-1]
-OPENER = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 Process = subprocess.Popen[str]
 
@@ -27,15 +27,24 @@ def free_port() -> int:
 
 
 @contextlib.contextmanager
-def running(core: int, command: Sequence[object], quiet: bool = False) -> Iterator[Process]:
+def running(core: int, command: Sequence[object], quiet: bool = False, **variables: str) -> Iterator[Process]:
     argv = ["taskset", "-c", str(core), *map(str, command)]
-    environment = os.environ | {"PAINTWAR_ADMIN_TOKEN": ADMIN_TOKEN, "PAINTWAR_LOG_LEVEL": "error"}
+    environment = os.environ | {"PAINTWAR_ADMIN_TOKEN": ADMIN_TOKEN, "PAINTWAR_LOG_LEVEL": "error"} | variables
     output = subprocess.DEVNULL if quiet else subprocess.PIPE
     with subprocess.Popen(argv, stdout=output, text=True, env=environment) as process:
         try:
             yield process
         finally:
             process.kill()
+
+
+def certificate(folder: str) -> list[str]:
+    """The paths of a new certificate for this machine, and of its key."""
+    paths = [f"{folder}/cert.pem", f"{folder}/key.pem"]
+    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=bench".split()
+    extensions = ["-addext", "subjectAltName=IP:127.0.0.1", "-addext", "basicConstraints=critical,CA:FALSE"]
+    subprocess.run([*command, *extensions, "-out", paths[0], "-keyout", paths[1]], check=True, capture_output=True)
+    return paths
 
 
 def wait_for_port(port: int) -> None:
@@ -64,17 +73,20 @@ def cpu_share(process: Process, after: float, seconds: float) -> float:
 
 
 class Server:
-    def __init__(self, process: Process, port: int) -> None:
+    def __init__(self, process: Process, port: int, trusting: Sequence[str] = ()) -> None:
         self.process, self.port = process, port
+        self.url = f"http{'s' if trusting else ''}://127.0.0.1:{port}"
+        secure = urllib.request.HTTPSHandler(context=ssl.create_default_context(cafile=next(iter(trusting), None)))
+        self.opener = urllib.request.build_opener(urllib.request.ProxyHandler({}), secure)
 
     def get(self, path: str, body: object = None) -> str:
         data = None if body is None else json.dumps(body).encode()
         headers = {"Authorization": f"Bearer {ADMIN_TOKEN}"}
-        with OPENER.open(urllib.request.Request(f"http://127.0.0.1:{self.port}{path}", data, headers)) as answer:
+        with self.opener.open(urllib.request.Request(self.url + path, data, headers)) as answer:
             return str(answer.read().decode())
 
     def fetch(self, path: str, headers: dict[str, str]) -> None:
-        with OPENER.open(urllib.request.Request(f"http://127.0.0.1:{self.port}{path}", None, headers)) as answer:
+        with self.opener.open(urllib.request.Request(self.url + path, None, headers)) as answer:
             answer.read()
 
     def wait_for_end(self, match: str) -> None:
@@ -100,7 +112,7 @@ class Server:
 
 
 @contextlib.contextmanager
-def serving(*flags: str, classic: str = "", data_dir: str = "") -> Iterator[Server]:
+def serving(*flags: str, classic: str = "", data_dir: str = "", trusting: Sequence[str] = ()) -> Iterator[Server]:
     """`classic` is TOML that changes that preset."""
     with tempfile.TemporaryDirectory() as scratch:
         (Path(scratch) / "classic.toml").write_text(f'extends = "classic"\n{classic}')
@@ -108,12 +120,13 @@ def serving(*flags: str, classic: str = "", data_dir: str = "") -> Iterator[Serv
         places = ["--listen", f"127.0.0.1:{port}", "--data-dir", data_dir or scratch, "--presets-dir", scratch]
         with running(SERVER_CORE, [BINARY, "serve", *places, *(flag.format(port=port) for flag in flags)]) as process:
             wait_for_port(port)
-            yield Server(process, port)
+            yield Server(process, port, trusting)
 
 
-def loading(port: int, clients: int, seconds: int, *flags: str) -> contextlib.AbstractContextManager[Process]:
-    target = ["--url", f"ws://127.0.0.1:{port}", "--clients", clients, "--duration", f"{seconds}s"]
-    return running(LOAD_CORE, [BINARY, "load", *target, "--json", *flags])
+def loading(port: int, clients: int, seconds: int, *flags: str, trusting: Sequence[str] = ()) -> contextlib.AbstractContextManager[Process]:
+    target = ["--url", f"ws{'s' if trusting else ''}://127.0.0.1:{port}", "--clients", clients, "--duration", f"{seconds}s"]
+    variables = {"SSL_CERT_FILE": trusting[0], "SSL_CERT_DIR": ""} if trusting else {}
+    return running(LOAD_CORE, [BINARY, "load", *target, "--json", *flags], False, **variables)
 
 
 def report_of(load: Process) -> dict[str, Any]:

@@ -19,6 +19,7 @@ from harness import (
     LOAD_CORE,
     ROOT,
     SERVER_CORE,
+    certificate,
     cpu_share,
     free_port,
     loading,
@@ -112,6 +113,37 @@ def players() -> Figures:
         "ours, messages a second": window["frames_sent_total"],
         "Colyseus, messages a second": rates["patches"],
     }
+
+
+def relay(is_tls: bool = False) -> Figures:
+    """1,000 players in matches of four, against a relay on Bun with no game. It needs `bun`."""
+    with tempfile.TemporaryDirectory() as folder:
+        pair = certificate(folder) if is_tls else []
+        flags = [flag for key, path in zip(("certificate", "key"), pair) for flag in ("--set", f"tls_{key}_file={path}")]
+        with serving(*flags, trusting=pair) as server, loading(server.port, 1000, 14, trusting=pair) as load:
+            window = server.window(5, 8)
+            report_of(load)
+        size = window["sent_bytes_total"] / window["frames_sent_total"]
+        with running(SERVER_CORE, ["bun", ROOT / "bench/relay.js", port := free_port(), round(size), *pair]) as process:
+            wait_for_port(port)
+            with loading(port, 1000, 14, trusting=pair) as load:
+                cpu, report = cpu_share(process, 5, 8), report_of(load)
+    ours, theirs = window["cpu"] / window["frames_sent_total"], cpu / steady(report, "frames", 5, 13)
+    return {
+        "ours, µs a message": ours * 1e6,
+        "Bun, µs a message": theirs * 1e6,
+        "ratio": ours / theirs,
+        "ours, messages a second": window["frames_sent_total"],
+        "Bun, messages a second": steady(report, "frames", 5, 13),
+        "ours, inputs a second": window["frames_received_total"],
+        "Bun, inputs a second": steady(report, "inputs", 5, 13),
+        "frame, bytes": size,
+    }
+
+
+def tls() -> Figures:
+    """The same over TLS. It needs `openssl` too."""
+    return relay(is_tls=True)
 
 
 def crowd() -> Figures:
@@ -272,6 +304,8 @@ USUAL: list[Callable[[], Figures]] = [
     bots,
     watchers,
     players,
+    relay,
+    tls,
     crowd,
     scores,
     arena,

@@ -1,4 +1,4 @@
-use std::{io::Write, path::PathBuf, time::Duration};
+use std::{io::Write, path::PathBuf};
 
 use paintwar_server::{ConfigBuilder, Error, LogFormat};
 use tracing_subscriber::{filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
@@ -95,10 +95,7 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> Outcome {
     let (settings, presets) = read()?;
     let reread = move || read().map_err(|failure| Error::Config(failure.into_message()));
     start_logging(&settings);
-    let runtime = tokio::runtime::Runtime::new()?;
-    let outcome = runtime.block_on(paintwar_server::serve(settings, presets, page::ASSETS, reread));
-    runtime.shutdown_timeout(Duration::from_millis(500));
-    Ok(outcome?)
+    Ok(paintwar_server::serve_blocking(settings, presets, page::ASSETS, reread)?)
 }
 
 fn start_logging(settings: &paintwar_server::Settings) {

@@ -29,7 +29,7 @@ fn check(folder: &str, order: &str) {
 fn the_server_and_the_bots_have_no_import_cycle() {
     check(
         "crates/server/src",
-        "config clock metrics lease outbox driver replays matchmaker admission transport ownership retention jwks webhook node
+        "config clock metrics lease pace outbox driver replays matchmaker admission transport ownership retention jwks webhook node
          data_dir signals startup simulation",
     );
     check("crates/bots/src", "routes situation worth hazards items mines aim expand fence ladder loops pilot");

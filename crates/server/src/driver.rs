@@ -1,5 +1,6 @@
-//! Runs cores: new matches, matches that are loaded from the store, and playbacks. Each has a task of its own.
+//! Runs cores: new matches, matches that are loaded from the store, and playbacks. Each has a task, or shares one.
 
+mod groups;
 mod handle;
 mod registry;
 mod services;
@@ -13,6 +14,7 @@ use std::{
 };
 
 use futures_util::future::join_all;
+use groups::Groups;
 pub use handle::Handle;
 use paintwar_game::{Error, Game, Replay};
 use paintwar_match::{
@@ -27,17 +29,21 @@ use task::Task;
 use tokio::time::sleep;
 use tracing::{error, info};
 
-use crate::{Settings, clock::Clock, lease::Lease, lock, metrics::Metrics};
+use crate::{Settings, clock::Clock, lease::Lease, lock, metrics::Metrics, pace::Pace};
 
 /// A match with more tiles than this gets a thread of its own, so that the system can interrupt its heavy ticks for
 /// the other matches. On a smaller board even the heaviest tick is short.
 const OWN_THREAD_TILES: u64 = 256 * 256;
+/// A match with more tiles or seats than this has a task to itself, since its ticks would hold up a group.
+const MAX_GROUPED_TILES: u64 = 128 * 128;
+const MAX_GROUPED_SEATS: u32 = 32;
 
 pub type Opened = (Handle, Option<Reservation>);
 
 pub struct Driver {
     pub services: Arc<Services>,
     pub registry: Arc<Registry>,
+    groups: Groups,
     engine: Engine,
     limits: Limits,
     adopting: Mutex<BTreeSet<String>>,
@@ -47,7 +53,13 @@ pub struct Driver {
 }
 
 impl Driver {
-    pub fn new(settings: &Settings, store: Arc<dyn Store>, metrics: Arc<Metrics>, clock: Clock) -> Arc<Self> {
+    pub fn new(
+        settings: &Settings,
+        store: Arc<dyn Store>,
+        metrics: Arc<Metrics>,
+        clock: Clock,
+        pace: Arc<Pace>,
+    ) -> Arc<Self> {
         let mut limits = Limits::default();
         limits.seat_hold_seconds = settings.seat_hold_seconds;
         limits.lobby_hold_seconds = settings.lobby_hold_seconds;
@@ -56,7 +68,8 @@ impl Driver {
         let (lease, background_turn) = (Lease::new(settings), tokio::sync::Semaphore::new(1));
         Arc::new(Self {
             registry: Registry::new(settings, metrics.clone(), clock),
-            services: Arc::new(Services { clock, store, lease, metrics, background_turn, unwritten: 0.into() }),
+            services: Arc::new(Services { clock, pace, store, lease, metrics, background_turn, unwritten: 0.into() }),
+            groups: Groups::default(),
             engine: settings.engine,
             limits,
             adopting: Mutex::default(),
@@ -101,16 +114,21 @@ impl Driver {
         let (handle, inbox) = Handle::new(setup);
         let (registration, reservation) = self.registry.add(handle.clone(), kind, holding)?;
         let driver = self.clone();
+        let is_small = handle.setup.tiles() <= MAX_GROUPED_TILES && handle.setup.seats <= MAX_GROUPED_SEATS;
         spawn(handle.setup.tiles(), async move {
             let made = catch_unwind(AssertUnwindSafe(|| make(&|| driver.services.clock.now())));
             let refusal = match made.unwrap_or_else(|_| Err(Error::Invalid("loading it panicked".into()))) {
-                Ok(core) => return Box::pin(Task::new(driver.services.clone(), registration, inbox, core).run()).await,
+                Ok(core) => {
+                    let task = Box::new(Task::new(driver.services.clone(), registration, inbox, core));
+                    return Box::pin(task.run(is_small.then_some(&driver.groups))).await;
+                }
                 Err(error) if registration.is_match() => driver.give_up_on(registration.name(), &error).await,
                 Err(error) => Refusal::unplayable(&error),
             };
             // Its maker has yet to send the first request, and must hear the cause.
             if !registration.is_match() {
-                let _ = tokio::time::timeout(Duration::from_secs(1), inbox.wake.notified()).await;
+                let _ =
+                    tokio::time::timeout(Duration::from_secs(1), std::future::poll_fn(|cx| inbox.wake.poll(cx))).await;
             }
             let refuse_the_rest = inbox.close();
             drop(registration);

@@ -14,6 +14,7 @@ mod metrics;
 mod node;
 mod outbox;
 mod ownership;
+mod pace;
 mod replays;
 mod retention;
 mod signals;
@@ -26,7 +27,7 @@ mod webhook;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use config::{Config, ConfigBuilder, LogFormat, Network, Secret, Settings};
-pub use startup::{back_up, run, serve};
+pub use startup::{back_up, run, serve, serve_blocking};
 
 /// Why the server did not start.
 #[derive(Debug, thiserror::Error)]

@@ -21,6 +21,7 @@ use crate::{
     matchmaker::Matchmaker,
     metrics::Metrics,
     ownership::Ownership,
+    pace::Pace,
     retention,
     transport::{app::App, peers::Peers},
     webhook::Webhook,
@@ -44,6 +45,7 @@ pub struct Surroundings {
     pub admin_token: String,
     /// All ids, seeds and tokens follow from it.
     pub root_key: Key,
+    pub pace: Arc<Pace>,
 }
 
 pub struct Node {
@@ -55,9 +57,9 @@ pub struct Node {
 impl Node {
     /// Recovers its matches or joins its cluster, and starts its work in the background.
     pub async fn start(settings: Settings, presets: Vec<Preset>, around: Surroundings) -> Result<Self, Error> {
-        let Surroundings { store, directory, peers, backend, admin_token, root_key } = around;
+        let Surroundings { store, directory, peers, backend, admin_token, root_key, pace } = around;
         let (settings, metrics, clock) = (Arc::new(settings), Arc::new(Metrics::new()), Clock::start());
-        let driver = Driver::new(&settings, store.clone(), metrics.clone(), clock);
+        let driver = Driver::new(&settings, store.clone(), metrics.clone(), clock, pace);
         let app = Arc::new(App {
             admin_key: Key::of(&admin_token),
             admission: Admission::new(settings.clone(), Verifier::new(&settings)?, admin_token, driver.clone()),

@@ -14,6 +14,7 @@ use crate::{
     data_dir::{ADMIN_TOKEN_FILE, kept_admin_token, make_directory, random_key},
     node::{Node, Surroundings},
     off_the_runtime,
+    pace::Pace,
     signals::{Signal, Signals},
     transport::{app::App, http::router, listener, peers::HttpPeers, tls},
 };
@@ -36,6 +37,32 @@ pub async fn serve(
     page: &'static [Asset],
     reread: impl Fn() -> Result<(Settings, Vec<Preset>), Error> + Send + Sync + 'static,
 ) -> Result<(), Error> {
+    serve_at(Arc::default(), settings, presets, page, Arc::new(reread)).await
+}
+
+/// [`serve`] on a runtime of its own, whose threads wake less often under load, and so use less CPU.
+pub fn serve_blocking(
+    settings: Settings,
+    presets: Vec<Preset>,
+    page: &'static [Asset],
+    reread: impl Fn() -> Result<(Settings, Vec<Preset>), Error> + Send + Sync + 'static,
+) -> Result<(), Error> {
+    let pace = Arc::new(Pace::default());
+    let (mut builder, for_threads) = (tokio::runtime::Builder::new_multi_thread(), pace.clone());
+    let runtime = builder.enable_all().on_thread_park(move || for_threads.rest()).build();
+    let runtime = runtime.map_err(|error| Error::Runtime(format!("no thread can be started: {error}")))?;
+    let outcome = runtime.block_on(serve_at(pace, settings, presets, page, Arc::new(reread)));
+    runtime.shutdown_timeout(Duration::from_millis(500));
+    outcome
+}
+
+async fn serve_at(
+    pace: Arc<Pace>,
+    settings: Settings,
+    presets: Vec<Preset>,
+    page: &'static [Asset],
+    reread: Reread,
+) -> Result<(), Error> {
     let mut signals = Signals::new().map_err(|error| Error::Runtime(format!("signals cannot be caught: {error}")))?;
     raise_file_limit(&settings);
     let tls = watch::Sender::new(tls::acceptor(&settings)?);
@@ -49,10 +76,10 @@ pub async fn serve(
     let node = Node::start(
         settings,
         presets,
-        Surroundings { store, directory, peers, backend, admin_token, root_key: random_key() },
+        Surroundings { store, directory, peers, backend, admin_token, root_key: random_key(), pace },
     )
     .await?;
-    let (app, reread) = (node.app.clone(), Arc::new(reread) as Reread);
+    let app = node.app.clone();
     tokio::spawn(listener::accept_all(socket, tls.subscribe(), app.clone(), router(&app, page)));
     let secure = if tls.borrow().is_some() { "s" } else { "" };
     info!("listening on http{secure}://{address} and ws{secure}://{address}/v1/ws");

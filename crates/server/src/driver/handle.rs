@@ -1,13 +1,20 @@
 //! The way into a core's task: one queue, so that all that a connection sends keeps its order.
 
-use std::sync::{Arc, OnceLock};
+use std::{
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicBool, Ordering},
+    },
+    task::{Context, Poll},
+};
 
+use futures_util::task::AtomicWaker;
 use paintwar_match::{Answer, Attach, ConnectionId, Event, Refusal, Request, Setup, Step};
 use paintwar_protocol::{
     ClientMessage,
     http::{MatchInfo, StepAnswer},
 };
-use tokio::sync::{Notify, mpsc, oneshot};
+use tokio::sync::{mpsc, oneshot};
 
 use crate::outbox::Outbox;
 
@@ -26,23 +33,42 @@ pub enum Envelope {
     Attach(Vec<(Attach, Arc<Outbox>, Reply)>, OnHeard),
 }
 
+/// Says that there is news, to a listener that stays registered and may move between tasks.
+#[derive(Default)]
+pub struct Bell {
+    has_rung: AtomicBool,
+    listener: AtomicWaker,
+}
+
+impl Bell {
+    pub fn ring(&self) {
+        self.has_rung.store(true, Ordering::Release);
+        self.listener.wake();
+    }
+
+    pub fn poll(&self, cx: &Context) -> Poll<()> {
+        self.listener.register(cx.waker());
+        if self.has_rung.swap(false, Ordering::Acquire) { Poll::Ready(()) } else { Poll::Pending }
+    }
+}
+
 #[derive(Clone)]
 pub struct Handle {
     pub setup: Arc<Setup>,
     sender: mpsc::Sender<Envelope>,
-    wake: Arc<Notify>,
+    wake: Arc<Bell>,
     stored: Arc<OnceLock<()>>,
 }
 
 /// The task never waits on the queue itself, so that an input can lie there until the next tick without waking it.
 pub struct Inbox {
     pub queue: mpsc::Receiver<Envelope>,
-    pub wake: Arc<Notify>,
+    pub wake: Arc<Bell>,
 }
 
 impl Handle {
     pub fn new(setup: Arc<Setup>) -> (Self, Inbox) {
-        let ((sender, queue), wake) = (mpsc::channel(INBOX_SIZE), Arc::new(Notify::new()));
+        let ((sender, queue), wake) = (mpsc::channel(INBOX_SIZE), Arc::new(Bell::default()));
         (Self { setup, sender, wake: wake.clone(), stored: Arc::default() }, Inbox { queue, wake })
     }
 
@@ -50,7 +76,7 @@ impl Handle {
     async fn post(&self, envelope: Envelope, can_wait: bool) {
         let _ = self.sender.send(envelope).await;
         if !can_wait || self.sender.capacity() < INBOX_SIZE / 2 {
-            self.wake.notify_one();
+            self.wake.ring();
         }
     }
 

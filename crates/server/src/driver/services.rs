@@ -10,7 +10,7 @@ use paintwar_store::{self as store, Answer, Error, Store, VersionedWrite};
 use tokio::{sync::Semaphore, time::timeout};
 use tracing::error;
 
-use crate::{clock::Clock, lease::Lease, metrics::Metrics};
+use crate::{clock::Clock, lease::Lease, metrics::Metrics, pace::Pace};
 
 /// How long a write may take, and how much longer for each of its bytes.
 const WRITE_TIMEOUT: Duration = Duration::from_secs(10);
@@ -18,6 +18,7 @@ const TIME_A_BYTE: Duration = Duration::from_nanos(500);
 
 pub struct Services {
     pub clock: Clock,
+    pub pace: Arc<Pace>,
     pub store: Arc<dyn Store>,
     pub lease: Lease,
     pub metrics: Arc<Metrics>,

@@ -2,9 +2,11 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
+    future::poll_fn,
     panic::{AssertUnwindSafe, catch_unwind},
     pin::pin,
     sync::{Arc, atomic::Ordering},
+    task::{Context, Poll},
     time::Duration,
 };
 
@@ -17,11 +19,15 @@ use tokio::time::{sleep, sleep_until};
 use tracing::{error, info, warn};
 
 use super::{
+    groups::Groups,
     handle::{Envelope, Inbox, Reply},
     registry::Registration,
     services::Services,
 };
-use crate::outbox::{Outbox, Push, WireFrame};
+use crate::{
+    outbox::{Outbox, Push, WireFrame},
+    pace::Appointment,
+};
 
 /// How often it looks whether a slow client has room for a snapshot, if nothing wakes it sooner.
 const DRAIN_POLL: Duration = Duration::from_millis(50);
@@ -30,6 +36,8 @@ const BACKGROUND_SLICE: Duration = Duration::from_millis(1);
 /// The most frames that a task writes itself for one event, which takes under 10 ms. A larger crowd's go through the
 /// connections' own tasks, and so over all cores.
 const MAX_DIRECT_WRITES: u64 = 1024;
+/// A match with more connections than this leaves its group, which its writes would hold up.
+const MAX_GROUPED_CONNECTIONS: usize = 32;
 
 pub struct Task {
     services: Arc<Services>,
@@ -37,6 +45,9 @@ pub struct Task {
     inbox: Inbox,
     core: Box<dyn Core>,
     now: Now,
+    /// When the work on the last event began, and what the core took of the last wake-up.
+    began: Duration,
+    tick_time: Duration,
     effects: Vec<Effect>,
     outboxes: BTreeMap<ConnectionId, Arc<Outbox>>,
     draining: BTreeSet<ConnectionId>,
@@ -55,6 +66,8 @@ impl Task {
     pub fn new(services: Arc<Services>, registration: Registration, inbox: Inbox, core: Box<dyn Core>) -> Self {
         Self {
             now: services.clock.now(),
+            began: Duration::ZERO,
+            tick_time: Duration::ZERO,
             services,
             registration,
             inbox,
@@ -73,7 +86,12 @@ impl Task {
         }
     }
 
-    pub async fn run(mut self) {
+    pub async fn run(mut self: Box<Self>, groups: Option<&Groups>) {
+        self.on_timer();
+        if let Some(groups) = groups.filter(|_| self.fits_a_group()) {
+            let Some(returned) = groups.run(&self.services.clone(), self).await else { return };
+            self = returned;
+        }
         let farewell = self.serve().await;
         if self.registration.is_match() {
             if self.panics > 1 {
@@ -89,32 +107,63 @@ impl Task {
         self.outboxes.values().for_each(|outbox| outbox.close(Closing::Refused(farewell.clone())));
     }
 
+    pub fn fits_a_group(&self) -> bool {
+        self.farewell.is_none() && self.outboxes.len() <= MAX_GROUPED_CONNECTIONS && self.registration.is_match()
+    }
+
+    pub fn wake_at(&self) -> Duration {
+        let poll_at = (!self.draining.is_empty()).then(|| self.now.steady + DRAIN_POLL);
+        poll_at.into_iter().fold(self.core.wake_at(), Duration::min)
+    }
+
+    /// Runs alone.
     async fn serve(&mut self) -> Refusal {
-        let clock = self.services.clock;
-        let mut timer = pin!(sleep_until(clock.instant_at(self.core.wake_at())));
-        self.on_timer();
+        let (clock, mut appointment) = (self.services.clock, Appointment::new(self.services.pace.clone()));
+        let mut timer = pin!(sleep_until(clock.instant_at(self.wake_at())));
         loop {
             if let Some(farewell) = self.farewell.take() {
                 return farewell;
             }
             if self.core.is_background() {
+                appointment.set(None);
                 self.take_background_turn().await;
                 continue;
             }
-            let poll_at = (!self.draining.is_empty()).then(|| self.now.steady + DRAIN_POLL);
-            let wake_at = clock.instant_at(poll_at.into_iter().fold(self.core.wake_at(), Duration::min));
+            let wake_at = clock.instant_at(self.wake_at());
             if timer.is_elapsed() || wake_at < timer.deadline() {
                 timer.as_mut().reset(wake_at);
             }
-            let write = &mut self.write;
-            let written = async { if let Some(write) = write { write.await } else { std::future::pending().await } };
-            tokio::select! {
-                biased;
-                outcome = written => self.on_written(outcome),
-                () = &mut timer => self.on_timer(),
-                () = self.inbox.wake.notified() => self.take_inbox(),
+            appointment.set(Some(timer.deadline()));
+            let is_due = poll_fn(|cx| {
+                let is_due = timer.as_mut().poll(cx).is_ready();
+                if is_due || self.take_news(cx) { Poll::Ready(is_due) } else { Poll::Pending }
+            });
+            if is_due.await {
+                // A tick that is long, on a thread of its own, is nothing that other threads need to wake for.
+                appointment.set(None);
+                self.on_timer();
+                poll_fn(|cx| Poll::Ready(self.take_news(cx))).await;
             }
+            tokio::task::coop::consume_budget().await;
         }
+    }
+
+    /// Takes what is in the inbox and what the store has answered, and returns whether there was anything.
+    pub fn take_news(&mut self, cx: &mut Context) -> bool {
+        let has_mail = self.inbox.wake.poll(cx).is_ready();
+        if has_mail {
+            self.take_inbox();
+        }
+        self.poll_write(cx) || has_mail
+    }
+
+    fn poll_write(&mut self, cx: &mut Context) -> bool {
+        let mut is_answered = false;
+        while let Some(Poll::Ready(outcome)) = self.write.as_mut().map(|write| write.as_mut().poll(cx)) {
+            self.on_written(outcome);
+            is_answered = true;
+        }
+        is_answered
     }
 
     async fn take_background_turn(&mut self) {
@@ -131,6 +180,12 @@ impl Task {
     }
 
     fn on_timer(&mut self) {
+        self.wake_core();
+        self.perform_waking();
+    }
+
+    /// The first half of a wake-up, which sends nothing of its tick.
+    pub fn wake_core(&mut self) {
         // The inputs that have been waiting are for this tick.
         self.take_inbox();
         self.now = self.services.clock.now();
@@ -139,7 +194,20 @@ impl Task {
             self.is_cut_off = !self.is_cut_off;
             self.feed(Event::CutOff(self.is_cut_off));
         }
-        self.feed(Event::Wake);
+        self.call_core(Event::Wake);
+        self.tick_time = self.services.clock.elapsed() - self.now.steady;
+    }
+
+    /// The second half, as in [`Self::take_news`].
+    pub fn finish_waking(&mut self, cx: &mut Context) -> bool {
+        self.perform_waking();
+        self.poll_write(cx)
+    }
+
+    fn perform_waking(&mut self) {
+        // So that a tick's time leaves out the other matches that ran in between.
+        self.began = self.services.clock.elapsed() - self.tick_time;
+        self.perform_all();
         let outboxes = &self.outboxes;
         let clear: Vec<_> = self.draining.iter().copied().filter(|id| outboxes[id].is_clear()).collect();
         for id in clear {
@@ -176,6 +244,7 @@ impl Task {
                     });
                     let seats =
                         |effect: &Effect| if let Effect::Publish(it) = effect { Some(it.open_seats) } else { None };
+                    self.began = self.now.steady;
                     on_heard(self.effects.iter().rev().find_map(seats));
                     self.perform_all();
                 }
@@ -217,6 +286,7 @@ impl Task {
     }
 
     fn feed(&mut self, event: Event) {
+        self.began = self.now.steady;
         self.call_core(event);
         self.perform_all();
     }
@@ -323,9 +393,7 @@ impl Task {
                 metrics.tick_lateness_seconds.observe(lateness.as_secs_f64());
                 metrics.ticks_skipped.inc_by(skipped);
             }
-            Report::Ticked => {
-                metrics.tick_seconds.observe((self.services.clock.elapsed() - self.now.steady).as_secs_f64())
-            }
+            Report::Ticked => metrics.tick_seconds.observe((self.services.clock.elapsed() - self.began).as_secs_f64()),
             Report::Refused(code) => metrics.refused(code),
             Report::JournalGap => _ = metrics.journal_gaps.inc(),
             Report::JournalFull => {

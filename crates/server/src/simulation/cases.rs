@@ -96,6 +96,7 @@ fn two_who_join_at_once_share_a_lobby() {
     let (runtime, store) = (tokio::runtime::Runtime::new().unwrap(), Arc::new(Memory::results_only()));
     let (peers, root_key) = (Box::new(Network::default()), Key::of("race"));
     let around = Surroundings {
+        pace: Arc::default(),
         store: store.clone(),
         directory: store,
         peers,

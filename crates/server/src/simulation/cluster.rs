@@ -115,6 +115,7 @@ impl Cluster {
         let kept = self.kept.node(if is_lone { "" } else { &name });
         let store = FaultyStore::new(kept, &name, self.owners.clone(), dice.below(u32::MAX));
         let around = Surroundings {
+            pace: Arc::default(),
             store: store.clone(),
             directory: if is_lone { Arc::new(Memory::with_journals()) } else { store.clone() },
             peers: Box::new(self.network.clone()),

@@ -8,7 +8,7 @@ use hyper::{server::conn::http1, service::Service};
 use hyper_util::{rt::TokioIo, service::TowerToHyperService};
 use paintwar_match::Code;
 use tokio::{
-    io::{AsyncRead, AsyncWrite},
+    io::AsyncRead,
     net::{TcpListener, TcpSocket, TcpStream},
     sync::watch,
     time::{sleep, timeout},
@@ -20,7 +20,7 @@ use super::{
     app::{App, Connection},
     client_timer::{Awaiting, ClientTimer},
 };
-use crate::{Settings, outbox::DirectWrite};
+use crate::{Settings, admission::Pass, outbox::DirectWrite};
 
 /// Room for a whole node's clients to come back at once. The system may cap it lower.
 const BACKLOG: u32 = 8192;
@@ -53,20 +53,10 @@ pub async fn accept_all(
         let _ = tune(&stream, &app.settings);
         let (app, router) = (app.clone(), router.clone());
         match tls.borrow().clone() {
-            None => {
-                let (reader, writer) = DirectWrite::split(stream);
-                tokio::spawn(serve(
-                    (reader, writer.clone()),
-                    Connection { pass, direct_write: Some(writer) },
-                    app,
-                    router,
-                ))
-            }
+            None => tokio::spawn(serve(DirectWrite::split(stream), pass, app, router)),
             Some(tls) => tokio::spawn(async move {
                 match timeout(Duration::from_secs(app.settings.header_seconds.into()), tls.accept(stream)).await {
-                    Ok(Ok(stream)) => {
-                        serve(tokio::io::split(stream), Connection { pass, direct_write: None }, app, router).await
-                    }
+                    Ok(Ok(stream)) => serve(DirectWrite::split_encrypted(stream), pass, app, router).await,
                     Ok(Err(_)) => {}
                     Err(_) => app.metrics.refused(Code::HeaderTimeout),
                 }
@@ -90,11 +80,12 @@ fn tune(stream: &TcpStream, settings: &Settings) -> io::Result<()> {
 }
 
 async fn serve(
-    (reader, writer): (impl AsyncRead + Unpin + Send + 'static, impl AsyncWrite + Unpin + Send + 'static),
-    connection: Connection,
+    (reader, writer): (impl AsyncRead + Unpin + Send + 'static, DirectWrite),
+    pass: Pass,
     app: Arc<App>,
     router: Router,
 ) {
+    let connection = Connection { pass, direct_write: Some(writer.clone()) };
     let (connection, router, timer) = (Arc::new(connection), TowerToHyperService::new(router), ClientTimer::start());
     let (stream, for_requests) = (TokioIo::new(tokio::io::join(timer.watch(reader), writer)), timer.clone());
     let service = hyper::service::service_fn(move |mut request: hyper::Request<hyper::body::Incoming>| {
