@@ -1,34 +1,45 @@
-use std::{io::Write, net::IpAddr, path::PathBuf, time::Duration};
+mod table;
+
+use std::{
+    io::Write,
+    net::IpAddr,
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use paintwar_load::{Behaviour, Percentiles, Plan, Report};
+use paintwar_load::{Behaviour, Findings, Kind, Plan, Probe, Second, Thresholds, Trial};
 use paintwar_protocol::Format;
 
 use crate::{
-    failure::{Failure, Outcome},
-    files::{print_json, read_text},
+    failure::{Failure, Outcome, in_file},
+    files::{self, print_json, read_text},
 };
 
-const BEHAVIOURS: [(&str, Behaviour); 7] = [
-    ("play", Behaviour::Play),
-    ("drop", Behaviour::Drop),
-    ("watch", Behaviour::Watch),
-    ("scores", Behaviour::Scores),
-    ("slow", Behaviour::Slow),
-    ("stall", Behaviour::Stall),
-    ("flood", Behaviour::Flood),
+const KINDS: [(&str, Kind); 9] = [
+    ("play", Kind::Plain(Behaviour::Play)),
+    ("party", Kind::Party),
+    ("drop", Kind::Plain(Behaviour::Drop)),
+    ("host", Kind::Host),
+    ("watch", Kind::Plain(Behaviour::Watch)),
+    ("scores", Kind::Plain(Behaviour::Scores)),
+    ("slow", Kind::Plain(Behaviour::Slow)),
+    ("stall", Kind::Plain(Behaviour::Stall)),
+    ("flood", Kind::Plain(Behaviour::Flood)),
 ];
+/// A search's threshold unless one is given, before the round trip of `--delay` is added.
+const SEARCH_P99_MS: f64 = 100.0;
 
 /// Put real connections on a server, check what they are sent, and measure it
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  paintwar load --url ws://127.0.0.1:7878 --clients 1000 --duration 30s --mix play=80,watch=10,slow=5,drop=5 --max-p99-ms 70"
+    after_help = "Examples:\n  paintwar load --url ws://127.0.0.1:7878 --clients 1000 --duration 30s --mix play=80,watch=10,slow=5,drop=5 --max-p99-ms 70\n  paintwar load --find-capacity --clients 20000 --report capacity.html\n  paintwar load --merge east.json west.json --compare last-week.json --report both.html"
 )]
 pub struct Arguments {
     /// The server, as ws:// or wss://
     #[arg(long, default_value = "ws://127.0.0.1:7878")]
     url: String,
-    /// How many connections
+    /// How many connections; with --find-capacity, the most to try
     #[arg(long, default_value_t = 100, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
     clients: u32,
     /// How long to run, such as 10s or 5m
@@ -37,9 +48,18 @@ pub struct Arguments {
     /// The part of that over which they connect [default: 1 ms each, and half the run at most]
     #[arg(long, value_parser = span)]
     ramp: Option<Duration>,
-    /// Weights of: play, drop (and resume), watch, scores, slow (reader), stall (never reads), flood
+    /// Weights of: play, party, drop (and resume), host (needs PAINTWAR_ADMIN_TOKEN), watch, scores, slow (reader), stall (never reads), flood
     #[arg(long, default_value = "play=1", value_delimiter = ',', value_name = "KIND=WEIGHT,…", value_parser = share)]
-    mix: Vec<(Behaviour, u32)>,
+    mix: Vec<(Kind, u32)>,
+    /// How many join together in a party
+    #[arg(long, default_value_t = 3, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=64))]
+    party_size: u32,
+    /// A delay on every connection, each way, such as 75ms
+    #[arg(long, default_value = "0s", value_parser = span)]
+    delay: Duration,
+    /// How far that delay varies, up or down
+    #[arg(long, default_value = "0s", value_parser = span)]
+    jitter: Duration,
     /// What players join
     #[arg(long, default_value = "classic")]
     preset: String,
@@ -73,12 +93,27 @@ pub struct Arguments {
     /// Exit with 1 if the 99th percentile of latency is above this, or was not measured
     #[arg(long, value_name = "MS")]
     max_p99_ms: Option<f64>,
+    /// Exit with 1 if the server's ticks are later than this at p99, by its /metrics
+    #[arg(long, value_name = "MS")]
+    max_lateness_ms: Option<f64>,
     /// Exit with 1 if there are more errors than this
     #[arg(long, value_name = "N")]
     max_errors: Option<u64>,
     /// Exit with 1 if there are more desyncs than this
     #[arg(long, default_value_t = 0, value_name = "N")]
     max_desyncs: u64,
+    /// Raise the load until a threshold breaks, and name the cause; by default, no errors and 100 ms beyond --delay
+    #[arg(long)]
+    find_capacity: bool,
+    /// Run nothing, but add up the --json output of runs that were made side by side
+    #[arg(long, num_args = 1.., value_name = "FILE.json", conflicts_with = "find_capacity")]
+    merge: Vec<PathBuf>,
+    /// Write a page with plots over time
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
+    /// Show an earlier run's --json output beside this one on that page
+    #[arg(long, value_name = "FILE.json", requires = "report")]
+    compare: Option<PathBuf>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -89,16 +124,18 @@ fn span(text: &str) -> Result<Duration, String> {
     if span.as_secs() <= 7 * 86_400 { Ok(span) } else { Err("a week is the most".into()) }
 }
 
-fn share(text: &str) -> Result<(Behaviour, u32), String> {
+fn share(text: &str) -> Result<(Kind, u32), String> {
     let (name, weight) = text.split_once('=').unwrap_or((text, "1"));
-    let known = BEHAVIOURS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name.trim()));
-    let (_, behaviour) = known.ok_or_else(|| format!("use {}", BEHAVIOURS.map(|(name, _)| name).join(", ")))?;
-    Ok((*behaviour, weight.trim().parse().map_err(|_| "a weight is a whole number")?))
+    let known = KINDS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name.trim()));
+    let (_, kind) = known.ok_or_else(|| format!("use {}", KINDS.map(|(name, _)| name).join(", ")))?;
+    Ok((*kind, weight.trim().parse().map_err(|_| "a weight is a whole number")?))
 }
 
 impl Arguments {
-    fn plan(&self) -> Outcome<Plan> {
+    fn trial(&self) -> Outcome<Trial> {
         let mix: Vec<_> = self.mix.iter().copied().filter(|(_, weight)| *weight > 0).collect();
+        let admin_token = std::env::var("PAINTWAR_ADMIN_TOKEN").ok().filter(|token| !token.is_empty());
+        let has = |wanted: Kind| mix.iter().any(|&(kind, _)| kind == wanted);
         let faults = [
             (
                 !self.url.starts_with("ws://") && !self.url.starts_with("wss://"),
@@ -106,9 +143,12 @@ impl Arguments {
             ),
             (self.duration.is_zero(), "--duration must be more than 0"),
             (!(0.01..=10_000.0).contains(&self.input_rate), "--input-rate is from 0.01 to 10000"),
+            (self.delay + self.jitter > Duration::from_secs(1), "--delay and --jitter come to 1 s at most"),
+            (has(Kind::Host) && admin_token.is_none(), "hosts need the server's admin token in PAINTWAR_ADMIN_TOKEN"),
+            (has(Kind::Party) && self.match_id.is_some(), "parties join a preset, so they cannot have --match"),
             (mix.is_empty(), "--mix needs a weight above 0"),
             (
-                self.match_id.is_none() && !mix.iter().any(|(kind, _)| kind.plays()),
+                self.match_id.is_none() && !mix.iter().any(|(kind, _)| kind.leads()),
                 "watchers need --match, or players to follow",
             ),
         ];
@@ -116,10 +156,10 @@ impl Arguments {
             return Err(Failure::Input((*fault).into()));
         }
         let jwts = self.jwts.as_deref().map(read_text).transpose()?.unwrap_or_default();
-        Ok(Plan {
+        let mut trial = Trial::from(Plan {
             url: self.url.clone(),
             clients: self.clients,
-            mix,
+            mix: Vec::new(),
             ramp: self.ramp.unwrap_or(Duration::from_millis(self.clients.into()).min(self.duration / 2)),
             duration: self.duration,
             preset: self.preset.clone(),
@@ -132,66 +172,75 @@ impl Arguments {
             seed: self.seed,
             jwts: jwts.split_whitespace().map(String::from).collect(),
             sources: self.source.clone(),
-        })
+        });
+        (trial.mix, trial.party_size, trial.admin_token) = (mix, self.party_size, admin_token);
+        (trial.delay, trial.jitter) = (self.delay, self.jitter);
+        Ok(trial)
     }
+
+    fn thresholds(&self) -> Thresholds {
+        let mut thresholds = Thresholds::default();
+        let has_inputs = self.mix.iter().any(|&(kind, weight)| weight > 0 && kind.leads());
+        let usual = SEARCH_P99_MS + 2000.0 * (self.delay + self.jitter).as_secs_f64();
+        thresholds.p99_ms = self.max_p99_ms.or((self.find_capacity && has_inputs).then_some(usual));
+        thresholds.errors = self.max_errors.or(self.find_capacity.then_some(0));
+        (thresholds.lateness_ms, thresholds.desyncs) = (self.max_lateness_ms, self.max_desyncs);
+        thresholds
+    }
+
+    fn measure(&self) -> Outcome<Findings> {
+        let (trial, needed) = (self.trial()?, u64::from(self.clients) + 64);
+        if rlimit::increase_nofile_limit(needed).is_ok_and(|limit| limit < needed) {
+            eprintln!("warning: the open-file limit is too low for {} connections", self.clients);
+        }
+        // So that a long run is not lost for want of a place to put it.
+        if let Some(path) = &self.report {
+            std::fs::File::options().create(true).append(true).open(path).map_err(in_file(path))?;
+        }
+        let style = ProgressStyle::with_template("{bar:30} {pos}/{len} s  {msg}");
+        let bar = ProgressBar::new(self.duration.as_secs()).with_style(style.unwrap_or(ProgressStyle::default_bar()));
+        let progress = |second: &Second| {
+            bar.set_message(format!("{} open, {} messages/s, p99 {:.0} ms", second.open, second.frames, second.p99_ms));
+            bar.set_position(second.second as u64);
+        };
+        let on_probe = |probe: &Probe| {
+            let outcome = probe.failure.as_ref().map_or("passed".into(), |it| format!("failed: {}", it.message));
+            bar.suspend(|| eprintln!("{:7} clients, p99 {:5.0} ms, {outcome}", probe.clients, probe.p99_ms));
+        };
+        let runtime = tokio::runtime::Runtime::new()?;
+        let findings = if self.find_capacity {
+            runtime.block_on(paintwar_load::find_capacity(trial, &self.thresholds(), progress, on_probe))
+        } else {
+            runtime.block_on(paintwar_load::run_trial(trial, progress))
+        };
+        bar.finish_and_clear();
+        Ok(findings)
+    }
+}
+
+fn read_findings(path: &Path) -> Outcome<Findings> {
+    let findings = serde_json::from_str(&read_text(path)?);
+    findings.map_err(|error| in_file(path)(format!("this is not the output of `paintwar load --json`: {error}")))
 }
 
 pub fn run(arguments: Arguments, out: &mut impl Write) -> Outcome {
-    let (plan, needed) = (arguments.plan()?, u64::from(arguments.clients) + 64);
-    if rlimit::increase_nofile_limit(needed).is_ok_and(|limit| limit < needed) {
-        eprintln!("warning: the open-file limit is too low for {} connections", arguments.clients);
-    }
-    let style =
-        ProgressStyle::with_template("{bar:30} {pos}/{len} s  {msg}").unwrap_or_else(|_| ProgressStyle::default_bar());
-    let bar = ProgressBar::new(plan.duration.as_secs()).with_style(style);
-    let report = tokio::runtime::Runtime::new()?.block_on(paintwar_load::run(plan, |second| {
-        bar.set_message(format!("{} open, {} messages/s, p99 {:.0} ms", second.open, second.frames, second.p99_ms));
-        bar.inc(1);
-    }));
-    bar.finish_and_clear();
+    let earlier = arguments.compare.as_deref().map(read_findings).transpose()?;
+    let runs: Vec<_> = arguments.merge.iter().map(|path| read_findings(path)).collect::<Outcome<_>>()?;
+    let findings = match runs.split_first() {
+        None => arguments.measure()?,
+        Some((first, others)) => Findings::merge(first, others).map_err(|position| {
+            in_file(&arguments.merge[position])("it has no histograms, which runs have from version 0.1.1 on")
+        })?,
+    };
     if arguments.json {
-        print_json(out, &report)?
+        print_json(out, &findings)?
     } else {
-        print_table(&report, out)?
+        table::print(&findings, out)?
     }
-
-    let latency = report.latency_ms;
-    let misses = [
-        (report.connected == 0, "no client could connect"),
-        (report.desyncs > arguments.max_desyncs, "there were more desyncs than --max-desyncs"),
-        (arguments.max_errors.is_some_and(|most| report.errors > most), "there were more errors than --max-errors"),
-        (
-            arguments.max_p99_ms.is_some() && latency.samples == 0,
-            "no input was acknowledged, so --max-p99-ms cannot be met",
-        ),
-        (arguments.max_p99_ms.is_some_and(|most| latency.p99 > most), "the latency was above --max-p99-ms"),
-    ];
-    misses.iter().find(|(is_missed, _)| *is_missed).map_or(Ok(()), |(_, miss)| Err(Failure::Runtime((*miss).into())))
-}
-
-fn print_table(report: &Report, out: &mut impl Write) -> std::io::Result<()> {
-    writeln!(out, "second    open   inputs  messages        KB  resyncs  errors  p99 ms")?;
-    for s in &report.series {
-        let (second, open, inputs, frames, kb, resyncs, errors) =
-            (s.second, s.open, s.inputs, s.frames, s.bytes / 1000, s.resyncs, s.errors);
-        writeln!(out, "{second:6} {open:7} {inputs:8} {frames:9} {kb:9} {resyncs:8} {errors:7} {:7.1}", s.p99_ms)?;
+    if let Some(path) = &arguments.report {
+        files::write(path, paintwar_load::page(&findings, earlier.as_ref()).as_bytes())?;
     }
-    let Report { clients, connected, errors, desyncs, resyncs, resumes, ends, .. } = report;
-    writeln!(out, "\nconnected  {connected} of {clients}")?;
-    writeln!(
-        out,
-        "counts     {errors} errors, {desyncs} desyncs, {resyncs} resyncs, {resumes} resumes, {ends} results"
-    )?;
-    let (inputs, frames, kb) = (report.inputs_per_second, report.frames_per_second, report.bytes_per_second / 1000.0);
-    writeln!(out, "a second   {inputs:.0} inputs, {frames:.0} messages, {kb:.0} KB")?;
-    for (name, times) in [("latency", report.latency_ms), ("ping", report.ping_ms), ("own lag", report.own_lag_ms)] {
-        if let Percentiles { samples: 1.., p50, p90, p99, max } = times {
-            writeln!(out, "{name:10} p50 {p50:.1}  p90 {p90:.1}  p99 {p99:.1}  max {max:.1} ms")?;
-        }
-    }
-    report.causes.iter().try_for_each(|(cause, count)| writeln!(out, "{count:9}× {}", cause.escape_debug()))?;
-    if report.was_bottleneck {
-        writeln!(out, "This tool could not keep up with its own schedule, so the latencies are partly its own.")?;
-    }
-    Ok(())
+    let miss = arguments.thresholds().missed_by(&findings);
+    let miss = miss.or((findings.capacity == Some(0)).then_some("even the smallest run failed"));
+    miss.map_or(Ok(()), |miss| Err(Failure::Runtime(miss.into())))
 }

@@ -12,6 +12,7 @@ mod guards;
 mod hosting;
 mod identity;
 mod layers;
+mod load;
 mod operating;
 mod play;
 mod stores;

@@ -10,7 +10,8 @@ use std::{
 use futures_util::{SinkExt, StreamExt};
 use paintwar_protocol::{ClientMessage, Format, MSGPACK_SUBPROTOCOL, ServerMessage};
 use tokio::{
-    net::{TcpSocket, TcpStream, lookup_host},
+    io::{AsyncRead, AsyncWrite},
+    net::{TcpSocket, lookup_host},
     time::{Instant, sleep, timeout_at},
 };
 use tokio_tungstenite::{
@@ -18,7 +19,7 @@ use tokio_tungstenite::{
     tungstenite::{ClientRequestBuilder, Message, http::Uri, protocol::WebSocketConfig},
 };
 
-use crate::{Error, Handshake, Progress, options::Options};
+use crate::{Error, Handshake, Progress, delay::delayed, options::Options};
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(100);
 const MAX_BACKOFF: Duration = Duration::from_secs(1);
@@ -26,7 +27,11 @@ const PARTY_PING: Duration = Duration::from_secs(1);
 /// The close code for a connection that ended without one.
 pub const BROKEN: u16 = 1006;
 
-pub type Socket = WebSocketStream<MaybeTlsStream<TcpStream>>;
+pub trait Stream: AsyncRead + AsyncWrite + Unpin + Send {}
+
+impl<S: AsyncRead + AsyncWrite + Unpin + Send> Stream for S {}
+
+pub type Socket = WebSocketStream<MaybeTlsStream<Box<dyn Stream>>>;
 
 pub fn frame(message: &ClientMessage, format: Format) -> Message {
     match format {
@@ -142,6 +147,10 @@ async fn open(url: &str, options: &Options) -> Result<Socket, Box<dyn std::error
     }
     let stream = stream?;
     stream.set_nodelay(true)?;
+    let stream: Box<dyn Stream> = match options.delay + options.jitter {
+        Duration::ZERO => Box::new(stream),
+        _ => Box::new(delayed(stream, options.delay, options.jitter)),
+    };
     let mut request = ClientRequestBuilder::new(uri);
     if options.format == Format::MessagePack {
         request = request.with_sub_protocol(MSGPACK_SUBPROTOCOL);

@@ -24,6 +24,8 @@ mod backlog;
 #[cfg(feature = "tokio")]
 mod client;
 #[cfg(feature = "tokio")]
+mod delay;
+#[cfg(feature = "tokio")]
 mod dial;
 mod handshake;
 mod mirror;

@@ -21,6 +21,10 @@ pub struct Options {
     pub source: Option<IpAddr>,
     /// A fixed size for the socket's receive buffer. A small one stands in for a slow link in tests.
     pub receive_buffer_bytes: Option<u32>,
+    /// A time that is added to all traffic, each way, to stand in for a distant server in tests.
+    pub delay: Duration,
+    /// How far that time may vary, up or down. Nothing overtakes.
+    pub jitter: Duration,
     /// Whether to name each input's tick and keep the server's clock, for `Client::positions`. The default is not to.
     pub predict: bool,
 }
@@ -35,6 +39,8 @@ impl Default for Options {
             patience,
             source: None,
             receive_buffer_bytes: None,
+            delay: Duration::ZERO,
+            jitter: Duration::ZERO,
             predict: false,
         }
     }

@@ -1,21 +1,33 @@
 //! A load generator for Paint War: many real connections, each checking all that it is sent.
 
+mod capacity;
+mod findings;
+mod http;
+mod page;
 mod report;
+mod scrape;
+mod trial;
 mod user;
 
 use std::{
+    hash::BuildHasher,
     net::IpAddr,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
-    time::Duration,
+    time::{Duration, SystemTime},
 };
 
+pub use capacity::{Cause, Probe, Thresholds, find_capacity};
+pub use findings::Findings;
+pub use page::page;
 use paintwar_client::protocol::Format;
 use report::Tally;
 pub use report::{Percentiles, Report, Second};
+pub use scrape::ServerSecond;
 use tokio::{
     task::JoinSet,
     time::{Instant, sleep_until},
 };
+pub use trial::{Kind, Trial};
 
 /// What a connection does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,7 +91,10 @@ pub struct Plan {
 }
 
 struct Shared {
-    plan: Plan,
+    trial: Trial,
+    http: http::Http,
+    /// Keeps this run's parties apart from those of another machine.
+    nonce: u64,
     start: Instant,
     tally: Mutex<Tally>,
 }
@@ -94,12 +109,21 @@ impl Shared {
 const PROBE_INTERVAL: Duration = Duration::from_millis(10);
 
 /// Runs the plan, and stops by itself. `progress` hears of each second as it ends.
-pub async fn run(plan: Plan, mut progress: impl FnMut(&Second)) -> Report {
-    let shared = Arc::new(Shared { start: Instant::now(), tally: Mutex::new(Tally::new()), plan });
-    let (plan, mut users) = (&shared.plan, JoinSet::new());
-    for (number, behaviour) in (0..plan.clients).zip(interleave(&plan.mix)) {
-        users.spawn(user::live(shared.clone(), number, behaviour));
+pub async fn run(plan: Plan, progress: impl FnMut(&Second)) -> Report {
+    run_trial(plan.into(), progress).await.report
+}
+
+/// The same, with all that a [`Trial`] adds to a plan.
+pub async fn run_trial(trial: Trial, mut progress: impl FnMut(&Second)) -> Findings {
+    let (http, nonce) = (http::Http::new(&trial.plan.url), std::hash::RandomState::new().hash_one(0));
+    let first_reading = scrape::read(&http).await;
+    let started_at = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_secs());
+    let shared = Arc::new(Shared { start: Instant::now(), tally: Mutex::new(Tally::new()), trial, http, nonce });
+    let (plan, mut users) = (&shared.trial.plan, JoinSet::new());
+    for (number, role) in (0..).zip(shared.trial.roles()) {
+        users.spawn(user::live(shared.clone(), number, role));
     }
+    let scraping = tokio::spawn(scrape::follow(shared.clone(), first_reading));
     let (mut probe, mut second_began) = (Duration::ZERO, Duration::ZERO);
     while probe < plan.duration {
         probe = (probe + PROBE_INTERVAL).min(plan.duration);
@@ -112,23 +136,6 @@ pub async fn run(plan: Plan, mut progress: impl FnMut(&Second)) -> Report {
         }
     }
     users.join_all().await;
-    shared.tally().report(plan)
-}
-
-/// Behaviours in an order in which any stretch has about the weights of the whole.
-fn interleave(mix: &[(Behaviour, u32)]) -> impl Iterator<Item = Behaviour> {
-    let (total, mut credit) = (mix.iter().map(|(_, weight)| i64::from(*weight)).sum::<i64>(), vec![0; mix.len()]);
-    std::iter::from_fn(move || {
-        credit.iter_mut().zip(mix).for_each(|(credit, (_, weight))| *credit += i64::from(*weight));
-        let next = (0..mix.len()).rev().max_by_key(|&position| credit[position])?;
-        credit[next] -= total;
-        Some(mix[next].0)
-    })
-}
-
-#[test]
-fn a_mix_is_shared_out_exactly() {
-    let mix = [(Behaviour::Play, 5), (Behaviour::Stall, 200), (Behaviour::Flood, 50)];
-    let all: Vec<_> = interleave(&mix).take(255).collect();
-    assert_eq!(mix.map(|(behaviour, _)| all.iter().filter(|&&other| other == behaviour).count()), [5, 200, 50]);
+    let server = scraping.await.unwrap_or_default();
+    shared.tally().findings(plan, started_at, server)
 }

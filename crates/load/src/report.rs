@@ -1,18 +1,18 @@
 use std::collections::BTreeMap;
 
 use hdrhistogram::Histogram;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
-use crate::Plan;
+use crate::{Findings, Plan, findings::Histograms, scrape::Server};
 
 /// When the tool's own timers are this late at p99, its latencies say more about it than about the server.
-const BOTTLENECK_LAG_MS: f64 = 10.0;
+pub const BOTTLENECK_LAG_MS: f64 = 10.0;
 /// The most distinct causes that are listed.
 const MAX_CAUSES: usize = 16;
 
 /// A spread of times, in milliseconds. All are 0 when there are no samples.
-#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "the names say it")]
 pub struct Percentiles {
     pub samples: u64,
@@ -23,7 +23,7 @@ pub struct Percentiles {
 }
 
 /// One second of a run, or the sum of them all.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Second {
     /// Counted from 1.
     pub second: usize,
@@ -48,7 +48,7 @@ pub struct Second {
 }
 
 /// What a run measured.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Report {
     /// Connections asked for.
     pub clients: u32,
@@ -92,7 +92,10 @@ pub struct Tally {
     pub ends: u64,
     /// The matches that players are in, for watchers to pick from.
     pub matches: BTreeMap<String, u32>,
+    /// For each party and each of its joins, the match that its first member got, until its last has come.
+    pub parties: BTreeMap<(u32, u32), (String, u32)>,
     series: Vec<Second>,
+    medians: Vec<f64>,
     causes: BTreeMap<String, u64>,
     latency: Times,
     latency_now: Times,
@@ -104,7 +107,7 @@ pub struct Tally {
 pub struct Times(Histogram<u64>);
 
 impl Times {
-    fn new() -> Self {
+    pub fn new() -> Self {
         Self(Histogram::new_with_max(3_600_000_000, 3).expect("the bounds are valid"))
     }
 
@@ -112,7 +115,16 @@ impl Times {
         self.0.saturating_record(start.elapsed().as_micros() as u64);
     }
 
-    fn percentiles(&self) -> Percentiles {
+    /// Each time that has samples, and then how many.
+    pub fn list(&self) -> Vec<u64> {
+        self.0.iter_recorded().flat_map(|it| [it.value_iterated_to(), it.count_at_value()]).collect()
+    }
+
+    pub fn add(&mut self, list: &[u64]) {
+        list.as_chunks().0.iter().for_each(|&[time, count]| self.0.saturating_record_n(time, count.min(1 << 40)));
+    }
+
+    pub fn percentiles(&self) -> Percentiles {
         let [p50, p90, p99, max] = [0.5, 0.9, 0.99, 1.0].map(|share| self.0.value_at_quantile(share) as f64 / 1000.0);
         Percentiles { samples: self.0.len(), p50, p90, p99, max }
     }
@@ -120,9 +132,9 @@ impl Times {
 
 impl Tally {
     pub fn new() -> Self {
-        let (now, matches, series, causes) = Default::default();
+        let (now, matches, parties, series, medians, causes) = Default::default();
         let [latency, latency_now, pings, lag] = std::array::from_fn(|_| Times::new());
-        Self { now, connected: 0, ends: 0, matches, series, causes, latency, latency_now, pings, lag }
+        Self { now, connected: 0, ends: 0, matches, parties, series, medians, causes, latency, latency_now, pings, lag }
     }
 
     pub fn acknowledged(&mut self, due: Instant) {
@@ -143,11 +155,18 @@ impl Tally {
         let next = Second { open: self.now.open, ..Second::default() };
         let (second, p99_ms) = (self.series.len() + 1, self.latency_now.percentiles().p99);
         self.series.push(Second { second, p99_ms, ..std::mem::replace(&mut self.now, next) });
+        self.medians.push(self.latency_now.percentiles().p50);
         self.latency_now.0.reset();
         &self.series[second - 1]
     }
 
-    pub fn report(&self, plan: &Plan) -> Report {
+    pub fn findings(&self, plan: &Plan, started_at: u64, server: Option<Server>) -> Findings {
+        let histograms =
+            Histograms { latency_us: self.latency.list(), ping_us: self.pings.list(), own_lag_us: self.lag.list() };
+        Findings::new(self.report(plan), started_at, histograms, self.medians.clone(), server)
+    }
+
+    fn report(&self, plan: &Plan) -> Report {
         let sum = |field: fn(&Second) -> u64| self.series.iter().chain([&self.now]).map(field).sum::<u64>();
         let (seconds, own_lag_ms) = (plan.duration.as_secs_f64(), self.lag.percentiles());
         Report {

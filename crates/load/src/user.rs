@@ -1,5 +1,7 @@
 //! One simulated user, from its first connection to the end of the run.
 
+mod inputs;
+
 use std::{
     collections::VecDeque,
     pin::pin,
@@ -7,14 +9,15 @@ use std::{
     time::Duration,
 };
 
+use inputs::Inputs;
 use paintwar_client::{
     Client, Error, Event, Options, Traffic,
-    protocol::{ClientMessage, Dir, Feed, Join, Phase, Rect, Watch},
+    protocol::{ClientMessage, Feed, Finish, Host, Join, Rect, Watch},
 };
 use paintwar_game::Dice;
 use tokio::time::{Instant, sleep, sleep_until, timeout, timeout_at};
 
-use crate::{Behaviour, Shared};
+use crate::{Behaviour, Kind, Shared, trial::Role};
 
 const SLOW_READ_INTERVAL: Duration = Duration::from_millis(500);
 /// An input that has waited this long when its match or the run ends is counted at its age, so a stall cannot hide.
@@ -22,17 +25,18 @@ const OVERDUE: Duration = Duration::from_millis(250);
 const RETRY_FOR: Duration = Duration::from_secs(10);
 /// A user who has waited this long for admission when the run ends counts as an error.
 const ADMISSION_OVERDUE: Duration = Duration::from_secs(1);
-/// One input in this many is a skill, if one is ready.
-const CAST_ODDS: u32 = 10;
 /// How far a player may stray from the middle of its viewport before it is moved.
 const VIEW_SLACK: u32 = 8;
 
 struct User {
     shared: Arc<Shared>,
     number: u32,
+    role: Role,
+    /// A host or the member of a party behaves as a player.
     behaviour: Behaviour,
     dice: Dice,
-    has_connected: bool,
+    /// How many matches it has been in.
+    stays: u32,
     counted: Traffic,
     /// Inputs that are not yet acknowledged, each with when it was due.
     pending: VecDeque<(u64, Instant)>,
@@ -41,14 +45,15 @@ struct User {
     view_centre: Option<(u32, u32)>,
 }
 
-pub async fn live(shared: Arc<Shared>, number: u32, behaviour: Behaviour) {
-    let (plan, start) = (&shared.plan, shared.start);
+pub async fn live(shared: Arc<Shared>, number: u32, role: Role) {
+    let (plan, start) = (&shared.trial.plan, shared.start);
     let mut user = User {
         shared: shared.clone(),
         number,
-        behaviour,
+        role,
+        behaviour: if let Kind::Plain(behaviour) = role.kind { behaviour } else { Behaviour::Play },
         dice: Dice::new(plan.seed.wrapping_mul(1 << 32).wrapping_add(number.into())),
-        has_connected: false,
+        stays: 0,
         counted: Traffic::default(),
         pending: VecDeque::new(),
         expects_snapshot: false,
@@ -84,14 +89,19 @@ impl User {
     }
 
     async fn connect(&mut self, failed_tries: mpsc::Sender<Error>) -> Result<Client, Error> {
-        let plan = &self.shared.plan;
+        let (trial, plan) = (&self.shared.trial, &self.shared.trial.plan);
         let in_turn = |count: usize| self.number as usize % count.max(1);
         let jwt = plan.jwts.get(in_turn(plan.jwts.len())).cloned();
         let view =
             plan.view.filter(|_| self.behaviour != Behaviour::Scores).map(|side| Rect { x: 0, y: 0, w: side, h: side });
-        let first = if self.behaviour.plays() {
+        let first = if self.role.kind == Kind::Host {
+            ClientMessage::Host(Host::new(self.create_match().await.map_err(Error::Connect)?))
+        } else if self.behaviour.plays() {
             let mut join = plan.match_id.as_ref().map_or_else(|| Join::preset(&plan.preset), Join::match_id);
             (join.jwt, join.view) = (jwt, view);
+            if let (Kind::Party, (party, size)) = (self.role.kind, self.role.party) {
+                join = join.in_party(format!("load {:x} {party}", self.shared.nonce), size);
+            }
             ClientMessage::Join(join.named(format!("load {}", self.number)))
         } else {
             let match_id = loop {
@@ -112,20 +122,46 @@ impl User {
             ClientMessage::Watch(watch)
         };
         let mut options = Options::default();
-        options.format = plan.format;
+        (options.format, options.delay, options.jitter) = (plan.format, trial.delay, trial.jitter);
         (options.reconnect_for, options.failed_tries) = (RETRY_FOR, Some(failed_tries));
         options.source = plan.sources.get(in_turn(plan.sources.len())).copied();
         options.receive_buffer_bytes = matches!(self.behaviour, Behaviour::Slow | Behaviour::Stall).then_some(4096);
         Client::connect(&plan.url, first, options).await
     }
 
+    /// Returns its host's token.
+    async fn create_match(&self) -> Result<String, String> {
+        let token = self.shared.trial.admin_token.as_deref().ok_or("a host needs the admin token")?;
+        let answer = self.shared.http.post("/v1/matches", token, inputs::hosted_match()).await?;
+        let created: serde_json::Value = serde_json::from_str(&answer).map_err(|error| error.to_string())?;
+        Ok(created["host_token"].as_str().ok_or("the new match has no host_token")?.into())
+    }
+
+    fn check_party(&self, id: &str) {
+        let ((party, size), mut tally) = (self.role.party, self.shared.tally());
+        let (first, come) = tally.parties.entry((party, self.stays)).or_insert_with(|| (id.into(), 0));
+        *come += 1;
+        let (is_together, is_whole) = (first == id, *come == size);
+        if is_whole {
+            tally.parties.remove(&(party, self.stays));
+        }
+        drop(tally);
+        if !is_together {
+            self.fail("a party was split over two matches".into());
+        }
+    }
+
     /// Stays in one match until it or the run ends.
     async fn stay(&mut self, mut client: Client, end: Instant) -> Result<(), Error> {
         let (id, seats) = (client.mirror().welcome().match_id.clone(), u32::from(self.behaviour.plays()));
         (self.counted, self.expects_snapshot, self.view_centre) = (Traffic::default(), false, None);
+        self.stays += 1;
+        if self.role.kind == Kind::Party {
+            self.check_party(&id);
+        }
         {
             let mut tally = self.shared.tally();
-            tally.connected += u32::from(!std::mem::replace(&mut self.has_connected, true));
+            tally.connected += u32::from(self.stays == 1);
             tally.now.open += 1;
             if seats > 0 {
                 *tally.matches.entry(id.clone()).or_default() += 1;
@@ -147,9 +183,18 @@ impl User {
             }
         }
         if seats > 0 {
-            let _ = timeout(Duration::from_secs(2), client.leave()).await;
+            let _ = timeout(Duration::from_secs(2) + 2 * self.shared.trial.delay, self.leave(client)).await;
         }
         outcome.unwrap_or(Ok(()))
+    }
+
+    /// A hosted match would outlast the run unless its host ended it.
+    async fn leave(&self, mut client: Client) {
+        if self.role.kind != Kind::Host {
+            client.leave().await;
+        } else if client.finish(Finish::new(None, "")).await {
+            while client.next().await.is_ok() {}
+        }
     }
 
     async fn behave(&mut self, client: &mut Client) -> Result<(), Error> {
@@ -176,10 +221,11 @@ impl User {
     }
 
     async fn play(&mut self, client: &mut Client) -> Result<(), Error> {
-        let interval = Duration::from_secs_f64(1.0 / self.shared.plan.input_rate);
+        let interval = Duration::from_secs_f64(1.0 / self.shared.trial.plan.input_rate);
         // A little jitter keeps the inputs from always landing at the same point of a tick.
         let gap = |dice: &mut Dice| interval * (750 + dice.below(501)) / 1000;
         let mut input = pin!(sleep(interval * self.dice.below(1000) / 1000));
+        let mut inputs = Inputs::new(&mut self.dice);
         let mut next_break = Instant::now() + Duration::from_millis(self.dice.below(10_000).into());
         loop {
             tokio::select! {
@@ -187,7 +233,7 @@ impl User {
                 () = &mut input => {
                     let due = input.deadline();
                     input.as_mut().reset(due + gap(&mut self.dice));
-                    self.act(client, due).await;
+                    self.act(client, &mut inputs, due).await;
                     if self.behaviour == Behaviour::Drop && due >= next_break {
                         next_break = due + Duration::from_millis((2000 + self.dice.below(6000)).into());
                         self.pending.clear();
@@ -201,37 +247,24 @@ impl User {
         }
     }
 
-    async fn act(&mut self, client: &mut Client, due: Instant) {
-        self.follow_with_view(client).await;
-        let mirror = client.mirror();
-        let Some(me) = mirror.me().filter(|_| matches!(mirror.phase(), Phase::Playing | Phase::Overtime)) else {
-            return;
+    async fn act(&mut self, client: &mut Client, inputs: &mut Inputs, due: Instant) {
+        let input = if self.role.kind == Kind::Host {
+            inputs.host(client, &mut self.dice).await
+        } else {
+            self.follow_with_view(client).await;
+            inputs.play(client, &mut self.dice, self.pending.is_empty()).await
         };
-        let next_seq = me.seq + 1;
-        // With an input in flight the cooldowns may be out of date.
-        let may_cast = self.dice.below(CAST_ODDS) == 0 && self.pending.is_empty();
-        let weapon = mirror.gear(me.id).map(|gear| &gear.weapon);
-        let ready = mirror
-            .welcome()
-            .skills
-            .iter()
-            .filter(|skill| !skill.weapon || Some(&skill.name) == weapon)
-            .find(|skill| may_cast && mirror.ready_at(me.id, &skill.name) <= mirror.tick());
-        let sent = match ready.map(|skill| skill.name.clone()) {
-            Some(skill) => client.cast(&skill, None).await,
-            None => client.walk([Dir::Up, Dir::Down, Dir::Left, Dir::Right][self.dice.below(4) as usize]).await,
-        };
+        let Some((seq, was_sent)) = input else { return };
         // An input that a lost connection kept back waits for the next one to be taken, unless the loss was planned.
-        let awaited = sent.or((self.behaviour == Behaviour::Play).then_some(next_seq));
-        self.pending.extend(awaited.map(|seq| (seq, due)));
-        self.shared.tally().now.inputs += u64::from(sent.is_some());
-        if self.shared.plan.pings {
+        self.pending.extend((was_sent || self.behaviour == Behaviour::Play).then_some((seq, due)));
+        self.shared.tally().now.inputs += u64::from(was_sent);
+        if self.shared.trial.plan.pings {
             client.send(&ClientMessage::Ping { id: (due - self.shared.start).as_micros() as u64 }).await;
         }
     }
 
     async fn follow_with_view(&mut self, client: &mut Client) {
-        let (mirror, Some(side)) = (client.mirror(), self.shared.plan.view) else { return };
+        let (mirror, Some(side)) = (client.mirror(), self.shared.trial.plan.view) else { return };
         let home = mirror.welcome().bases.iter().find(|base| Some(base.team) == mirror.welcome().team);
         let life = mirror.welcome().player.and_then(|player| mirror.life(player)).map(|life| (life.x, life.y));
         let place =
@@ -254,7 +287,8 @@ impl User {
         let before = std::mem::replace(&mut self.counted, traffic);
         tally.now.frames += traffic.frames - before.frames;
         tally.now.bytes += traffic.bytes - before.bytes;
-        let taken = client.mirror().me().map_or(0, |me| me.seq);
+        let is_host = self.role.kind == Kind::Host;
+        let taken = if is_host { client.mirror().edit_seq() } else { client.mirror().me().map_or(0, |me| me.seq) };
         while let Some(&(_, due)) = self.pending.front().filter(|(seq, _)| *seq <= taken) {
             tally.acknowledged(due);
             self.pending.pop_front();
