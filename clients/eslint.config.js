@@ -8,7 +8,8 @@ export default [
   { ignores: ["**/node_modules"] },
   js.configs.recommended,
   { languageOptions: { globals: globals.browser } },
-  { files: ["clients/*.js", "clients/tests/**", "clients/examples/*/host.js", "bench/colyseus/*.js"], languageOptions: { globals: globals.node } },
+  { files: ["clients/*.js", "clients/tests/**", "clients/examples/*/host.js", "bench/*/*.{js,mjs}"], languageOptions: { globals: globals.node } },
+  { files: ["bench/relay.js"], languageOptions: { globals: { Bun: "readonly" } } },
   { files: ["bench/k6.js"], languageOptions: { globals: { __ENV: "readonly" } } },
   {
     files: ["**/*.jslib"],
