@@ -18,6 +18,7 @@ BINARY = os.environ.get("PAINTWAR", str(ROOT / "target/release/paintwar"))
 ADMIN_TOKEN = "benchmark-admin-token"
 SERVER_CORE, LOAD_CORE = sorted(os.sched_getaffinity(0))[0], sorted(os.sched_getaffinity(0))[-1]
 
+Figures = dict[str, float]
 Process = subprocess.Popen[str]
 
 
@@ -85,9 +86,12 @@ class Server:
         with self.opener.open(urllib.request.Request(self.url + path, data, headers)) as answer:
             return str(answer.read().decode())
 
-    def fetch(self, path: str, headers: dict[str, str]) -> None:
+    def fetch_as_admin(self, path: str) -> bytes:
+        return self.fetch(path, {"Authorization": f"Bearer {ADMIN_TOKEN}"})
+
+    def fetch(self, path: str, headers: dict[str, str]) -> bytes:
         with self.opener.open(urllib.request.Request(self.url + path, None, headers)) as answer:
-            answer.read()
+            return bytes(answer.read())
 
     def wait_for_end(self, match: str) -> None:
         while json.loads(self.get(f"/v1/matches/{match}"))["phase"] != "finished":
@@ -123,8 +127,17 @@ def serving(*flags: str, classic: str = "", data_dir: str = "", trusting: Sequen
             yield Server(process, port, trusting)
 
 
-def loading(port: int, clients: int, seconds: int, *flags: str, trusting: Sequence[str] = ()) -> contextlib.AbstractContextManager[Process]:
-    target = ["--url", f"ws{'s' if trusting else ''}://127.0.0.1:{port}", "--clients", clients, "--duration", f"{seconds}s"]
+def loading(
+    port: int, clients: int, seconds: int, *flags: str, trusting: Sequence[str] = ()
+) -> contextlib.AbstractContextManager[Process]:
+    target = [
+        "--url",
+        f"ws{'s' if trusting else ''}://127.0.0.1:{port}",
+        "--clients",
+        clients,
+        "--duration",
+        f"{seconds}s",
+    ]
     variables = {"SSL_CERT_FILE": trusting[0], "SSL_CERT_DIR": ""} if trusting else {}
     return running(LOAD_CORE, [BINARY, "load", *target, "--json", *flags], False, **variables)
 

@@ -5,20 +5,20 @@ import argparse
 import functools
 import json
 import os
-import shutil
 import statistics
 import subprocess
 import tempfile
 import time
 from collections.abc import Callable
-from pathlib import Path
 
 from bystanders import bystanders
+from clusters import soak, upgrade, valkey
 from harness import (
     BINARY,
     LOAD_CORE,
     ROOT,
     SERVER_CORE,
+    Figures,
     certificate,
     cpu_share,
     free_port,
@@ -32,7 +32,6 @@ from harness import (
     wait_for_port,
 )
 
-Figures = dict[str, float]
 # Bots on this never run out of things to do, so every tick has a message.
 ENDLESS = "match = { winning_score = 0, duration_seconds = 3600 }\nmovement.takes_enemy_paint = true"
 
@@ -119,7 +118,11 @@ def relay(is_tls: bool = False) -> Figures:
     """1,000 players in matches of four, against a relay on Bun with no game. It needs `bun`."""
     with tempfile.TemporaryDirectory() as folder:
         pair = certificate(folder) if is_tls else []
-        flags = [flag for key, path in zip(("certificate", "key"), pair) for flag in ("--set", f"tls_{key}_file={path}")]
+        flags = [
+            flag
+            for key, path in zip(("certificate", "key"), pair, strict=False)
+            for flag in ("--set", f"tls_{key}_file={path}")
+        ]
         with serving(*flags, trusting=pair) as server, loading(server.port, 1000, 14, trusting=pair) as load:
             window = server.window(5, 8)
             report_of(load)
@@ -250,55 +253,6 @@ def heavy() -> Figures:
     return figures | {"a heavy step, ms": 4000 / steps}
 
 
-def valkey() -> Figures:
-    """What a match of four asks of Valkey, over 100 whole matches of 60 s."""
-    port = free_port()
-    program, cli = (shutil.which(f"valkey-{tool}") or f"redis-{tool}" for tool in ("server", "cli"))
-
-    def info() -> dict[str, str]:
-        text = subprocess.run([cli, "-p", str(port), "info", "everything"], capture_output=True, text=True, check=True)
-        return dict(line.split(":", 1) for line in text.stdout.splitlines() if ":" in line)
-
-    with running(LOAD_CORE, [program, "--bind", "127.0.0.1", "--port", port, "--save", ""], quiet=True) as store:
-        wait_for_port(port)
-        with serving("--cluster", f"redis://127.0.0.1:{port}", "--public-url", "ws://127.0.0.1:{port}") as server:
-            before = info()
-            with loading(server.port, 400, 60) as load:
-                cpu = cpu_share(store, 2, 55)
-                report_of(load)
-            time.sleep(1)
-            after, matches = info(), server.metrics()["matches_finished_total"]
-
-    def grown(name: str) -> float:
-        now, then = (float(table[name].split(",")[0].removeprefix("calls=")) for table in (after, before))
-        return (now - then) / matches
-
-    return {
-        "scripts a second": grown("cmdstat_evalsha") / 60,
-        "commands a second": grown("total_commands_processed") / 60,
-        "bytes sent a second": grown("total_net_input_bytes") / 60,
-        "KB kept a minute": grown("used_memory") / 1000,
-        "Valkey CPU, µs a second": cpu / matches * 1e6,
-    }
-
-
-def soak() -> Figures:
-    """Twenty minutes of matches that last a tenth of the usual time. It runs only when it is named."""
-    mix = ["--mix", "play=70,drop=10,watch=10,scores=5,slow=5"]
-    with serving(classic="match.duration_seconds = 15") as server, loading(server.port, 500, 1205, *mix) as load:
-        figures: Figures = {}
-        for minute in range(1, 21):
-            time.sleep(60)
-            if minute in (2, 5, 10, 15, 20):
-                figures[f"minute {minute}: memory, KiB"] = memory_kib(server.process)
-                figures[f"minute {minute}: tasks"] = server.metrics()["tasks"]
-                figures[f"minute {minute}: file handles"] = len(list(Path(f"/proc/{server.process.pid}/fd").iterdir()))
-        report = report_of(load)
-        print(report["causes"])
-        finished = server.metrics()["matches_finished_total"]
-        return figures | {"matches": finished, "errors": report["errors"], "desyncs": report["desyncs"]}
-
-
 USUAL: list[Callable[[], Figures]] = [
     engines,
     bots,
@@ -319,7 +273,7 @@ USUAL: list[Callable[[], Figures]] = [
 
 
 def main() -> None:
-    known = {benchmark.__name__: benchmark for benchmark in [*USUAL, soak]}
+    known = {benchmark.__name__: benchmark for benchmark in [*USUAL, soak, upgrade]}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=3, help="how many runs each median is of")
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(known))
@@ -330,7 +284,7 @@ def main() -> None:
         subprocess.run(["cargo", "build", "--release"], cwd=ROOT, check=True)
     for benchmark in [known[name] for name in arguments.names] or USUAL:
         print(f"\n{benchmark.__name__}: {benchmark.__doc__}", flush=True)
-        runs = [benchmark() for _ in range(1 if benchmark in (soak, valkey) else arguments.runs)]
+        runs = [benchmark() for _ in range(1 if benchmark in (soak, upgrade, valkey) else arguments.runs)]
         for name in runs[0]:
             values = [run[name] for run in runs]
             print(f"  {name:48} {statistics.median(values):10.2f}   {min(values):.2f} to {max(values):.2f}", flush=True)

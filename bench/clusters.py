@@ -1,0 +1,147 @@
+"""The benchmarks and long runs that need Valkey."""
+
+import contextlib
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from harness import (
+    BINARY,
+    LOAD_CORE,
+    SERVER_CORE,
+    Figures,
+    Process,
+    Server,
+    cpu_share,
+    free_port,
+    loading,
+    memory_kib,
+    report_of,
+    running,
+    serving,
+    wait_for_port,
+)
+
+PROGRAM, CLI = (shutil.which(f"valkey-{tool}") or f"redis-{tool}" for tool in ("server", "cli"))
+
+
+@contextlib.contextmanager
+def storing() -> Iterator[tuple[Process, int]]:
+    port = free_port()
+    with running(LOAD_CORE, [PROGRAM, "--bind", "127.0.0.1", "--port", port, "--save", ""], quiet=True) as store:
+        wait_for_port(port)
+        yield store, port
+
+
+class Node:
+    """A node of a cluster, which keeps its port through restarts. Its matches of these presets last 30 s."""
+
+    def __init__(self, stack: contextlib.ExitStack, store_port: int, presets: list[str], binary: str) -> None:
+        self.stack, self.port, folder = stack, free_port(), stack.enter_context(tempfile.TemporaryDirectory())
+        for preset in presets:
+            (Path(folder) / f"{preset}.toml").write_text(f'extends = "{preset}"\nmatch.duration_seconds = 30')
+        self.flags = ["--listen", f"127.0.0.1:{self.port}", "--data-dir", folder, "--presets-dir", folder]
+        self.flags += ["--cluster", f"redis://127.0.0.1:{store_port}", "--public-url", f"ws://127.0.0.1:{self.port}"]
+        self.start(binary)
+
+    def start(self, binary: str) -> None:
+        self.server = Server(self.stack.enter_context(running(SERVER_CORE, [binary, "serve", *self.flags])), self.port)
+        wait_for_port(self.port)
+
+
+def outcome(loads: list[Process], server: Server) -> Figures:
+    """What the clients saw, and whether every result that is stored has a replay that verifies."""
+    reports, cursor = [report_of(load) for load in loads], ""
+    ids: list[str] = []
+    print(*(report["causes"] for report in reports), sep="\n")
+    while (page := json.loads(server.get(f"/v1/results{cursor}")))["results"]:
+        ids, cursor = ids + [result["id"] for result in page["results"]], f"?after={page['next']}"
+    verify = [BINARY, "replay", "verify", "-"]
+    replays = (server.fetch_as_admin(f"/v1/matches/{match}/replay") for match in ids)
+    bad = sum(subprocess.run(verify, input=it, check=False, capture_output=True).returncode != 0 for it in replays)
+    counts = {name: sum(report[name] for report in reports) for name in ("ends", "resumes", "errors", "desyncs")}
+    left = len(json.loads(server.get("/v1/matches"))["matches"])
+    return counts | {"results": len(ids), "twice": len(ids) - len(set(ids)), "bad replays": bad, "still live": left}
+
+
+def valkey() -> Figures:
+    """What a match of four asks of Valkey, over 100 whole matches of 60 s."""
+
+    def info() -> dict[str, str]:
+        text = subprocess.run([CLI, "-p", str(port), "info", "everything"], capture_output=True, text=True, check=True)
+        return dict(line.split(":", 1) for line in text.stdout.splitlines() if ":" in line)
+
+    with storing() as (store, port):
+        with serving("--cluster", f"redis://127.0.0.1:{port}", "--public-url", "ws://127.0.0.1:{port}") as server:
+            before = info()
+            with loading(server.port, 400, 60) as load:
+                cpu = cpu_share(store, 2, 55)
+                report_of(load)
+            time.sleep(1)
+            after, matches = info(), server.metrics()["matches_finished_total"]
+
+    def grown(name: str) -> float:
+        now, then = (float(table[name].split(",")[0].removeprefix("calls=")) for table in (after, before))
+        return (now - then) / matches
+
+    return {
+        "scripts a second": grown("cmdstat_evalsha") / 60,
+        "commands a second": grown("total_commands_processed") / 60,
+        "bytes sent a second": grown("total_net_input_bytes") / 60,
+        "KB kept a minute": grown("used_memory") / 1000,
+        "Valkey CPU, µs a second": cpu / matches * 1e6,
+    }
+
+
+def soak() -> Figures:
+    """Half an hour of every mode on two nodes. One is killed every two minutes, and the other's memory is watched."""
+    usual = ["--mix", "play=50,party=20,drop=10,watch=10,scores=5,slow=5"]
+    modes = {
+        "classic": (100, ["--mix", "play=50,party=15,drop=10,host=10,watch=10,scores=5"]),
+        "teams": (32, usual),
+        "enclosure": (16, usual),
+        "war": (40, usual),
+        "trails": (10, ["--view", "96", "--msgpack"]),
+        "arena": (10, ["--view", "64", "--msgpack"]),
+    }
+    figures: Figures = {}
+    with storing() as (_, port), contextlib.ExitStack() as stack:
+        kept, killed = nodes = [Node(stack, port, list(modes), BINARY) for _ in range(2)]
+        loads = [
+            stack.enter_context(loading(node.port, clients // 2, 1810, "--preset", preset, *flags))
+            for preset, (clients, flags) in modes.items()
+            for node in nodes
+        ]
+        for minute in range(1, 31):
+            time.sleep(60)
+            if minute % 4 == 2:
+                process = kept.server.process
+                figures[f"minute {minute}: memory, KiB"] = memory_kib(process)
+                figures[f"minute {minute}: matches"] = kept.server.metrics()["matches"]
+                figures[f"minute {minute}: file handles"] = len(list(Path(f"/proc/{process.pid}/fd").iterdir()))
+            if minute % 2:
+                killed.server.process.kill()
+                killed.server.process.wait()
+                killed.start(BINARY)
+        return figures | outcome(loads, kept.server)
+
+
+def upgrade() -> Figures:
+    """Three nodes under load go from the binary that PAINTWAR_EARLIER names to this one, one at a time, and back."""
+    earlier = os.environ["PAINTWAR_EARLIER"]
+    with storing() as (_, port), contextlib.ExitStack() as stack:
+        nodes = [Node(stack, port, ["classic"], earlier) for _ in range(3)]
+        loads = [stack.enter_context(loading(node.port, 60, 130, "--mix", "play=8,drop,watch")) for node in nodes]
+        for binary in (BINARY, earlier, BINARY):
+            for node in nodes:
+                time.sleep(12)
+                node.server.process.terminate()
+                if node.server.process.wait() != 0:
+                    raise RuntimeError("a node did not stop cleanly")
+                node.start(binary)
+        return outcome(loads, nodes[0].server)
