@@ -22,6 +22,13 @@ fn releases() -> Vec<PathBuf> {
     releases
 }
 
+fn files_in(folder: &Path, ending: &str) -> Vec<String> {
+    let names = folder.read_dir().unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    let names: Vec<_> = names.filter(|name| name.ends_with(ending)).collect();
+    assert!(!names.is_empty(), "{folder:?} has no {ending}");
+    names
+}
+
 /// Whether all that was expected is there. A later release may add fields.
 fn covers(found: &Value, expected: &Value) -> bool {
     match (found, expected) {
@@ -36,9 +43,9 @@ fn covers(found: &Value, expected: &Value) -> bool {
 #[test]
 fn replays_configs_and_presets_still_read() {
     for release in releases() {
-        for (command, file) in
-            [(&["replay", "verify"][..], "teams.replay"), (&["check"], "server.toml"), (&["check"], "preset.toml")]
-        {
+        let (replays, settings) = (files_in(&release, ".replay"), files_in(&release, ".toml"));
+        let commands = replays.iter().map(|file| (&["replay", "verify"][..], file));
+        for (command, file) in commands.chain(settings.iter().map(|file| (&["check"][..], file))) {
             let (status, _, error) = run(&[command, &[release.join(file).to_str().unwrap()]].concat());
             assert_eq!(status, 0, "{error}");
         }
@@ -99,13 +106,20 @@ async fn follow(transcript: &Path, server: &Server) {
     }
 }
 
-/// Each file is a playback of `teams.replay` as its release sent it: frames, each after its length in two bytes.
+/// Each file is a playback of the replay that it names, or else of `teams.replay`, as its release sent it:
+/// frames, each after its length in two bytes.
 #[test]
 fn frames_are_sent_and_read_as_each_release_sent_them() {
     let view = Some(Rect { x: 20, y: 0, w: 20, h: 20 });
     let feeds = [("board", Feed::Full, 0, None), ("view", Feed::Full, 0, view), ("scores", Feed::Scores, 2, None)];
-    for (release, (name, feed, rate, view)) in releases().iter().flat_map(|release| feeds.map(|feed| (release, feed))) {
-        let replay = Replay::decode(&std::fs::read(release.join("teams.replay")).unwrap()).unwrap();
+    let files = |release: PathBuf| {
+        files_in(&release.join("frames"), ".json.gz").into_iter().map(move |it| (release.clone(), it))
+    };
+    for (release, file) in releases().into_iter().flat_map(files) {
+        let name = file.trim_end_matches(".json.gz");
+        let (mode, wanted) = name.split_once('-').unwrap_or(("teams", name));
+        let (_, feed, rate, view) = feeds.into_iter().find(|feed| feed.0 == wanted).unwrap();
+        let replay = Replay::decode(&std::fs::read(release.join(format!("{mode}.replay"))).unwrap()).unwrap();
         for (kind, format) in [("json", Format::Json), ("msgpack", Format::MessagePack)] {
             let file = std::fs::File::open(release.join(format!("frames/{name}.{kind}.gz"))).unwrap();
             let mut file = flate2::read::GzDecoder::new(file);
@@ -117,7 +131,7 @@ fn frames_are_sent_and_read_as_each_release_sent_them() {
             };
             let (frozen, mut mirror): (Vec<_>, _) = (std::iter::from_fn(&mut next).collect(), Mirror::default());
             let heard: Vec<_> = frozen.iter().filter_map(|frame| mirror.apply(format.decode(frame).unwrap())).collect();
-            assert!(mirror.is_synced() && matches!(heard.last(), Some(Event::End(end)) if end.winner == Some(2)));
+            assert!(mirror.is_synced() && matches!(heard.last(), Some(Event::End(_))));
 
             let id = mirror.welcome().match_id.clone();
             let mut core = Playback::new(Now::default(), id, replay.clone(), Default::default()).unwrap();
