@@ -52,11 +52,11 @@ add("go_board", "Title\n```\n1.0,-1\n0,0\n```", "MoveNum: 1\n  A B\n2 X1.\n1 (O)
 add("map", "0,1;\n-1,2", "###\n# 1\n#")
 add(
     "map",
-    '''<map width="2" height="1" tilewidth="8" tileheight="8" infinite="1"><tileset firstgid="1" source="t"/>
+    """<map width="2" height="1" tilewidth="8" tileheight="8" infinite="1"><tileset firstgid="1" source="t"/>
 <group offsetx="8"><layer name="walls"><data encoding="csv"><chunk width="2" height="1">1,0</chunk></data></layer>
 </group><objectgroup name="walls"><object name="Red Base" rotation="9"><polygon points="0,0 9,0 9,9"/></object>
 <object gid="1"/><object template="t" width="9"><ellipse/></object></objectgroup></map>\f<tileset><tile id="0">
-<properties><property name="collides" value="1"/></properties></tile></tileset>''',
+<properties><property name="collides" value="1"/></properties></tile></tileset>""",
 )
 packed = base64.b64encode(zlib.compress(bytes(12) + b"\1\0\0\x80")).decode()
 add("map", "1.#\n+.2\n", "type octile\nheight 2\nwidth 4\nmap\n..@.\n....\n", TINY.split("\n", 1)[1])

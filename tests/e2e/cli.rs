@@ -44,7 +44,7 @@ fn bad_input_exits_with_2_and_names_its_place() {
         ("p.toml", "map.file = 'absent.txt'".into(), "p.toml: `map.file`: "),
         ("server.toml", "max_matches = -1".into(), "line 1: `max_matches`"),
         ("p.toml", "extends = 'classic.toml'".into(), "`extends` is a preset's name, such as \"classic\""),
-        ("level.tmx", "<?xml version=\"1.0\"?>\n<map/>".into(), "export it as JSON"),
+        ("level.tmx", "<?xml version=\"1.0\"?>\n<map/>".into(), "it has no `width`"),
         ("map.txt", "1..\n.?.\n".into(), "line 2, column 2: '?' is not a tile"),
     ] {
         let (status, _, error) = run(&["check", &save(directory.path(), name, content)]);

@@ -92,7 +92,7 @@ impl Thresholds {
         let (kind, why) = if has_cause("Too many open files") || has_cause("assign requested address") {
             ("tool", "this tool, which ran out of open files or of ports".into())
         } else if let Some((code, setting)) = limit {
-            ("limit", format!("a limit: the server refused with `{code}`; see its setting `{setting}`"))
+            ("limit", format!("the server's settings: it refused with {code}, so see {setting}"))
         } else if are_ticks_late && (lateness >= lag || !report.was_bottleneck) {
             ("ticks", format!("the server's ticks, which were up to {lateness:.0} ms late at p99"))
         } else if report.was_bottleneck {
