@@ -20,7 +20,7 @@ function admit(seat) {
   if (rooms[rooms.length - 1].length === 4) rooms.push([]);
   seat.id = rooms[rooms.length - 1].push(seat);
   seat.socket.send(JSON.stringify({ ...WELCOME, match: String(rooms.length), player: seat.id, team: seat.id }));
-  seat.socket.send(`{"type":"snapshot","tick":${tick},"phase":"playing","players":[${row(seat)}]}`);
+  seat.socket.send(`{"type":"snapshot","tick":${tick},"phase":"playing","checksum":0,"players":[${row(seat)}]}`);
 }
 
 Bun.serve({

@@ -131,6 +131,8 @@ def relay(is_tls: bool = False) -> Figures:
             wait_for_port(port)
             with loading(port, 1000, 14, trusting=pair) as load:
                 cpu, report = cpu_share(process, 5, 8), report_of(load)
+    if not 0.9 < steady(report, "inputs", 5, 13) / window["frames_received_total"] < 1.1:
+        raise RuntimeError(f"the two servers did not get the same inputs: {report['causes']}")
     ours, theirs = window["cpu"] / window["frames_sent_total"], cpu / steady(report, "frames", 5, 13)
     return {
         "ours, µs a message": ours * 1e6,
