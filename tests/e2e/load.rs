@@ -85,6 +85,14 @@ fn a_search_finds_the_limit_and_names_it() {
 }
 
 #[test]
+fn a_search_repeats_a_run_that_was_only_too_slow() {
+    let server = Server::start(&[]);
+    let (_, report) = load(&server, "--find-capacity --clients 1 --duration 1s --max-p99-ms 0.001 --mix host");
+    let tried: Vec<_> = report["probes"].as_array().unwrap().iter().map(|probe| &probe["clients"]).collect();
+    assert_eq!((tried, &report["capacity"]), (vec![&json!(1); 2], &json!(0)), "{report}");
+}
+
+#[test]
 fn runs_merge_by_their_histograms_and_make_a_page() {
     let server = Server::start(&[]);
     let (_, run) = load(&server, "--clients 1 --duration 1s --mix host");

@@ -80,6 +80,12 @@ impl Thresholds {
         misses.into_iter().find_map(|(is_missed, miss)| is_missed.then_some(miss))
     }
 
+    /// One stall of either machine can cause such a miss, so it counts only if it happens again.
+    fn missed_only_in_timing(&self, findings: &Findings) -> bool {
+        let untimed = Self { p99_ms: None, lateness_ms: None, ..self.clone() };
+        untimed.failure(findings).is_none()
+    }
+
     fn failure(&self, findings: &Findings) -> Option<Cause> {
         let (report, server) = (&findings.report, findings.server.as_ref());
         let is_short = report.connected < report.clients;
@@ -122,6 +128,14 @@ pub async fn find_capacity(
     let (http, most) = (Http::new(&trial.plan.url), trial.plan.clients);
     let matches = async || scrape::read(&http).await.map(|reading| reading.get("matches"));
     let (at_rest, mut probes) = (matches().await, Vec::new());
+    let settle = async || {
+        for _ in 0..SETTLING_LOOKS {
+            if matches().await <= at_rest {
+                break;
+            }
+            sleep(Duration::from_millis(200)).await;
+        }
+    };
     let (mut passed, mut failed): (Option<Findings>, Option<(u32, Cause)>) = (None, None);
     let mut clients = FIRST_PROBE.min(most);
     loop {
@@ -132,7 +146,12 @@ pub async fn find_capacity(
         let findings = run_trial(run, &mut progress).await;
         let probe = Probe { clients, p99_ms: findings.report.latency_ms.p99, failure: thresholds.failure(&findings) };
         on_probe(&probe);
+        let is_first_try = probes.last().is_none_or(|last: &Probe| last.clients != clients);
         probes.push(probe.clone());
+        if is_first_try && probe.failure.is_some() && thresholds.missed_only_in_timing(&findings) {
+            settle().await;
+            continue;
+        }
         let is_unreachable = findings.report.connected == 0;
         let shown = match probe.failure {
             Some(cause) => {
@@ -152,11 +171,6 @@ pub async fn find_capacity(
             return findings;
         };
         clients = next;
-        for _ in 0..SETTLING_LOOKS {
-            if matches().await <= at_rest {
-                break;
-            }
-            sleep(Duration::from_millis(200)).await;
-        }
+        settle().await;
     }
 }
