@@ -176,6 +176,10 @@ export type Events = {
      */
     reconnecting: number;
     /**
+     * A connection or a try at one has failed for this cause, and another will be made.
+     */
+    retrying: ClosedError;
+    /**
      * Nothing follows. After `end` or `close()` the code is 1000.
      */
     closed: ClosedError;
