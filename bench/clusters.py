@@ -132,8 +132,8 @@ def soak() -> Figures:
 
 
 def upgrade() -> Figures:
-    """Three nodes under load go from the binary that PAINTWAR_EARLIER names to this one, one at a time, and back."""
-    earlier = os.environ["PAINTWAR_EARLIER"]
+    """Three nodes under load go from the binary that EARLIER_PAINTWAR names to this one, one at a time, and back."""
+    earlier = os.environ["EARLIER_PAINTWAR"]
     with storing() as (_, port), contextlib.ExitStack() as stack:
         nodes = [Node(stack, port, ["classic"], earlier) for _ in range(3)]
         loads = [stack.enter_context(loading(node.port, 60, 130, "--mix", "play=8,drop,watch")) for node in nodes]
