@@ -87,10 +87,16 @@ impl Store for FaultyStore {
         let (kept, owners, (fate, [there, back])) = (self.kept.clone(), self.owners.clone(), self.roll(100));
         let (id, writer) = (write.id.clone(), (write.epoch, self.node.clone()));
         let land = async move {
+            let is_handed_on = matches!(kept.find(&id).await?, Some(Found::Elsewhere(_) | Found::Moving));
             kept.write(write).await?;
             let before = owners.lock().unwrap().insert(id.clone(), writer.clone());
-            if let Some(before) = before.filter(|before| before.0 >= writer.0 && *before != writer) {
-                super::fail(format!("{id} has two owners: {writer:?} wrote after {before:?}"));
+            match before.filter(|before| before.0 >= writer.0) {
+                Some(before) if before != writer => {
+                    super::fail(format!("{id} has two owners: {writer:?} wrote after {before:?}"));
+                }
+                // The next owner may not have written yet, so the order of writes would not show this.
+                Some(_) if is_handed_on => super::fail(format!("{writer:?} wrote {id} after it was handed on")),
+                _ => {}
             }
             Ok(())
         };
