@@ -38,13 +38,15 @@ impl Match {
                 },
                 Role::Subject(subject) => {
                     let own = self.seats.seated().find(|it| it.subject.as_ref() == Some(&subject)).map(|it| it.id);
-                    let own = own.filter(|_| self.ending.is_none());
-                    self.give_back(own.ok_or_else(|| Code::NotFound.because("the seat is gone"))?, arrival, context);
+                    match own.filter(|_| self.ending.is_none()) {
+                        Some(player) => self.give_back(player, arrival, context),
+                        None => self.deny_seat(request, Code::NotFound.because("the seat is gone")),
+                    }
                 }
-                Role::Player(player) => {
-                    self.seats.get(player).filter(|seat| *seat != Seat::Joining).ok_or_else(Refusal::bad_token)?;
-                    self.welcome(arrival, Some(player), context);
-                }
+                Role::Player(player) => match self.seats.get(player) {
+                    Some(Seat::Taken(_) | Seat::Held { .. }) => self.welcome(arrival, Some(player), context),
+                    Some(Seat::Joining) | None => self.deny_seat(request, Refusal::bad_token()),
+                },
                 Role::Host => {
                     self.seats.add_host(connection);
                     self.welcome(arrival, None, context);
@@ -102,6 +104,11 @@ impl Match {
         } else {
             self.welcome(arrival, Some(player), context);
         }
+    }
+
+    /// Another node may have taken the match and given out that seat. Only a write shows that none has.
+    fn deny_seat(&mut self, request: RequestId, refusal: Refusal) {
+        self.waiters.await_next_write(Waiter::Denied(request, refusal));
     }
 
     fn join(&mut self, newcomer: Newcomer) -> Result<PlayerId, Refusal> {

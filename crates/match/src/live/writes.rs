@@ -1,4 +1,4 @@
-//! What waits for the store: a new match, a welcome, a manual step and the result.
+//! What waits for the store: a new match, a welcome, a denied seat, a manual step and the result.
 
 use std::{collections::VecDeque, time::Duration};
 
@@ -21,6 +21,7 @@ const MAX_QUEUED_STEPS: usize = 64;
 pub enum Waiter {
     Done(RequestId),
     Joining(PlayerId, Arrival),
+    Denied(RequestId, Refusal),
     Result(RequestId),
 }
 
@@ -242,6 +243,7 @@ impl Match {
             match waiter {
                 Waiter::Done(request) => context.reply(request, stored.clone().map(|()| Answer::Done)),
                 Waiter::Joining(player, arrival) => self.finish_join(player, arrival, stored.clone(), context),
+                Waiter::Denied(request, refusal) => context.reply(request, stored.clone().and(Err(refusal))),
                 Waiter::Result(request) => {
                     let result = || self.ending.as_ref().map_or_else(|| self.info(), |ending| ending.result.clone());
                     context.reply(request, stored.clone().map(|()| Answer::Info(result().into())));

@@ -33,6 +33,27 @@ fn a_welcome_waits_for_the_store_and_a_failure_frees_the_seat() {
 }
 
 #[test]
+fn a_seat_is_denied_only_by_the_match_s_owner() {
+    for (role, code) in [(Role::Player(2), Code::Unauthorized), (Role::Subject("bob".into()), Code::NotFound)] {
+        let outcomes = [
+            (Ok(()), Some(code)),
+            (Err(WriteError::Unavailable), Some(Code::StoreUnavailable)),
+            // With no answer, the server looks for the match again.
+            (Err(WriteError::Fenced), None),
+        ];
+        for (outcome, expected) in outcomes {
+            let mut game = Harness::ordinary(DUEL, Origin::Backend);
+            game.join();
+            game.store_waits = true;
+            let bob = game.attach(role.clone(), None);
+            game.answer_write(outcome);
+            assert_eq!(game.replies.get(&bob).map(|reply| reply.as_ref().unwrap_err().code), expected);
+            assert_eq!(game.load().game().players().len(), 1);
+        }
+    }
+}
+
+#[test]
 fn a_step_runs_once_it_is_durable_and_an_end_waits_for_it() {
     let mut game = Harness::hosted(board(8), Limits::default());
     let watcher = game.attach(Role::Watcher, None);
