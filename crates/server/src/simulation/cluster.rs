@@ -172,7 +172,8 @@ impl Cluster {
 
     pub fn step(&mut self, dice: &mut Dice) {
         self.steps.fetch_add(1, Ordering::Relaxed);
-        self.calm_steps += 1;
+        // A node that is stopping may have given up on the store already, and then time mends nothing.
+        self.calm_steps += u32::from(self.processes.iter().all(|process| process.stopping.is_none()));
         for process in &mut self.processes {
             if process.frozen.1 > 0 || process.store.health() != Health::Sound {
                 // In a cluster this alone can cost a node its matches.
