@@ -81,24 +81,30 @@ impl Matchmaker {
         match self.locate(id).await? {
             Location::Elsewhere(url) => Ok(Placement::on_node(&url, None)),
             Location::Here(handle) => {
-                proof.check(&handle.setup)?;
-                // In a cluster a quick join is sent to a lobby by its id, and may lose the race for it.
-                let may_be_quick = self.settings.is_in_cluster()
-                    && handle.setup.expected.is_empty()
-                    && handle.setup.origin == Origin::QuickJoin;
-                let is_gone = |it: &Refusal| may_be_quick && matches!(it.code, Code::MatchFull | Code::WrongPhase);
-                visit
-                    .enter(handle, None)
-                    .await
-                    .map_err(|it| if is_gone(&it) { Code::LobbyGone.because(it.message) } else { it })
+                let setup = handle.setup.clone();
+                proof.check(&setup)?;
+                visit.enter(handle, None).await.map_err(|refusal| self.refusal_to_enter(&setup, visit, refusal))
             }
             Location::Finished(setup, _) => {
                 proof.check(&setup)?;
                 if visit.attach.role != Role::Watcher {
-                    return Err(Refusal::finished());
+                    return Err(self.refusal_to_enter(&setup, visit, Refusal::finished()));
                 }
                 self.play_back(setup, visit).await
             }
+        }
+    }
+
+    /// In a cluster a quick join is sent to a match by its id, which may fill, start or end before it arrives.
+    fn refusal_to_enter(&self, setup: &Setup, visit: &Visit, refusal: Refusal) -> Refusal {
+        let may_be_quick = self.settings.is_in_cluster()
+            && matches!(visit.attach.role, Role::Newcomer(_))
+            && setup.expected.is_empty()
+            && setup.origin == Origin::QuickJoin;
+        if may_be_quick && matches!(refusal.code, Code::MatchFull | Code::WrongPhase) {
+            Code::LobbyGone.because(refusal.message)
+        } else {
+            refusal
         }
     }
 

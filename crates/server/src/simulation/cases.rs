@@ -5,7 +5,7 @@ use std::sync::{Arc, Barrier};
 use paintwar_game::{Command, Dice, Direction, Game, Preset};
 use paintwar_match::{Autopilot, Key, Limits, Match, Origin, Request, Setup};
 use paintwar_protocol::http::Clock;
-use paintwar_protocol::{ClientMessage, End, Format, Join, ServerMessage};
+use paintwar_protocol::{ClientMessage, End, Format, Join, Resume, ServerMessage};
 use paintwar_store::Memory;
 
 use super::{cluster::Cluster, network::Network, replay_all, store::Health};
@@ -87,6 +87,28 @@ fn a_match_whose_first_write_lands_unannounced_is_adopted() {
     let metrics = &cluster.processes[0].app.metrics;
     assert!((1..refused).contains(&metrics.matches_recovered.get()));
     assert_eq!(metrics.matches.get() as usize, super::live_matches(&cluster.kept).len());
+}
+
+/// Its client cannot be told from one that asked for that match itself, and only a quick one tries again.
+#[test]
+fn a_quick_join_that_is_sent_to_a_match_which_ends_meanwhile_may_try_again() {
+    let dice = &mut Dice::new(0);
+    let mut cluster = Cluster::new(2, dice);
+    let mut ask = |cluster: &mut Cluster, first| {
+        let link = cluster.network.connect(&cluster.processes[0].url, [192, 0, 2, 1].into(), Format::Json).unwrap();
+        link.send(&first);
+        (0..1000).for_each(|_| cluster.step(dice));
+        link.read().unwrap().unwrap()
+    };
+    let ServerMessage::Welcome(welcome) = ask(&mut cluster, ClientMessage::Join(Join::preset("tiny"))) else {
+        panic!("no seat was given")
+    };
+    assert_eq!(super::result_count(&cluster.kept), 1);
+    let (join, resume) = (Join::match_id(&welcome.match_id), Resume::new(welcome.token.unwrap(), None));
+    for (first, code) in [(ClientMessage::Join(join), "lobby_gone"), (ClientMessage::Resume(resume), "wrong_phase")] {
+        let answer = ask(&mut cluster, first);
+        assert!(matches!(&answer, ServerMessage::Error(error) if error.code == code), "{answer:?}");
+    }
 }
 
 /// A spare lobby is filled by whoever comes next, so the count is checked after every pair.

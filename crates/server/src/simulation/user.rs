@@ -186,7 +186,9 @@ impl User {
             Err(error) if handshake.may_retry(&error) => {}
             Err(Error::Closed { error: Some(refusal), .. }) => match &*refusal.code {
                 "unauthorized" if self.may_lose_seat => self.token = None,
-                "wrong_phase" => (self.token, self.old_token) = (None, None),
+                "wrong_phase" if self.token.is_some() || self.is_in_rematch => {
+                    (self.token, self.old_token) = (None, None)
+                }
                 "party_incomplete" if self.is_in_party => {}
                 "match_full" if self.is_in_rematch => self.old_token = None,
                 _ => panic!("user {} was refused: {refusal:?}", self.number),
