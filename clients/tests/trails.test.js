@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import test from "node:test";
-import { PHONE, open, screenshot } from "./browser.js";
+import { DESKTOP, PHONE, open, screenshot } from "./browser.js";
 import { serve } from "./support.js";
 
 test("a player of trails dies, is told why, plays again, and goes on into the next round", async (t) => {
@@ -31,4 +31,23 @@ test("on a phone, the arena has a small map and leaves the board in sight", asyn
   const { y, height } = await page.locator("#standings").boundingBox();
   assert.ok(y + height < 640 / 3);
   await screenshot(page, "arena-phone");
+});
+
+test("no pointer is drawn under the small map", async (t) => {
+  const server = await serve(t);
+  const page = await (await open(t))(`http://127.0.0.1:${server.port}/#play=trails`, DESKTOP);
+  const map = await (await page.waitForSelector("#small-map:visible")).boundingBox();
+  const places = await page.evaluate(async () => {
+    const [{ drawPointers }, places] = [await import("/web/overview.js"), []];
+    const context = Object.assign(document.createElement("canvas").getContext("2d"), { translate: (x, y) => places.push({ x, y }) });
+    const camera = { origin: { x: 720, y: 450 }, scale: 1, free: { x: 0, y: 0, w: 1440, h: 900 } };
+    for (let degrees = 0; degrees < 360; degrees++) {
+      const [x, y] = [Math.cos, Math.sin].map((part) => 2000 * part((degrees * Math.PI) / 180));
+      drawPointers(context, { welcome: { tick_rate: 20 } }, camera, [{ x, y, team: 1, tiles: 99, collapses_at: 9 }], 0);
+    }
+    return places;
+  });
+  const isOnScreen = ({ x, y }) => x > 0 && x < 1440 && y > 0 && y < 900;
+  const isCovered = ({ x, y }) => x > map.x && x < map.x + map.width && y > map.y && y < map.y + map.height;
+  assert.deepEqual([places.filter(isOnScreen).length, places.filter(isCovered)], [360, []]);
 });

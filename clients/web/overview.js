@@ -9,6 +9,8 @@ import { circle, edge } from "./things.js";
 export const CUT_COLOUR = "#ff5a1f";
 /** Smaller cuts get no pointer. */
 const LEAST_CUT = 8;
+/** Pixels between a pointer and the edge of the screen or the small map. */
+const MARGIN = 16;
 
 /**
  * @param {Mirror} mirror
@@ -67,7 +69,17 @@ function landmarks({ me, players, lives, bases, scores, overview, welcome }, cut
 }
 
 /**
- * Draws in pixels of the screen, at the edge of its free part.
+ * How many times (dx, dy) fits between a point and the margin of a box. It is infinite if the line passes it by.
+ * @type {(box: DOMRect, x: number, y: number, dx: number, dy: number) => number}
+ */
+const shareBefore = ({ left, right, top, bottom }, x, y, dx, dy) => {
+  const [across, down] = [[(left - MARGIN - x) / dx, (right + MARGIN - x) / dx], [(top - MARGIN - y) / dy, (bottom + MARGIN - y) / dy]];
+  const [enters, leaves] = [Math.max(Math.min(...across), Math.min(...down)), Math.min(Math.max(...across), Math.max(...down))];
+  return enters > 0 && enters < leaves ? enters : Infinity;
+};
+
+/**
+ * Draws in pixels of the screen, at the edge of its free part or of the small map, which would cover them.
  * @param {CanvasRenderingContext2D} context
  * @param {Mirror} mirror
  * @param {Camera} camera
@@ -76,11 +88,13 @@ function landmarks({ me, players, lives, bases, scores, overview, welcome }, cut
  */
 export function drawPointers(context, mirror, { origin, scale, free }, cuts, tick) {
   const [middleX, middleY] = [free.x + free.w / 2, free.y + free.h / 2];
+  const map = byId("small-map").getBoundingClientRect();
   for (const { x, y, colour, text } of landmarks(mirror, cuts, tick)) {
     const [atX, atY] = [origin.x + x * scale, origin.y + y * scale];
     if (atX > free.x && atX < free.x + free.w && atY > free.y && atY < free.y + free.h) continue;
     const [dx, dy] = [atX - middleX, atY - middleY];
-    const [share, angle] = [Math.min((free.w / 2 - 16) / Math.abs(dx), (free.h / 2 - 16) / Math.abs(dy)), Math.atan2(dy, dx)];
+    const angle = Math.atan2(dy, dx);
+    const share = Math.min((free.w / 2 - MARGIN) / Math.abs(dx), (free.h / 2 - MARGIN) / Math.abs(dy), shareBefore(map, middleX, middleY, dx, dy));
     context.save();
     context.translate(middleX + dx * share, middleY + dy * share);
     Object.assign(context, { font: "800 12px system-ui, sans-serif", textAlign: "center", textBaseline: "middle", lineWidth: 4, lineJoin: "round" });
