@@ -15,6 +15,21 @@ match = { players_per_team = 1, duration_seconds = 8, winning_score = 0 }
 territory = { enclosure = "capture", grace_seconds = 0.5 }
 map = { width = 12, height = 6, base_size = 1, obstacles = 4, walls = 2, open_centre = 0 }
 """
+PRESETS = {
+    "plain": TINY,
+    "packed": TINY.replace("enclosure =", 'scoring = "painted", enclosure ='),
+    "war": """extends = "war"
+match = { duration_seconds = 30, winning_score = 0 }
+map = { width = 20, height = 12, teams = 2, base_size = 1, obstacles = 40, walls = 4, open_centre = 0 }
+items.hidden = 20
+events = { wave.seconds_left = 27, meteors.seconds_left = 20 }
+""",
+    "trails": """extends = "trails"
+match.duration_seconds = 15
+map = { width = 24, height = 24, teams = 3 }
+trails.home_size = 3
+""",
+}
 MESSAGES = [
     {"type": "join", "preset": "classic", "name": "Ada", "team": 1, "view": {"x": 1, "y": 2, "w": 3, "h": 4}},
     {"type": "watch", "match": "m", "feed": "scores", "rate": 2},
@@ -24,6 +39,12 @@ MESSAGES = [
     {"type": "edit", "seq": 2, "more": True, "edits": [{"op": "block", "x": -1, "y": 0, "x2": 3, "y2": 1, "r": 2}]},
     {"type": "say", "data": "hello", "to": "team", "team": 1},
     {"type": "finish", "winner": 1, "data": "won"},
+    {"type": "join", "preset": "teams", "party": "secret", "party_size": 2},
+    {"type": "steer", "x": 0.6, "y": -0.8, "seq": 3, "tick": 9},
+    {"type": "choose", "weapon": "lance"},
+    {"type": "use", "slot": 0, "seq": 4},
+    {"type": "overview", "off": True},
+    {"type": "playback", "speed": 4, "tick": 600},
 ]
 
 
@@ -61,17 +82,14 @@ add(
 packed = base64.b64encode(zlib.compress(bytes(12) + b"\1\0\0\x80")).decode()
 add("map", "1.#\n+.2\n", "type octile\nheight 2\nwidth 4\nmap\n..@.\n....\n", TINY.split("\n", 1)[1])
 add("map", tiled(data=[0, 1, 0, 0]), tiled(data=packed, compression="zlib"))
-add("map", (ROOT / "config/presets/classic.toml").read_text())
+add("map", *(path.read_text() for path in (ROOT / "config/presets").iterdir()), *PRESETS.values())
 with tempfile.TemporaryDirectory() as scratch:
-    for name, text in {
-        "plain": TINY,
-        "packed": TINY.replace("enclosure =", 'scoring = "painted", enclosure ='),
-    }.items():
+    for name, text in PRESETS.items():
         (preset := Path(scratch) / f"{name}.toml").write_text(text)
         flags = ["--preset", str(preset), "--matches", "3", "--replays", f"{scratch}/{name}"]
         subprocess.run([sys.argv[1], "tournament", *flags], check=True)
-    for replay in Path(scratch).glob("*/*.replay"):
-        records = gzip.decompress(replay.read_bytes()[12:])
-        # The first record is a tag, a length in two bytes of LEB128, and a checkpoint.
-        add("checkpoint", records[3 : 3 + (records[1] & 0x7F | records[2] << 7)])
-        add("replay", replay.read_bytes(), records)
+    replays = [*Path(scratch).glob("*/*.replay"), ROOT / "tests/fixtures/0.1.1/hosted.replay"]
+    for replay in replays:
+        add("replay", replay.read_bytes(), gzip.decompress(replay.read_bytes()[12:]))
+    example = ["cargo", "run", "--quiet", "--example", "checkpoints", "corpus/checkpoint", *map(str, replays)]
+    subprocess.run(example, cwd=ROOT / "fuzz", check=True)

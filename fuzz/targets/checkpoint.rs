@@ -17,6 +17,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
                 ),
                 Command::Move { player: 1, direction: Some(Direction::ALL[tick / 3]), seq: None },
                 Command::Cast { player: 1, skill: tick as u8 % 3, target: None, seq: None },
+                Command::Steer { player: 2, stick: (600, 200 * tick as i16 - 1000), seq: None },
+                Command::Choose { player: 2, skill: tick as u8 },
+                Command::UseItem { player: 1 + tick as u32 % 2, slot: tick as u8 % 3, seq: None },
             ];
             commands.iter().for_each(|command| drop(game.apply(command)));
             game.step();
