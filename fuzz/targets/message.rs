@@ -10,6 +10,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         match format.decode(bytes) {
             Ok(ClientMessage::Edit { edits }) => drop(Edit::convert(&edits)),
             Ok(ClientMessage::Unknown | ClientMessage::Playback(_)) | Err(_) => {}
+            // JSON may change a float's last digit, and NaN is not equal to itself.
+            Ok(ClientMessage::Steer(steer)) => assert!(steer.thousandths().iter().all(|axis| axis.abs() <= 1000)),
             Ok(message) => assert_eq!(format.decode(&message.encode(format)), Ok(message)),
         }
     }
