@@ -13,7 +13,7 @@ fn main() {
         let mut playback = Replay::decode(&fs::read(path).unwrap()).unwrap().play(Engine::Incremental).unwrap();
         loop {
             let tick = playback.game().tick();
-            if tick % 50 == 0 {
+            if tick.is_multiple_of(50) {
                 fs::write(folder.join(format!("seed-{number}-{tick}")), playback.game().save()).unwrap();
             }
             if !playback.advance().unwrap() {
