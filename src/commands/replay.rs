@@ -3,7 +3,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use paintwar_game::{Error, Game, Playback, Replay};
+use paintwar_game::{Error, Game, Playback, Player, Replay};
 use paintwar_territory::{Engine, Tick};
 use serde_json::json;
 
@@ -62,18 +62,21 @@ struct Reel<'a> {
     path: &'a Path,
     replay: Replay,
     playback: Playback,
+    /// The people who have left the match so far, or were removed from it.
+    leavers: Vec<Player>,
 }
 
 impl<'a> Reel<'a> {
     fn open(path: &'a Path) -> Outcome<Self> {
         let replay = Replay::decode(&read_bytes(path)?).map_err(in_file(path))?;
-        Ok(Self { path, playback: replay.play(Engine::default()).map_err(in_file(path))?, replay })
+        let playback = replay.play(Engine::default()).map_err(in_file(path))?;
+        Ok(Self { path, replay, playback, leavers: Vec::new() })
     }
 
     /// Plays up to a tick, or to the end if that comes first.
     fn wind_to(&mut self, tick: Tick) -> Outcome<&Game> {
         while self.playback.game().tick() < tick {
-            match self.playback.advance() {
+            match self.playback.advance_noting_leavers(|player| self.leavers.push(player.clone())) {
                 Ok(true) => {}
                 Ok(false) => break,
                 Err(error @ Error::Diverged { .. }) => {
@@ -142,12 +145,17 @@ fn animate(last: Tick, every: Tick, mut draw: impl FnMut(Tick) -> Outcome<Pictur
 
 fn info(mut reel: Reel, as_json: bool, out: &mut impl Write) -> Outcome {
     let (rules_version, gaps) = (reel.replay.rules_version(), reel.replay.gaps());
-    let game = reel.wind_to(Tick::MAX)?;
+    reel.wind_to(Tick::MAX)?;
+    let game = reel.playback.game();
+    let mut players: Vec<&Player> = game.players().iter().chain(&reel.leavers).collect();
+    players.sort_by_key(|player| player.id);
+    let has_left = |player: &Player| game.player(player.id).is_none();
     let (rules, width, height) = (game.rules(), game.territory().width(), game.territory().height());
     let (reason, seconds) =
         (game.end_reason().map(|reason| reason.name()), f64::from(game.tick()) / f64::from(rules.tick_rate));
     if as_json {
-        let player = |p: &paintwar_game::Player| json!({"id": p.id, "team": p.team, "name": p.name, "bot": p.bot});
+        let player =
+            |p: &&Player| json!({"id": p.id, "team": p.team, "name": p.name, "bot": p.bot, "left": has_left(p)});
         let standing = |s: paintwar_game::Standing| {
             json!({"team": s.team, "rank": s.rank, "score": s.score, "painted": s.painted, "isolated": s.isolated,
                 "restored": s.restored, "collapsed": s.collapsed, "lost": s.lost})
@@ -156,7 +164,7 @@ fn info(mut reel: Reel, as_json: bool, out: &mut impl Write) -> Outcome {
             "preset": rules.preset, "seed": game.seed().to_string(), "width": width, "height": height,
             "rules_version": rules_version, "tick_rate": rules.tick_rate, "tick": game.tick(), "gaps": gaps,
             "checksum": game.territory().checksum(), "reason": reason, "winner": game.winner(),
-            "players": game.players().iter().map(player).collect::<Vec<_>>(),
+            "players": players.iter().map(player).collect::<Vec<_>>(),
             "standings": game.standings().into_iter().map(standing).collect::<Vec<_>>(),
         });
         return print_json(out, &summary);
@@ -171,8 +179,8 @@ fn info(mut reel: Reel, as_json: bool, out: &mut impl Write) -> Outcome {
     )?;
     writeln!(out, "rank  team   score  painted  cut off  restored    lost  players")?;
     for s in game.standings() {
-        let names: Vec<_> =
-            game.players().iter().filter(|p| p.team == s.team).map(|p| p.name.escape_debug().to_string()).collect();
+        let name = |p: &&Player| format!("{}{}", p.name.escape_debug(), if has_left(p) { " (left)" } else { "" });
+        let names: Vec<_> = players.iter().filter(|p| p.team == s.team).map(name).collect();
         let (rank, team, score, painted, isolated, restored, lost) =
             (s.rank, s.team, s.score, s.painted, s.isolated, s.restored, s.lost);
         writeln!(

@@ -32,6 +32,15 @@ export class Backlog {
   #awaited = 0;
   #hasOpened = false;
   #isOpen = false;
+  /** @type {ClientMessage | undefined} The host's result, which goes out behind every batch. */
+  #finish;
+  #isFinishSent = false;
+
+  /** @param {ClientMessage} message */
+  finish(message) {
+    this.#finish = message;
+    this.#isFinishSent = false;
+  }
 
   /** @param {Edit[]} edits */
   add(edits) {
@@ -46,6 +55,7 @@ export class Backlog {
 
   onSocketLost() {
     [this.#isOpen, this.#awaited] = [false, 0];
+    this.#isFinishSent = false;
   }
 
   /** @param {number} held */
@@ -81,6 +91,10 @@ export class Backlog {
       if (acknowledgedBy) this.#awaited = this.#sentSeq;
       const edits = group.flatMap((batch) => batch.edits);
       messages.push(...split({ type: "edit", seq: this.#sentSeq, resent: wasSent || undefined, edits }));
+    }
+    if (this.#finish && !this.#isFinishSent && this.#isOpen && !this.#awaited) {
+      messages.push(this.#finish);
+      this.#isFinishSent = true;
     }
     return messages;
   }

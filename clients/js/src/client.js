@@ -212,11 +212,14 @@ export class Client {
   }
 
   /**
-   * For a host: ends the match. Returns whether it went out.
+   * For a host: ends the match, once it has all the edits so far. Between sockets it waits. Returns false if the
+   * client has closed.
    * @param {wire.Finish} [result]
    */
   finish(result) {
-    return this.send({ type: "finish", ...result });
+    this.#backlog.finish({ type: "finish", ...result });
+    this.#sendBacklog();
+    return !this.#closed;
   }
 
   /**

@@ -25,6 +25,9 @@ namespace PaintWar
         /// <summary>The acknowledgement that must come before more is sent, while lost ticks are being made again.</summary>
         long awaited;
         bool hasOpened, isOpen;
+        /// <summary>The host's result, which goes out behind every batch.</summary>
+        string finish;
+        bool isFinishSent;
 
         public long LastSeq { get; private set; }
 
@@ -37,8 +40,15 @@ namespace PaintWar
             return true;
         }
 
+        public void Finish(string message)
+        {
+            finish = message;
+            isFinishSent = false;
+        }
+
         public void OnSocketLost()
         {
+            isFinishSent = false;
             isOpen = false;
             awaited = 0;
         }
@@ -87,6 +97,11 @@ namespace PaintWar
                     transport.Send(Json.Object("type", "edit", "seq", sentSeq, "more", start + count < edits.Length, "resent", head.WasSent, "edits", list));
                 }
                 group.ForEach(batch => batch.WasSent = true);
+            }
+            if (finish != null && !isFinishSent && isOpen && awaited == 0)
+            {
+                transport.Send(finish);
+                isFinishSent = true;
             }
         }
     }

@@ -162,9 +162,16 @@ namespace PaintWar
         /// <summary>Passes a string to one player. Returns whether it went out.</summary>
         public bool SayTo(int player, string data) => Send("type", "say", "data", data, "player", player);
 
-        /// <summary>For a host: ends the match. By default the leader wins. Returns whether it went out.</summary>
-        public bool Finish(int? winner = null, bool draw = false, string data = null) =>
-            Send("type", "finish", "winner", winner, "draw", draw, "data", data);
+        /// <summary>
+        /// For a host: ends the match, once it has all the edits so far. By default the leader wins; ranks lists the
+        /// teams from first to last. Between sockets it waits. Returns false if the client has closed.
+        /// </summary>
+        public bool Finish(int? winner = null, bool draw = false, string data = null, int[] ranks = null)
+        {
+            backlog.Finish(Json.Object("type", "finish", "winner", winner, "draw", draw, "data", data, "ranks", ranks));
+            backlog.Send(transport);
+            return !IsClosed;
+        }
 
         public void SetView(Area view)
         {

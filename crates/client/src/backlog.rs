@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use paintwar_protocol::{ClientMessage, EditBatch, ShapedEdit};
+use paintwar_protocol::{ClientMessage, EditBatch, Finish, ShapedEdit};
 
 /// Edits to a message. Even the longest then come to half of the server's default `max_frame_bytes`.
 const PART_EDITS: usize = 256;
@@ -28,6 +28,9 @@ pub struct Backlog {
     is_open: bool,
     /// The acknowledgement that must come before more is sent, while lost ticks are being made again one by one.
     awaited: Option<u64>,
+    /// The host's result, which goes out behind every batch, and whether it has on this socket.
+    finish: Option<Finish>,
+    is_finish_sent: bool,
 }
 
 fn parts(edits: usize) -> usize {
@@ -45,7 +48,13 @@ impl Backlog {
         Some(self.last_seq)
     }
 
+    pub fn finish(&mut self, finish: Finish) {
+        self.finish = Some(finish);
+        self.is_finish_sent = false;
+    }
+
     pub fn on_new_socket(&mut self) {
+        self.is_finish_sent = false;
         (self.is_open, self.awaited) = (false, None);
     }
 
@@ -74,7 +83,12 @@ impl Backlog {
     pub fn send(&mut self, out: &mut VecDeque<ClientMessage>) {
         while self.is_open && self.awaited.is_none() {
             let unsent = self.batches.partition_point(|batch| batch.seq <= self.sent_seq);
-            let Some(&Batch { acknowledged_by, was_sent: resent, .. }) = self.batches.get(unsent) else { return };
+            let Some(&Batch { acknowledged_by, was_sent: resent, .. }) = self.batches.get(unsent) else {
+                if !std::mem::replace(&mut self.is_finish_sent, true) {
+                    out.extend(self.finish.clone().map(ClientMessage::Finish));
+                }
+                return;
+            };
             let mut edits = Vec::new();
             for batch in self.batches.range_mut(unsent..).take_while(|batch| batch.acknowledged_by == acknowledged_by) {
                 edits.extend(&batch.edits);

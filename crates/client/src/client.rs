@@ -260,9 +260,12 @@ impl Client {
         self.send(&ClientMessage::Say(say)).await
     }
 
-    /// Ends a hosted match as its host. Returns whether it went out.
+    /// Ends a hosted match as its host, once the match has all the edits so far. Between sockets it waits. Returns
+    /// false if the client has closed.
     pub async fn finish(&mut self, finish: Finish) -> bool {
-        self.send(&ClientMessage::Finish(finish)).await
+        self.session.finish(finish);
+        self.send_outgoing().await;
+        !matches!(self.link, Link::Over(_))
     }
 
     /// Moves the viewport.

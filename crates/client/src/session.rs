@@ -1,7 +1,7 @@
-use std::collections::VecDeque;
+use std::{collections::VecDeque, hash::BuildHasher};
 
 use paintwar_protocol::{
-    Cast, ClientMessage, Dir, ErrorMessage, Move, Playback, Resume, ServerMessage, ShapedEdit, Steer, UseItem, Watch,
+    Cast, ClientMessage, Dir, ErrorMessage, Finish, Move, Playback, Resume, ServerMessage, ShapedEdit, Steer, UseItem, Watch,
 };
 
 use crate::{Error, Event, Handshake, Mirror, backlog::Backlog};
@@ -15,6 +15,7 @@ pub struct Session {
     url: String,
     /// What to send first on the next socket.
     first: ClientMessage,
+    jwt: Option<String>,
     /// How a player would watch its own match.
     as_watcher: Option<Watch>,
     mirror: Mirror,
@@ -27,21 +28,35 @@ pub struct Session {
     backlog: Backlog,
 }
 
+/// A key for a join, so that it can be sent again without taking a second seat. The standard library's hashers are
+/// seeded from the system's randomness.
+fn random_key() -> String {
+    let hasher = std::hash::RandomState::new();
+    format!("{:016x}{:016x}", hasher.hash_one(0), hasher.hash_one(1))
+}
+
 impl Session {
     /// `first` is `join`, `watch`, `resume` or `host`. The URL may leave out `/v1/ws`.
-    pub fn new(url: &str, first: ClientMessage) -> Self {
-        let (as_watcher, mirror, seq, refusal, is_paused, outgoing, backlog) = Default::default();
+    pub fn new(url: &str, mut first: ClientMessage) -> Self {
+        let mut jwt = None;
+        if let ClientMessage::Join(join) = &mut first {
+            join.key.get_or_insert_with(random_key);
+            jwt = join.jwt.clone();
+        } else if let ClientMessage::Resume(resume) = &mut first {
+            jwt = resume.jwt.take();
+        }
         Self {
             url: url.into(),
             first,
-            as_watcher,
-            mirror,
-            seq,
-            refusal,
-            is_paused,
+            jwt,
+            as_watcher: None,
+            mirror: Mirror::default(),
+            seq: 0,
+            refusal: None,
+            is_paused: false,
             wants_overview: false,
-            outgoing,
-            backlog,
+            outgoing: VecDeque::new(),
+            backlog: Backlog::default(),
         }
     }
 
@@ -109,7 +124,7 @@ impl Session {
         let join = if let ClientMessage::Join(join) = &self.first { Some(join) } else { None };
         self.as_watcher.get_or_insert_with(|| {
             let mut watch = Watch::match_id(&welcome.match_id);
-            (watch.code, watch.jwt) = (welcome.code.clone(), join.and_then(|join| join.jwt.clone()));
+            (watch.code, watch.jwt) = (welcome.code.clone(), self.jwt.clone());
             watch
         });
         if let Some(view) = join.map(|join| join.view) {
@@ -170,6 +185,13 @@ impl Session {
         let seq = self.backlog.add(edits)?;
         self.backlog.send(&mut self.outgoing);
         Some(seq)
+    }
+
+    /// Takes a host's result. It comes out of [`Session::next_outgoing`] behind all the edits so far, and again on a
+    /// later socket if the match has lost it.
+    pub fn finish(&mut self, finish: Finish) {
+        self.backlog.finish(finish);
+        self.backlog.send(&mut self.outgoing);
     }
 
     /// Why an admitted socket has closed with this code.

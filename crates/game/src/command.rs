@@ -1,7 +1,7 @@
 use paintwar_territory::{Edit, Op, ShapedEdit, Team, Tick};
 use serde::{Deserialize, Serialize};
 
-use crate::{Direction, EndReason, Phase, PlayerId};
+use crate::{Direction, EndReason, Phase, PlayerId, Ranking};
 
 /// Everything that can happen to a game between two ticks.
 // Journals store a variant by its position, so new ones go last.
@@ -64,7 +64,7 @@ pub enum Command {
         /// The host's number for them, or 0 for none.
         seq: u64,
     },
-    /// Ends a hosted match without another tick, as its host decides.
+    /// How format 2 ended a hosted match: at once, whatever edits were waiting.
     Finish {
         /// Who has won.
         winner: Winner,
@@ -103,6 +103,13 @@ pub enum Command {
         /// A team with a free seat.
         team: Team,
     },
+    /// Ends a hosted match as its host decides: at once, or with the next tick if edits are waiting for that.
+    Declare {
+        /// How the teams are placed.
+        ranking: Ranking,
+        /// What the host adds to the result.
+        data: String,
+    },
 }
 
 /// Whom a host declares the winner.
@@ -133,6 +140,7 @@ impl Command {
     pub fn format_version(&self) -> u16 {
         match self {
             Self::Edit(edits) if !edits.iter().all(is_in_first_format) => 2,
+            Self::Declare { .. } => 3,
             Self::ShapedEdit { .. } | Self::Finish { .. } => 2,
             Self::Steer { .. } | Self::Choose { .. } | Self::UseItem { .. } | Self::SetTeam { .. } => 2,
             Self::Move { .. }
@@ -158,6 +166,7 @@ impl Command {
             | Self::SetLobbyEnd(_)
             | Self::Start
             | Self::End(_)
+            | Self::Declare { .. }
             | Self::Finish { .. }
             | Self::SetTeam { .. }
             | Self::Choose { .. } => false,
@@ -180,6 +189,8 @@ pub enum Refusal {
     Full,
     #[error("the match has no team {0}")]
     UnknownTeam(Team),
+    #[error("`ranks` names team {0} twice")]
+    RankedTwice(Team),
     #[error("the match has no player {0}")]
     UnknownPlayer(PlayerId),
     #[error("the match has no such skill")]

@@ -1,5 +1,9 @@
+use std::cmp::Reverse;
+
 use paintwar_territory::{Team, Territory};
 use serde::{Deserialize, Serialize};
+
+use crate::Player;
 
 /// Why a match ended.
 // Journals store a variant by its position, so new ones go last.
@@ -44,7 +48,7 @@ impl EndReason {
 pub struct Standing {
     /// The team.
     pub team: Team,
-    /// One more than the number of teams with a higher score.
+    /// One more than the number of teams that did better.
     #[serde(skip)]
     pub rank: u32,
     /// Its score.
@@ -70,8 +74,12 @@ pub struct Credit {
     pub player: u16,
     /// Tiles that it won for a team.
     pub painted: u64,
-    /// Tiles that it cut off.
+    /// Other teams' tiles that it cut off.
     pub cut: u64,
+    /// Its own team's tiles that it cut off.
+    pub team_damage: u64,
+    /// The team of its seat. For a player with no seat, the team that it last painted for, or 0.
+    pub team: Team,
     /// Isolated tiles that it joined again.
     pub restored: u64,
     /// Skills that it used.
@@ -92,7 +100,7 @@ pub(crate) fn add_to(credits: &mut Vec<Credit>, player: u32, change: impl FnOnce
 }
 
 /// Adds a tick to the credits, which are in order of player.
-pub(crate) fn credit(credits: &mut Vec<Credit>, territory: &Territory) {
+pub(crate) fn credit(credits: &mut Vec<Credit>, players: &[Player], territory: &Territory) {
     let known = credits.len();
     for new in &territory.changes().credits {
         let position =
@@ -102,7 +110,15 @@ pub(crate) fn credit(credits: &mut Vec<Credit>, territory: &Territory) {
             });
         let credit = &mut credits[position];
         credit.painted = credit.painted.saturating_add(new.painted.into());
-        credit.cut = credit.cut.saturating_add(new.cut.into());
+        if let Ok(seat) = players.binary_search_by_key(&new.player.into(), |player| player.id) {
+            credit.team = players[seat].team;
+        } else if let Some(team) = new.painted_for {
+            credit.team = team;
+        }
+        for (&team, &tiles) in &new.cut {
+            let total = if team == credit.team { &mut credit.team_damage } else { &mut credit.cut };
+            *total = total.saturating_add(tiles.into());
+        }
         credit.restored = credit.restored.saturating_add(new.restored.into());
     }
     if credits.len() > known {
@@ -126,13 +142,35 @@ pub(crate) fn tally(totals: &mut Vec<Standing>, territory: &Territory) {
     }
 }
 
-pub(crate) fn rank(totals: &[Standing], territory: &Territory) -> Vec<Standing> {
+/// How the teams are placed at the end of a match.
+// Journals store a variant by its position, so new ones go last.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Ranking {
+    /// By score. Equal scores share a rank.
+    ByScore,
+    /// These teams from first to last, and then any others by score.
+    Ordered(Vec<Team>),
+    /// Nobody has won, so every team has rank 1.
+    Draw,
+}
+
+/// The teams, best first.
+pub(crate) fn rank(totals: &[Standing], territory: &Territory, ranking: &Ranking) -> Vec<Standing> {
+    // Smaller is better, and teams with an equal merit share a rank.
+    let merit = |standing: &Standing| match ranking {
+        Ranking::ByScore => (0, Reverse(standing.score)),
+        Ranking::Ordered(teams) => {
+            let place = teams.iter().position(|&team| team == standing.team);
+            (place.unwrap_or(teams.len()), Reverse(standing.score))
+        }
+        Ranking::Draw => (0, Reverse(0)),
+    };
     let mut standings: Vec<_> =
         totals.iter().map(|&total| Standing { score: territory.score(total.team), ..total }).collect();
-    standings.sort_by_key(|standing| std::cmp::Reverse(standing.score));
-    for position in 0..standings.len() {
-        let score = standings[position].score;
-        standings[position].rank = standings.partition_point(|other| other.score > score) as u32 + 1;
+    standings.sort_by_cached_key(|standing| (merit(standing), Reverse(standing.score)));
+    let merits: Vec<_> = standings.iter().map(merit).collect();
+    for (standing, own) in standings.iter_mut().zip(&merits) {
+        standing.rank = merits.partition_point(|other| other < own) as u32 + 1;
     }
     standings
 }

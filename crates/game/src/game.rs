@@ -13,7 +13,7 @@ use paintwar_territory::{Batch, Board, Cell, Edit, Engine, Scoring, ShapedEdit, 
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    EndReason, Error, Items, Player, PlayerId, Record, Rules, Standing, Thing, TrailLayer, Trails, ending, fold,
+    EndReason, Error, Items, Player, PlayerId, Ranking, Record, Rules, Standing, Thing, TrailLayer, Trails, ending, fold,
     invalid,
     parts::{impact::Spot, levels::Deed, things::Field},
     turn::Turn,
@@ -238,6 +238,9 @@ impl Game {
     }
 
     fn judge(&mut self) {
+        if self.state.hosting.verdict.is_some() {
+            return self.finish(EndReason::Stopped);
+        }
         let State { rules, phase, phase_ends_at, .. } = &self.state;
         if !phase.is_in_play() || phase_ends_at.is_none() && rules.winning_score == 0 {
             return;
@@ -361,19 +364,29 @@ impl Game {
         self.state.end_reason
     }
 
-    /// The team that the host named, or else that leads alone in a finished match. One that was abandoned or failed
-    /// has no winner.
+    /// The one team that has rank 1 in a finished match. A draw has none, and nor has a match that was abandoned or
+    /// that failed.
     pub fn winner(&self) -> Option<Team> {
-        if let Some((winner, _)) = self.state.hosting.verdict {
-            return winner;
+        if self.state.phase != Phase::Finished || *self.ranking() == Ranking::Draw {
+            return None;
         }
-        let was_decided = !matches!(self.state.end_reason?, EndReason::Abandoned | EndReason::Failed);
-        ending::lead(&self.territory).1.filter(|_| was_decided)
+        match self.standings()[..] {
+            [_, Standing { rank: 1, .. }, ..] | [] => None,
+            [first, ..] => Some(first.team),
+        }
     }
 
     /// The teams, best first.
     pub fn standings(&self) -> Vec<Standing> {
-        ending::rank(&self.state.totals, &self.territory)
+        ending::rank(&self.state.totals, &self.territory, self.ranking())
+    }
+
+    fn ranking(&self) -> &Ranking {
+        match (self.state.end_reason, &self.state.hosting.verdict) {
+            (Some(EndReason::Abandoned | EndReason::Failed), _) => &Ranking::Draw,
+            (_, Some((ranking, _))) => ranking,
+            (_, None) => &Ranking::ByScore,
+        }
     }
 
     /// A digest of the board, the phase, the avatars and the things, which journals keep for each tick.

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Command, Error, Game, Phase, invalid};
 
 /// The latest version of the records' encoding, and of the checkpoints in them.
-pub const FORMAT_VERSION: u16 = 2;
+pub const FORMAT_VERSION: u16 = 3;
 
 // A variant is stored by its position, so new ones go last.
 #[derive(Serialize, Deserialize)]
@@ -102,7 +102,7 @@ impl Recorder {
 /// Applies records to a game, and holds it to their checksums.
 pub fn catch_up(game: &mut Game, records: &[u8], engine: Engine) -> Result<(), Error> {
     let mut cursor = Cursor::default();
-    while cursor.advance(game, records, engine)?.is_some() {}
+    while cursor.advance(game, records, engine, |_, _| {})?.is_some() {}
     Ok(())
 }
 
@@ -132,13 +132,21 @@ impl Cursor {
         Ok(Some(record))
     }
 
-    /// Applies records up to the next tick or gap. Returns `None` at the end.
-    pub fn advance(&mut self, game: &mut Game, records: &[u8], engine: Engine) -> Result<Option<Passed>, Error> {
+    /// Applies records up to the next tick or gap, and shows `observe` each command just before the game takes it.
+    /// Returns `None` at the end.
+    pub fn advance(
+        &mut self,
+        game: &mut Game,
+        records: &[u8],
+        engine: Engine,
+        mut observe: impl FnMut(&Game, &Command),
+    ) -> Result<Option<Passed>, Error> {
         while self.ticks.0 == 0 {
             match self.read(records)? {
                 None => return Ok(None),
                 Some(Record::Ticks { count, checksum }) => self.ticks = (count, checksum),
                 Some(Record::Command(command)) => {
+                    observe(game, &command);
                     game.apply(&command)
                         .or_else(|why| diverged(game.tick() + 1, format!("a command is refused: {why}")))?;
                 }

@@ -36,7 +36,7 @@ mod units;
 
 pub use command::{Command, Refusal, Winner};
 pub use dice::Dice;
-pub use ending::{Credit, EndReason, Standing};
+pub use ending::{Credit, EndReason, Ranking, Standing};
 pub use game::{Cast, Game, Outcome, Phase};
 pub use map::{Map, MapFiles, MapLayers};
 use paintwar_territory::{Cell, Rect, runs};

@@ -7,7 +7,7 @@ use flate2::{Compression, read::GzDecoder, write::GzEncoder};
 use paintwar_territory::{Engine, Tick};
 
 use crate::{
-    Command, Error, Game, RULES_VERSION,
+    Command, Error, Game, Phase, Player, RULES_VERSION,
     game::checkpoint::versions_of,
     invalid,
     journal::{Cursor, FORMAT_VERSION, Passed, Record},
@@ -171,7 +171,21 @@ impl Playback {
 
     /// Plays one tick, or passes one gap, and checks it against the record. Returns false at the end.
     pub fn advance(&mut self) -> Result<bool, Error> {
-        let passed = self.cursor.advance(&mut self.game, &self.records, self.engine)?;
+        self.advance_noting_leavers(|_| {})
+    }
+
+    /// The same, and shows `on_leave` each person who gives up or loses a seat after the lobby.
+    pub fn advance_noting_leavers(&mut self, mut on_leave: impl FnMut(&Player)) -> Result<bool, Error> {
+        let observe = |game: &Game, command: &Command| {
+            if let Command::Leave { player } = command
+                && let Some(player) = game.player(*player)
+                && game.phase() != Phase::Lobby
+                && !player.bot
+            {
+                on_leave(player);
+            }
+        };
+        let passed = self.cursor.advance(&mut self.game, &self.records, self.engine, observe)?;
         self.passed = passed.unwrap_or(self.passed);
         Ok(passed.is_some())
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
-use paintwar_game::{Command, Direction, Game, PlayerId, Winner};
+use paintwar_game::{Command, Direction, Game, PlayerId, Ranking};
 use paintwar_protocol::{Cast, Choose, ClientMessage, Finish, Move, Steer};
 
 use crate::{Code, ConnectionId, Event, Refusal, wire};
@@ -25,9 +25,7 @@ pub fn cast(player: PlayerId, input: &Cast, game: &Game) -> Result<Command, Refu
         return Err(paintwar_game::Refusal::Hosted.into());
     }
     let skill = skill_named(&input.skill, game)?;
-    // A serialiser that cannot leave a number out sends 0 for it.
-    let is_unset = |&target: &(u32, u32)| target == (0, 0) && game.check_cast(player, skill, Some(target)).is_err();
-    Ok(Command::Cast { player, skill, target: input.x.zip(input.y).filter(|it| !is_unset(it)), seq: input.seq })
+    Ok(Command::Cast { player, skill, target: input.x.zip(input.y), seq: input.seq })
 }
 
 fn skill_named(name: &str, game: &Game) -> Result<u8, Refusal> {
@@ -49,13 +47,20 @@ pub fn choose(player: PlayerId, input: &Choose, game: &Game) -> Result<Command, 
 }
 
 pub fn finish(input: &Finish) -> Result<Command, Refusal> {
-    let winner = match (input.winner, input.draw) {
-        (0, false) => Winner::Leader,
-        (0, true) => Winner::Nobody,
-        (team, false) => Winner::Team(team),
-        (_, true) => return Err(Code::BadRequest.because("give a `winner` or a `draw`, not both")),
+    let mut order = input.ranks.clone();
+    if input.winner != 0 && order.is_empty() {
+        order.push(input.winner);
+    }
+    if input.winner != 0 && order[0] != input.winner {
+        return Err(Code::BadRequest.because("`winner` is not the first of `ranks`"));
+    }
+    let ranking = match (order.is_empty(), input.draw) {
+        (true, false) => Ranking::ByScore,
+        (true, true) => Ranking::Draw,
+        (false, false) => Ranking::Ordered(order),
+        (false, true) => return Err(Code::BadRequest.because("a `draw` has no `winner` or `ranks`")),
     };
-    Ok(Command::Finish { winner, data: input.data.clone() })
+    Ok(Command::Declare { ranking, data: input.data.clone() })
 }
 
 /// The sender's number for a message, which a refusal repeats.

@@ -9,7 +9,10 @@ use std::{sync::Arc, time::Duration};
 
 use paintwar_bots::Bots;
 use paintwar_game::{Command, EndReason, Game, Phase, PlayerId};
-use paintwar_protocol::http::{Clock, MatchInfo, MatchSummary, Participant};
+use paintwar_protocol::{
+    Finish,
+    http::{Clock, MatchInfo, MatchSummary, Participant},
+};
 use paintwar_territory::{Team, Tick};
 use writes::{Ending, Waiter, Waiters};
 
@@ -212,11 +215,15 @@ impl Match {
             Request::Step(step) => self.queue_step(id, step, context),
             Request::End => {
                 // If it has ended already, this is a retry or a race, and the answer is the same.
-                self.end(EndReason::Stopped);
+                if self.game().has_waiting_edits() && self.game().phase() != Phase::Finished {
+                    self.finish(&Finish::default(), context).expect("a hosted match can always end by its scores");
+                } else {
+                    self.end(EndReason::Stopped);
+                }
                 self.waiters.await_result(id);
             }
             Request::Finish(_) if self.game().phase() == Phase::Finished => self.waiters.await_result(id),
-            Request::Finish(finish) => match inputs::finish(&finish).and_then(|command| self.apply(&command)) {
+            Request::Finish(finish) => match self.finish(&finish, context) {
                 Ok(()) => self.waiters.await_result(id),
                 Err(refusal) => context.reply(id, Err(refusal)),
             },
@@ -305,6 +312,16 @@ impl Match {
         if self.game().player(player).is_some_and(|player| player.connected) {
             let _ = self.apply(&Command::SetConnected { player, connected: false });
         }
+    }
+
+    /// Ends a hosted match as its host says. Edits that it has taken run in one last tick, so that none is lost.
+    fn finish(&mut self, finish: &Finish, context: &mut Context) -> Result<(), Refusal> {
+        self.apply(&inputs::finish(finish)?)?;
+        if self.game().phase() != Phase::Finished {
+            self.runner.tick(None)?;
+            self.after_tick(context);
+        }
+        Ok(())
     }
 
     /// A match that has ended already keeps its reason.

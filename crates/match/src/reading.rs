@@ -45,13 +45,11 @@ pub(crate) fn step(game: &Game, with_changes: bool) -> StepAnswer {
     if with_changes {
         (update.phase, update.phase_ends_at) = (Some(wire::phase(game.phase())), game.phase_ends_at());
         update.checksum = Some(territory.checksum());
+        update.trail_checksum = game.trails().checksum();
     }
     if with_changes && !incomplete {
-        update.add_changes(&changes.teams);
-        update.tiles = changes.runs.iter().copied().collect();
-        if changes.bases_changed {
-            update.add_bases(territory);
-        }
+        wire::add_common_changes(&mut update, game);
+        wire::add_board_changes(&mut update, game);
     }
     StepAnswer { update, incomplete }
 }

@@ -169,7 +169,7 @@ impl From<paintwar_game::Refusal> for Refusal {
             UnknownSkill => Code::UnknownSkill,
             CoolingDown { .. } | AlreadyCasting => Code::CoolingDown,
             OutOfReach { .. } => Code::OutOfReach,
-            UnknownTeam(_) | TooManyEdits { .. } | BadEdit(_) | TooMuchData { .. } => Code::BadRequest,
+            UnknownTeam(_) | RankedTwice(_) | TooManyEdits { .. } | BadEdit(_) | TooMuchData { .. } => Code::BadRequest,
             _ => unreachable!("every refusal is named above"),
         };
         code.because(refusal)

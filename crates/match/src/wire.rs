@@ -92,20 +92,22 @@ pub fn standings(game: &Game) -> Vec<wire::Standing> {
 }
 
 pub fn credits(game: &Game) -> Vec<wire::Credit> {
-    let credit = |&game::Credit { player, painted, cut, restored, .. }| wire::Credit {
+    let credit = |&game::Credit { player, painted, cut, restored, team_damage, .. }| wire::Credit {
         player: player.into(),
         painted,
         cut,
         restored,
+        team_damage,
     };
-    game.credits().iter().filter(|it| it.painted + it.cut > 0).map(credit).collect()
+    game.credits().iter().filter(|it| it.painted > 0 || it.cut > 0 || it.team_damage > 0).map(credit).collect()
 }
 
 pub fn figures(game: &Game, player: u32) -> wire::http::Figures {
     let found = game.credits().binary_search_by_key(&player, |credit| credit.player.into());
-    let game::Credit { painted, cut, restored, casts, connected_ticks, .. } =
+    let game::Credit { painted, cut, team_damage, restored, casts, connected_ticks, .. } =
         found.map(|position| game.credits()[position]).unwrap_or_default();
-    wire::http::Figures { painted, cut, restored, casts, connected_seconds: connected_ticks / game.rules().tick_rate }
+    let connected_seconds = connected_ticks / game.rules().tick_rate;
+    wire::http::Figures { painted, cut, team_damage, restored, casts, connected_seconds }
 }
 
 pub fn end(game: &Game, durable: bool) -> End {
@@ -139,6 +141,35 @@ pub fn cast(game: &Game, cast: &game::Cast) -> wire::CastEvent {
     let skill = game.rules().skills[usize::from(skill)].name.clone();
     let level = if rank == 0 { 0 } else { u32::from(rank) + 1 };
     wire::CastEvent { player, skill, x, y, facing: DIRS[facing as usize], ready_at, level }
+}
+
+/// Adds what the last tick did that every viewport is told: scores, events, the roster, lives and bases.
+pub fn add_common_changes(update: &mut Update, game: &Game) {
+    let (changes, outcome) = (game.territory().changes(), game.outcome());
+    update.add_changes(&changes.teams);
+    if changes.bases_changed {
+        update.add_bases(game.territory());
+    }
+    update.roster = outcome.roster.iter().filter_map(|&id| game.player(id)).map(roster_entry).collect();
+    update.left = outcome.left.clone();
+    update.lives = lives(game, outcome.lives.iter().copied());
+}
+
+/// Adds the rest of what the last tick did, over the whole board.
+pub fn add_board_changes(update: &mut Update, game: &Game) {
+    let outcome = game.outcome();
+    let seated = |id: &u32| game.player(*id);
+    update.tiles = game.territory().changes().runs.iter().copied().collect();
+    update.players = outcome.moved.iter().filter_map(|(id, _)| seated(id)).map(|it| player(game, it)).collect();
+    update.casts = outcome.casts.iter().map(|it| cast(game, it)).collect();
+    update.gear = outcome.geared.iter().filter_map(seated).map(|it| gear(game, it)).collect();
+    update.cooldowns = outcome.refilled.iter().filter_map(seated).flat_map(|it| cooldowns(game, it)).collect();
+    update.things = outcome.things.iter().filter_map(|(id, _)| game.thing(*id)).map(|it| thing(game, it)).collect();
+    for &index in &outcome.trail_tiles {
+        update.trails.push(index, 1, game.trails().cells()[index as usize].into());
+    }
+    update.gone = outcome.gone.iter().map(|(id, _)| *id).collect();
+    update.moments = outcome.moments.iter().map(|it| moment(game, it)).collect();
 }
 
 /// Adds all of a player, for a client that may know nothing of it.

@@ -1,4 +1,4 @@
-//! The bodies of the routes that only a game's backend uses: rosters, bans and uploaded presets.
+//! The bodies of the routes that only a game's backend uses: rosters, bans, deliveries and uploaded presets.
 
 use serde::{Deserialize, Serialize};
 
@@ -27,8 +27,11 @@ pub struct Invitation {
 pub struct Figures {
     /// Tiles that it won for its team.
     pub painted: u64,
-    /// Tiles that it cut off.
+    /// Other teams' tiles that it cut off.
     pub cut: u64,
+    /// Its own team's tiles that it cut off.
+    #[serde(default)]
+    pub team_damage: u64,
     /// Isolated tiles that it joined again.
     pub restored: u64,
     /// Skills that it used.
@@ -84,6 +87,41 @@ pub struct Ban {
 pub struct BanList {
     /// In order of id.
     pub bans: Vec<Ban>,
+}
+
+/// A result that the webhook has yet to take.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Delivery {
+    /// The match's id.
+    pub id: String,
+    /// How many times it has been posted.
+    pub attempts: u32,
+    /// Why the last post failed.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub cause: String,
+}
+
+/// A page of deliveries, in order of id.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct DeliveryPage {
+    /// The deliveries.
+    pub deliveries: Vec<Delivery>,
+    /// The `after` of the next page, if there may be one.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub next: Option<String>,
+    /// Whether the webhook has answered 410, so that nothing is being posted.
+    pub stopped: bool,
+}
+
+/// Asks for a person's seat in a match to be freed, because they are taking one in another.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct ReleaseSeat {
+    /// The person's subject, or the digest that stands for one.
+    pub holder: String,
 }
 
 /// A preset as it is uploaded.

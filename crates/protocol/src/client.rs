@@ -161,6 +161,10 @@ pub struct Join {
     /// A seat's token from a finished match. All who played it get one new match, with the same teams.
     #[serde(deserialize_with = "text", skip_serializing_if = "is_default")]
     pub rematch: Option<String>,
+    /// Makes a retry harmless: a join with the same key returns to the same seat. It opens that seat, so it is a
+    /// secret: 16 to 128 random characters, new for each match that the player asks for.
+    #[serde(deserialize_with = "text", skip_serializing_if = "is_default")]
+    pub key: Option<String>,
 }
 
 impl Join {
@@ -187,6 +191,11 @@ impl Join {
     /// Asks for a seat in a private match.
     pub fn code(code: impl Into<String>) -> Self {
         Self { code: Some(code.into()), ..Self::default() }
+    }
+
+    /// Sets the token that a server with logins asks for.
+    pub fn with_jwt(self, jwt: impl Into<String>) -> Self {
+        Self { jwt: Some(jwt.into()), ..self }
     }
 
     /// Sets the name that others see.
@@ -256,12 +265,15 @@ pub struct Resume {
     /// The part of the board to be sent.
     #[serde(default, deserialize_with = "view", skip_serializing_if = "is_default")]
     pub view: Option<Rect>,
+    /// The server needs none for a resume. A library uses it to fetch the result, if the match has ended meanwhile.
+    #[serde(default, deserialize_with = "text", skip_serializing_if = "is_default")]
+    pub jwt: Option<String>,
 }
 
 impl Resume {
     /// Asks for the seat that a token holds.
     pub fn new(token: impl Into<String>, view: Option<Rect>) -> Self {
-        Self { token: token.into(), view }
+        Self { token: token.into(), view, jwt: None }
     }
 }
 

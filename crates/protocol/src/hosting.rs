@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     ClientMessage, DecodeError, Format, ShapedEdit, is_default,
-    lenient::{choice, optional, whole},
+    lenient::{choice, optional, whole, wholes},
     strict::place,
 };
 
@@ -27,9 +27,6 @@ pub struct EditBatch {
     /// Set by [`Format::decode_from_host`]: why the edits could not be read.
     #[serde(skip)]
     pub fault: Option<String>,
-    /// Set by [`Format::decode_from_host`]: the place of the first key in an edit that means nothing.
-    #[serde(skip)]
-    pub unknown_key: Option<String>,
 }
 
 impl EditBatch {
@@ -55,16 +52,17 @@ impl Format {
         else {
             return self.decode_leniently(bytes);
         };
-        Ok(ClientMessage::EditBatch(match self.decode_leniently::<Noting>(bytes) {
-            Ok(Noting(batch)) => batch,
+        Ok(ClientMessage::EditBatch(match self.decode_leniently::<StrictEdits>(bytes) {
+            Ok(StrictEdits(batch)) => batch,
             Err(fault) => EditBatch { seq, more, fault: Some(fault.0), ..EditBatch::default() },
         }))
     }
 }
 
-struct Noting(EditBatch);
+/// A batch that refuses an unknown key in an edit. With `width` for `w`, an edit would paint one tile.
+struct StrictEdits(EditBatch);
 
-impl<'de> Deserialize<'de> for Noting {
+impl<'de> Deserialize<'de> for StrictEdits {
     fn deserialize<D: serde::Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
         let mut unknown_key = None;
         let batch = serde_ignored::deserialize(reader, |path| {
@@ -72,11 +70,14 @@ impl<'de> Deserialize<'de> for Noting {
                 unknown_key = place(&path).strip_prefix(".edits[").map(|rest| format!("edits[{rest}"));
             }
         })?;
-        Ok(Self(EditBatch { unknown_key, ..batch }))
+        match unknown_key {
+            Some(key) => Err(serde::de::Error::custom(format_args!("unknown field `{key}`"))),
+            None => Ok(Self(batch)),
+        }
     }
 }
 
-/// Ends a hosted match, with the reason `stopped`.
+/// Ends a hosted match, with the reason `stopped`. Edits that are waiting run in one last tick.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
@@ -85,7 +86,10 @@ pub struct Finish {
     /// The team that has won. With 0 it is the one that leads alone.
     #[serde(deserialize_with = "whole", skip_serializing_if = "is_default")]
     pub winner: u16,
-    /// Whether nobody has won.
+    /// The teams from first to last. Any that it leaves out follow by score.
+    #[serde(deserialize_with = "wholes", skip_serializing_if = "is_default")]
+    pub ranks: Vec<u16>,
+    /// Whether nobody has won. Every team then has rank 1.
     #[serde(skip_serializing_if = "is_default")]
     pub draw: bool,
     /// Up to 2,048 bytes for the result, which the server never reads.
@@ -96,7 +100,12 @@ pub struct Finish {
 impl Finish {
     /// An end with this winner, or a draw.
     pub fn new(winner: Option<u16>, data: impl Into<String>) -> Self {
-        Self { winner: winner.unwrap_or(0), draw: winner.is_none(), data: data.into() }
+        Self { winner: winner.unwrap_or(0), draw: winner.is_none(), ranks: Vec::new(), data: data.into() }
+    }
+
+    /// An end with the teams in this order, from first to last.
+    pub fn ranked(ranks: Vec<u16>, data: impl Into<String>) -> Self {
+        Self { ranks, data: data.into(), ..Self::default() }
     }
 }
 

@@ -5,7 +5,7 @@ use serde::{
     de::{DeserializeOwned, IgnoredAny},
 };
 
-pub use crate::backend::{Ban, BanList, CreateBan, Figures, Invitation, PresetSource};
+pub use crate::backend::{Ban, BanList, CreateBan, Delivery, DeliveryPage, Figures, Invitation, PresetSource, ReleaseSeat};
 use crate::{
     Board, Credit, DecodeError, Edit, Format, Phase, Runs, Score, ShapedEdit, Standing, Update, is_default,
     lenient::{choice, optional, or_default, text},
@@ -73,6 +73,9 @@ pub struct CreateMatch {
     /// With `preset`: how long the lobby waits after the first player. The default is the preset's, or with a roster 60.
     #[serde(deserialize_with = "optional", skip_serializing_if = "is_default")]
     pub lobby_seconds: Option<u32>,
+    /// With `preset`: whether its players may make a rematch. The default is that they may, unless it has a `roster`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub rematch: Option<bool>,
     /// Makes a retry harmless: a request with a key that has been used gets the same match again.
     #[serde(deserialize_with = "text", skip_serializing_if = "is_default")]
     pub key: Option<String>,

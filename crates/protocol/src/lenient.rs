@@ -55,6 +55,10 @@ pub fn whole<'de, D: Deserializer<'de>, T: TryFrom<u64>>(reader: D) -> Result<T,
     narrow(Whole::deserialize(reader)?)
 }
 
+pub fn wholes<'de, D: Deserializer<'de>, T: TryFrom<u64>>(reader: D) -> Result<Vec<T>, D::Error> {
+    Vec::deserialize(reader)?.into_iter().map(narrow).collect()
+}
+
 pub fn optional<'de, D: Deserializer<'de>, T: TryFrom<u64>>(reader: D) -> Result<Option<T>, D::Error> {
     Option::deserialize(reader)?.map(narrow).transpose()
 }

@@ -94,6 +94,9 @@ pub struct Welcome {
     /// In a rematch or a match with a roster, how many people it keeps seats for.
     #[serde(default, skip_serializing_if = "is_default")]
     pub expected: u32,
+    /// Whether a `join` with `rematch` will be refused after this match.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub no_rematch: bool,
     /// Whether this is the playback of a finished match.
     #[serde(default, skip_serializing_if = "is_default")]
     pub playback: bool,
@@ -240,7 +243,7 @@ pub enum Phase {
 pub struct Standing {
     /// The team.
     pub team: u16,
-    /// One more than the number of teams with a higher score.
+    /// One more than the number of teams that did better. In a match that nobody has won, first place is shared.
     pub rank: u32,
     /// Its last score.
     pub score: u32,
@@ -265,10 +268,13 @@ pub struct Credit {
     pub player: u32,
     /// Tiles that it won for a team.
     pub painted: u64,
-    /// Tiles that it cut off.
+    /// Other teams' tiles that it cut off.
     pub cut: u64,
     /// Isolated tiles that it joined again.
     pub restored: u64,
+    /// Its own team's tiles that it cut off.
+    #[serde(default)]
+    pub team_damage: u64,
 }
 
 /// The result.
@@ -280,7 +286,7 @@ pub struct End {
     pub tick: u32,
     /// `score`, `time`, `overtime`, `draw`, `stopped`, `abandoned` or `failed`.
     pub reason: String,
-    /// The team that the host named, or else that leads alone, if the match was decided.
+    /// The one team that has rank 1, if the match was decided.
     #[serde(default, skip_serializing_if = "is_default")]
     pub winner: Option<u16>,
     /// Whether the store had the result when this was sent.

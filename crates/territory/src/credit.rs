@@ -1,19 +1,21 @@
 //! Who painted, cut and restored what in a tick, among the edits that name a player.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{Cell, Op, State, Team, bits::stretches, plan::Strip};
 
 /// What one player's edits did in one tick, in tiles. Players who share a deed each get all of it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Credit {
     /// The player that the edits named.
     pub player: u16,
     /// Tiles under its edits that became the paint of the team that it painted for.
     pub painted: u32,
-    /// The size of each patch that was cut off beside a connected tile of the same team that it took.
-    pub cut: u32,
+    /// The team that those tiles went to, if there were any.
+    pub painted_for: Option<Team>,
+    /// By team, the tiles that it cut off. If it takes the one tile that joins 40 others to their base, that is 40.
+    pub cut: BTreeMap<Team, u32>,
     /// The isolated tiles in each stretch of newly connected paint that it painted a part of.
     pub restored: u32,
 }
@@ -135,18 +137,24 @@ pub(crate) fn credit(mut strips: Vec<Strip>, mut log: Log, width: u32) -> Vec<Cr
                 let (start, end) = (step.start.max(from), step.end.min(from + len));
                 if let Some(team) = step.new.owner() {
                     credit.painted += end - start;
+                    credit.painted_for = Some(team);
                     credit.restored += joined.claim(start, end, team, &mut counted_joins);
                 }
                 if step.old.state() == State::Connected {
                     let level = (start - u32::from(start % width > 0), end + u32::from(end % width > 0));
                     let above = (start.saturating_sub(width), end.saturating_sub(width));
                     for (start, end) in [level, above, (start + width, end + width)] {
-                        credit.cut += cuts.claim(start, end, step.old.team(), &mut counted_cuts);
+                        let tiles = cuts.claim(start, end, step.old.team(), &mut counted_cuts);
+                        if tiles > 0 {
+                            *credit.cut.entry(step.old.team()).or_default() += tiles;
+                        }
                     }
                 }
             }
         }
-        credits.extend((credit.painted + credit.cut > 0).then_some(credit));
+        if credit.painted > 0 || !credit.cut.is_empty() {
+            credits.push(credit);
+        }
     }
     credits
 }

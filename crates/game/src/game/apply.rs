@@ -3,7 +3,9 @@
 use paintwar_territory::{Rect, Team};
 
 use super::{Game, Phase, hosting::shaped};
-use crate::{Body, Command, Direction, Effect, Gear, Life, Player, PlayerId, Record, Refusal, Rules};
+use crate::{
+    Body, Command, Direction, Effect, EndReason, Gear, Life, Player, PlayerId, Ranking, Record, Refusal, Rules, Winner,
+};
 
 /// The most players who have left a round of trails that its result lists.
 const MAX_RECORDS: usize = 20_000;
@@ -56,7 +58,21 @@ impl Game {
                 hosting.edits.extend(edits);
                 hosting.waiting_seq = if seq == 0 { hosting.waiting_seq } else { seq };
             }
-            Command::Finish { winner, ref data } => self.declare(winner, data)?,
+            Command::Finish { winner, ref data } => {
+                let ranking = match winner {
+                    Winner::Leader => Ranking::ByScore,
+                    Winner::Team(team) => Ranking::Ordered(vec![team]),
+                    Winner::Nobody => Ranking::Draw,
+                };
+                self.declare(&ranking, data)?;
+                self.finish(EndReason::Stopped);
+            }
+            Command::Declare { ref ranking, ref data } => {
+                self.declare(ranking, data)?;
+                if !self.has_waiting_edits() {
+                    self.finish(EndReason::Stopped);
+                }
+            }
             Command::Join { ref name, team, bot } => {
                 let (team, displaced) = self.find_seat(team, bot)?;
                 displaced.into_iter().try_for_each(|bot| self.remove(bot))?;
@@ -88,6 +104,15 @@ impl Game {
             Command::End(reason) => self.finish(reason),
         }
         self.format_version = self.format_version.max(command.format_version());
+        Ok(())
+    }
+
+    /// Whether [`Command::Join`] would seat a person on this team, or with `None` on any.
+    pub fn check_join(&self, team: Option<Team>) -> Result<(), Refusal> {
+        if self.state.phase == Phase::Finished {
+            return Err(Refusal::WrongPhase(Phase::Finished));
+        }
+        self.find_seat(team, false)?;
         Ok(())
     }
 

@@ -1,9 +1,11 @@
 //! A host's edits and result, and the credit for any match's edits.
 
-use paintwar_territory::{Batch, Board, Edit, Engine, ShapedEdit, Team};
+use std::collections::BTreeSet;
+
+use paintwar_territory::{Batch, Board, Edit, Engine, Op, ShapedEdit};
 
 use super::Game;
-use crate::{Credit, EndReason, Error, Refusal, Rules, Winner, ending};
+use crate::{Credit, Error, Ranking, Refusal, Rules, ending};
 
 /// The most edits that a host may gather for one tick: about ten request bodies of the default size.
 const MAX_EDITS: usize = 1 << 18;
@@ -18,8 +20,8 @@ pub(super) struct Hosting {
     pub taken_seq: u64,
     pub waiting_seq: u64,
     pub bases_changed: bool,
-    /// The winner and the data that the host ended the match with.
-    pub verdict: Option<(Option<Team>, String)>,
+    /// The ranking and the data that the host has ended the match with.
+    pub verdict: Option<(Ranking, String)>,
     /// In order of player.
     pub credits: Vec<Credit>,
 }
@@ -87,22 +89,43 @@ impl Game {
             hosting.taken_seq = std::mem::take(&mut hosting.waiting_seq);
         }
         hosting.bases_changed |= self.territory.changes().bases_changed;
-        ending::credit(&mut hosting.credits, &self.territory);
+        ending::credit(&mut hosting.credits, &self.state.players, &self.territory);
         Ok(())
     }
 
-    pub(super) fn declare(&mut self, winner: Winner, data: &str) -> Result<(), Refusal> {
-        let winner = match winner {
-            _ if !self.state.rules.is_hosted() => return Err(Refusal::NotHosted),
-            _ if data.len() > MAX_DATA_BYTES => return Err(Refusal::TooMuchData { limit: MAX_DATA_BYTES }),
-            Winner::Team(team) if !self.territory.teams().contains(&team) => return Err(Refusal::UnknownTeam(team)),
-            Winner::Team(team) => Some(team),
-            Winner::Leader => ending::lead(&self.territory).1,
-            Winner::Nobody => None,
-        };
-        self.state.hosting.verdict = Some((winner, data.into()));
-        self.finish(EndReason::Stopped);
+    pub(super) fn declare(&mut self, ranking: &Ranking, data: &str) -> Result<(), Refusal> {
+        if !self.state.rules.is_hosted() {
+            return Err(Refusal::NotHosted);
+        }
+        if data.len() > MAX_DATA_BYTES {
+            return Err(Refusal::TooMuchData { limit: MAX_DATA_BYTES });
+        }
+        if let Ranking::Ordered(ranked) = ranking {
+            // A team whose first base is among the waiting edits exists by the time that the match ends.
+            let mut known: BTreeSet<_> = self.territory.teams().iter().copied().collect();
+            for edit in &self.state.hosting.edits {
+                if let Op::AddBase(team) = edit.op {
+                    known.insert(team);
+                }
+            }
+            let mut seen = BTreeSet::new();
+            for &team in ranked {
+                if !known.contains(&team) {
+                    return Err(Refusal::UnknownTeam(team));
+                }
+                if !seen.insert(team) {
+                    return Err(Refusal::RankedTwice(team));
+                }
+            }
+        }
+        self.state.hosting.verdict = Some((ranking.clone(), data.into()));
         Ok(())
+    }
+
+    /// Whether the match has taken edits from its host that no tick has run yet.
+    pub fn has_waiting_edits(&self) -> bool {
+        let hosting = &self.state.hosting;
+        !self.state.edits.is_empty() || !hosting.edits.is_empty() || hosting.waiting_seq > 0
     }
 
     /// What the host's edits of the last tick cost, unless none has run since the game was made or loaded.

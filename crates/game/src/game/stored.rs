@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Hosting, State};
 use crate::{
-    Body, Credit, Direction, Effect, EndReason, Gear, Life, Parts, Phase, Player, PlayerId, Rules, Skill, Standing,
+    Body, Credit, Direction, Effect, EndReason, Gear, Life, Parts, Phase, Player, PlayerId, Ranking, Rules, Skill, Standing,
     Traits, parts::things::Field,
 };
 
@@ -59,14 +59,39 @@ stored!(StoredState for State {
     @each totals: StoredTotals,
 });
 
-stored!(#[derive(Default, PartialEq)] StoredHosting for Hosting {
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+struct StoredHosting {
     edits: Vec<ShapedEdit>,
     taken_seq: u64,
     waiting_seq: u64,
     bases_changed: bool,
+    /// Format 2 kept the winner alone, and the host's data.
+    #[serde(default, skip_serializing)]
     verdict: Option<(Option<Team>, String)>,
-    @each credits: StoredCredit,
-});
+    #[serde(default)]
+    declared: Option<(Ranking, String)>,
+    credits: Vec<StoredCredit>,
+}
+
+impl From<Hosting> for StoredHosting {
+    fn from(Hosting { edits, taken_seq, waiting_seq, bases_changed, verdict, credits }: Hosting) -> Self {
+        let credits = credits.into_iter().map(Into::into).collect();
+        Self { edits, taken_seq, waiting_seq, bases_changed, verdict: None, declared: verdict, credits }
+    }
+}
+
+impl From<StoredHosting> for Hosting {
+    fn from(stored: StoredHosting) -> Self {
+        let StoredHosting { edits, taken_seq, waiting_seq, bases_changed, verdict, declared, credits } = stored;
+        let verdict = match verdict {
+            Some((Some(winner), data)) => Some((Ranking::Ordered(vec![winner]), data)),
+            Some((None, data)) => Some((Ranking::Draw, data)),
+            None => declared,
+        };
+        let credits = credits.into_iter().map(Into::into).collect();
+        Self { edits, taken_seq, waiting_seq, bases_changed, verdict, credits }
+    }
+}
 
 fn is_unused<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
@@ -76,6 +101,10 @@ stored!(#[derive(PartialEq)] StoredCredit for Credit {
     player: u16,
     painted: u64,
     cut: u64,
+    #[serde(default)]
+    team_damage: u64,
+    #[serde(default)]
+    team: Team,
     restored: u64,
     casts: u32,
     connected_ticks: u32,

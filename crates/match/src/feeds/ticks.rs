@@ -54,25 +54,13 @@ impl<'a> TickEncoder<'a> {
         }
     }
 
-    /// What every feed has: scores, events, the roster and the bases.
-    fn common(&self, teams: &[TeamChange], roster: &[u32], left: &[u32], bases_changed: bool) -> Update {
-        let roster = roster.iter().filter_map(|&id| self.game.player(id)).map(wire::roster_entry).collect();
-        let mut update = Update { roster, left: left.to_vec(), ..self.head.clone() };
-        update.add_changes(teams);
-        if bases_changed {
-            update.add_bases(self.game.territory());
+    /// What every viewport has.
+    fn common_now(&self) -> Update {
+        let mut update = self.head.clone();
+        if self.has_run {
+            wire::add_common_changes(&mut update, self.game);
         }
         update
-    }
-
-    fn common_now(&self) -> Update {
-        let (changes, outcome) = (self.game.territory().changes(), self.game.outcome());
-        if self.has_run {
-            let lives = wire::lives(self.game, outcome.lives.iter().copied());
-            Update { lives, ..self.common(&changes.teams, &outcome.roster, &outcome.left, changes.bases_changed) }
-        } else {
-            self.head.clone()
-        }
     }
 
     fn is_head_news(&self) -> bool {
@@ -86,21 +74,7 @@ impl<'a> TickEncoder<'a> {
     pub fn board(&self, format: Format) -> Option<Frames> {
         let (game, mut update) = (self.game, self.common_now());
         if self.has_run {
-            update.tiles = game.territory().changes().runs.iter().copied().collect();
-            let (outcome, seated) = (game.outcome(), |id: &u32| game.player(*id));
-            update.players =
-                outcome.moved.iter().filter_map(|(id, _)| seated(id)).map(|it| wire::player(game, it)).collect();
-            update.casts = outcome.casts.iter().map(|cast| wire::cast(game, cast)).collect();
-            update.gear = outcome.geared.iter().filter_map(seated).map(|it| wire::gear(game, it)).collect();
-            update.cooldowns =
-                outcome.refilled.iter().filter_map(seated).flat_map(|it| wire::cooldowns(game, it)).collect();
-            update.things =
-                outcome.things.iter().filter_map(|(id, _)| game.thing(*id)).map(|it| wire::thing(game, it)).collect();
-            for &index in &outcome.trail_tiles {
-                update.trails.push(index, 1, game.trails().cells()[index as usize].into());
-            }
-            update.gone = outcome.gone.iter().map(|(id, _)| *id).collect();
-            update.moments = outcome.moments.iter().map(|moment| wire::moment(game, moment)).collect();
+            wire::add_board_changes(&mut update, game);
         }
         self.is_news(&update).then(|| Frames::of(format, ServerMessage::Tick(Checksums::add_for_board(update, game))))
     }
@@ -123,7 +97,12 @@ impl<'a> TickEncoder<'a> {
             return None;
         }
         let Unsent { teams, roster, left, bases_changed } = std::mem::take(unsent);
-        let update = self.common(&teams.into_values().collect::<Vec<_>>(), &roster, &left, bases_changed);
+        let roster = roster.iter().filter_map(|&id| self.game.player(id)).map(wire::roster_entry).collect();
+        let mut update = Update { roster, left, ..self.head.clone() };
+        update.add_changes(&teams.into_values().collect::<Vec<_>>());
+        if bases_changed {
+            update.add_bases(self.game.territory());
+        }
         self.is_news(&update).then(|| Frames::of(format, ServerMessage::Tick(update)))
     }
 

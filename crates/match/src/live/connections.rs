@@ -1,7 +1,7 @@
 //! Connections that speak to a live match, and go.
 
 use paintwar_game::{Command, Phase, PlayerId};
-use paintwar_protocol::{ClientMessage, EditBatch, ErrorMessage, ServerMessage, http::Clock};
+use paintwar_protocol::{ClientMessage, EditBatch, ServerMessage, http::Clock};
 
 use super::{Match, Stage};
 use crate::{
@@ -138,13 +138,9 @@ impl Match {
             {
                 Err(Refusal::not_yours())
             }
-            ClientMessage::Edit { edits } => self.take_edits(
-                connection,
-                &EditBatch::new(edits.iter().map(|&edit| edit.into()).collect(), 0),
-                context,
-            ),
-            ClientMessage::EditBatch(batch) => self.take_edits(connection, batch, context),
-            ClientMessage::Finish(input) => self.apply(&inputs::finish(input)?),
+            ClientMessage::Edit { edits } => self.take_edits(connection, &EditBatch::new(edits.iter().map(|&edit| edit.into()).collect(), 0)),
+            ClientMessage::EditBatch(batch) => self.take_edits(connection, batch),
+            ClientMessage::Finish(input) => self.finish(input, context),
             ClientMessage::Say(_) if self.setup.say_off => {
                 Err(Code::NotAllowed.because("this preset has `say` turned off"))
             }
@@ -169,16 +165,9 @@ impl Match {
         }
     }
 
-    fn take_edits(&mut self, from: ConnectionId, batch: &EditBatch, context: &mut Context) -> Result<(), Refusal> {
+    fn take_edits(&mut self, from: ConnectionId, batch: &EditBatch) -> Result<(), Refusal> {
         if self.setup.clock == Clock::Manual {
             return Err(Code::WrongClock.because("a manual clock takes its edits with `step`"));
-        }
-        if let Some(place) = &batch.unknown_key {
-            let message =
-                format!("`{}` is not a key of an edit, and is ignored", place.chars().take(100).collect::<String>());
-            let warning =
-                ErrorMessage { code: "unknown_key".into(), message, seq: Some(batch.seq).filter(|&seq| seq > 0) };
-            self.feeds.answer(from, ServerMessage::Warning(warning), context);
         }
         self.batches.take(from, batch, self.runner.game())?.map_or(Ok(()), |command| self.apply(&command))
     }

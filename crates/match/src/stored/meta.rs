@@ -34,6 +34,9 @@ pub struct Person {
     /// In a result: tiles painted, cut and restored, casts, and seconds connected.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub figures: Option<(u64, u64, u64, u32, u32)>,
+    /// In a result: its own team's tiles that it cut off.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub team_damage: Option<u64>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -40,6 +40,9 @@ struct StoredResult {
     /// Each is a player, and the tiles that it painted, cut and restored.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     credits: Vec<(u32, u64, u64, u64)>,
+    /// For each of the credits, the tiles of the player's own team that it cut off. Format 2 has none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    team_damage: Vec<u64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     data: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -104,16 +107,18 @@ impl From<StoredSummary> for MatchSummary {
 
 impl From<Participant> for Person {
     fn from(Participant { id, team, name, bot, left, subject, left_because, figures }: Participant) -> Self {
+        let team_damage = figures.map(|it| it.team_damage).filter(|&tiles| tiles > 0);
         let figures = figures.map(|it| (it.painted, it.cut, it.restored, it.casts, it.connected_seconds));
-        Self { id, team, name, bot, left, subject, left_because, figures, ..Self::default() }
+        Self { id, team, name, bot, left, subject, left_because, figures, team_damage, ..Self::default() }
     }
 }
 
 impl From<Person> for Participant {
-    fn from(Person { id, team, name, bot, left, subject, left_because, figures, .. }: Person) -> Self {
+    fn from(Person { id, team, name, bot, left, subject, left_because, figures, team_damage, .. }: Person) -> Self {
         let figures = figures.map(|(painted, cut, restored, casts, connected_seconds)| Figures {
             painted,
-            cut,
+            team_damage: team_damage.unwrap_or(0),
+cut,
             restored,
             casts,
             connected_seconds,
@@ -176,9 +181,10 @@ pub fn encode_result(result: MatchInfo) -> String {
     } = result;
     let scores = scores.into_iter().map(|Score { team, score, .. }| StoredScore { team, score }).collect();
     let (summary, standings, players) = (summary.into(), each(standings), each(players));
-    let credits =
-        credits.into_iter().map(|Credit { player, painted, cut, restored }| (player, painted, cut, restored)).collect();
+    let team_damage = credits.iter().map(|credit| credit.team_damage).collect();
+    let credits = credits.iter().map(|it| (it.player, it.painted, it.cut, it.restored)).collect();
     to_json(&StoredResult {
+        team_damage,
         summary,
         tick,
         checksum,
@@ -211,11 +217,19 @@ pub fn decode_result(text: &str) -> Result<MatchInfo, Error> {
         data,
         absent,
         records,
-    } = from_json(text, "result")?;
+    team_damage,
+} = from_json(text, "result")?;
     let scores = scores.into_iter().map(|StoredScore { team, score }| Score { team, score, delta: 0 }).collect();
     let (summary, standings, players) = (summary.into(), each(standings), each(players));
-    let credits =
-        credits.into_iter().map(|(player, painted, cut, restored)| Credit { player, painted, cut, restored }).collect();
+    let mut team_damage = team_damage.into_iter();
+    let credit = |(player, painted, cut, restored)| Credit {
+        player,
+        painted,
+        cut,
+        restored,
+        team_damage: team_damage.next().unwrap_or(0),
+    };
+    let credits = credits.into_iter().map(credit).collect();
     Ok(MatchInfo {
         summary,
         tick,

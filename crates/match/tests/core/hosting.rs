@@ -161,3 +161,95 @@ fn bases_and_teams_that_change_reach_every_client_and_raise_only_the_format() {
     );
     assert_eq!(seated(Clock::Manual).load().game().rules_version(), 2);
 }
+
+fn ranks(end: &End) -> Vec<(u16, u32)> {
+    end.standings.iter().map(|standing| (standing.team, standing.rank)).collect()
+}
+
+#[test]
+fn edits_that_were_taken_run_in_a_last_tick_however_the_match_is_ended() {
+    for by_delete in [false, true] {
+        // The last edits reach the winning score too, and must not take the ending from the host.
+        let mut game = Harness::hosted_with(board(), Clock::Realtime, Limits::default(), |it| it.winning_score = 5);
+        let host = game.attach(Role::Host, None);
+        game.send(host, json!({"type": "edit", "seq": 1, "edits": paint(9)}));
+        if by_delete {
+            game.ask(Request::End);
+        } else {
+            game.send(host, json!({"type": "finish", "data": "kept"}));
+        }
+        let end = end(&game, host);
+        assert_eq!((end.tick, end.winner, &*end.reason, end.data.is_some()), (1, Some(1), "stopped", !by_delete));
+        assert_eq!((game.mirror(host).score(1), game.mirror(host).edit_seq()), (9, 1));
+        let mut playback = game.replay().play(Default::default()).unwrap();
+        while playback.advance().unwrap() {}
+        assert_eq!((playback.game().winner(), playback.game().territory().score(1)), (Some(1), 9));
+    }
+}
+
+#[test]
+fn the_winner_and_the_ranks_always_agree() {
+    let third_team = json!([{"op": "add_base", "team": 3, "x": 30, "y": 0, "w": 2}]);
+    let cases = [
+        (json!({}), Some(1), [(1, 1), (3, 2), (2, 3)]),
+        (json!({"winner": 2}), Some(2), [(2, 1), (1, 2), (3, 3)]),
+        (json!({"ranks": [3.0, 2, 1]}), Some(3), [(3, 1), (2, 2), (1, 3)]),
+        (json!({"draw": true}), None, [(1, 1), (3, 1), (2, 1)]),
+    ];
+    for (mut finish, winner, expected) in cases {
+        let mut game = seated(Clock::Realtime);
+        let host = game.attach(Role::Host, None);
+        game.send(host, json!({"type": "edit", "edits": paint(9)}));
+        game.send(host, json!({"type": "edit", "edits": third_team}));
+        for bad in [json!([1, 1]), json!([4]), json!([1])] {
+            game.send(host, json!({"type": "finish", "ranks": bad, "winner": if bad == json!([1]) { 2 } else { 0 }}));
+        }
+        assert_eq!(game.errors(host), ["bad_request"; 3]);
+        finish["type"] = "finish".into();
+        game.send(host, finish);
+        assert_eq!((end(&game, host).winner, ranks(end(&game, host))), (winner, expected.into()));
+    }
+    let mut game = seated(Clock::Manual);
+    game.step(paint(9));
+    let watcher = game.attach(Role::Watcher, None);
+    game.wait(601_000);
+    let end = end(&game, watcher);
+    assert_eq!((&*end.reason, end.winner, ranks(end)), ("abandoned", None, vec![(1, 1), (2, 1)]));
+}
+
+#[test]
+fn cutting_off_ones_own_team_is_damage_with_a_seat_or_without() {
+    let mut game = seated(Clock::Manual);
+    let (host, _on_team_one, _on_team_two) = (game.attach(Role::Host, None), game.join(), game.join());
+    game.step(json!([{"op": "paint", "team": 1, "x": 1, "y": 0, "w": 29, "player": 9}]));
+    for (x, player) in [(25, 1), (19, 2), (12, 9)] {
+        game.step(json!([{"op": "erase", "x": x, "y": 0, "player": player}]));
+    }
+    game.ask(Request::End);
+    let credits: Vec<_> = end(&game, host).credits.iter().map(|it| (it.player, it.cut, it.team_damage)).collect();
+    assert_eq!(credits, [(1, 0, 4), (2, 5, 0), (9, 0, 6)]);
+}
+
+#[test]
+fn a_step_answers_with_all_that_its_tick_message_has() {
+    let mut game = Harness::manual("war", "");
+    let ada = game.join();
+    game.step(json!([]));
+    game.send(ada, json!({"type": "cast", "skill": "mine", "seq": 1}));
+    let mut step = paintwar_match::Step::default();
+    step.changes = true;
+    let request = game.ask(Request::Step(step));
+    let Ok(paintwar_match::Answer::Stepped(answer)) = &game.replies[&request] else { panic!("no step ran") };
+    let Some(Heard::Tick(tick)) = game.clients[&ada].heard.last() else { panic!("no tick came") };
+    assert!(!tick.players.is_empty() && !tick.casts.is_empty() && !tick.things.is_empty());
+    assert_eq!(paintwar_protocol::Update { phase: None, phase_ends_at: None, ..answer.update.clone() }, **tick);
+}
+
+#[test]
+fn a_cast_at_the_corner_is_aimed_like_any_other() {
+    let mut game = Harness::manual("classic", "");
+    let ada = game.join();
+    game.step(json!([]));
+    game.send(ada, json!({"type": "cast", "skill": "cross", "x": 0, "y": 0}));
+    assert_eq!(game.errors(ada), ["out_of_reach"]);
+}
