@@ -1,5 +1,6 @@
 //! The `paintwar` binary: one file for each subcommand, and what they share.
 
+mod allocator;
 mod commands {
     pub mod backup;
     pub mod check;

@@ -47,7 +47,12 @@ groups:
         for: 10m
         labels: {severity: ticket}
         annotations: {summary: '{{ $labels.instance }} has results that the webhook does not take'}
-      - alert: PaintWarReloadRefused
+      - alert: PaintWarWebhookGaveUp
+        expr: 'paintwar_webhook_set_aside > 0 or paintwar_webhook_stopped > 0'
+        for: 0m
+        labels: {severity: ticket}
+        annotations: {summary: '{{ $labels.instance }} has results that wait for the admin to send them again'}
+- alert: PaintWarReloadRefused
         expr: 'increase(paintwar_reload_failures_total[15m]) > 0'
         for: 0m
         labels: {severity: ticket}

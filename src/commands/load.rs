@@ -174,6 +174,7 @@ impl Arguments {
             sources: self.source.clone(),
         });
         (trial.mix, trial.party_size, trial.admin_token) = (mix, self.party_size, admin_token);
+        trial.metrics_token = std::env::var("PAINTWAR_METRICS_TOKEN").ok().filter(|token| !token.is_empty());
         (trial.delay, trial.jitter) = (self.delay, self.jitter);
         Ok(trial)
     }

@@ -95,7 +95,8 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> Outcome {
     let (settings, presets) = read()?;
     let reread = move || read().map_err(|failure| Error::Config(failure.into_message()));
     start_logging(&settings);
-    Ok(paintwar_server::serve_blocking(settings, presets, page::ASSETS, reread)?)
+    crate::allocator::give_freed_blocks_back();
+    Ok(paintwar_server::serve(settings, presets, page::ASSETS, reread)?)
 }
 
 fn start_logging(settings: &paintwar_server::Settings) {

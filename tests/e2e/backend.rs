@@ -1,4 +1,4 @@
-//! What a game's backend does: keys, rosters, histories, the webhook, bans and presets. It is a stand-in on loopback.
+//! What a game's backend does: keys, rosters, histories, bans and presets. It is a stand-in on loopback.
 
 use std::{
     io::{BufRead, BufReader, Read, Write},
@@ -13,17 +13,19 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
-const SECRET: &str = "a-secret-of-at-least-thirty-two-characters";
+pub const SECRET: &str = "a-secret-of-at-least-thirty-two-characters";
 
 #[derive(Default)]
-struct Backend {
+pub struct Backend {
     /// With none it answers 500.
-    answer: Option<String>,
+    pub answer: Option<String>,
+    /// The status, and any headers, with which it refuses a request that contains the text before them.
+    pub refusals: Vec<(String, &'static str)>,
     /// The head and the body of each.
-    requests: Vec<(String, String)>,
+    pub requests: Vec<(String, String)>,
 }
 
-fn stand_in() -> (String, Arc<Mutex<Backend>>) {
+pub fn stand_in() -> (String, Arc<Mutex<Backend>>) {
     let (listener, backend) = (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::<Mutex<Backend>>::default());
     let (url, shared) = (format!("http://{}/", listener.local_addr().unwrap()), backend.clone());
     std::thread::spawn(move || {
@@ -32,15 +34,17 @@ fn stand_in() -> (String, Arc<Mutex<Backend>>) {
             while stream.read_line(&mut head).is_ok_and(|length| length > 2) {}
             let _ = (&mut stream).take(header(&head, "content-length").parse().unwrap_or(0)).read_to_string(&mut body);
             let mut backend = shared.lock().unwrap();
+            let refusal = backend.refusals.iter().find(|(text, _)| head.contains(text)).map(|&(_, status)| status);
             backend.requests.push((head, body));
-            let (status, text) = backend.answer.as_ref().map_or((500, ""), |text| (200, text));
-            let _ = write!(stream.get_mut(), "HTTP/1.1 {status} X\r\nconnection: close\r\n\r\n{text}");
+            let status = refusal.unwrap_or(if backend.answer.is_some() { "200 OK" } else { "500 No" });
+            let text = backend.answer.as_deref().unwrap_or_default();
+            let _ = write!(stream.get_mut(), "HTTP/1.1 {status}\r\nconnection: close\r\n\r\n{text}");
         }
     });
     (url, backend)
 }
 
-fn header<'a>(head: &'a str, name: &str) -> &'a str {
+pub fn header<'a>(head: &'a str, name: &str) -> &'a str {
     head.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(": ")).unwrap_or_default()
 }
 
@@ -49,13 +53,16 @@ fn sign(header: &Header, key: &EncodingKey, mut claims: Value) -> String {
     jsonwebtoken::encode(header, &claims, key).unwrap()
 }
 
-fn by(subject: &str, mut first: Value) -> Value {
-    first["jwt"] =
-        sign(&Header::default(), &EncodingKey::from_secret(SECRET.as_bytes()), json!({"sub": subject})).into();
+pub fn jwt_of(subject: &str) -> String {
+    sign(&Header::default(), &EncodingKey::from_secret(SECRET.as_bytes()), json!({"sub": subject}))
+}
+
+pub fn by(subject: &str, mut first: Value) -> Value {
+    first["jwt"] = jwt_of(subject).into();
     first
 }
 
-fn with_jwts(more: &[&str]) -> Server {
+pub fn with_jwts(more: &[&str]) -> Server {
     Server::start(&[&[&*format!("jwt_secret={SECRET}"), "jwt_audience=game"], more].concat())
 }
 
@@ -162,7 +169,8 @@ async fn a_roster_is_kept_and_its_result_is_found(first: &Server, second: &Serve
         (&json!(2), &json!(["cy"]), &json!("quit"))
     );
     assert!(figures["casts"] == 1 && figures["painted"] != 0 && figures["connected_seconds"] != 0, "{figures}");
-    assert!(first.call_as(None, &format!("GET /v1/matches/{id}"), Value::Null).1.get("absent").is_none());
+    let (status, shown) = first.call_as(Some(&jwt_of("eve")), &format!("GET /v1/matches/{id}"), Value::Null);
+    assert_eq!((status, shown.get("absent")), (200, None));
     let later = id_of(&first.connect(by("ada", join("classic"))).await);
     first.end(&later);
     let page = |query: &str| second.ok(&format!("GET /v1/results?limit=1&{query}"), Value::Null);
@@ -211,7 +219,7 @@ async fn bans_and_presets_reach_every_node_and_outlast_a_kill(first: &mut Server
 
 #[tokio::test]
 async fn on_one_node() {
-    let mut server = with_jwts(&["one_seat_per_subject=true"]);
+    let mut server = with_jwts(&[]);
     a_roster_is_kept_and_its_result_is_found(&server, &server).await;
     bans_and_presets_reach_every_node_and_outlast_a_kill(&mut server, None).await;
 }
@@ -222,37 +230,13 @@ async fn across_a_cluster() {
     let (valkey, (url, backend)) = (Valkey::start(free_port(), &[]), stand_in());
     let (cluster, hook) = (format!("cluster={}", valkey.url()), format!("results_webhook_url={url}"));
     let secret = format!("results_webhook_secret={}", BASE64_STANDARD.encode(SECRET));
-    let [mut first, second] = [(); 2].map(|()| {
-        with_jwts(&["one_seat_per_subject=true", &cluster, "public_url=ws://127.0.0.1:{port}", &hook, &secret])
-    });
+    let [mut first, second] =
+        [(); 2].map(|()| with_jwts(&[&cluster, "public_url=ws://127.0.0.1:{port}", &hook, &secret]));
     a_roster_is_kept_and_its_result_is_found(&first, &second).await;
     bans_and_presets_reach_every_node_and_outlast_a_kill(&mut first, Some(&second)).await;
     first.process.kill();
     backend.lock().unwrap().answer = Some(String::new());
     eventually("the other node delivers", || (second.metric("webhook_deliveries_total") >= 2).then_some(())).await;
-}
-
-#[tokio::test]
-async fn a_result_is_signed_and_sent_until_it_is_taken_across_a_kill() {
-    let (url, backend) = stand_in();
-    let secret = format!("results_webhook_secret=whsec_{}", BASE64_STANDARD.encode(SECRET));
-    let mut server = Server::start(&[&format!("results_webhook_url={url}"), &secret]);
-    let ids: Vec<_> = (0..70).map(|_| server.create(json!({"preset": "classic"}))).collect();
-    ids.iter().for_each(|id| drop(server.end(id)));
-    eventually("all fail, and fail again", || (server.metric("webhook_failures_total") >= 128).then_some(())).await;
-    assert_eq!(server.metric("webhook_pending"), 64);
-    server.process.kill();
-    *backend.lock().unwrap() = Backend { answer: Some(String::new()), requests: Vec::new() };
-    server.restart();
-    eventually("all are taken", || (server.metric("webhook_deliveries_total") == 70).then_some(())).await;
-    let requests = std::mem::take(&mut backend.lock().unwrap().requests);
-    let (head, body) = requests.iter().rfind(|(head, _)| header(head, "webhook-id") == ids[69]).unwrap();
-    let signed = format!("{}.{}.{body}", ids[69], header(head, "webhook-timestamp"));
-    let right =
-        jsonwebtoken::crypto::sign(signed.as_bytes(), &EncodingKey::from_secret(SECRET.as_bytes()), Algorithm::HS256);
-    let right = BASE64_STANDARD.encode(BASE64_URL_SAFE_NO_PAD.decode(right.unwrap()).unwrap());
-    assert_eq!(header(head, "webhook-signature"), format!("v1,{right}"));
-    assert_eq!(serde_json::from_str::<Value>(body).unwrap()["data"], server.info(&ids[69]));
 }
 
 #[test]

@@ -152,13 +152,13 @@ fn frames_are_sent_and_read_as_each_release_sent_them() {
             assert_eq!(sent.len(), frozen.len(), "{name}.{kind}");
             for (sent, frozen) in sent.into_iter().zip(&frozen).filter(|(sent, frozen)| sent != frozen) {
                 // The first release left out the credits, and the cooldowns of a player who walks into view.
-                let mut message = format.decode(sent).unwrap();
-                if let ServerMessage::End(end) = &mut message {
-                    end.credits.clear();
+                let (mut message, frozen) = (format.decode(sent).unwrap(), format.decode(frozen).unwrap());
+                if let (ServerMessage::End(end), ServerMessage::End(frozen)) = (&mut message, &frozen) {
+                    end.credits.retain(|_| !frozen.credits.is_empty());
                 } else if let (ServerMessage::Tick(tick), Some(_)) = (&mut message, view) {
                     tick.cooldowns.clear();
                 }
-                assert_eq!(Ok(message), format.decode(frozen), "{name}.{kind}");
+                assert_eq!(message, frozen, "{name}.{kind}");
             }
         }
     }

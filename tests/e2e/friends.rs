@@ -97,7 +97,7 @@ async fn a_private_lobby_is_arranged_outlives_its_creator_and_a_kill_and_is_play
 
     server.end(&id_of(&creator));
     assert_eq!(run(&["replay", "verify", &server.replay(&id_of(&creator))]).0, 0);
-    assert_eq!(server.refusal(rematch(&pest)).await, closed(4501, "unauthorized"));
+    assert_eq!(server.refusal(rematch(&pest)).await, closed(4504, "removed"));
     let again = [server.connect(rematch(&friend)).await, server.connect(rematch(&creator)).await];
     assert_eq!((place(&again[0]), again[0].mirror().welcome().code.is_some()), (place(&again[1]), true));
 }

@@ -29,7 +29,7 @@ fn check(folder: &str, order: &str) {
 fn the_server_and_the_bots_have_no_import_cycle() {
     check(
         "crates/server/src",
-        "config clock metrics lease pace outbox driver replays matchmaker admission transport ownership retention jwks webhook node
+        "config clock turns metrics lease pace outbox tls peers driver replays webhook matchmaker admission transport ownership retention jwks node
          data_dir signals startup simulation",
     );
     check("crates/bots/src", "routes situation worth hazards items mines aim expand fence ladder loops pilot");

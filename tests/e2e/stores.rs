@@ -1,7 +1,10 @@
 //! One suite for every store.
 
+use std::time::Duration;
+
 use paintwar_store::{
-    Claimed, Directory, Error, Found, Listing, Memory, NodeStatus, Sqlite, Store, VersionedWrite, Write,
+    Claimed, Delivery, DeliveryList, DeliveryTurn, Directory, Error, Found, Listing, Memory, NextTry, NodeStatus,
+    Sqlite, Store, Write, all_segments,
 };
 
 use crate::support::{Valkey, free_port};
@@ -48,7 +51,7 @@ async fn suite(store: &dyn Store) {
         (store.find("a").await, store.claim("a").await),
         (Ok(Some(Found::Finished { meta, result: "ra".into() })), Ok(None))
     );
-    assert_eq!(store.segments("a").await.unwrap().concat(), b"s0s1s2s3");
+    assert_eq!(all_segments(store, "a").await.unwrap().concat(), b"s0s1s2s3");
     assert_eq!(store.segments_from("a", 2).await.unwrap().concat(), b"s2s3");
     assert!(store.journal_size("a").await.unwrap() >= 8 && store.journal_size("z").await == Ok(0));
 
@@ -58,12 +61,40 @@ async fn suite(store: &dyn Store) {
     assert_eq!((result.as_str(), later.as_str(), store.results(last, 9).await), ("ra", "rb", Ok(Vec::new())));
     assert_eq!(store.results("nonsense", 1).await, Err(Error::BadCursor));
 
+    each_delivery_is_tracked_by_itself(store).await;
+    let minute = Duration::from_secs(60);
+    for (from, to, has_moved) in [(None, Some("a"), true), (None, Some("b"), false), (Some("a"), Some("b"), true)] {
+        assert_eq!(store.move_seat("ada", from, to, minute).await, Ok(has_moved));
+    }
+    assert_eq!((store.seat_of("ada").await, store.seat_of("bo").await), (Ok(Some("b".into())), Ok(None)));
+    assert_eq!(
+        (store.move_seat("ada", Some("b"), None, minute).await, store.seat_of("ada").await),
+        (Ok(true), Ok(None))
+    );
+
     store.write(first("c")).await.unwrap();
     store.set_aside("c", "damaged").await.unwrap();
     assert_eq!((store.find("c").await, store.owned().await), (Ok(Some(Found::SetAside)), Ok(Vec::new())));
     assert_eq!(store.expire(201, 101).await, Ok(false));
-    assert_eq!((store.find("a").await, store.segments("b").await), (Ok(None), Ok(Vec::new())));
-    assert_eq!((store.results("", 9).await.unwrap().len(), store.segments("c").await.unwrap().len()), (1, 1));
+    assert_eq!(store.count_deliveries(DeliveryList::SetAside).await, Ok(0));
+    assert_eq!((store.find("a").await, all_segments(store, "b").await), (Ok(None), Ok(Vec::new())));
+    assert_eq!((store.results("", 9).await.unwrap().len(), all_segments(store, "c").await.unwrap().len()), (1, 1));
+}
+
+/// The store has the results `a` and `b`.
+async fn each_delivery_is_tracked_by_itself(store: &dyn Store) {
+    let turn = DeliveryTurn { skips_history: false, lease: Duration::from_secs(60), limit: 9 };
+    let due = async || store.take_delivery_turn(turn).await.unwrap().unwrap();
+    let refused = |id: &str| Delivery { id: id.into(), attempts: 3, waited_seconds: 7, cause: "it said no".into() };
+    assert_eq!(due().await.iter().map(|delivery| &delivery.id).collect::<Vec<_>>(), ["a", "b"]);
+    store.settle_delivery(refused("a"), NextTry::After(Duration::from_secs(600))).await.unwrap();
+    store.settle_delivery(refused("b"), NextTry::After(Duration::ZERO)).await.unwrap();
+    assert_eq!(due().await, [refused("b")]);
+    assert_eq!(store.deliveries(DeliveryList::Waiting, "a", 9).await, Ok(vec![refused("b")]));
+    store.settle_delivery(refused("a"), NextTry::SetAside).await.unwrap();
+    store.settle_delivery(refused("b"), NextTry::Done).await.unwrap();
+    assert_eq!((due().await, store.count_deliveries(DeliveryList::Waiting).await), (Vec::new(), Ok(0)));
+    assert_eq!(store.deliveries(DeliveryList::SetAside, "", 9).await, Ok(vec![refused("a")]));
 }
 
 /// Three nodes of one cluster.
@@ -137,8 +168,8 @@ async fn valkey() {
     directory_suite(["a", "b", "c"].map(|name| node("three", name, 1))).await;
 
     let (newer, older, peer) = (node("p", "newer", 2), node("p", "older", 1), node("p", "peer", 2));
-    newer.write(first("a")).await.unwrap();
-    newer.write_versioned(VersionedWrite::new(first("old rules"), 1, 1)).await.unwrap();
+    newer.write(Write { rules_version: 2, ..first("a") }).await.unwrap();
+    newer.write(Write { rules_version: 1, ..first("old rules") }).await.unwrap();
     newer.retire().await.unwrap();
     assert!(peer.beat(status).await.unwrap().has_orphans);
     assert_eq!(older.take_orphans(9).await, Ok(vec!["old rules".into()]));

@@ -130,6 +130,8 @@ impl Server {
             "data_dir=data".into(),
             "presets_dir=.".into(),
             format!("admin_token={ADMIN}"),
+            // A test's Valkey keeps no file, so that it can be made to lose everything.
+            "allow_lossy_valkey=true".into(),
         ];
         let settings: Vec<_> =
             own.into_iter().chain(settings.iter().map(|s| s.replace("{port}", &port.to_string()))).collect();

@@ -137,3 +137,19 @@ async fn joins_that_never_follow_their_redirect_hide_no_lobby() {
         assert_eq!(socket.next().await.unwrap()["match"], id_of(&ada));
     }
 }
+
+#[test]
+#[ignore = "needs Valkey"]
+fn a_node_does_not_start_on_a_valkey_that_can_lose_its_data() {
+    let valkey = Valkey::start(free_port(), &[]);
+    let refusal = || {
+        let (url, token) = (valkey.url(), format!("admin_token={ADMIN}"));
+        let flags = ["--listen", "127.0.0.1:0", "--cluster", &url, "--public-url", "ws://127.0.0.1:1", "--set", &token];
+        let (status, _, error) = run(&[&["serve"], &flags[..]].concat());
+        assert_ne!(status, 0);
+        error
+    };
+    assert!(refusal().contains("appendonly"));
+    valkey.command::<()>("CONFIG SET maxmemory-policy allkeys-lru maxmemory 100mb");
+    assert!(refusal().contains("maxmemory-policy"));
+}

@@ -76,10 +76,11 @@
 /**
  * What one player did over a match, in tiles. Players who share a deed each get all of it.
  * @typedef {object} Credit
- * @property {number} cut Tiles that it cut off.
+ * @property {number} cut Other teams' tiles that it cut off.
  * @property {number} painted Tiles that it won for a team.
  * @property {number} player The player.
  * @property {number} restored Isolated tiles that it joined again.
+ * @property {number} [team_damage] Its own team's tiles that it cut off.
  */
 
 /**
@@ -137,7 +138,7 @@
  * @property {Score[]} [scores] Every team's last score.
  * @property {Standing[]} [standings] The teams, best first.
  * @property {number} tick The last tick that ran.
- * @property {number} [winner] The team that the host named, or else that leads alone, if the match was decided.
+ * @property {number} [winner] The one team that has rank 1, if the match was decided.
  */
 
 /**
@@ -167,10 +168,11 @@
  */
 
 /**
- * Ends a hosted match, with the reason `stopped`.
+ * Ends a hosted match, with the reason `stopped`. Edits that are waiting run in one last tick.
  * @typedef {object} Finish
  * @property {string} [data] Up to 2,048 bytes for the result, which the server never reads.
- * @property {boolean} [draw] Whether nobody has won.
+ * @property {boolean} [draw] Whether nobody has won. Every team then has rank 1.
+ * @property {number[]} [ranks] The teams from first to last. Any that it leaves out follow by score.
  * @property {number} [winner] The team that has won. With 0 it is the one that leads alone.
  */
 
@@ -207,6 +209,7 @@
  * @typedef {object} Join
  * @property {string} [code] Joins the private match that has this code.
  * @property {string} [jwt] A token from the game's backend, where the server asks for one.
+ * @property {string} [key] Makes a retry harmless: a join with the same key returns to the same seat. It opens that seat, so it is a secret: 16 to 128 random characters, new for each match that the player asks for.
  * @property {string} [match] Joins this public match.
  * @property {string} [name] What others see.
  * @property {string} [party] With `preset`, a secret that friends share. They are seated together once `party_size` of them have come.
@@ -363,6 +366,7 @@
 /**
  * Returns to a seat.
  * @typedef {object} Resume
+ * @property {string} [jwt] The server needs none for a resume. A library uses it to fetch the result, if the match has ended meanwhile.
  * @property {string} token From the seat's `welcome`.
  * @property {Rect} [view] The part of the board to be sent.
  */
@@ -466,7 +470,7 @@
  * @property {number} isolated Its tiles that were cut off.
  * @property {number} lost Tiles that ceased to be its paint, collapsed ones included.
  * @property {number} painted Tiles that became its paint.
- * @property {number} rank One more than the number of teams with a higher score.
+ * @property {number} rank One more than the number of teams that did better. In a match that nobody has won, first place is shared.
  * @property {number} restored Its isolated tiles that were joined again.
  * @property {number} score Its last score.
  * @property {number} team The team.
@@ -603,6 +607,7 @@
  * @property {Level[]} [levels] From level 1, if the rules have levels.
  * @property {string} match The match's id.
  * @property {boolean} [more] Whether another part follows.
+ * @property {boolean} [no_rematch] Whether a `join` with `rematch` will be refused after this match.
  * @property {number} [part] Which part this is, from 0.
  * @property {boolean} [playback] Whether this is the playback of a finished match.
  * @property {number} [player] A player's own id.

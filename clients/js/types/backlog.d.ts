@@ -8,6 +8,8 @@ export function split(batch: Extract<ClientMessage, {
 }>): ClientMessage[];
 /** A realtime host's batches of edits, kept until the store has them so that a crash loses none. */
 export class Backlog {
+    /** @param {ClientMessage} message */
+    finish(message: ClientMessage): void;
     /** @param {Edit[]} edits */
     add(edits: Edit[]): number;
     onSocketLost(): void;

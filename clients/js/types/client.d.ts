@@ -72,7 +72,8 @@ export class Client {
      */
     say(data: string, audience?: Omit<wire.Say, "data">): boolean;
     /**
-     * For a host: ends the match. Returns whether it went out.
+     * For a host: ends the match, once it has all the edits so far. Between sockets it waits. Returns false if the
+     * client has closed.
      * @param {wire.Finish} [result]
      */
     finish(result?: wire.Finish): boolean;

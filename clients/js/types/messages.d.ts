@@ -213,7 +213,7 @@ export type Cooldown = {
  */
 export type Credit = {
     /**
-     * Tiles that it cut off.
+     * Other teams' tiles that it cut off.
      */
     cut: number;
     /**
@@ -228,6 +228,10 @@ export type Credit = {
      * Isolated tiles that it joined again.
      */
     restored: number;
+    /**
+     * Its own team's tiles that it cut off.
+     */
+    team_damage?: number | undefined;
 };
 /**
  * The paint in one square of the overview that has been cut off.
@@ -365,7 +369,7 @@ export type End = {
      */
     tick: number;
     /**
-     * The team that the host named, or else that leads alone, if the match was decided.
+     * The one team that has rank 1, if the match was decided.
      */
     winner?: number | undefined;
 };
@@ -412,7 +416,7 @@ export type EventKind = "isolated" | "restored" | "collapsed";
  */
 export type Feed = "full" | "scores";
 /**
- * Ends a hosted match, with the reason `stopped`.
+ * Ends a hosted match, with the reason `stopped`. Edits that are waiting run in one last tick.
  */
 export type Finish = {
     /**
@@ -420,9 +424,13 @@ export type Finish = {
      */
     data?: string | undefined;
     /**
-     * Whether nobody has won.
+     * Whether nobody has won. Every team then has rank 1.
      */
     draw?: boolean | undefined;
+    /**
+     * The teams from first to last. Any that it leaves out follow by score.
+     */
+    ranks?: number[] | undefined;
     /**
      * The team that has won. With 0 it is the one that leads alone.
      */
@@ -507,6 +515,10 @@ export type Join = {
      * A token from the game's backend, where the server asks for one.
      */
     jwt?: string | undefined;
+    /**
+     * Makes a retry harmless: a join with the same key returns to the same seat. It opens that seat, so it is a secret: 16 to 128 random characters, new for each match that the player asks for.
+     */
+    key?: string | undefined;
     /**
      * Joins this public match.
      */
@@ -875,6 +887,10 @@ export type Redirect = {
  */
 export type Resume = {
     /**
+     * The server needs none for a resume. A library uses it to fetch the result, if the match has ended meanwhile.
+     */
+    jwt?: string | undefined;
+    /**
      * From the seat's `welcome`.
      */
     token: string;
@@ -1151,7 +1167,7 @@ export type Standing = {
      */
     painted: number;
     /**
-     * One more than the number of teams with a higher score.
+     * One more than the number of teams that did better. In a match that nobody has won, first place is shared.
      */
     rank: number;
     /**
@@ -1548,6 +1564,10 @@ export type Welcome = {
      * Whether another part follows.
      */
     more?: boolean | undefined;
+    /**
+     * Whether a `join` with `rematch` will be refused after this match.
+     */
+    no_rematch?: boolean | undefined;
     /**
      * Which part this is, from 0.
      */

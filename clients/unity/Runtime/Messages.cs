@@ -36,6 +36,8 @@ namespace PaintWar
         public string match;
         /// <summary>Whether another part follows.</summary>
         public bool more;
+        /// <summary>Whether a <c>join</c> with <c>rematch</c> will be refused after this match.</summary>
+        public bool no_rematch;
         /// <summary>Which part this is, from 0.</summary>
         public int part;
         /// <summary>Whether this is the playback of a finished match.</summary>
@@ -120,7 +122,7 @@ namespace PaintWar
         public Record[] records;
         /// <summary>The teams, best first.</summary>
         public Standing[] standings;
-        /// <summary>The team that the host named, or else that leads alone, if the match was decided.</summary>
+        /// <summary>The one team that has rank 1, if the match was decided.</summary>
         public int winner;
         /// <summary>The cause, for people.</summary>
         public string message;
@@ -566,7 +568,7 @@ namespace PaintWar
     [Serializable]
     public partial class Credit
     {
-        /// <summary>Tiles that it cut off.</summary>
+        /// <summary>Other teams' tiles that it cut off.</summary>
         public long cut;
         /// <summary>Tiles that it won for a team.</summary>
         public long painted;
@@ -574,6 +576,8 @@ namespace PaintWar
         public int player;
         /// <summary>Isolated tiles that it joined again.</summary>
         public long restored;
+        /// <summary>Its own team's tiles that it cut off.</summary>
+        public long team_damage;
     }
 
     /// <summary>What one player did in a round of trails.</summary>
@@ -610,7 +614,7 @@ namespace PaintWar
         public long lost;
         /// <summary>Tiles that became its paint.</summary>
         public long painted;
-        /// <summary>One more than the number of teams with a higher score.</summary>
+        /// <summary>One more than the number of teams that did better. In a match that nobody has won, first place is shared.</summary>
         public int rank;
         /// <summary>Its isolated tiles that were joined again.</summary>
         public long restored;

@@ -1,7 +1,8 @@
 use std::{collections::VecDeque, hash::BuildHasher};
 
 use paintwar_protocol::{
-    Cast, ClientMessage, Dir, ErrorMessage, Finish, Move, Playback, Resume, ServerMessage, ShapedEdit, Steer, UseItem, Watch,
+    Cast, ClientMessage, Dir, ErrorMessage, Finish, Move, Playback, Resume, ServerMessage, ShapedEdit, Steer, UseItem,
+    Watch,
 };
 
 use crate::{Error, Event, Handshake, Mirror, backlog::Backlog};

@@ -13,8 +13,8 @@ use paintwar_territory::{Batch, Board, Cell, Edit, Engine, Scoring, ShapedEdit, 
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    EndReason, Error, Items, Player, PlayerId, Ranking, Record, Rules, Standing, Thing, TrailLayer, Trails, ending, fold,
-    invalid,
+    EndReason, Error, Items, Player, PlayerId, Ranking, Record, Rules, Standing, Thing, TrailLayer, Trails, ending,
+    fold, invalid,
     parts::{impact::Spot, levels::Deed, things::Field},
     turn::Turn,
 };

@@ -126,7 +126,7 @@ pub async fn find_capacity(
     mut on_probe: impl FnMut(&Probe),
 ) -> Findings {
     let (http, most) = (Http::new(&trial.plan.url), trial.plan.clients);
-    let matches = async || scrape::read(&http).await.map(|reading| reading.get("matches"));
+    let matches = async || scrape::read(&http, &trial).await.map(|reading| reading.get("matches"));
     let (at_rest, mut probes) = (matches().await, Vec::new());
     let settle = async || {
         for _ in 0..SETTLING_LOOKS {

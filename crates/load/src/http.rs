@@ -33,8 +33,12 @@ impl Http {
         Self { client: Client::builder(TokioExecutor::new()).build(connector), root }
     }
 
-    pub async fn get(&self, path: &str) -> Result<String, String> {
-        self.send(Request::get(self.root.clone() + path).body(String::new())).await
+    pub async fn get(&self, path: &str, token: Option<&str>) -> Result<String, String> {
+        let mut request = Request::get(self.root.clone() + path);
+        if let Some(token) = token {
+            request = request.header(AUTHORIZATION, format!("Bearer {token}"));
+        }
+        self.send(request.body(String::new())).await
     }
 
     pub async fn post(&self, path: &str, token: &str, body: String) -> Result<String, String> {

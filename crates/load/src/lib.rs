@@ -116,7 +116,7 @@ pub async fn run(plan: Plan, progress: impl FnMut(&Second)) -> Report {
 /// The same, with all that a [`Trial`] adds to a plan.
 pub async fn run_trial(trial: Trial, mut progress: impl FnMut(&Second)) -> Findings {
     let (http, nonce) = (http::Http::new(&trial.plan.url), std::hash::RandomState::new().hash_one(0));
-    let first_reading = scrape::read(&http).await;
+    let first_reading = scrape::read(&http, &trial).await;
     let started_at = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_secs());
     let shared = Arc::new(Shared { start: Instant::now(), tally: Mutex::new(Tally::new()), trial, http, nonce });
     let (plan, mut users) = (&shared.trial.plan, JoinSet::new());

@@ -109,7 +109,7 @@ pub fn page(run: &Findings, earlier: Option<&Findings>) -> String {
         run.report.was_bottleneck.then(|| "This tool could not keep up, so the latencies are partly its own.".into()),
     );
     notes.extend(
-        run.server.is_none().then(|| "The server did not show its /metrics, so its own figures are missing.".into()),
+        run.server.is_none().then(|| "The server did not show its /metrics, so its own figures are missing. From another machine, set PAINTWAR_METRICS_TOKEN.".into()),
     );
     let mut body = format!("<h1>Load test: {clients} clients for {seconds} s</h1>");
     body.extend(notes.iter().map(|note| format!("<p>{}</p>", escape(note))));

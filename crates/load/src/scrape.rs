@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Arc, time::Duration};
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, sleep_until, timeout};
 
-use crate::{Shared, http::Http};
+use crate::{Shared, Trial, http::Http};
 
 const PATIENCE: Duration = Duration::from_secs(2);
 
@@ -64,8 +64,9 @@ impl Reading {
     }
 }
 
-pub async fn read(http: &Http) -> Option<Reading> {
-    let text = timeout(PATIENCE, http.get("/metrics")).await.ok()?.ok()?;
+pub async fn read(http: &Http, trial: &Trial) -> Option<Reading> {
+    let token = trial.metrics_token.as_deref().or(trial.admin_token.as_deref());
+    let text = timeout(PATIENCE, http.get("/metrics", token)).await.ok()?.ok()?;
     let value = |line: &str| {
         let (name, value) = line.strip_prefix("paintwar_")?.rsplit_once(' ')?;
         Some((name.into(), value.parse().ok().filter(|value: &f64| value.is_finite())?))
@@ -80,7 +81,7 @@ pub async fn follow(shared: Arc<Shared>, first: Option<Reading>) -> Option<Serve
     while shared.start.elapsed() < duration {
         let second = shared.start.elapsed().as_secs() + 1;
         sleep_until(shared.start + duration.min(Duration::from_secs(second))).await;
-        let Some(now) = read(&shared.http).await else { continue };
+        let Some(now) = read(&shared.http, &shared.trial).await else { continue };
         series.push(ServerSecond {
             second: second as usize,
             lateness_p99_ms: now.lateness_p99_ms(&last),

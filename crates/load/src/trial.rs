@@ -39,12 +39,22 @@ pub struct Trial {
     pub party_size: u32,
     /// What hosts make their matches with.
     pub admin_token: Option<String>,
+    /// What opens the server's metrics, in place of the admin token.
+    pub metrics_token: Option<String>,
 }
 
 impl From<Plan> for Trial {
     fn from(plan: Plan) -> Self {
         let mix = plan.mix.iter().map(|&(behaviour, weight)| (Kind::Plain(behaviour), weight)).collect();
-        Self { plan, mix, delay: Duration::ZERO, jitter: Duration::ZERO, party_size: 3, admin_token: None }
+        Self {
+            plan,
+            mix,
+            delay: Duration::ZERO,
+            jitter: Duration::ZERO,
+            party_size: 3,
+            admin_token: None,
+            metrics_token: None,
+        }
     }
 }
 

@@ -85,6 +85,10 @@ pub enum Request {
     Remove(PlayerId),
     /// Ends a hosted match as its host decides, and is answered as [`Request::End`] is.
     Finish(Finish),
+    /// Asks whether a newcomer would be given a seat. It gives none.
+    CheckJoin(Box<Newcomer>),
+    /// Frees any seat that this [holder](Newcomer::holder) has, and is answered once that is durable.
+    Release(String),
     /// Asks for the tiles of a rectangle.
     Tiles(paintwar_territory::Rect),
     /// Asks for the state from which to [analyse](crate::reading::analysis) a team, which is too slow to do here.
@@ -120,8 +124,8 @@ pub enum Role {
     Newcomer(Newcomer),
     /// Someone who has one.
     Player(PlayerId),
-    /// Someone who has one, if this subject does.
-    Subject(String),
+    /// Someone who has one, if this [holder](Newcomer::holder) does.
+    Holder(String),
     /// Someone who only looks.
     Watcher,
     /// A hosted match's host.
@@ -140,8 +144,9 @@ pub struct Newcomer {
     pub subject: Option<String>,
     /// Whether the backend chose the team, so that it cannot be changed.
     pub has_fixed_team: bool,
-    /// Whether to return to the seat that the subject has, if it has one.
-    pub has_one_seat: bool,
+    /// What tells this person from all others: their subject, or else a digest of their JWT or of their join's key.
+    /// A holder has one seat at most, and a second join returns to it.
+    pub holder: Option<String>,
     /// In a rematch, their id in the match before.
     pub former_seat: Option<PlayerId>,
 }

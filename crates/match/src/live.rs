@@ -30,7 +30,7 @@ use crate::{
     schedule::Schedule,
     seating,
     seats::{Actor, Departure, Seat, Seats},
-    stored::{Loaded, Person, Position},
+    stored::{Loaded, People, Person, Position},
     timed::Timed,
     wire,
 };
@@ -76,7 +76,7 @@ pub struct Match {
 impl Match {
     /// A match that the store has yet to hear of. It stays at tick 0 until it has.
     pub fn new(now: Now, setup: Arc<Setup>, game: Game, limits: Limits) -> Self {
-        Self::assemble(now, setup, game, Vec::new(), None, limits)
+        Self::assemble(now, setup, game, People::default(), None, limits)
     }
 
     /// Goes on with a stored match. Every person's seat is held afresh.
@@ -93,7 +93,7 @@ impl Match {
         now: Now,
         setup: Arc<Setup>,
         game: Game,
-        people: Vec<Person>,
+        people: People,
         stored: Option<Position>,
         limits: Limits,
     ) -> Self {
@@ -177,10 +177,11 @@ impl Match {
             }
             Event::Request(_, request) => match request {
                 Request::Attach(attach) => {
-                    matches!(attach.role, Role::Newcomer(_) | Role::Player(_) | Role::Subject(_))
+                    matches!(attach.role, Role::Newcomer(_) | Role::Player(_) | Role::Holder(_))
                 }
-                Request::End | Request::Finish(_) | Request::Remove(_) => true,
+                Request::End | Request::Finish(_) | Request::Remove(_) | Request::Release(_) => true,
                 Request::Created
+                | Request::CheckJoin(_)
                 | Request::Info
                 | Request::KeepAlive
                 | Request::Step(_)
@@ -227,6 +228,16 @@ impl Match {
                 Ok(()) => self.waiters.await_result(id),
                 Err(refusal) => context.reply(id, Err(refusal)),
             },
+            Request::CheckJoin(newcomer) => context.reply(id, self.check_join(&newcomer).map(|_| Answer::Done)),
+            Request::Release(holder) => {
+                if let Some(player) = self.seats.of_holder(&holder)
+                    && self.ending.is_none()
+                {
+                    self.vacate(player, Departure::Moved, context);
+                }
+                // Even with no seat here, only a write shows that no newer owner has given the holder one.
+                self.waiters.await_next_write(Waiter::Done(id));
+            }
             Request::Tiles(rect) => {
                 context.reply(id, reading::tiles(self.game(), rect).map(|tiles| Answer::Tiles(tiles.into())));
             }

@@ -127,6 +127,11 @@ impl Refusal {
         Code::Banned.because("this player or address is banned from the server for now")
     }
 
+    /// Someone has been removed from the match, and stays out of it.
+    pub fn removed() -> Self {
+        Code::Removed.because("an admin, the host or the lobby's leader has removed this player from the match")
+    }
+
     /// It comes too late.
     pub fn finished() -> Self {
         Code::WrongPhase.because("the match has finished")

@@ -7,7 +7,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use paintwar_game::PlayerId;
 use paintwar_territory::Tick;
 
-use crate::{ConnectionId, Refusal, stored::Person};
+use crate::{
+    ConnectionId, Refusal,
+    stored::{People, Person},
+};
 
 /// The most people who may pass through one match, since its result lists them all.
 const MAX_PEOPLE: usize = 10_000;
@@ -26,13 +29,15 @@ pub enum Seat {
 pub enum Departure {
     Quit,
     Dropped,
+    /// The person has taken a seat in another match.
+    Moved,
     Removed(Refusal),
 }
 
 impl Departure {
     fn name(&self) -> &'static str {
         match self {
-            Self::Quit => "quit",
+            Self::Quit | Self::Moved => "quit",
             Self::Dropped => "dropped",
             Self::Removed(_) => "removed",
         }
@@ -50,21 +55,35 @@ pub struct Seats {
     seats: BTreeMap<PlayerId, Seat>,
     actors: BTreeMap<ConnectionId, Actor>,
     hosts: BTreeSet<ConnectionId>,
-    /// Those who are seated or have been in play, in order of id.
-    people: Vec<Person>,
+    people: People,
 }
 
 impl Seats {
-    pub fn new(people: Vec<Person>) -> Self {
+    pub fn new(people: People) -> Self {
         Self { seats: BTreeMap::new(), actors: BTreeMap::new(), hosts: BTreeSet::new(), people }
     }
 
+    /// Those who are seated or have been in play, in order of id.
     pub fn people(&self) -> &[Person] {
+        &self.people.listed
+    }
+
+    pub fn everyone(&self) -> &People {
         &self.people
     }
 
+    /// Those who have been removed, from the lobby or from play.
+    pub fn removed(&self) -> impl Iterator<Item = &Person> {
+        self.people.listed.iter().chain(&self.people.turned_away).filter(|person| person.was_removed())
+    }
+
+    /// The seat that a holder has.
+    pub fn of_holder(&self, holder: &str) -> Option<PlayerId> {
+        self.seated().find(|person| person.holder() == Some(holder)).map(|person| person.id)
+    }
+
     pub fn can_list(&self, more: usize) -> bool {
-        self.people.len() + more <= MAX_PEOPLE
+        self.people.listed.len() + self.people.turned_away.len() + more <= MAX_PEOPLE
     }
 
     pub fn count(&self) -> u32 {
@@ -101,11 +120,11 @@ impl Seats {
 
     /// The people who have a seat now.
     pub fn seated(&self) -> impl Iterator<Item = &Person> {
-        self.people.iter().filter(|person| self.seats.contains_key(&person.id))
+        self.people.listed.iter().filter(|person| self.seats.contains_key(&person.id))
     }
 
     pub fn person_mut(&mut self, player: PlayerId) -> Option<&mut Person> {
-        self.people.iter_mut().rfind(|person| person.id == player)
+        self.people.listed.iter_mut().rfind(|person| person.id == player)
     }
 
     pub fn actor(&self, connection: ConnectionId) -> Option<Actor> {
@@ -132,7 +151,7 @@ impl Seats {
 
     pub fn add(&mut self, person: Person) {
         self.seats.insert(person.id, Seat::Joining);
-        self.people.push(person);
+        self.people.listed.push(person);
     }
 
     pub fn add_host(&mut self, connection: ConnectionId) {
@@ -162,12 +181,14 @@ impl Seats {
 
     /// Leaves someone out of the result, who never played.
     pub fn forget(&mut self, player: PlayerId) {
-        self.people.retain(|person| person.id != player);
+        let forgotten = self.people.listed.extract_if(.., |person| person.id == player);
+        self.people.turned_away.extend(forgotten.filter(Person::was_removed));
     }
 
     pub fn mark_left(&mut self, player: PlayerId, departure: Departure) {
-        self.person_mut(player)
-            .into_iter()
-            .for_each(|it| (it.left, it.left_because) = (true, Some(departure.name().into())));
+        if let Some(person) = self.person_mut(player) {
+            person.left = true;
+            person.left_because = Some(departure.name().into());
+        }
     }
 }

@@ -81,6 +81,8 @@ pub struct Setup {
     pub say_off: bool,
     /// Those for whom seats are kept.
     pub expected: Vec<Expected>,
+    /// Whether its players may make a rematch of it.
+    pub allows_rematch: bool,
 }
 
 impl Setup {
@@ -102,6 +104,7 @@ impl Setup {
             request,
             say_off: false,
             expected: Vec::new(),
+            allows_rematch: false,
         }
     }
 
@@ -114,6 +117,7 @@ impl Setup {
             lobby_ticks: preset.lobby_ticks,
             bot_level: if is_demo { BotLevel::Hard } else { preset.bot_level },
             say_off: !preset.say,
+            allows_rematch: true,
             bots_per_team: preset.bots_per_team.max(is_demo.into()),
             ..Self::bare(id, key, origin, preset.size())
         }

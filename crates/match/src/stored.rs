@@ -3,7 +3,7 @@
 mod meta;
 mod result;
 
-pub(crate) use meta::{Person, encode_meta};
+pub(crate) use meta::{People, Person, encode_meta};
 pub use meta::{decode_setup, returning_player};
 use paintwar_game::{Error, Game, journal::catch_up};
 use paintwar_territory::Engine;
@@ -24,7 +24,7 @@ pub(crate) struct Position {
 /// An unfinished match, loaded from a store.
 pub struct Loaded {
     pub(crate) setup: Setup,
-    pub(crate) people: Vec<Person>,
+    pub(crate) people: People,
     pub(crate) game: Game,
     pub(crate) position: Position,
 }

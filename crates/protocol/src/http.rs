@@ -5,7 +5,9 @@ use serde::{
     de::{DeserializeOwned, IgnoredAny},
 };
 
-pub use crate::backend::{Ban, BanList, CreateBan, Delivery, DeliveryPage, Figures, Invitation, PresetSource, ReleaseSeat};
+pub use crate::backend::{
+    Ban, BanList, CreateBan, Delivery, DeliveryPage, Figures, Invitation, PresetSource, ReleaseSeat,
+};
 use crate::{
     Board, Credit, DecodeError, Edit, Format, Phase, Runs, Score, ShapedEdit, Standing, Update, is_default,
     lenient::{choice, optional, or_default, text},

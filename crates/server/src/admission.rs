@@ -12,11 +12,13 @@ mod origins;
 use std::{
     collections::HashSet,
     net::IpAddr,
+    ops::RangeInclusive,
     sync::{Arc, Mutex},
 };
 
 use accounts::Accounts;
 pub use accounts::{Account, Cost, MessageAllowance};
+use axum::http::{HeaderMap, header};
 use bans::Bans;
 pub use bans::Presence;
 pub use connections::{Connections, MAX_REFUSED_CONNECTIONS, Pass};
@@ -34,12 +36,15 @@ use crate::{
     Settings,
     driver::Driver,
     lock,
-    matchmaker::{Destination, Party, Proof, Visit},
+    matchmaker::{Destination, Party, Proof, Rematch, Visit},
     outbox::Outbox,
 };
 
 /// The most host tokens that are remembered as good. At the bound all are forgotten, and each costs one call again.
 const MAX_KNOWN_HOSTS: usize = 20_000;
+
+/// A join's key opens its seat, so it must be too long to guess, or to be the same as another player's by chance.
+const KEY_CHARS: RangeInclusive<usize> = 16..=128;
 
 pub struct Admission {
     pub connections: Arc<Connections>,
@@ -57,9 +62,15 @@ pub struct Admission {
 #[derive(PartialEq, Eq)]
 pub enum Caller {
     Admin,
-    /// Some other token, which may be a host's.
-    Bearer(String),
-    Anonymous,
+    /// A token that may be a host's. Only its match can tell.
+    Host(String),
+    /// Someone who may read public matches: anyone, or on a server with logins the bearer of a JWT.
+    Reader {
+        /// The only match that the JWT opens, if it names one.
+        only_match: Option<String>,
+    },
+    /// Someone with no token, on a server with logins.
+    Stranger,
 }
 
 /// What a first message asks for, and the subject of its JWT.
@@ -93,8 +104,24 @@ impl Admission {
         Arc::make_mut(&mut lock(&self.verifier)).keys = Some(keys.into());
     }
 
-    pub fn client_address<'a>(&self, peer: IpAddr, forwarded_for: impl DoubleEndedIterator<Item = &'a [u8]>) -> IpAddr {
-        addresses::client(&self.settings, peer, forwarded_for)
+    pub fn client_address(&self, peer: IpAddr, headers: &HeaderMap) -> IpAddr {
+        addresses::client(&self.settings, peer, headers)
+    }
+
+    /// The metrics are for the admin, for the bearer of their own token, and for programs on this machine.
+    pub fn check_metrics_reader(&self, peer: IpAddr, headers: &HeaderMap) -> Result<(), Refusal> {
+        // A request with an origin is a web page's, which may be any site that the operator has open.
+        let is_local =
+            peer.is_loopback() && !addresses::came_through_a_proxy(headers) && !headers.contains_key(header::ORIGIN);
+        let token = headers.get(header::AUTHORIZATION).and_then(|value| bearer_token(value.as_bytes()));
+        let is_good = |token: &str| {
+            same(token, &self.admin_token)
+                || self.settings.metrics_token.as_ref().is_some_and(|own| same(token, &own.0))
+        };
+        if is_local || token.is_some_and(is_good) {
+            return Ok(());
+        }
+        Err(Code::Unauthorized.because("the metrics need `metrics_token` or the admin token as the bearer"))
     }
 
     pub fn account(&self, address: IpAddr) -> Account {
@@ -107,20 +134,27 @@ impl Admission {
     }
 
     /// Reads an `Authorization` header, and charges anyone who is not known to be the admin or a host.
-    pub fn caller(&self, credentials: Option<&[u8]>, account: &Account) -> Result<Caller, Refusal> {
-        let words = credentials.map(|bytes| str::from_utf8(bytes).ok().and_then(|text| text.split_once(' ')));
-        let caller = match words {
-            None => Ok(Caller::Anonymous),
-            Some(Some((scheme, token))) if scheme.eq_ignore_ascii_case("bearer") => match token.trim() {
-                token if same(token, &self.admin_token) => return Ok(Caller::Admin),
-                token if lock(&self.known_hosts).contains(&Key::of(token).text()) => {
-                    return Ok(Caller::Bearer(token.into()));
-                }
-                token => Ok(Caller::Bearer(token.into())),
-            },
-            Some(_) => Err(Refusal::bad_token()),
+    pub fn caller(&self, credentials: Option<&[u8]>, address: IpAddr, account: &Account) -> Result<Caller, Refusal> {
+        let token = credentials.and_then(bearer_token);
+        match token {
+            Some(token) if same(token, &self.admin_token) => return Ok(Caller::Admin),
+            Some(token) if lock(&self.known_hosts).contains(&Key::of(token).text()) => {
+                return Ok(Caller::Host(token.into()));
+            }
+            Some(_) | None => account.pay(Cost::CALL)?,
+        }
+        let claims = match token {
+            None if credentials.is_some() => return Err(Refusal::bad_token()),
+            None if self.settings.needs_jwt() => return Ok(Caller::Stranger),
+            None => Claims::default(),
+            // A server with no logins ignores a JWT here, as it does in a `watch`.
+            Some(token) if jsonwebtoken::decode_header(token).is_ok() => self.claims(Some(token))?,
+            Some(token) => return Ok(Caller::Host(token.into())),
         };
-        account.pay(Cost::CALL).and(caller)
+        if self.bans.covers(address, claims.sub.as_ref()) {
+            return Err(Refusal::banned());
+        }
+        Ok(Caller::Reader { only_match: claims.match_id })
     }
 
     /// Stops charging for a token that has opened its match.
@@ -149,7 +183,8 @@ impl Admission {
         let presence = (role != Role::Host).then(|| self.bans.admit(connection, (address, subject), outbox.clone()));
         let presence = presence.transpose()?;
         let attach = Attach::new(connection, outbox.format, role, subscription);
-        Ok((Visit { attach, outbox, destination, payer: Arc::new(account) }, presence))
+        let is_signed_in = self.settings.needs_jwt();
+        Ok((Visit { attach, outbox, destination, payer: Arc::new(account), is_signed_in }, presence))
     }
 
     fn claims(&self, jwt: Option<&str>) -> Result<Claims, Refusal> {
@@ -185,16 +220,22 @@ impl Admission {
 
     fn read_join(&self, join: Join) -> Result<Wanted, Refusal> {
         let subscription = Subscription::new(Feed::Full, 0, join.view);
-        // The token says who this is, as it does in a resume.
+        let claims = self.claims(join.jwt.as_deref())?;
+        let holder = self.holder(&claims, join.key.as_deref())?;
+        // The name and the team are those of the old seat.
         if let Some(token) = join.rematch {
             let (id, Some(player)) = token_claims(&token) else { return Err(Refusal::bad_token()) };
-            let destination = Destination::Rematch { id: id.into(), player, token };
-            return Ok((Role::Newcomer(Newcomer::default()), subscription, destination, None));
+            if claims.match_id.as_ref().is_some_and(|only| only != id) {
+                return Err(Code::Unauthorized.because("the JWT is for another match"));
+            }
+            let rematch = Rematch { id: id.into(), player, is_bound_to_it: claims.match_id.is_some(), token };
+            let mut newcomer = Newcomer::new(String::new(), None, claims.sub.clone());
+            newcomer.holder = holder;
+            return Ok((Role::Newcomer(newcomer), subscription, Destination::Rematch(rematch), claims.sub));
         }
         if join.party.is_some() != (join.party_size > 0) && join.party_size != 1 {
             return Err(Code::BadRequest.because("`party` and `party_size` go together"));
         }
-        let claims = self.claims(join.jwt.as_deref())?;
         let names_a_match = join.match_id.is_some() || join.code.is_some();
         let named = named_match(join.match_id, join.code, &claims)?;
         let name = check_name(claims.name.or(join.name), self.settings.max_name_chars)?;
@@ -216,9 +257,28 @@ impl Admission {
         let team = claims.team.or(Some(join.team)).filter(|&team| team != 0);
         let mut newcomer = Newcomer::new(name, team, claims.sub.clone());
         newcomer.has_fixed_team = claims.team.is_some_and(|team| team != 0);
-        newcomer.has_one_seat = self.settings.one_seat_per_subject;
+        newcomer.holder = holder;
         Ok((Role::Newcomer(newcomer), subscription, destination, claims.sub))
     }
+
+    /// What is to have one seat at most: the bearer of a JWT, or else all the tries of one join.
+    fn holder(&self, claims: &Claims, key: Option<&str>) -> Result<Option<String>, Refusal> {
+        if key.is_some_and(|key| !KEY_CHARS.contains(&key.chars().count())) {
+            let (least, most) = KEY_CHARS.into_inner();
+            return Err(Code::BadRequest.because(format!("a join's `key` is a secret of {least} to {most} characters")));
+        }
+        let bearer = claims.sub.as_ref().or(claims.digest.as_ref());
+        if self.settings.one_seat_per_subject && bearer.is_some() {
+            return Ok(bearer.cloned());
+        }
+        Ok(key.map(|key| Key::of(key).derive(claims.sub.as_deref().unwrap_or_default()).text()))
+    }
+}
+
+/// The token in an `Authorization` header.
+fn bearer_token(credentials: &[u8]) -> Option<&str> {
+    let (scheme, token) = str::from_utf8(credentials).ok()?.split_once(' ')?;
+    if scheme.eq_ignore_ascii_case("bearer") { Some(token.trim()) } else { None }
 }
 
 /// The match that a `join` or a `watch` names, or else that its JWT does.

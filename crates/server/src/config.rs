@@ -1,5 +1,7 @@
 //! The server's settings. `config/server.toml` describes each one, and a test keeps its defaults true.
 
+mod placeholders;
+
 use std::{
     fmt,
     net::{IpAddr, SocketAddr},
@@ -22,6 +24,26 @@ pub struct Secret(pub String);
 impl fmt::Debug for Secret {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("<secret>")
+    }
+}
+
+/// One secret, or several while one is being rotated: a list, or a text with commas or spaces between them.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Secrets {
+    /// A text.
+    Text(Secret),
+    /// A list.
+    List(Vec<Secret>),
+}
+
+impl Secrets {
+    fn each(&self) -> impl Iterator<Item = &str> {
+        let texts = match self {
+            Self::Text(text) => std::slice::from_ref(text),
+            Self::List(texts) => texts,
+        };
+        texts.iter().flat_map(|text| text.0.split(',')).flat_map(str::split_whitespace)
     }
 }
 
@@ -49,15 +71,13 @@ pub enum LogFormat {
     Json,
 }
 
-/// Declares each setting once: its name, type and default, and for a number its range. The first group is also in
-/// [`Config`], which is closed, so a new setting goes in the second.
+/// Declares each setting once: its name, type and default, and for a number its range.
 macro_rules! settings {
-    (@all $($key:ident: $kind:ty = $default:expr $(, in $range:expr)?;)*) => {
+    ($($key:ident: $kind:ty = $default:expr $(, in $range:expr)?;)*) => {
         /// Every setting, under the name that it has in the file.
         #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
         #[serde(default, deny_unknown_fields)]
         #[expect(missing_docs, reason = "the annotated config file is their documentation")]
-        #[non_exhaustive]
         pub struct Settings {
             $(pub $key: $kind,)*
         }
@@ -79,40 +99,11 @@ macro_rules! settings {
             }
         }
     };
-    ({ $($key:ident: $kind:ty = $default:expr $(, in $range:expr)?;)* } { $($others:tt)* }) => {
-        settings!(@all $($key: $kind = $default $(, in $range)?;)* $($others)*);
-
-        /// The part of [`Settings`] that a program can write out in full.
-        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-        #[serde(default, deny_unknown_fields)]
-        #[expect(missing_docs, reason = "the annotated config file is their documentation")]
-        pub struct Config {
-            $(pub $key: $kind,)*
-        }
-
-        impl Default for Config {
-            fn default() -> Self {
-                Settings::default().into()
-            }
-        }
-
-        impl From<Settings> for Config {
-            fn from(settings: Settings) -> Self {
-                Self { $($key: settings.$key,)* }
-            }
-        }
-
-        impl From<Config> for Settings {
-            fn from(config: Config) -> Self {
-                Self { $($key: config.$key,)* ..Self::default() }
-            }
-        }
-    };
 }
 
 const DAY: u32 = 86_400;
 
-settings!({
+settings! {
     listen: SocketAddr = SocketAddr::from(([127, 0, 0, 1], 7878));
     data_dir: PathBuf = "paintwar-data".into();
     in_memory: bool = false;
@@ -124,9 +115,17 @@ settings!({
     log_level: String = "info".into();
 
     admin_token: Option<Secret> = None;
+    metrics_token: Option<Secret> = None;
     jwt_secret: Option<Secret> = None;
     jwt_public_key_file: Option<PathBuf> = None;
+    jwks_url: Option<Secret> = None;
     jwt_audience: Option<String> = None;
+    jwt_issuer: Option<String> = None;
+    jwt_name_claim: String = "name".into();
+    jwt_team_claim: String = "team".into();
+    one_seat_per_subject: bool = true;
+    results_webhook_url: Option<Secret> = None;
+    results_webhook_secret: Option<Secrets> = None;
     tls_certificate_file: Option<PathBuf> = None;
     tls_key_file: Option<PathBuf> = None;
     allowed_origins: Vec<String> = Vec::new();
@@ -142,6 +141,8 @@ settings!({
     max_queue_bytes: u32 = 262_144, in 1024..=1 << 28;
     max_matches: u32 = 5000, in 1..=1_000_000;
     max_tiles: u64 = 1 << 27, in 1..=1_u64 << 40;
+    max_share_percent: u32 = 10, in 1..=100;
+    max_journal_bytes: u64 = 64 << 20, in 4096..=1_u64 << 32;
     max_name_chars: u32 = 32, in 1..=256;
 
     header_seconds: u32 = 10, in 1..=DAY;
@@ -149,6 +150,9 @@ settings!({
     silence_seconds: u32 = 30, in 1..=DAY;
     seat_hold_seconds: u32 = 60, in 0..=DAY;
     lobby_hold_seconds: u32 = 3, in 0..=DAY;
+    keep_alive_seconds: u32 = 75, in 1..=DAY;
+    party_seconds: u32 = 30, in 1..=3600;
+    rematch_seconds: u32 = 30, in 1..=3600;
     idle_match_seconds: u32 = 600, in 1..=365 * DAY;
     drain_seconds: u32 = 180, in 0..=DAY;
     result_retention_hours: u32 = 720, in 1..=1_000_000;
@@ -159,20 +163,8 @@ settings!({
     public_url: Option<String> = None;
     lease_seconds: u32 = 3, in 1..=600;
     partition_seconds: u32 = 30, in 0..=DAY;
-} {
-    max_share_percent: u32 = 10, in 1..=100;
-    max_journal_bytes: u64 = 64 << 20, in 4096..=1_u64 << 32;
-    keep_alive_seconds: u32 = 75, in 1..=DAY;
-    party_seconds: u32 = 30, in 1..=3600;
-    rematch_seconds: u32 = 30, in 1..=3600;
-    jwks_url: Option<Secret> = None;
-    jwt_issuer: Option<String> = None;
-    jwt_name_claim: String = "name".into();
-    jwt_team_claim: String = "team".into();
-    one_seat_per_subject: bool = false;
-    results_webhook_url: Option<Secret> = None;
-    results_webhook_secret: Option<Secret> = None;
-});
+    allow_lossy_valkey: bool = false;
+}
 
 impl Settings {
     pub(crate) fn is_in_cluster(&self) -> bool {
@@ -189,10 +181,17 @@ impl Settings {
         self.jwt_secret.is_some() || self.jwt_public_key_file.is_some() || self.jwks_url.is_some()
     }
 
-    /// The bytes that the webhook's secret stands for.
-    pub(crate) fn webhook_key(&self) -> Option<Vec<u8>> {
-        let text = self.results_webhook_secret.as_ref()?.0.trim();
-        BASE64_STANDARD.decode(text.strip_prefix("whsec_").unwrap_or(text)).ok().filter(|key| key.len() >= 16)
+    /// The bytes that each of the webhook's secrets stands for, if all of them are sound.
+    pub(crate) fn webhook_keys(&self) -> Option<Vec<Vec<u8>>> {
+        let mut keys = Vec::new();
+        for secret in self.results_webhook_secret.as_ref()?.each() {
+            let key = BASE64_STANDARD.decode(secret.strip_prefix("whsec_").unwrap_or(secret)).ok()?;
+            if key.len() < 16 {
+                return None;
+            }
+            keys.push(key);
+        }
+        if keys.is_empty() { None } else { Some(keys) }
     }
 }
 
@@ -209,6 +208,28 @@ fn is_loopback(host: &str) -> bool {
         || host.trim_matches(['[', ']']).parse().is_ok_and(|it: IpAddr| it.is_loopback())
 }
 
+fn is_path(key: &str) -> bool {
+    key.ends_with("_dir") || key.ends_with("_file")
+}
+
+/// The message does not repeat the value, in case it is a real secret after all.
+fn check_not_a_placeholder(place: &str, key: &str, value: &Value) -> Result<(), Error> {
+    if let Value::Array(entries) = value {
+        return entries.iter().try_for_each(|entry| check_not_a_placeholder(place, key, entry));
+    }
+    let Some(text) = value.as_str() else { return Ok(()) };
+    let has_parts = is_path(key) || key.ends_with("_url") || key == "cluster";
+    let is_placeholder = if has_parts { placeholders::is_in_path(text) } else { placeholders::is_in_text(text) };
+    if is_placeholder && KEYS.contains(&key) {
+        return Err(Error::Config(format!(
+            "{place}: `{key}` looks as if a shell should expand it, but nothing has. Write the value out, or have your \
+             shell put it in the environment variable PAINTWAR_{}",
+            key.to_uppercase()
+        )));
+    }
+    Ok(())
+}
+
 /// Builds [`Settings`] from the defaults and then from each source in turn, later over earlier.
 #[derive(Default)]
 pub struct ConfigBuilder(Table);
@@ -223,8 +244,9 @@ impl ConfigBuilder {
                 Error::Config(format!("{}: {}", place(error.span().map_or(0, |span| span.start)), error.message()))
             })?;
         for (key, mut value) in entries {
-            if let (Value::String(text), true) =
-                (&mut value, key.get_ref().ends_with("_dir") || key.get_ref().ends_with("_file"))
+            check_not_a_placeholder(&place(key.span().start), key.get_ref(), &value)?;
+            if let Value::String(text) = &mut value
+                && is_path(key.get_ref())
             {
                 *text = path.with_file_name("").join(&text).to_string_lossy().into();
             }
@@ -246,6 +268,7 @@ impl ConfigBuilder {
 
     /// Takes one setting as text. A list is separated by commas. `place` names where it came from.
     pub fn set(&mut self, place: &str, key: &str, text: &str) -> Result<(), Error> {
+        check_not_a_placeholder(place, key, &text.into())?;
         let items = text.split(',').map(str::trim).filter(|item| !item.is_empty());
         let (plain, list) = (Value::from(text), Value::Array(items.map(Value::from).collect()));
         let is_list =
@@ -272,7 +295,7 @@ impl ConfigBuilder {
                     problem = out_of_range;
                     break;
                 }
-                Err(_) if ["admin_token", "cluster"].contains(&key) || key.ends_with("_secret") => {
+                Err(_) if key == "cluster" || key.ends_with("_token") || key.ends_with("_secret") => {
                     problem = "it must be text".into()
                 }
                 Err(error) => problem = error.message().into(),
@@ -281,16 +304,12 @@ impl ConfigBuilder {
         Err(Error::Config(format!("{place}: `{key}`: {problem}")))
     }
 
-    /// The part of [`Self::settings`] that a [`Config`] has.
-    pub fn build(self) -> Result<Config, Error> {
-        self.settings().map(Config::from)
-    }
-
     /// The settings, once they are known to make sense together.
     pub fn settings(self) -> Result<Settings, Error> {
         let mut config: Settings = self.0.try_into().map_err(|error| Error::Config(error.message().into()))?;
         // One that was read from a file often ends in a line break, which no header can carry.
         config.admin_token = config.admin_token.map(|token| Secret(token.0.trim().into()));
+        config.metrics_token = config.metrics_token.map(|token| Secret(token.0.trim().into()));
         let has_jwt_key = config.needs_jwt();
         let key_sources =
             [config.jwt_secret.is_some(), config.jwt_public_key_file.is_some(), config.jwks_url.is_some()];
@@ -308,6 +327,14 @@ impl ConfigBuilder {
                 "`admin_token` needs at least 16 characters, all of them printable ASCII",
             ),
             (
+                config.metrics_token.as_ref().is_some_and(|token| !is_usable_token(&token.0)),
+                "`metrics_token` needs at least 16 characters, all of them printable ASCII",
+            ),
+            (
+                config.metrics_token.is_some() && config.metrics_token == config.admin_token,
+                "`metrics_token` must differ from `admin_token`, or it would open everything",
+            ),
+            (
                 config.jwt_secret.as_ref().is_some_and(|secret| secret.0.len() < 32),
                 "`jwt_secret` needs at least 32 characters",
             ),
@@ -320,10 +347,7 @@ impl ConfigBuilder {
                 "`jwks_url` is like https://HOST/PATH; plain http is for loopback only",
             ),
             (config.jwks_url.is_some() && config.jwt_issuer.is_none(), "`jwks_url` needs `jwt_issuer`"),
-            (
-                !has_jwt_key && (config.jwt_issuer.is_some() || config.one_seat_per_subject),
-                "`jwt_issuer` and `one_seat_per_subject` need a JWT key",
-            ),
+            (!has_jwt_key && config.jwt_issuer.is_some(), "`jwt_issuer` needs a JWT key"),
             (
                 config.results_webhook_url.as_ref().is_some_and(|url| !is_web_url(url, |_| true)),
                 "`results_webhook_url` is like https://HOST/PATH, with no user or password",
@@ -333,8 +357,8 @@ impl ConfigBuilder {
                 "`results_webhook_url` and `results_webhook_secret` go together",
             ),
             (
-                config.results_webhook_secret.is_some() && config.webhook_key().is_none(),
-                "`results_webhook_secret` is whsec_ and at least 16 bytes in base64; `openssl rand -base64 32` makes some",
+                config.results_webhook_secret.is_some() && config.webhook_keys().is_none(),
+                "each `results_webhook_secret` is whsec_ and 24 to 64 bytes in base64; `openssl rand -base64 32` makes some",
             ),
             (has_jwt_key != config.jwt_audience.is_some(), "`jwt_audience` and a JWT key go together"),
             (
@@ -371,7 +395,7 @@ mod tests {
 
     fn refusal(build: impl FnOnce(&mut ConfigBuilder) -> Result<(), Error>) -> String {
         let mut builder = ConfigBuilder::default();
-        build(&mut builder).and_then(|()| builder.build()).unwrap_err().to_string()
+        build(&mut builder).and_then(|()| builder.settings()).unwrap_err().to_string()
     }
 
     #[test]
@@ -388,7 +412,7 @@ mod tests {
         ];
         builder.environment(variables.iter().map(|&(name, value)| (name.into(), value.into()))).unwrap();
         builder.set("--set", "max_name_chars", "40").unwrap();
-        let config = builder.build().unwrap();
+        let config = builder.settings().unwrap();
         assert_eq!((config.max_matches, config.max_tiles, config.max_name_chars), (1, 20, 40));
         assert_eq!(config.presets_dir.unwrap(), Path::new("etc/modes"));
         assert_eq!((config.trusted_proxies.len(), config.admin_token.unwrap().0.len()), (2, 16));
@@ -408,6 +432,20 @@ mod tests {
         let variable = refusal(|builder| builder.environment([("PAINTWAR_PAGE".into(), "maybe".into())].into_iter()));
         assert!(variable.starts_with("PAINTWAR_PAGE: `page`: "), "{variable}");
         assert!(refusal(|builder| builder.set("--cluster", "cluster", "redis://h")).contains("admin_token"));
+    }
+
+    #[test]
+    fn a_value_that_a_shell_should_have_expanded_is_refused_with_its_variable() {
+        for (line, variable) in [
+            ("admin_token = '${GAME_ADMIN_TOKEN}'", "PAINTWAR_ADMIN_TOKEN"),
+            ("jwt_secret = '${A_NAME_OF_MORE_THAN_32_CHARACTERS}'", "PAINTWAR_JWT_SECRET"),
+            ("results_webhook_secret = ['$OLD', '$NEW']", "PAINTWAR_RESULTS_WEBHOOK_SECRET"),
+            ("data_dir = '~/paintwar'", "PAINTWAR_DATA_DIR"),
+        ] {
+            let message = refusal(|builder| builder.file(Path::new("etc/p.toml"), line));
+            assert!(message.starts_with("etc/p.toml, line 1: ") && message.ends_with(variable), "{message}");
+        }
+        assert!(refusal(|builder| builder.set("--data-dir", "data_dir", "~/x")).contains("shell"));
     }
 
     #[test]

@@ -194,10 +194,6 @@ impl Driver {
         }
     }
 
-    pub fn is_banned(&self, subject: &str) -> bool {
-        lock(&self.banned).contains(subject)
-    }
-
     async fn give_up_on(&self, id: &str, error: &Error) -> Refusal {
         if matches!(error, Error::Newer { .. }) {
             error!(id, %error, "a match is left for a later release");

@@ -12,10 +12,7 @@ use paintwar_store::NoteKind;
 use tokio::time::{sleep, timeout};
 use tracing::{info, warn};
 
-use crate::{
-    admission::Keys,
-    transport::{app::App, peers::Peers},
-};
+use crate::{admission::Keys, peers::Peers, transport::app::App};
 
 const INTERVAL: Duration = Duration::from_secs(20);
 /// While there are no keys at all, nobody can join.

@@ -15,19 +15,22 @@ mod node;
 mod outbox;
 mod ownership;
 mod pace;
+mod peers;
 mod replays;
 mod retention;
 mod signals;
 #[cfg(test)]
 mod simulation;
 mod startup;
+mod tls;
 mod transport;
+mod turns;
 mod webhook;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use config::{Config, ConfigBuilder, LogFormat, Network, Secret, Settings};
-pub use startup::{back_up, run, serve, serve_blocking};
+pub use config::{ConfigBuilder, LogFormat, Network, Secret, Secrets, Settings};
+pub use startup::{back_up, serve};
 
 /// Why the server did not start.
 #[derive(Debug, thiserror::Error)]

@@ -1,5 +1,6 @@
 //! Which match, on which node: finding one by its id, listing them, making one, and choosing one for a visit.
 
+mod one_seat;
 mod parties;
 mod placing;
 mod presets;
@@ -21,18 +22,20 @@ use paintwar_match::{
     stored::{decode_result, decode_setup, decode_summary},
 };
 use paintwar_protocol::http::{Clock, MatchInfo, MatchPage, ResultPage};
-use paintwar_store::{Directory, Found};
+use paintwar_store::{Directory, Found, Store};
 pub use parties::Member;
 use parties::Parties;
 use presets::Presets;
 use tokio::time::{Instant, sleep};
 use tracing::error;
-pub use visit::{Destination, Party, Payer, Placement, Proof, Visit};
+pub use visit::{Destination, Party, Payer, Placement, Proof, Rematch, Visit};
 
 use crate::{
     Settings,
     driver::{Driver, Handle, Holding, Opened, refusal_for},
+    peers::Peers,
     replays::Replays,
+    turns::Turns,
 };
 
 /// How long a request waits for a match that is between owners, and how often it looks.
@@ -49,6 +52,10 @@ pub struct Matchmaker {
     settings: Arc<Settings>,
     /// Held from the last look for a seat to the opening of a lobby, so that joins that race do not each open one.
     lobby_opening: Mutex<()>,
+    holder_turns: Turns,
+    /// The way to the other nodes, and the token that they take.
+    peers: Arc<dyn Peers>,
+    admin_token: String,
 }
 
 /// Gives out keys that cannot be told from random ones.
@@ -80,17 +87,20 @@ pub struct Naming {
     pub expected: Vec<Expected>,
     /// How long its lobby waits, if not as its preset says.
     pub lobby_seconds: Option<u32>,
+    /// Whether to refuse its players a rematch.
+    pub forbids_rematch: bool,
 }
 
 impl Naming {
     pub fn new(source: Key, is_private: bool) -> Self {
-        Self { source, is_private, request: None, expected: Vec::new(), lobby_seconds: None }
+        Self { source, is_private, request: None, expected: Vec::new(), lobby_seconds: None, forbids_rematch: false }
     }
 
     fn apply(self, tick_rate: u32, make: impl FnOnce(String) -> Setup) -> Setup {
         let (id, code) = self.source.id_and_code(self.is_private);
         let mut setup = make(id);
         (setup.code, setup.request, setup.expected) = (code, self.request, self.expected);
+        setup.allows_rematch &= !self.forbids_rematch;
         setup.lobby_ticks = self.lobby_seconds.map_or(setup.lobby_ticks, |seconds| seconds * tick_rate);
         setup
     }
@@ -98,7 +108,14 @@ impl Naming {
 
 impl Matchmaker {
     /// All of its ids, seeds and tokens follow from `root`.
-    pub fn new(settings: Arc<Settings>, driver: Arc<Driver>, directory: Arc<dyn Directory>, root: Key) -> Self {
+    pub fn new(
+        settings: Arc<Settings>,
+        driver: Arc<Driver>,
+        directory: Arc<dyn Directory>,
+        peers: Arc<dyn Peers>,
+        admin_token: String,
+        root: Key,
+    ) -> Self {
         Self {
             replays: Replays::new(driver.services.store.clone()),
             presets: Presets::new(driver.services.store.clone()),
@@ -108,7 +125,14 @@ impl Matchmaker {
             keys: KeySource { root, count: AtomicU64::new(0) },
             settings,
             lobby_opening: Mutex::default(),
+            holder_turns: Turns::default(),
+            peers,
+            admin_token,
         }
+    }
+
+    fn store(&self) -> &dyn Store {
+        &*self.driver.services.store
     }
 
     pub fn random_naming(&self, is_private: bool) -> Naming {

@@ -62,7 +62,9 @@ metrics! {
     jwks_failures: Counter = Counter::default(), "Fetches of `jwks_url` that gave no keys";
     webhook_deliveries: Counter = Counter::default(), "Results that the webhook has taken";
     webhook_failures: Counter = Counter::default(), "Posts to the webhook that failed";
-    webhook_pending: Gauge = Gauge::default(), "Results that this node is trying to post, up to 64";
+    webhook_pending: Gauge = Gauge::default(), "Results that wait to be posted, on the node that posts them";
+    webhook_set_aside: Gauge = Gauge::default(), "Results that the webhook did not take in three days";
+    webhook_stopped: Gauge = Gauge::default(), "1 while nothing is posted, because the webhook has answered 410";
     reload_failures: Counter = Counter::default(), "Reloads that were refused";
 }
 

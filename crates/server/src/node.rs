@@ -22,9 +22,10 @@ use crate::{
     metrics::Metrics,
     ownership::Ownership,
     pace::Pace,
+    peers::Peers,
     retention,
-    transport::{app::App, peers::Peers},
-    webhook::Webhook,
+    transport::app::App,
+    webhook,
 };
 
 /// How long a stop waits for matches to be written, and then for sockets to close. Together they stay inside the
@@ -39,7 +40,7 @@ const NOTES_POLL: Duration = Duration::from_millis(500);
 pub struct Surroundings {
     pub store: Arc<dyn Store>,
     pub directory: Arc<dyn Directory>,
-    pub peers: Box<dyn Peers>,
+    pub peers: Arc<dyn Peers>,
     /// The way to `jwks_url` and the webhook.
     pub backend: Arc<dyn Peers>,
     pub admin_token: String,
@@ -60,10 +61,21 @@ impl Node {
         let Surroundings { store, directory, peers, backend, admin_token, root_key, pace } = around;
         let (settings, metrics, clock) = (Arc::new(settings), Arc::new(Metrics::new()), Clock::start());
         let driver = Driver::new(&settings, store.clone(), metrics.clone(), clock, pace);
+        let unusable = |error| Error::Runtime(format!("the store cannot be used: {error}"));
+        // Before any match runs, so that no result is taken for history.
+        let webhook = webhook::start(&settings, store.clone(), backend.clone(), metrics.clone());
         let app = Arc::new(App {
+            deliveries: webhook.await.map_err(unusable)?,
             admin_key: Key::of(&admin_token),
-            admission: Admission::new(settings.clone(), Verifier::new(&settings)?, admin_token, driver.clone()),
-            matchmaker: Matchmaker::new(settings.clone(), driver.clone(), directory.clone(), root_key),
+            admission: Admission::new(settings.clone(), Verifier::new(&settings)?, admin_token.clone(), driver.clone()),
+            matchmaker: Matchmaker::new(
+                settings.clone(),
+                driver.clone(),
+                directory.clone(),
+                peers.clone(),
+                admin_token,
+                root_key,
+            ),
             settings: settings.clone(),
             clock,
             metrics,
@@ -73,11 +85,6 @@ impl Node {
         });
         app.matchmaker.presets.set_own(presets);
         let ownership = Ownership::new(&settings, driver, directory);
-        let unusable = |error| Error::Runtime(format!("the store cannot be used: {error}"));
-        // Before any match runs, so that no result is taken for history.
-        Webhook::start(settings.clone(), store.clone(), backend.clone(), app.metrics.clone())
-            .await
-            .map_err(unusable)?;
         ownership.start().await.map_err(unusable)?;
         take_up_notes(&app).await;
         let follower = app.clone();
@@ -105,9 +112,15 @@ impl Node {
         let unwritten = timeout(WRITE_PATIENCE, driver.stop(farewell)).await;
         self.lease.abort();
         app.stopping.send_replace(true);
+        let last_posts = async {
+            if let Some(deliveries) = &app.deliveries {
+                deliveries.stop().await;
+            }
+        };
         // The pause lets answers that are already made reach their HTTP clients.
-        let closing =
-            async { tokio::join!(self.ownership.retire(), app.stopping.closed(), sleep(Duration::from_millis(100))) };
+        let closing = async {
+            tokio::join!(self.ownership.retire(), app.stopping.closed(), last_posts, sleep(Duration::from_millis(100)))
+        };
         let _ = timeout(CLOSE_PATIENCE, closing).await;
         let count = match unwritten {
             Ok(0) => return Ok(()),

@@ -146,7 +146,7 @@ fn replay_all(store: &Memory) -> (BTreeMap<String, Game>, BTreeMap<String, Match
     let (mut games, mut results) = (BTreeMap::new(), BTreeMap::new());
     for (_, result) in store.results("", usize::MAX).now_or_never().unwrap().unwrap() {
         let result = decode_result(&result).unwrap();
-        let segments = store.segments(&result.summary.id).now_or_never().unwrap().unwrap();
+        let segments = paintwar_store::all_segments(store, &result.summary.id).now_or_never().unwrap().unwrap();
         let replay = Replay::from_records(join_segments(&segments).unwrap()).unwrap();
         let mut playback = replay.play(Engine::Reference).unwrap();
         while playback.advance().unwrap() {}

@@ -3,20 +3,22 @@
 use std::{path::Path, pin::pin, sync::Arc, time::Duration};
 
 use paintwar_game::{Preset, RULES_VERSION};
-use paintwar_store::{Directory, Memory, Sqlite, Store, Valkey};
+use paintwar_store::{Directory, Memory, Safety, Sqlite, Store, Valkey};
 use tokio::{sync::watch, time::sleep};
 use tokio_rustls::TlsAcceptor;
 use tracing::{error, info, warn};
 
 use crate::{
-    Asset, Config, Error, Settings,
+    Asset, Error, Settings,
     admission::{MAX_REFUSED_CONNECTIONS, Verifier},
     data_dir::{ADMIN_TOKEN_FILE, kept_admin_token, make_directory, random_key},
     node::{Node, Surroundings},
     off_the_runtime,
     pace::Pace,
+    peers::HttpPeers,
     signals::{Signal, Signals},
-    transport::{app::App, http::router, listener, peers::HttpPeers, tls},
+    tls,
+    transport::{app::App, http::router, listener},
 };
 
 /// File handles for the store, the listener and other nodes.
@@ -24,24 +26,10 @@ const SPARE_FILES: u64 = 256;
 
 type Reread = Arc<dyn Fn() -> Result<(Settings, Vec<Preset>), Error> + Send + Sync>;
 
-/// [`serve`], with the settings that are not in a [`Config`] at their defaults.
-pub async fn run(config: Config, presets: Vec<Preset>, page: &'static [Asset]) -> Result<(), Error> {
-    let same = (Settings::from(config), presets);
-    serve(same.0.clone(), same.1.clone(), page, move || Ok(same.clone())).await
-}
-
 /// Serves until SIGINT or SIGTERM. On SIGHUP it calls `reread`, and takes the presets, JWT key and certificate from that.
-pub async fn serve(
-    settings: Settings,
-    presets: Vec<Preset>,
-    page: &'static [Asset],
-    reread: impl Fn() -> Result<(Settings, Vec<Preset>), Error> + Send + Sync + 'static,
-) -> Result<(), Error> {
-    serve_at(Arc::default(), settings, presets, page, Arc::new(reread)).await
-}
-
-/// [`serve`] on a runtime of its own, whose threads wake less often under load, and so use less CPU.
-pub fn serve_blocking(
+///
+/// It makes a runtime of its own, whose threads wake less often under load, and so use less CPU.
+pub fn serve(
     settings: Settings,
     presets: Vec<Preset>,
     page: &'static [Asset],
@@ -66,13 +54,13 @@ async fn serve_at(
     let mut signals = Signals::new().map_err(|error| Error::Runtime(format!("signals cannot be caught: {error}")))?;
     raise_file_limit(&settings);
     let tls = watch::Sender::new(tls::acceptor(&settings)?);
-    let (store, directory) = open_store(&settings)?;
+    let (store, directory) = open_store(&settings).await?;
     let admin_token =
         settings.admin_token.clone().map_or_else(|| kept_admin_token(&settings.data_dir), |token| Ok(token.0))?;
     let unusable = |error| Error::Runtime(format!("cannot listen on {}: {error}", settings.listen));
     let socket = listener::bind(settings.listen).map_err(unusable)?;
     let address = socket.local_addr().map_err(unusable)?;
-    let (peers, backend) = (Box::new(HttpPeers::new(&settings)), Arc::new(HttpPeers::for_backend()));
+    let (peers, backend) = (Arc::new(HttpPeers::new(&settings)), Arc::new(HttpPeers::for_backend()));
     let node = Node::start(
         settings,
         presets,
@@ -131,10 +119,11 @@ async fn reload(app: &App, tls: &watch::Sender<Option<TlsAcceptor>>, reread: Rer
 
 type Stores = (Arc<dyn Store>, Arc<dyn Directory>);
 
-fn open_store(settings: &Settings) -> Result<Stores, Error> {
+async fn open_store(settings: &Settings) -> Result<Stores, Error> {
     if let Some(url) = &settings.cluster {
         let valkey = Valkey::new(&url.0, &settings.cluster_prefix, &random_key().text()[..12], RULES_VERSION);
         let valkey = Arc::new(valkey.map_err(|error| Error::Config(format!("`cluster`: {error}")))?);
+        check_valkey(&valkey, settings).await?;
         return Ok((valkey.clone(), valkey));
     }
     // A lone node has no others to find, so its directory stays empty.
@@ -144,6 +133,21 @@ fn open_store(settings: &Settings) -> Result<Stores, Error> {
     }
     make_directory(&settings.data_dir)?;
     Ok((Arc::new(Sqlite::open(&settings.data_dir).map_err(|error| Error::Runtime(error.to_string()))?), directory))
+}
+
+/// A node promises that nothing it has answered is lost, so it does not serve on a Valkey that forgets.
+async fn check_valkey(valkey: &Valkey, settings: &Settings) -> Result<(), Error> {
+    match valkey.safety().await.map_err(|error| Error::Runtime(format!("the store cannot be used: {error}")))? {
+        Safety::Safe => {}
+        Safety::Unknown(hidden) => warn!("Valkey does not show {hidden}; make sure that it keeps its data"),
+        Safety::Unsafe(cause) if settings.allow_lossy_valkey => warn!("Valkey can lose matches, since {cause}"),
+        Safety::Unsafe(cause) => {
+            return Err(Error::Config(format!(
+                "`cluster`: that Valkey can lose matches, since {cause}. For a trial, set `allow_lossy_valkey`"
+            )));
+        }
+    }
+    Ok(())
 }
 
 /// Copies a data directory, which a server may be using, to a new one that a server can start from.

@@ -4,6 +4,4 @@ pub mod app;
 mod client_timer;
 pub mod http;
 pub mod listener;
-pub mod peers;
 pub mod session;
-pub mod tls;

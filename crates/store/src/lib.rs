@@ -3,21 +3,25 @@
 //! A match is some metadata, numbered segments of its journal, its latest checkpoint, and in the end its result. A
 //! store looks inside none of them, but for the subjects in a result, which it indexes.
 
+mod deliveries;
 mod directory;
 mod memory;
 mod notes;
 mod sqlite;
 mod valkey;
 
+use std::time::Duration;
+
+pub use deliveries::{Delivery, DeliveryList, DeliveryTurn, NextTry};
 pub use directory::{Beat, Directory, NodeStatus, OpenLobby, Peer};
 use futures_util::future::BoxFuture;
 pub use memory::Memory;
-pub use notes::{DeliveryTurn, NoteKind, Notes};
+pub use notes::{NoteKind, Notes};
 pub use sqlite::Sqlite;
-pub use valkey::Valkey;
+pub use valkey::{Safety, Valkey};
 
 /// The latest version of the stores' layout, and of the metadata, segments and checkpoints in them.
-pub const FORMAT_VERSION: u16 = 2;
+pub const FORMAT_VERSION: u16 = 3;
 
 /// Why a store did not do what was asked.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -73,30 +77,17 @@ pub struct Write {
     pub listing: Option<Listing>,
     /// The result, which finishes the match, and its time in seconds since 1970.
     pub result: Option<(String, u64)>,
-}
-
-/// A [`Write`], with the versions that a node needs to take its match over.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct VersionedWrite {
-    /// What is written.
-    pub write: Write,
-    /// The lowest format version that reads the match.
+    /// The format version that a node needs to take the match over.
     pub format_version: u16,
     /// The rules version that the match began with.
     pub rules_version: u16,
 }
 
-impl VersionedWrite {
-    /// A write of a match of these versions.
-    pub fn new(write: Write, format_version: u16, rules_version: u16) -> Self {
-        Self { write, format_version, rules_version }
-    }
-
+impl Write {
     /// Takes out a checkpoint that is to be written a piece at a time, which the first format does not allow.
     fn take_large_checkpoint(&mut self) -> Option<Vec<u8>> {
         let is_large = |checkpoint: &&mut Vec<u8>| self.format_version > 1 && checkpoint.len() > PIECE_BYTES;
-        self.write.checkpoint.as_mut().filter(is_large).map(std::mem::take)
+        self.checkpoint.as_mut().filter(is_large).map(std::mem::take)
     }
 }
 
@@ -157,11 +148,6 @@ pub trait Store: Send + Sync {
     /// Answers once the write is durable.
     fn write(&self, write: Write) -> Answer<'static, ()>;
 
-    /// The same, for a store that other nodes may read.
-    fn write_versioned(&self, write: VersionedWrite) -> Answer<'static, ()> {
-        self.write(write.write)
-    }
-
     /// The unfinished matches that are this node's, whether it is running them or has yet to [claim](Store::claim) them.
     fn owned(&self) -> Answer<'_, Vec<String>>;
 
@@ -169,9 +155,7 @@ pub trait Store: Send + Sync {
     fn claim(&self, id: &str) -> Answer<'_, Option<Claimed>>;
 
     /// Lets another node have a match that this one has stopped running.
-    fn release(&self, _id: &str, _epoch: u64) -> Answer<'_, ()> {
-        Box::pin(async { Ok(()) })
-    }
+    fn release(&self, id: &str, epoch: u64) -> Answer<'_, ()>;
 
     /// Keeps a match that cannot be loaded from being tried again. Nothing of it is deleted.
     fn set_aside(&self, id: &str, reason: &str) -> Answer<'_, ()>;
@@ -179,75 +163,57 @@ pub trait Store: Send + Sync {
     /// Looks a match up.
     fn find(&self, id: &str) -> Answer<'_, Option<Found>>;
 
-    /// All of a match's segments. There are none once its replay has expired.
-    fn segments(&self, id: &str) -> Answer<'_, Vec<Vec<u8>>>;
-
-    /// A match's segments from this number on: one at least, and about a megabyte at most. There are none past the last.
-    fn segments_from(&self, id: &str, first: u32) -> Answer<'_, Vec<Vec<u8>>> {
-        let all = self.segments(id);
-        Box::pin(async move { Ok(all.await?.into_iter().skip(first as usize).collect()) })
-    }
+    /// A match's segments from this number on: one at least, and about a megabyte at most. There are none past the
+    /// last, and none once the replay has expired.
+    fn segments_from(&self, id: &str, first: u32) -> Answer<'_, Vec<Vec<u8>>>;
 
     /// About how many bytes a match's segments have, without reading them. It is 0 only if there are none.
-    fn journal_size(&self, id: &str) -> Answer<'_, u64> {
-        let all = self.segments(id);
-        Box::pin(async { Ok(all.await?.iter().map(|segment| segment.len() as u64).sum()) })
-    }
+    fn journal_size(&self, id: &str) -> Answer<'_, u64>;
 
     /// The results stored after a cursor, oldest first, each with its own cursor. The empty cursor is the start. A result
     /// that is damaged is given as empty.
     fn results(&self, after: &str, limit: usize) -> Answer<'_, Vec<(String, String)>>;
 
     /// The same, of the matches in which a subject played.
-    fn results_of(&self, _subject: &str, _after: &str, _limit: usize) -> Answer<'_, Vec<(String, String)>> {
-        unsupported()
-    }
+    fn results_of(&self, subject: &str, after: &str, limit: usize) -> Answer<'_, Vec<(String, String)>>;
 
-    /// If it is this node's turn to deliver results, the cursor up to which they have been.
-    fn take_delivery_turn(&self, _turn: DeliveryTurn) -> Answer<'_, Option<String>> {
-        unsupported()
-    }
+    /// If it is this node's turn to deliver results: queues the new ones, and gives those that are due, oldest first.
+    fn take_delivery_turn(&self, turn: DeliveryTurn) -> Answer<'_, Option<Vec<Delivery>>>;
 
-    /// Remembers the match in which a subject last took a seat, for as long as that may last. The empty id forgets it.
-    fn set_last_match(&self, _subject: &str, _id: &str) -> Answer<'_, ()> {
-        unsupported()
-    }
+    /// Writes how a delivery stands, whether or not it was in the queue. Answers once that is durable.
+    fn settle_delivery(&self, delivery: Delivery, next: NextTry) -> Answer<'_, ()>;
 
-    /// What [`Store::set_last_match`] was last given.
-    fn last_match(&self, _subject: &str) -> Answer<'_, Option<String>> {
-        unsupported()
-    }
+    /// A page of one list of deliveries, in order of id.
+    fn deliveries(&self, list: DeliveryList, after: &str, limit: usize) -> Answer<'_, Vec<Delivery>>;
+
+    /// The length of one list of deliveries.
+    fn count_deliveries(&self, list: DeliveryList) -> Answer<'_, u64>;
+
+    /// The only match in which a holder may have a seat. A holder is a subject, or a digest that stands for a person.
+    fn seat_of(&self, holder: &str) -> Answer<'_, Option<String>>;
+
+    /// Changes what [`Store::seat_of`] gives, if that is still `from`, and returns whether it was. The entry is kept
+    /// for `keep_for` at least, or until the match's result expires.
+    fn move_seat(&self, holder: &str, from: Option<&str>, to: Option<&str>, keep_for: Duration) -> Answer<'_, bool>;
 
     /// The notes of a kind, unless they are still at the version that is `known`.
-    fn notes(&self, _kind: NoteKind, _known: u64) -> Answer<'_, Option<Notes>> {
-        Box::pin(async { Ok(None) })
-    }
+    fn notes(&self, kind: NoteKind, known: u64) -> Answer<'_, Option<Notes>>;
 
     /// Writes a note, or with no text deletes it. Answers once that is durable.
-    fn set_note(&self, _kind: NoteKind, _key: &str, _text: Option<&str>) -> Answer<'_, ()> {
-        unsupported()
-    }
+    fn set_note(&self, kind: NoteKind, key: &str, text: Option<&str>) -> Answer<'_, ()>;
 
     /// Deletes some of the journals and results of matches that finished before these times. A journal goes with its
     /// result at the latest. Returns whether there may be more to delete.
     fn expire(&self, journals_before: u64, results_before: u64) -> Answer<'_, bool>;
 
     /// Takes one step of a migration that runs beside the store's use, and returns whether there are more.
-    fn migrate(&self) -> Answer<'_, bool> {
-        Box::pin(async { Ok(false) })
-    }
+    fn migrate(&self) -> Answer<'_, bool>;
 
     /// Says that the writes to come are the last, and may use any space that was kept for them.
-    fn prepare_to_stop(&self) {}
+    fn prepare_to_stop(&self);
 
     /// Whether segments and checkpoints are kept at all.
-    fn keeps_journals(&self) -> bool {
-        true
-    }
-}
-
-fn unsupported<'a, T>() -> Answer<'a, T> {
-    Box::pin(async { Err(Error::Refused("this store does not keep that".into())) })
+    fn keeps_journals(&self) -> bool;
 }
 
 /// How many matches one call of [`Store::expire`] deals with, so that it never holds up writes for long.
@@ -289,11 +255,11 @@ fn numeric_cursor(cursor: &str) -> Result<i64, Error> {
     if cursor.is_empty() { Ok(0) } else { cursor.parse().map_err(|_| Error::BadCursor) }
 }
 
-/// For a store that reads by the page.
-async fn all_segments(store: &dyn Store, id: String) -> Result<Vec<Vec<u8>>, Error> {
+/// All of a match's segments, read a page at a time.
+pub async fn all_segments(store: &dyn Store, id: &str) -> Result<Vec<Vec<u8>>, Error> {
     let mut segments = Vec::new();
     loop {
-        let page = store.segments_from(&id, segments.len() as u32).await?;
+        let page = store.segments_from(id, segments.len() as u32).await?;
         if page.is_empty() {
             return Ok(segments);
         }

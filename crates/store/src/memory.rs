@@ -7,8 +7,8 @@ use std::{
 };
 
 use crate::{
-    Answer, Claimed, DeliveryTurn, Error, Found, Head, Listing, NoteKind, Notes, Store, Write, notes::subjects_in,
-    numeric_cursor,
+    Answer, Claimed, Delivery, DeliveryList, DeliveryTurn, Error, Found, Head, Listing, NextTry, NoteKind, Notes,
+    Store, Write, notes::subjects_in, numeric_cursor,
 };
 
 /// The most results that are kept. The oldest goes first.
@@ -37,7 +37,10 @@ struct Extras {
     by_subject: BTreeSet<(String, i64, String)>,
     last_matches: BTreeMap<String, String>,
     notes: BTreeMap<NoteKind, (u64, BTreeMap<String, String>)>,
-    delivered: Option<String>,
+    /// The cursor of the last result that has joined the deliveries.
+    queued: Option<i64>,
+    /// By id, each with the time at which it is due, unless it is set aside.
+    deliveries: BTreeMap<String, (Delivery, Option<Duration>)>,
     /// The node that delivers, and until when.
     deliverer: (String, Duration),
 }
@@ -124,6 +127,7 @@ impl State {
     fn drop_oldest(&mut self) {
         let Some((cursor, _, id)) = self.finished.pop_front() else { return };
         let (stored, extras) = (self.matches.remove(&id).unwrap_or_default(), &mut self.extras);
+        extras.deliveries.remove(&id);
         for subject in subjects_in(stored.result.as_bytes()) {
             extras.by_subject.remove(&(subject, cursor, id.clone()));
         }
@@ -132,6 +136,11 @@ impl State {
                 extras.last_matches.remove(&subject);
             }
         }
+    }
+
+    fn deliveries(&self, list: DeliveryList) -> impl Iterator<Item = &Delivery> {
+        let all = self.extras.deliveries.values();
+        all.filter(move |(_, due)| due.is_some() == (list == DeliveryList::Waiting)).map(|(delivery, _)| delivery)
     }
 
     fn give(&mut self, id: &str, node: &str) {
@@ -239,8 +248,18 @@ impl Store for Memory {
         })
     }
 
-    fn segments(&self, id: &str) -> Answer<'_, Vec<Vec<u8>>> {
-        self.answer(|state, _| Ok(state.matches.get(id).map(|stored| stored.segments.clone()).unwrap_or_default()))
+    fn segments_from(&self, id: &str, first: u32) -> Answer<'_, Vec<Vec<u8>>> {
+        self.answer(|state, _| {
+            let segments = state.matches.get(id).into_iter().flat_map(|stored| &stored.segments);
+            Ok(segments.skip(first as usize).take(crate::PAGE_SEGMENTS).cloned().collect())
+        })
+    }
+
+    fn journal_size(&self, id: &str) -> Answer<'_, u64> {
+        self.answer(|state, _| {
+            let segments = state.matches.get(id).into_iter().flat_map(|stored| &stored.segments);
+            Ok(segments.map(|segment| segment.len() as u64).sum())
+        })
     }
 
     fn results(&self, after: &str, limit: usize) -> Answer<'_, Vec<(String, String)>> {
@@ -259,32 +278,61 @@ impl Store for Memory {
         })
     }
 
-    fn take_delivery_turn(&self, turn: DeliveryTurn) -> Answer<'_, Option<String>> {
-        self.answer(|State { extras, last_cursor, .. }, now| {
-            let start = || if turn.skips_history { last_cursor.to_string() } else { String::new() };
-            let (cursor, is_mine) = (extras.delivered.get_or_insert_with(start), extras.deliverer.0 == self.node);
-            if !is_mine && extras.deliverer.1 > now {
+    fn take_delivery_turn(&self, turn: DeliveryTurn) -> Answer<'_, Option<Vec<Delivery>>> {
+        self.answer(|State { extras, last_cursor, finished, .. }, now| {
+            let queued = extras.queued.get_or_insert(if turn.skips_history { *last_cursor } else { 0 });
+            if extras.deliverer.0 != self.node && extras.deliverer.1 > now {
                 return Ok(None);
             }
             extras.deliverer = (self.node.clone(), now + turn.lease);
-            turn.delivered.filter(|_| is_mine).into_iter().for_each(|delivered| *cursor = delivered);
-            Ok(Some(cursor.clone()))
+            for (.., id) in finished.iter().rev().take_while(|(cursor, ..)| cursor > queued) {
+                let delivery = Delivery { id: id.clone(), ..Delivery::default() };
+                extras.deliveries.insert(id.clone(), (delivery, Some(now)));
+            }
+            *queued = *last_cursor;
+            let mut due: Vec<_> = extras.deliveries.values().filter(|(_, at)| at.is_some_and(|at| at <= now)).collect();
+            due.sort_by_key(|(_, at)| *at);
+            Ok(Some(due.into_iter().take(turn.limit).map(|(delivery, _)| delivery.clone()).collect()))
         })
     }
 
-    fn set_last_match(&self, subject: &str, id: &str) -> Answer<'_, ()> {
-        self.answer(|state, _| {
-            state.extras.last_matches.remove(subject);
-            if let Some(stored) = state.matches.get_mut(id) {
-                stored.subjects.insert(subject.into());
-                state.extras.last_matches.insert(subject.into(), id.into());
-            }
+    fn settle_delivery(&self, delivery: Delivery, next: NextTry) -> Answer<'_, ()> {
+        self.answer(|State { extras, .. }, now| {
+            match next {
+                NextTry::Done => extras.deliveries.remove(&delivery.id),
+                NextTry::After(wait) => extras.deliveries.insert(delivery.id.clone(), (delivery, Some(now + wait))),
+                NextTry::SetAside => extras.deliveries.insert(delivery.id.clone(), (delivery, None)),
+            };
             Ok(())
         })
     }
 
-    fn last_match(&self, subject: &str) -> Answer<'_, Option<String>> {
-        self.answer(|state, _| Ok(state.extras.last_matches.get(subject).cloned()))
+    fn deliveries(&self, list: DeliveryList, after: &str, limit: usize) -> Answer<'_, Vec<Delivery>> {
+        self.answer(|state, _| Ok(state.deliveries(list).filter(|it| *it.id > *after).take(limit).cloned().collect()))
+    }
+
+    fn count_deliveries(&self, list: DeliveryList) -> Answer<'_, u64> {
+        self.answer(|state, _| Ok(state.deliveries(list).count() as u64))
+    }
+
+    fn seat_of(&self, holder: &str) -> Answer<'_, Option<String>> {
+        self.answer(|state, _| Ok(state.extras.last_matches.get(holder).cloned()))
+    }
+
+    fn move_seat(&self, holder: &str, from: Option<&str>, to: Option<&str>, _: Duration) -> Answer<'_, bool> {
+        self.answer(|state, _| {
+            if state.extras.last_matches.get(holder).map(String::as_str) != from {
+                return Ok(false);
+            }
+            state.extras.last_matches.remove(holder);
+            if let Some(id) = to
+                && let Some(stored) = state.matches.get_mut(id)
+            {
+                stored.subjects.insert(holder.into());
+                state.extras.last_matches.insert(holder.into(), id.into());
+            }
+            Ok(true)
+        })
     }
 
     fn notes(&self, kind: NoteKind, known: u64) -> Answer<'_, Option<Notes>> {
@@ -315,6 +363,12 @@ impl Store for Memory {
             Ok(false)
         })
     }
+
+    fn migrate(&self) -> Answer<'_, bool> {
+        self.answer(|_, _| Ok(false))
+    }
+
+    fn prepare_to_stop(&self) {}
 
     fn keeps_journals(&self) -> bool {
         self.keeps_journals

@@ -10,6 +10,8 @@ pub enum NoteKind {
     Preset,
     /// The last good keys from a JWKS URL.
     Keys,
+    /// A webhook that has answered 410, and is sent nothing more.
+    Webhook,
 }
 
 impl NoteKind {
@@ -18,6 +20,7 @@ impl NoteKind {
             Self::Ban => "ban",
             Self::Preset => "preset",
             Self::Keys => "keys",
+            Self::Webhook => "webhook",
         }
     }
 }
@@ -30,25 +33,6 @@ pub struct Notes {
     pub version: u64,
     /// Keys and their texts.
     pub entries: Vec<(String, String)>,
-}
-
-/// A node's request to be, or to stay, the one that delivers results.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct DeliveryTurn {
-    /// The cursor up to which all have been delivered, if that has moved.
-    pub delivered: Option<String>,
-    /// Whether, if none has ever been delivered, to pass over the results that are there.
-    pub skips_history: bool,
-    /// How long the turn lasts.
-    pub lease: std::time::Duration,
-}
-
-impl DeliveryTurn {
-    /// A request that reports no progress.
-    pub fn new(lease: std::time::Duration) -> Self {
-        Self { delivered: None, skips_history: false, lease }
-    }
 }
 
 /// The subjects in a result: `players[].subject`. It is all that a store reads of one.

@@ -1,5 +1,6 @@
 //! The embedded store. One thread makes all changes, and reads have their own connection.
 
+mod deliveries;
 mod files;
 mod queries;
 mod writer;
@@ -9,6 +10,7 @@ use std::{
     fs::File,
     path::{Path, PathBuf},
     sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::Duration,
 };
 
 use rusqlite::Connection;
@@ -16,7 +18,7 @@ use tokio::sync::Semaphore;
 use writer::{Writer, stopped, unavailable};
 
 use crate::{
-    Answer, Claimed, DeliveryTurn, Error, FORMAT_VERSION, Found, NoteKind, Notes, PIECE_BYTES, Store, VersionedWrite,
+    Answer, Claimed, Delivery, DeliveryList, DeliveryTurn, Error, Found, NextTry, NoteKind, Notes, PIECE_BYTES, Store,
     Write, numeric_cursor,
 };
 
@@ -85,12 +87,8 @@ impl Sqlite {
 }
 
 impl Store for Sqlite {
-    fn write(&self, write: Write) -> Answer<'static, ()> {
-        self.write_versioned(VersionedWrite::new(write, FORMAT_VERSION, 0))
-    }
-
-    fn write_versioned(&self, mut versioned: VersionedWrite) -> Answer<'static, ()> {
-        let (large, write) = (versioned.take_large_checkpoint(), versioned.write);
+    fn write(&self, mut write: Write) -> Answer<'static, ()> {
+        let large = write.take_large_checkpoint();
         let (id, upload) = (write.id.clone(), (write.epoch << 32 | write.serial) as i64);
         let (writer, turn, claims) = (self.writer.clone(), self.piece_turn.clone(), self.unwritten_claims.clone());
         let (named_upload, is_urgent) = (large.is_some().then_some(upload), write.is_urgent || large.is_some());
@@ -137,6 +135,11 @@ impl Store for Sqlite {
         })
     }
 
+    fn release(&self, _id: &str, _epoch: u64) -> Answer<'_, ()> {
+        // A lone node has nobody to pass a match to.
+        Box::pin(async { Ok(()) })
+    }
+
     fn set_aside(&self, id: &str, reason: &str) -> Answer<'_, ()> {
         let (id, reason) = (id.to_owned(), reason.to_owned());
         self.writer.change(0, true, move |db| queries::set_aside(db, &id, &reason))
@@ -145,10 +148,6 @@ impl Store for Sqlite {
     fn find(&self, id: &str) -> Answer<'_, Option<Found>> {
         let id = id.to_owned();
         self.read(move |db| queries::find(db, &id))
-    }
-
-    fn segments(&self, id: &str) -> Answer<'_, Vec<Vec<u8>>> {
-        Box::pin(crate::all_segments(self, id.into()))
     }
 
     fn segments_from(&self, id: &str, first: u32) -> Answer<'_, Vec<Vec<u8>>> {
@@ -177,26 +176,37 @@ impl Store for Sqlite {
         })
     }
 
-    fn take_delivery_turn(&self, turn: DeliveryTurn) -> Answer<'_, Option<String>> {
-        let stored = || self.read(|db| queries::counter(db, "delivered"));
+    fn take_delivery_turn(&self, turn: DeliveryTurn) -> Answer<'_, Option<Vec<Delivery>>> {
         Box::pin(async move {
-            if turn.delivered.is_some() || stored().await?.is_none() {
-                let cursor = turn.delivered.as_deref().or((!turn.skips_history).then_some(""));
-                let cursor = cursor.map(numeric_cursor).transpose()?;
-                self.writer.change(0, turn.skips_history, move |db| queries::set_delivered(db, cursor)).await?;
+            if self.read(deliveries::has_new_results).await? {
+                let queue = move |db: &Connection| deliveries::queue_new_results(db, turn.skips_history);
+                self.writer.change(0, turn.skips_history, queue).await?;
             }
-            Ok(stored().await?.map(|cursor| cursor.to_string()))
+            self.read(move |db| deliveries::due(db, turn.limit)).await.map(Some)
         })
     }
 
-    fn set_last_match(&self, subject: &str, id: &str) -> Answer<'_, ()> {
-        let (subject, id) = (subject.to_owned(), id.to_owned());
-        self.writer.change(0, true, move |db| queries::set_last_match(db, &subject, &id))
+    fn settle_delivery(&self, delivery: Delivery, next: NextTry) -> Answer<'_, ()> {
+        self.writer.change(0, false, move |db| deliveries::settle(db, &delivery, next))
     }
 
-    fn last_match(&self, subject: &str) -> Answer<'_, Option<String>> {
-        let subject = subject.to_owned();
-        self.read(move |db| queries::last_match(db, &subject))
+    fn deliveries(&self, list: DeliveryList, after: &str, limit: usize) -> Answer<'_, Vec<Delivery>> {
+        let after = after.to_owned();
+        self.read(move |db| deliveries::page(db, list, &after, limit))
+    }
+
+    fn count_deliveries(&self, list: DeliveryList) -> Answer<'_, u64> {
+        self.read(move |db| deliveries::count(db, list))
+    }
+
+    fn seat_of(&self, holder: &str) -> Answer<'_, Option<String>> {
+        let holder = holder.to_owned();
+        self.read(move |db| queries::seat_of(db, &holder))
+    }
+
+    fn move_seat(&self, holder: &str, from: Option<&str>, to: Option<&str>, _: Duration) -> Answer<'_, bool> {
+        let (holder, from, to) = (holder.to_owned(), from.map(str::to_owned), to.map(str::to_owned));
+        self.writer.change(0, true, move |db| queries::move_seat(db, &holder, from.as_deref(), to.as_deref()))
     }
 
     fn notes(&self, kind: NoteKind, known: u64) -> Answer<'_, Option<Notes>> {
@@ -220,6 +230,15 @@ impl Store for Sqlite {
             }
             Ok(has_more)
         })
+    }
+
+    fn migrate(&self) -> Answer<'_, bool> {
+        // The whole migration ran when the database was opened.
+        Box::pin(async { Ok(false) })
+    }
+
+    fn keeps_journals(&self) -> bool {
+        true
     }
 
     fn prepare_to_stop(&self) {

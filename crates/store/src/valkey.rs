@@ -2,19 +2,21 @@
 
 mod directory;
 mod link;
+mod safety;
 
 use std::{
-    sync::{Arc, LazyLock, atomic::AtomicU64},
+    sync::{Arc, LazyLock},
     time::Duration,
 };
 
 use link::{Lane, Link};
 use redis::{FromRedisValue, Script, ToRedisArgs};
+pub use safety::Safety;
 use tokio::time::timeout;
 
 use crate::{
-    Answer, Claimed, DeliveryTurn, EXPIRY_BATCH, Error, FORMAT_VERSION, Found, NoteKind, Notes, PAGE_BYTES,
-    PAGE_SEGMENTS, PIECE_BYTES, Store, VersionedWrite, Write,
+    Answer, Claimed, Delivery, DeliveryList, DeliveryTurn, EXPIRY_BATCH, Error, FORMAT_VERSION, Found, NextTry,
+    NoteKind, Notes, PAGE_BYTES, PAGE_SEGMENTS, PIECE_BYTES, Store, Write, deliveries::QUEUEING_BATCH,
 };
 
 /// A Valkey that is full refuses the script outright unless its first line says otherwise. Only what makes a new
@@ -38,7 +40,6 @@ struct Inner {
     prefix: String,
     node: String,
     rules_version: u16,
-    holders: AtomicU64,
 }
 
 impl Valkey {
@@ -48,7 +49,23 @@ impl Valkey {
         let unknown = "it is not a redis:// or rediss:// URL, nor like redis+sentinel://HOST:PORT,HOST:PORT/NAME";
         let link = Link::new(url).ok_or_else(|| Error::Refused(unknown.into()))?;
         let (prefix, node) = (format!("{prefix}:"), node.into());
-        Ok(Self(Arc::new(Inner { link, prefix, node, rules_version, holders: AtomicU64::new(0) })))
+        Ok(Self(Arc::new(Inner { link, prefix, node, rules_version })))
+    }
+
+    /// Asks the server whether it keeps what it is given.
+    pub async fn safety(&self) -> Result<Safety, Error> {
+        let ask = async {
+            let (_, mut connection) = self.0.link.connect(Lane::Usual).await.map_err(unavailable)?;
+            match redis::cmd("INFO").query_async::<String>(&mut connection).await {
+                Ok(info) => Ok(Safety::from_info(&info)),
+                // The server has answered, but will not run that command.
+                Err(error) if error.code().is_some_and(|code| matches!(code, "ERR" | "NOPERM")) => {
+                    Ok(Safety::Unknown("its `maxmemory-policy`, or whether it has `appendonly` or a replica"))
+                }
+                Err(error) => Err(unavailable(error)),
+            }
+        };
+        timeout(TIMEOUT, ask).await.map_err(|_| late())?
     }
 
     fn call<T: FromRedisValue + Send>(&self, operation: &str, arguments: impl ToRedisArgs) -> Answer<'static, T> {
@@ -77,7 +94,6 @@ impl Valkey {
         let (lane, patience) =
             (if bytes >= PIECE_BYTES { Lane::Bulk } else { lane }, TIMEOUT + TIME_A_BYTE * bytes as u32);
         Box::pin(async move {
-            let late = || Error::Unavailable("Valkey did not answer in time".into());
             let connected = timeout(TIMEOUT, this.link.connect(lane)).await.map_err(|_| late())?;
             let (number, mut connection) = connected.map_err(unavailable)?;
             let mut invocation = script.prepare_invoke();
@@ -101,6 +117,21 @@ fn unavailable(error: redis::RedisError) -> Error {
     Error::Unavailable(format!("Valkey: {error}"))
 }
 
+fn late() -> Error {
+    Error::Unavailable("Valkey did not answer in time".into())
+}
+
+/// A delivery is stored as its attempts, its seconds of waiting and its cause, with spaces between. A new one has none.
+fn read_deliveries(pairs: Vec<(String, String)>) -> Vec<Delivery> {
+    let read = |(id, text): (String, String)| {
+        let mut fields = text.splitn(3, ' ');
+        let attempts = fields.next().and_then(|field| field.parse().ok()).unwrap_or(0);
+        let waited_seconds = fields.next().and_then(|field| field.parse().ok()).unwrap_or(0);
+        Delivery { id, attempts, waited_seconds, cause: fields.next().unwrap_or_default().into() }
+    };
+    pairs.into_iter().map(read).collect()
+}
+
 /// Stored text, which is empty if it is damaged.
 fn text(bytes: Vec<u8>) -> String {
     String::from_utf8(bytes).unwrap_or_default()
@@ -121,13 +152,8 @@ fn checked_cursor(cursor: &str) -> Result<Option<String>, Error> {
 }
 
 impl Store for Valkey {
-    fn write(&self, write: Write) -> Answer<'static, ()> {
-        self.write_versioned(VersionedWrite::new(write, 1, self.0.rules_version))
-    }
-
-    fn write_versioned(&self, mut versioned: VersionedWrite) -> Answer<'static, ()> {
-        let large = versioned.take_large_checkpoint();
-        let (this, VersionedWrite { write, format_version, rules_version }) = (self.clone(), versioned);
+    fn write(&self, mut write: Write) -> Answer<'static, ()> {
+        let (this, large) = (self.clone(), write.take_large_checkpoint());
         let script: &Script = if write.is_new { &SCRIPT_UNLESS_FULL } else { &SCRIPT };
         let (listing, (result, finished_at)) = (write.listing.unwrap_or_default(), write.result.unwrap_or_default());
         let (checkpoint, meta) = (write.checkpoint.unwrap_or_default(), write.meta.unwrap_or_default());
@@ -140,7 +166,7 @@ impl Store for Valkey {
             "write",
             (
                 (&id, epoch, serial, write.is_new, write.number, write.segment),
-                (checkpoint, pieces, meta, format_version, rules_version),
+                (checkpoint, pieces, meta, write.format_version, write.rules_version),
                 (listing.summary, listing.is_public, listing.preset, listing.open_seats, full_teams),
                 (result, finished_at),
             ),
@@ -206,10 +232,6 @@ impl Store for Valkey {
         })
     }
 
-    fn segments(&self, id: &str) -> Answer<'_, Vec<Vec<u8>>> {
-        Box::pin(crate::all_segments(self, id.into()))
-    }
-
     fn segments_from(&self, id: &str, first: u32) -> Answer<'_, Vec<Vec<u8>>> {
         self.call_on(Lane::Bulk, "segments_from", (id, first, PAGE_BYTES, PAGE_SEGMENTS))
     }
@@ -238,17 +260,38 @@ impl Store for Valkey {
         })
     }
 
-    fn take_delivery_turn(&self, turn: DeliveryTurn) -> Answer<'_, Option<String>> {
-        let DeliveryTurn { delivered, skips_history, lease } = turn;
-        self.call("take_delivery_turn", (delivered.unwrap_or_default(), skips_history, lease.as_millis() as u64))
+    fn take_delivery_turn(&self, turn: DeliveryTurn) -> Answer<'_, Option<Vec<Delivery>>> {
+        let arguments = (turn.skips_history, turn.lease.as_millis() as u64, QUEUEING_BATCH, turn.limit);
+        let answer = self.call::<Option<_>>("take_delivery_turn", arguments);
+        Box::pin(async { Ok(answer.await?.map(read_deliveries)) })
     }
 
-    fn set_last_match(&self, subject: &str, id: &str) -> Answer<'_, ()> {
-        self.call("set_last_match", (subject, id))
+    fn settle_delivery(&self, delivery: Delivery, next: NextTry) -> Answer<'_, ()> {
+        let Delivery { id, attempts, waited_seconds, cause } = delivery;
+        let (list, wait) = match next {
+            NextTry::Done => ("", Duration::ZERO),
+            NextTry::After(wait) => (DeliveryList::Waiting.name(), wait),
+            NextTry::SetAside => (DeliveryList::SetAside.name(), Duration::ZERO),
+        };
+        let text = format!("{attempts} {waited_seconds} {cause}");
+        self.call("settle_delivery", (id, list, text, wait.as_millis() as u64))
     }
 
-    fn last_match(&self, subject: &str) -> Answer<'_, Option<String>> {
-        self.call("last_match", subject)
+    fn deliveries(&self, list: DeliveryList, after: &str, limit: usize) -> Answer<'_, Vec<Delivery>> {
+        let answer = self.call("deliveries", (list.name(), after, limit));
+        Box::pin(async { Ok(read_deliveries(answer.await?)) })
+    }
+
+    fn count_deliveries(&self, list: DeliveryList) -> Answer<'_, u64> {
+        self.call("count_deliveries", list.name())
+    }
+
+    fn seat_of(&self, holder: &str) -> Answer<'_, Option<String>> {
+        self.call("seat_of", holder)
+    }
+
+    fn move_seat(&self, holder: &str, from: Option<&str>, to: Option<&str>, keep_for: Duration) -> Answer<'_, bool> {
+        self.call("move_seat", (holder, from.unwrap_or_default(), to.unwrap_or_default(), keep_for.as_secs()))
     }
 
     fn notes(&self, kind: NoteKind, known: u64) -> Answer<'_, Option<Notes>> {
@@ -267,5 +310,11 @@ impl Store for Valkey {
 
     fn migrate(&self) -> Answer<'_, bool> {
         self.call_on(Lane::Bulk, "migrate", FORMAT_VERSION)
+    }
+
+    fn prepare_to_stop(&self) {}
+
+    fn keeps_journals(&self) -> bool {
+        true
     }
 }

@@ -146,7 +146,10 @@ fn wiping_a_small_team_and_moving_a_base_cost_little_on_a_large_board() {
 fn players_who_share_a_cut_are_each_credited_in_full() {
     let credits = |territory: &mut Territory, edits: &[ShapedEdit]| -> Vec<_> {
         let credits = &territory.step_shaped(edits).unwrap().credits;
-        credits.iter().map(|credit| (credit.player, credit.painted, credit.cut.values().sum::<u32>(), credit.restored)).collect()
+        credits
+            .iter()
+            .map(|credit| (credit.player, credit.painted, credit.cut.values().sum::<u32>(), credit.restored))
+            .collect()
     };
     for grace in [0, 9] {
         let mut board = board(9, 3);

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Hosting, State};
 use crate::{
-    Body, Credit, Direction, Effect, EndReason, Gear, Life, Parts, Phase, Player, PlayerId, Ranking, Rules, Skill, Standing,
-    Traits, parts::things::Field,
+    Body, Credit, Direction, Effect, EndReason, Gear, Life, Parts, Phase, Player, PlayerId, Ranking, Rules, Skill,
+    Standing, Traits, parts::things::Field,
 };
 
 /// Declares a stored type with the fields of another, and the conversions both ways. The patterns name every field,

@@ -2,8 +2,9 @@
 
 use paintwar_game::{Command, Phase, PlayerId};
 use paintwar_protocol::Welcome;
+use paintwar_territory::Team;
 
-use super::{Match, Stage, Waiter, connections::removed};
+use super::{Match, Stage, Waiter};
 use crate::{
     Answer, Attach, Closing, Code, ConnectionId, Newcomer, Refusal, RequestId, Role,
     durability::{Owed, Status},
@@ -36,8 +37,8 @@ impl Match {
                         self.waiters.await_next_write(Waiter::Joining(player, arrival));
                     }
                 },
-                Role::Subject(subject) => {
-                    let own = self.seats.seated().find(|it| it.subject.as_ref() == Some(&subject)).map(|it| it.id);
+                Role::Holder(holder) => {
+                    let own = self.seats.of_holder(&holder);
                     match own.filter(|_| self.ending.is_none()) {
                         Some(player) => self.give_back(player, arrival, context),
                         None => self.deny_seat(request, Code::NotFound.because("the seat is gone")),
@@ -45,6 +46,9 @@ impl Match {
                 }
                 Role::Player(player) => match self.seats.get(player) {
                     Some(Seat::Taken(_) | Seat::Held { .. }) => self.welcome(arrival, Some(player), context),
+                    None if self.seats.removed().any(|person| person.id == player) => {
+                        self.deny_seat(request, Refusal::removed());
+                    }
                     Some(Seat::Joining) | None => self.deny_seat(request, Refusal::bad_token()),
                 },
                 Role::Host => {
@@ -74,9 +78,12 @@ impl Match {
         }
         let newcomers = party.iter_mut().filter_map(|(_, attach)| match &mut attach.role {
             Role::Newcomer(newcomer) => Some(newcomer),
-            Role::Player(_) | Role::Subject(_) | Role::Watcher | Role::Host => None,
+            Role::Player(_) | Role::Holder(_) | Role::Watcher | Role::Host => None,
         });
         let newcomers: Vec<_> = newcomers.filter(|newcomer| self.own_seat(newcomer).is_none()).collect();
+        for newcomer in &newcomers {
+            self.check_not_removed(newcomer)?;
+        }
         if !self.seats.can_list(newcomers.len()) {
             return Err(paintwar_game::Refusal::Full.into());
         }
@@ -89,9 +96,10 @@ impl Match {
 
     /// The seat that a second join returns to.
     fn own_seat(&self, newcomer: &Newcomer) -> Option<PlayerId> {
-        let by_subject = (newcomer.has_one_seat || self.setup.has_roster()) && newcomer.subject.is_some();
+        let by_subject = self.setup.has_roster() && newcomer.subject.is_some();
         let is_same = |person: &&Person| {
             by_subject && person.subject == newcomer.subject
+                || newcomer.holder.is_some() && person.holder() == newcomer.holder.as_deref()
                 || newcomer.former_seat.is_some() && person.former_seat == newcomer.former_seat
         };
         self.seats.seated().find(is_same).map(|person| person.id)
@@ -111,18 +119,44 @@ impl Match {
         self.waiters.await_next_write(Waiter::Denied(request, refusal));
     }
 
-    fn join(&mut self, newcomer: Newcomer) -> Result<PlayerId, Refusal> {
-        let team = seating::team_for(&newcomer, &self.setup, self.game(), &self.seats)?;
-        let Newcomer { name, subject, has_fixed_team, former_seat, .. } = newcomer;
+    fn check_not_removed(&self, newcomer: &Newcomer) -> Result<(), Refusal> {
+        for person in self.seats.removed() {
+            let is_same = newcomer.subject.is_some() && person.subject == newcomer.subject
+                || newcomer.holder.is_some() && person.holder() == newcomer.holder.as_deref()
+                || newcomer.former_seat.is_some() && person.former_seat == newcomer.former_seat;
+            if is_same {
+                return Err(Refusal::removed());
+            }
+        }
+        Ok(())
+    }
+
+    /// The team that a newcomer would be seated on, or `None` for whichever the game chooses.
+    pub(super) fn check_join(&self, newcomer: &Newcomer) -> Result<Option<Team>, Refusal> {
+        if self.own_seat(newcomer).is_some() {
+            return Ok(None);
+        }
+        self.check_not_removed(newcomer)?;
+        let team = seating::team_for(newcomer, &self.setup, self.game(), &self.seats)?;
         if self.durability.status() == Status::Failing {
             return Err(Code::StoreUnavailable.because("no seat can be given while the store is down; try again"));
         }
         if !self.seats.can_list(1) {
             return Err(paintwar_game::Refusal::Full.into());
         }
+        self.game().check_join(team)?;
+        Ok(team)
+    }
+
+    fn join(&mut self, newcomer: Newcomer) -> Result<PlayerId, Refusal> {
+        let team = self.check_join(&newcomer)?;
+        let Newcomer { name, subject, mut holder, has_fixed_team, former_seat, .. } = newcomer;
+        if holder == subject {
+            holder = None;
+        }
         self.apply(&Command::Join { name: name.clone(), team, bot: false })?;
         let (id, team) = self.game().players().last().map_or((0, 0), |player| (player.id, player.team));
-        self.seats.add(Person { id, team, name, subject, has_fixed_team, former_seat, ..Person::default() });
+        self.seats.add(Person { id, team, name, subject, holder, has_fixed_team, former_seat, ..Person::default() });
         self.durability.owe(Owed::Metadata);
         self.lobby.on_join(self.game()).map_or(Ok(()), |command| self.apply(&command))?;
         Ok(id)
@@ -136,7 +170,7 @@ impl Match {
         stored: Result<(), Refusal>,
         context: &mut Context,
     ) {
-        match stored.and_then(|()| self.seats.get(player).ok_or_else(removed)) {
+        match stored.and_then(|()| self.seats.get(player).ok_or_else(Refusal::removed)) {
             Ok(_) => self.welcome(arrival, Some(player), context),
             Err(refusal) => {
                 // Another connection of the same person may have been welcomed to it meanwhile.
@@ -156,6 +190,7 @@ impl Match {
             bot_level: (self.setup.has_leader() && self.game().phase() == Phase::Lobby)
                 .then(|| self.setup.bot_level.to_string()),
             expected: self.setup.expected.len() as u32,
+            no_rematch: !self.setup.allows_rematch,
             epoch: self.durability.epoch(),
             epoch_tick: self.epoch_tick,
             ..wire::welcome(&self.setup.id, self.game())

@@ -34,14 +34,18 @@ impl Match {
             return Err(Refusal::finished());
         }
         self.seats.get(player).ok_or_else(|| Code::NotFound.because("no person has that seat"))?;
-        self.vacate(player, Departure::Removed(removed()), context);
+        self.vacate(player, Departure::Removed(Refusal::removed()), context);
         Ok(())
     }
 
     pub(super) fn vacate(&mut self, player: PlayerId, departure: Departure, context: &mut Context) {
         if let Some(Seat::Taken(connection)) = self.seats.set(player, None) {
-            let why = if let Departure::Removed(why) = &departure { Some(why.clone()) } else { None };
-            self.feeds.close(connection, why.map_or(Closing::Done, Closing::Refused), context);
+            let closing = match &departure {
+                Departure::Quit | Departure::Dropped => Closing::Done,
+                Departure::Moved => Closing::Refused(Code::Replaced.because("this player has joined another match")),
+                Departure::Removed(why) => Closing::Refused(why.clone()),
+            };
+            self.feeds.close(connection, closing, context);
         }
         if self.apply(&Command::Leave { player }).is_err() {
             return;
@@ -51,10 +55,10 @@ impl Match {
         if !self.game().rules().is_hosted() {
             self.lobby.note_life(context.now);
         }
+        self.seats.mark_left(player, departure);
         if self.game().phase() == Phase::Lobby {
             self.seats.forget(player);
         } else {
-            self.seats.mark_left(player, departure);
             self.runner.seat_bots(self.setup.bots_per_team);
         }
         if let Some(command) = self.lobby.on_empty(self.game()).filter(|_| self.seats.count() == 0) {
@@ -138,7 +142,9 @@ impl Match {
             {
                 Err(Refusal::not_yours())
             }
-            ClientMessage::Edit { edits } => self.take_edits(connection, &EditBatch::new(edits.iter().map(|&edit| edit.into()).collect(), 0)),
+            ClientMessage::Edit { edits } => {
+                self.take_edits(connection, &EditBatch::new(edits.iter().map(|&edit| edit.into()).collect(), 0))
+            }
             ClientMessage::EditBatch(batch) => self.take_edits(connection, batch),
             ClientMessage::Finish(input) => self.finish(input, context),
             ClientMessage::Say(_) if self.setup.say_off => {
@@ -171,8 +177,4 @@ impl Match {
         }
         self.batches.take(from, batch, self.runner.game())?.map_or(Ok(()), |command| self.apply(&command))
     }
-}
-
-pub fn removed() -> Refusal {
-    Code::Removed.because("an admin, the host or the lobby's leader has removed this player")
 }

@@ -173,7 +173,7 @@ impl Match {
             result,
         };
         let (setup, seats, lobby) = (&self.setup, &self.seats, &self.lobby);
-        let meta = |bytes, game: &_| (encode_meta(setup, seats.people(), bytes), listing(setup, game, seats, lobby));
+        let meta = |bytes, game: &_| (encode_meta(setup, seats.everyone(), bytes), listing(setup, game, seats, lobby));
         self.durability.write(&mut self.runner, contents, meta, context);
         let (waiters, edit_seq) = (std::mem::take(&mut self.waiters.next), self.game().edit_seq());
         self.waiters.flight = Some(Flight { waiters, step, has_result, edit_seq });

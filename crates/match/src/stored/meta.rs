@@ -5,12 +5,15 @@ use paintwar_protocol::http::Clock;
 use serde::{Deserialize, Serialize};
 
 use super::{seal, unseal};
-use crate::{Expected, Guest, Key, Newcomer, Origin, Setup};
+use crate::{Code, Expected, Guest, Key, Newcomer, Origin, Refusal, Setup};
 
 #[derive(Serialize, Deserialize)]
-struct Meta<P> {
+struct Meta<P: Default> {
     setup: StoredSetup,
     people: P,
+    /// Those who were removed from the lobby. The result does not list them, but they must stay out.
+    #[serde(default)]
+    turned_away: P,
     #[serde(default)]
     journal_bytes: u64,
 }
@@ -25,6 +28,9 @@ pub struct Person {
     pub left: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub subject: Option<String>,
+    /// Their [`Newcomer::holder`], unless that is their subject.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub holder: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub left_because: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -37,6 +43,25 @@ pub struct Person {
     /// In a result: its own team's tiles that it cut off.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub team_damage: Option<u64>,
+}
+
+impl Person {
+    pub fn holder(&self) -> Option<&str> {
+        self.holder.as_deref().or(self.subject.as_deref())
+    }
+
+    pub fn was_removed(&self) -> bool {
+        self.left_because.as_deref() == Some("removed")
+    }
+}
+
+/// Everyone whom a match remembers.
+#[derive(Default)]
+pub struct People {
+    /// Those who are seated or have been in play, in order of id.
+    pub listed: Vec<Person>,
+    /// Those who were removed from the lobby.
+    pub turned_away: Vec<Person>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -83,6 +108,9 @@ struct StoredSetup {
     say_off: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     expected: Vec<StoredGuest>,
+    /// Format 2 has none.
+    #[serde(default)]
+    allows_rematch: Option<bool>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -120,7 +148,7 @@ impl From<StoredClock> for Clock {
     }
 }
 
-pub fn encode_meta(setup: &Setup, people: &[Person], journal_bytes: u64) -> Vec<u8> {
+pub fn encode_meta(setup: &Setup, people: &People, journal_bytes: u64) -> Vec<u8> {
     let Setup {
         id,
         key,
@@ -137,6 +165,7 @@ pub fn encode_meta(setup: &Setup, people: &[Person], journal_bytes: u64) -> Vec<
         request,
         say_off,
         expected,
+        allows_rematch,
     } = setup.clone();
     let origin = match origin {
         Origin::QuickJoin => StoredOrigin::QuickJoin,
@@ -161,12 +190,14 @@ pub fn encode_meta(setup: &Setup, people: &[Person], journal_bytes: u64) -> Vec<
         request,
         say_off,
         expected: expected.into_iter().map(Into::into).collect(),
+        allows_rematch: Some(allows_rematch),
     };
-    seal(rmp_serde::to_vec_named(&Meta { setup, people, journal_bytes }).expect("plain data is written to memory"))
+    let meta = Meta { setup, people: &people.listed[..], turned_away: &people.turned_away[..], journal_bytes };
+    seal(rmp_serde::to_vec_named(&meta).expect("plain data is written to memory"))
 }
 
-pub fn decode_meta(bytes: &[u8]) -> Result<(Setup, Vec<Person>, u64), Error> {
-    let Meta { setup, people, journal_bytes } = rmp_serde::from_slice(unseal(bytes, "the metadata")?)
+pub fn decode_meta(bytes: &[u8]) -> Result<(Setup, People, u64), Error> {
+    let Meta { setup, people, turned_away, journal_bytes } = rmp_serde::from_slice(unseal(bytes, "the metadata")?)
         .map_err(|error| Error::Invalid(format!("the metadata is damaged: {error}")))?;
     let StoredSetup {
         id,
@@ -184,7 +215,10 @@ pub fn decode_meta(bytes: &[u8]) -> Result<(Setup, Vec<Person>, u64), Error> {
         request,
         say_off,
         expected,
+        allows_rematch,
     } = setup;
+    let has_roster = matches!(expected.first(), Some(StoredGuest::Subject(..)));
+    let allows_rematch = allows_rematch.unwrap_or(preset.is_some() && !has_roster);
     let origin = match origin {
         StoredOrigin::QuickJoin => Origin::QuickJoin,
         StoredOrigin::Player => Origin::Player,
@@ -208,8 +242,9 @@ pub fn decode_meta(bytes: &[u8]) -> Result<(Setup, Vec<Person>, u64), Error> {
         request,
         say_off,
         expected: expected.into_iter().map(Into::into).collect(),
+        allows_rematch,
     };
-    Ok((setup, people, journal_bytes))
+    Ok((setup, People { listed: people, turned_away }, journal_bytes))
 }
 
 /// How a match was made, from its metadata.
@@ -217,14 +252,17 @@ pub fn decode_setup(meta: &[u8]) -> Result<Setup, Error> {
     Ok(decode_meta(meta)?.0)
 }
 
-/// Someone who had a seat in a finished match, as a newcomer to its rematch. One who was removed is none.
-pub fn returning_player(meta: &[u8], player: u32) -> Result<Option<Newcomer>, Error> {
-    let may_return = |person: &Person| person.id == player && person.left_because.as_deref() != Some("removed");
-    Ok(decode_meta(meta)?.1.into_iter().find(may_return).map(
-        |Person { name, team, subject, has_fixed_team, .. }| Newcomer {
-            has_fixed_team,
-            former_seat: Some(player),
-            ..Newcomer::new(name, Some(team), subject)
-        },
-    ))
+/// Someone who had a seat in a finished match, as a newcomer to its rematch.
+pub fn returning_player(meta: &[u8], player: u32) -> Result<Newcomer, Refusal> {
+    let (_, people, _) = decode_meta(meta).map_err(|error| Code::Damaged.because(error))?;
+    let mut everyone = people.listed.into_iter().chain(people.turned_away);
+    let person = everyone.find(|person| person.id == player).ok_or_else(Refusal::bad_token)?;
+    if person.was_removed() {
+        return Err(Refusal::removed());
+    }
+    Ok(Newcomer {
+        has_fixed_team: person.has_fixed_team,
+        former_seat: Some(player),
+        ..Newcomer::new(person.name, Some(person.team), person.subject)
+    })
 }

@@ -118,7 +118,7 @@ impl From<Person> for Participant {
         let figures = figures.map(|(painted, cut, restored, casts, connected_seconds)| Figures {
             painted,
             team_damage: team_damage.unwrap_or(0),
-cut,
+            cut,
             restored,
             casts,
             connected_seconds,
@@ -217,8 +217,8 @@ pub fn decode_result(text: &str) -> Result<MatchInfo, Error> {
         data,
         absent,
         records,
-    team_damage,
-} = from_json(text, "result")?;
+        team_damage,
+    } = from_json(text, "result")?;
     let scores = scores.into_iter().map(|StoredScore { team, score }| Score { team, score, delta: 0 }).collect();
     let (summary, standings, players) = (summary.into(), each(standings), each(players));
     let mut team_damage = team_damage.into_iter();

@@ -34,7 +34,7 @@ fn a_welcome_waits_for_the_store_and_a_failure_frees_the_seat() {
 
 #[test]
 fn a_seat_is_denied_only_by_the_match_s_owner() {
-    for (role, code) in [(Role::Player(2), Code::Unauthorized), (Role::Subject("bob".into()), Code::NotFound)] {
+    for (role, code) in [(Role::Player(2), Code::Unauthorized), (Role::Holder("bob".into()), Code::NotFound)] {
         let outcomes = [
             (Ok(()), Some(code)),
             (Err(WriteError::Unavailable), Some(Code::StoreUnavailable)),

@@ -87,6 +87,10 @@ impl Bans {
         Ok(Presence(self.clone(), connection))
     }
 
+    pub fn covers(&self, address: IpAddr, subject: Option<&String>) -> bool {
+        lock(&self.state).covers(address, subject)
+    }
+
     /// Takes up what has changed in the store, and ends the bans whose time is up, even if the store is away.
     pub async fn refresh(&self) -> Result<(), Refusal> {
         let (mut stored, store) = (self.stored.lock().await, &self.driver.services.store);

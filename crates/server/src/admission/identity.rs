@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use jsonwebtoken::{Validation, errors::ErrorKind};
-use paintwar_match::{Code, Refusal};
+use paintwar_match::{Code, Key, Refusal};
 use serde_json::Value;
 
 use super::{keys::Keys, names::fit_name};
@@ -19,6 +19,8 @@ pub struct Claims {
     pub name: Option<String>,
     pub match_id: Option<String>,
     pub team: Option<u16>,
+    /// A digest of what the token says, which stands for its bearer if it has no `sub`.
+    pub digest: Option<String>,
 }
 
 #[derive(Clone)]
@@ -73,6 +75,7 @@ impl Verifier {
             sub: sub.filter(|subject| !subject.is_empty()),
             name: text(claim(&all, jwt_name_claim)).and_then(|name| fit_name(&name, *max_name_chars)),
             match_id: plain("match")?,
+            digest: Some(Key::of(&all.to_string()).text()),
             team: team.map(|team| team.trim().trim_end_matches(".0").parse()).transpose().map_err(no_team)?,
         })
     }

@@ -6,7 +6,7 @@ use std::{
 };
 
 use paintwar_match::{Code, Refusal, Write, stored::encode_summary};
-use paintwar_store::{self as store, Answer, Error, Store, VersionedWrite};
+use paintwar_store::{self as store, Answer, Error, Store};
 use tokio::{sync::Semaphore, time::timeout};
 use tracing::error;
 
@@ -42,10 +42,21 @@ impl Services {
             open_seats: listing.open_seats,
             full_teams: listing.full_teams,
         });
-        let id = id.into();
-        let plain =
-            store::Write { id, epoch, serial, is_new, is_urgent, number, segment, checkpoint, meta, listing, result };
-        let answer = self.store.write_versioned(VersionedWrite::new(plain, write.format_version, write.rules_version));
+        let answer = self.store.write(store::Write {
+            id: id.into(),
+            epoch,
+            serial,
+            is_new,
+            is_urgent,
+            number,
+            segment,
+            checkpoint,
+            meta,
+            listing,
+            result,
+            format_version: write.format_version,
+            rules_version: write.rules_version,
+        });
         Box::pin(async move {
             let outcome = timeout(WRITE_TIMEOUT + TIME_A_BYTE * bytes as u32, answer).await;
             outcome.unwrap_or_else(|_| Err(Error::Unavailable("the write took too long".into())))

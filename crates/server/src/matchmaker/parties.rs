@@ -5,12 +5,16 @@ use std::{
     sync::{Arc, Mutex},
 };
 
+use futures_util::future::try_join_all;
 use paintwar_game::Preset;
 use paintwar_match::{Closing, Code, ConnectionId, Key, Origin, Refusal};
 use paintwar_protocol::Waiting;
 use tokio::sync::oneshot;
 
-use super::{Matchmaker, Party, Placement, Visit, placing::LOBBY_TRIES};
+use super::{
+    Matchmaker, Party, Placement, Visit,
+    placing::{LOBBY_TRIES, another_lobby_may_do},
+};
 use crate::{
     driver::{Handle, Load, Opened, refusal_for},
     lock,
@@ -50,8 +54,7 @@ impl Parties {
                 Code::BadRequest.because("the party's first member gave another `preset`, `party_size` or `private`")
             );
         }
-        let is_same =
-            |(other, _): &mut (Visit, _)| visit.sole_subject().is_some_and(|it| other.sole_subject() == Some(it));
+        let is_same = |(other, _): &mut (Visit, _)| visit.holder().is_some() && other.holder() == visit.holder();
         for (replaced, _) in members.extract_if(.., is_same) {
             replaced.outbox.close(Closing::Refused(Code::Replaced.because("a newer connection waits in its place")));
         }
@@ -105,14 +108,10 @@ impl Matchmaker {
         if let Some(all) = all {
             let (visits, senders): (Vec<_>, Vec<_>) = all.into_iter().unzip();
             let seated = self.seat_party(party, &preset, &visits).await;
-            let answer = async |((visit, sender), seat): ((&Visit, oneshot::Sender<Outcome>), Result<Handle, _>)| {
-                let outcome = seat.map(Placement::Here);
-                if let Ok(placement) = &outcome {
-                    self.note_seat(visit, placement).await;
-                }
-                let _ = sender.send(outcome);
-            };
-            futures_util::future::join_all(visits.iter().zip(senders).zip(seated).map(answer)).await;
+            for (sender, seat) in senders.into_iter().zip(seated) {
+                // A member who has just gone no longer listens, and its seat is held like any other.
+                let _ = sender.send(seat.map(Placement::Here));
+            }
         }
         Ok(Placement::Waiting(member))
     }
@@ -131,6 +130,7 @@ impl Matchmaker {
 
     async fn seat_party(&self, party: &Party, preset: &Arc<Preset>, visits: &[Visit]) -> Vec<Result<Handle, Refusal>> {
         let (mut tried, mut opened) = (Vec::new(), 0);
+        let _turn = self.holder_turns.take(visits.iter().filter_map(Visit::holder)).await;
         loop {
             let (handle, reservation) = match self.lobby_for(party, preset, &visits[visits.len() - 1], &tried) {
                 Ok((lobby, is_new)) => {
@@ -142,10 +142,11 @@ impl Matchmaker {
             let on_heard =
                 Box::new(move |seats_left| reservation.into_iter().for_each(|seats| seats.redeem(seats_left)));
             let members = visits.iter().map(|visit| (visit.attach.clone(), visit.outbox.clone())).collect();
-            let answers = handle.attach_party(members, on_heard).await;
-            let is_too_late = |answer: &Result<(), Refusal>| {
-                matches!(answer, Err(Refusal { code: Code::MatchFull | Code::WrongPhase | Code::Moving, .. }))
+            let answers = match try_join_all(visits.iter().map(|visit| self.claim_seat(visit, &handle))).await {
+                Ok(_) => handle.attach_party(members, on_heard).await,
+                Err(refusal) => vec![Err(refusal); visits.len()],
             };
+            let is_too_late = |answer: &Result<(), Refusal>| answer.as_ref().is_err_and(another_lobby_may_do);
             // A stranger can slip into a new lobby, but if a second has no room either, the party's teams cannot fit.
             if opened == 2 || !answers.iter().all(is_too_late) {
                 return answers.into_iter().map(|answer| answer.map(|()| handle.clone())).collect();

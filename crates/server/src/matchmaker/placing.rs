@@ -20,44 +20,13 @@ pub const LOBBY_TRIES: usize = 16;
 
 impl Matchmaker {
     pub async fn place(&self, visit: &Visit) -> Result<Placement, Refusal> {
-        let names_no_match = !matches!(visit.destination, Destination::Match { .. });
-        if let Some(subject) = visit.sole_subject().filter(|_| names_no_match)
-            && let Some(own_seat) = retry_while_moving(|| self.return_to_seat(subject, visit)).await?
+        let names_no_match = !matches!(visit.destination, Destination::Match { .. } | Destination::Rematch(_));
+        if names_no_match
+            && let Some(holder) = visit.holder()
+            && let Some(own_seat) = retry_while_moving(|| self.return_to_seat(holder, visit)).await?
         {
             return Ok(own_seat);
         }
-        let placement = self.find_seat(visit).await?;
-        self.note_seat(visit, &placement).await;
-        Ok(placement)
-    }
-
-    async fn return_to_seat(&self, subject: &str, visit: &Visit) -> Result<Option<Placement>, Refusal> {
-        let Some(id) = self.driver.services.store.last_match(subject).await.map_err(refusal_for)? else {
-            return Ok(None);
-        };
-        let entered = match self.locate(&id).await {
-            Ok(Location::Here(handle)) => visit.in_role(Role::Subject(subject.into())).enter(handle, None).await,
-            Ok(Location::Elsewhere(url)) => Ok(Placement::on_node(&url, None)),
-            Ok(Location::Finished(..)) => return Ok(None),
-            Err(refusal) => Err(refusal),
-        };
-        match entered {
-            // Or other nodes would keep sending the subject here.
-            Err(Refusal { code: Code::NotFound | Code::Damaged, .. }) => {
-                self.driver.services.store.set_last_match(subject, "").await.map(|()| None).map_err(refusal_for)
-            }
-            outcome => outcome.map(Some),
-        }
-    }
-
-    /// If the store fails this, the seat is still good, and only a second join would miss it.
-    pub(super) async fn note_seat(&self, visit: &Visit, placement: &Placement) {
-        if let (Some(subject), Placement::Here(handle)) = (visit.sole_subject(), placement) {
-            let _ = self.driver.services.store.set_last_match(subject, &handle.setup.id).await;
-        }
-    }
-
-    async fn find_seat(&self, visit: &Visit) -> Result<Placement, Refusal> {
         match &visit.destination {
             Destination::Match { id, proof } => {
                 let hides_absence = !matches!(proof, Proof::Code(_));
@@ -67,9 +36,7 @@ impl Matchmaker {
             }
             Destination::Lobby(name) => self.quick_join(&self.preset_for(name, visit)?, visit).await,
             Destination::Party(party) => self.gather(party, visit).await,
-            Destination::Rematch { id, player, token } => {
-                retry_while_moving(|| self.rematch(id, *player, token, visit)).await
-            }
+            Destination::Rematch(request) => retry_while_moving(|| self.rematch(request, visit)).await,
             Destination::Private(name) => {
                 let preset = self.preset_for(name, visit)?;
                 self.enter_opened(self.open_for(visit, &preset, Origin::Player), &preset, visit).await
@@ -83,7 +50,7 @@ impl Matchmaker {
             Location::Here(handle) => {
                 let setup = handle.setup.clone();
                 proof.check(&setup)?;
-                visit.enter(handle, None).await.map_err(|refusal| self.refusal_to_enter(&setup, visit, refusal))
+                self.enter(visit, handle, None).await.map_err(|refusal| self.refusal_to_enter(&setup, visit, refusal))
             }
             Location::Finished(setup, _) => {
                 proof.check(&setup)?;
@@ -147,8 +114,8 @@ impl Matchmaker {
                 }
             };
             tried.push(handle.setup.id.clone());
-            match visit.enter(handle, Some(reservation)).await {
-                Err(Refusal { code: Code::MatchFull | Code::WrongPhase | Code::Moving, .. }) => {}
+            match self.enter(visit, handle, Some(reservation)).await {
+                Err(refusal) if another_lobby_may_do(&refusal) => {}
                 outcome => return outcome,
             }
         };
@@ -192,7 +159,7 @@ impl Matchmaker {
         visit: &Visit,
     ) -> Result<Placement, Refusal> {
         match opened {
-            Ok((handle, reservation)) => visit.enter(handle, reservation).await,
+            Ok((handle, reservation)) => self.enter(visit, handle, reservation).await,
             Err(refusal) => Ok(Placement::on_node(&self.node_with_room(preset.size(), refusal).await?, None)),
         }
     }
@@ -206,6 +173,10 @@ impl Matchmaker {
         let fitting = peers.into_iter().filter(|peer| peer.room > 0 && peer.tiles >= Load::of_board(size).tiles);
         fitting.max_by_key(|peer| peer.room).map(|peer| peer.url).ok_or(refusal)
     }
+}
+
+pub fn another_lobby_may_do(refusal: &Refusal) -> bool {
+    matches!(refusal.code, Code::MatchFull | Code::WrongPhase | Code::Moving | Code::Removed)
 }
 
 fn team_of(visit: &Visit) -> Option<Team> {

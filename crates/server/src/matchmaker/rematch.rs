@@ -5,21 +5,16 @@ use paintwar_match::{Code, Expected, Guest, Origin, Refusal, Request, Role, Setu
 use paintwar_protocol::http::{MatchInfo, Participant};
 use paintwar_store::Found;
 
-use super::{Location, Matchmaker, Naming, Placement, Proof, Visit};
+use super::{Location, Matchmaker, Naming, Placement, Proof, Rematch, Visit};
 use crate::driver::refusal_for;
 
 /// How many times a rematch can be given up and asked for again.
 const MAX_TRIES: u32 = 8;
 
 impl Matchmaker {
-    pub(super) async fn rematch(
-        &self,
-        id: &str,
-        player: u32,
-        token: &str,
-        visit: &Visit,
-    ) -> Result<Placement, Refusal> {
-        let proof = Proof::Seat { player, token: token.into() };
+    pub(super) async fn rematch(&self, request: &Rematch, visit: &Visit) -> Result<Placement, Refusal> {
+        let Rematch { id, player, .. } = request;
+        let proof = Proof::Seat { player: *player, token: request.token.clone() };
         let (setup, result) = match self.locate(id).await {
             Err(Refusal { code: Code::NotFound, .. }) => return Err(Refusal::bad_token()),
             Err(refusal) => return Err(refusal),
@@ -40,12 +35,19 @@ impl Matchmaker {
             .preset
             .as_ref()
             .ok_or_else(|| Code::NotAllowed.because("only its host can make a hosted match again"))?;
-        let visit = &self.as_before(&setup, player, visit).await?;
+        if !setup.allows_rematch {
+            return Err(Code::NotAllowed.because("the game's backend made this match, and has allowed it no rematch"));
+        }
+        // A backend that asks for a rematch of its roster means its JWTs to be good for that too.
+        if request.is_bound_to_it && !setup.has_roster() {
+            return Err(Code::Unauthorized.because("the JWT is for that one match, and opens no other"));
+        }
+        let visit = &self.as_before(&setup, *player, visit).await?;
         for number in 0..MAX_TRIES {
             let mut naming = Naming::new(setup.key.derive(&format!("rematch {number}")), setup.code.is_some());
             let placement = match self.locate(&naming.source.id_and_code(naming.is_private).0).await {
                 Ok(Location::Elsewhere(url)) => Placement::on_node(&url, None),
-                Ok(Location::Here(handle)) => visit.enter(handle, None).await?,
+                Ok(Location::Here(handle)) => self.enter(visit, handle, None).await?,
                 Ok(Location::Finished(_, it)) if it.reason.as_deref() == Some(EndReason::Abandoned.name()) => continue,
                 Ok(Location::Finished(..)) => break,
                 Err(Refusal { code: Code::NotFound, .. }) => {
@@ -62,7 +64,6 @@ impl Matchmaker {
                 }
                 Err(refusal) => return Err(refusal),
             };
-            self.note_seat(visit, &placement).await;
             return Ok(placement);
         }
         Err(Code::WrongPhase.because("the rematch is over"))
@@ -72,11 +73,15 @@ impl Matchmaker {
     async fn as_before(&self, setup: &Setup, player: u32, visit: &Visit) -> Result<Visit, Refusal> {
         let found = self.driver.services.store.find(&setup.id).await.map_err(refusal_for)?;
         let Some(Found::Finished { meta, .. }) = found else { return Err(Refusal::bad_token()) };
-        let mut newcomer = returning_player(&meta, player).ok().flatten().ok_or_else(Refusal::bad_token)?;
-        if newcomer.subject.as_ref().is_some_and(|subject| self.driver.is_banned(subject)) {
-            return Err(Refusal::banned());
+        let Role::Newcomer(caller) = &visit.attach.role else { return Err(Refusal::bad_token()) };
+        let mut newcomer = returning_player(&meta, player)?;
+        if visit.is_signed_in {
+            if newcomer.subject.is_some() && newcomer.subject != caller.subject {
+                return Err(Code::Unauthorized.because("the JWT is not that of the player who had the seat"));
+            }
+            newcomer.subject = caller.subject.clone();
         }
-        newcomer.has_one_seat = self.settings.one_seat_per_subject;
+        newcomer.holder = caller.holder.clone();
         Ok(visit.in_role(Role::Newcomer(newcomer)))
     }
 }

@@ -27,6 +27,8 @@ pub struct Visit {
     pub outbox: Arc<Outbox>,
     pub destination: Destination,
     pub payer: Arc<dyn Payer>,
+    /// Whether it came with a JWT.
+    pub is_signed_in: bool,
 }
 
 #[derive(Clone)]
@@ -40,12 +42,17 @@ pub enum Destination {
     /// A new private match of a preset.
     Private(String),
     Party(Party),
-    /// The match that follows the one in which this token had a seat.
-    Rematch {
-        id: String,
-        player: u32,
-        token: String,
-    },
+    Rematch(Rematch),
+}
+
+/// Asks for the match that follows the one in which a token had a seat.
+#[derive(Clone)]
+pub struct Rematch {
+    pub id: String,
+    pub player: u32,
+    pub token: String,
+    /// Whether the JWT opens that one match alone.
+    pub is_bound_to_it: bool,
 }
 
 #[derive(Clone, PartialEq, Eq)]
@@ -90,10 +97,10 @@ impl Placement {
 }
 
 impl Visit {
-    /// The subject, if it is to have no second seat.
-    pub fn sole_subject(&self) -> Option<&str> {
+    /// Who this is, if it wants a seat and is to have no second one.
+    pub fn holder(&self) -> Option<&str> {
         let Role::Newcomer(newcomer) = &self.attach.role else { return None };
-        newcomer.subject.as_deref().filter(|_| newcomer.has_one_seat)
+        newcomer.holder.as_deref()
     }
 
     /// The same connection, as someone else.

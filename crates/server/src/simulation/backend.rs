@@ -13,7 +13,7 @@ use axum::{
 use futures_util::future::BoxFuture;
 use paintwar_protocol::http::MatchInfo;
 
-use crate::transport::peers::{Peers, Undelivered};
+use crate::peers::{Peers, Undelivered};
 
 #[derive(Default)]
 pub struct Inbox {

@@ -116,7 +116,7 @@ fn a_quick_join_that_is_sent_to_a_match_which_ends_meanwhile_may_try_again() {
 fn two_who_join_at_once_share_a_lobby() {
     let duel = Preset::parse("duel", "map = { width = 8, height = 8, teams = 2, base_size = 1 }").unwrap();
     let (runtime, store) = (tokio::runtime::Runtime::new().unwrap(), Arc::new(Memory::results_only()));
-    let (peers, root_key) = (Box::new(Network::default()), Key::of("race"));
+    let (peers, root_key) = (Arc::new(Network::default()), Key::of("race"));
     let around = Surroundings {
         pace: Arc::default(),
         store: store.clone(),

@@ -20,7 +20,7 @@ use super::{
     store::{FaultyStore, Health, Owners},
 };
 use crate::{
-    Secret, Settings,
+    Secret, Secrets, Settings,
     node::{Node, Surroundings},
     transport::{app::App, http::router},
 };
@@ -109,7 +109,7 @@ impl Cluster {
             party_seconds: 4,
             rematch_seconds: 2,
             results_webhook_url: Some(Secret("http://backend/".into())),
-            results_webhook_secret: Some(Secret("A".repeat(32))),
+            results_webhook_secret: Some(Secrets::Text(Secret("A".repeat(32)))),
             ..Settings::default()
         };
         let kept = self.kept.node(if is_lone { "" } else { &name });
@@ -118,7 +118,7 @@ impl Cluster {
             pace: Arc::default(),
             store: store.clone(),
             directory: if is_lone { Arc::new(Memory::with_journals()) } else { store.clone() },
-            peers: Box::new(self.network.clone()),
+            peers: Arc::new(self.network.clone()),
             backend: Arc::new(self.backend.clone()),
             admin_token: ADMIN_TOKEN.into(),
             root_key: Key::of(&name),

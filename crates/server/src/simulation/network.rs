@@ -20,10 +20,12 @@ use paintwar_game::Dice;
 use paintwar_protocol::{ClientMessage, Format, ServerMessage};
 use tokio::{runtime::Handle, task::JoinHandle};
 
-use crate::transport::{
-    app::{App, Connection},
+use crate::{
     peers::{Peers, Undelivered},
-    session::Session,
+    transport::{
+        app::{App, Connection},
+        session::Session,
+    },
 };
 
 /// The frames that a socket takes before its reader has to read.

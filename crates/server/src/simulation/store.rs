@@ -9,7 +9,8 @@ use std::{
 
 use paintwar_game::Dice;
 use paintwar_store::{
-    Answer, Beat, Claimed, DeliveryTurn, Directory, Error, Found, Memory, NodeStatus, OpenLobby, Peer, Store, Write,
+    Answer, Beat, Claimed, Delivery, DeliveryList, DeliveryTurn, Directory, Error, Found, Memory, NextTry, NodeStatus,
+    NoteKind, Notes, OpenLobby, Peer, Store, Write,
 };
 use tokio::time::sleep;
 
@@ -140,9 +141,19 @@ impl Store for FaultyStore {
         self.call(move |kept| kept.find(&id))
     }
 
-    fn segments(&self, id: &str) -> Answer<'_, Vec<Vec<u8>>> {
+    fn segments_from(&self, id: &str, first: u32) -> Answer<'_, Vec<Vec<u8>>> {
         let id = id.to_owned();
-        self.call(move |kept| kept.segments(&id))
+        self.call(move |kept| kept.segments_from(&id, first))
+    }
+
+    fn journal_size(&self, id: &str) -> Answer<'_, u64> {
+        let id = id.to_owned();
+        self.call(move |kept| kept.journal_size(&id))
+    }
+
+    fn results_of(&self, subject: &str, after: &str, limit: usize) -> Answer<'_, Vec<(String, String)>> {
+        let (subject, after) = (subject.to_owned(), after.to_owned());
+        self.call(move |kept| kept.results_of(&subject, &after, limit))
     }
 
     fn results(&self, after: &str, limit: usize) -> Answer<'_, Vec<(String, String)>> {
@@ -150,8 +161,50 @@ impl Store for FaultyStore {
         self.call(move |kept| kept.results(&after, limit))
     }
 
-    fn take_delivery_turn(&self, turn: DeliveryTurn) -> Answer<'_, Option<String>> {
+    fn take_delivery_turn(&self, turn: DeliveryTurn) -> Answer<'_, Option<Vec<Delivery>>> {
         self.call(move |kept| kept.take_delivery_turn(turn))
+    }
+
+    fn settle_delivery(&self, delivery: Delivery, next: NextTry) -> Answer<'_, ()> {
+        self.call(move |kept| kept.settle_delivery(delivery, next))
+    }
+
+    fn deliveries(&self, list: DeliveryList, after: &str, limit: usize) -> Answer<'_, Vec<Delivery>> {
+        let after = after.to_owned();
+        self.call(move |kept| kept.deliveries(list, &after, limit))
+    }
+
+    fn count_deliveries(&self, list: DeliveryList) -> Answer<'_, u64> {
+        self.call(move |kept| kept.count_deliveries(list))
+    }
+
+    fn seat_of(&self, holder: &str) -> Answer<'_, Option<String>> {
+        let holder = holder.to_owned();
+        self.call(move |kept| kept.seat_of(&holder))
+    }
+
+    fn move_seat(&self, holder: &str, from: Option<&str>, to: Option<&str>, keep_for: Duration) -> Answer<'_, bool> {
+        let (holder, from, to) = (holder.to_owned(), from.map(str::to_owned), to.map(str::to_owned));
+        self.call(move |kept| kept.move_seat(&holder, from.as_deref(), to.as_deref(), keep_for))
+    }
+
+    fn notes(&self, kind: NoteKind, known: u64) -> Answer<'_, Option<Notes>> {
+        self.call(move |kept| kept.notes(kind, known))
+    }
+
+    fn set_note(&self, kind: NoteKind, key: &str, text: Option<&str>) -> Answer<'_, ()> {
+        let (key, text) = (key.to_owned(), text.map(str::to_owned));
+        self.call(move |kept| kept.set_note(kind, &key, text.as_deref()))
+    }
+
+    fn migrate(&self) -> Answer<'_, bool> {
+        self.call(Memory::migrate)
+    }
+
+    fn prepare_to_stop(&self) {}
+
+    fn keeps_journals(&self) -> bool {
+        true
     }
 
     fn expire(&self, journals_before: u64, results_before: u64) -> Answer<'_, bool> {

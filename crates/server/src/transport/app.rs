@@ -8,7 +8,6 @@ use std::sync::{
 use paintwar_match::{ConnectionId, Key};
 use tokio::sync::watch;
 
-use super::peers::Peers;
 use crate::{
     Settings,
     admission::{Admission, Pass},
@@ -16,6 +15,8 @@ use crate::{
     matchmaker::Matchmaker,
     metrics::Metrics,
     outbox::DirectWrite,
+    peers::Peers,
+    webhook::Deliveries,
 };
 
 pub struct App {
@@ -24,7 +25,9 @@ pub struct App {
     pub metrics: Arc<Metrics>,
     pub admission: Admission,
     pub matchmaker: Matchmaker,
-    pub peers: Box<dyn Peers>,
+    pub peers: Arc<dyn Peers>,
+    /// There if the settings have a webhook.
+    pub deliveries: Option<Deliveries>,
     /// The same on every node of a cluster.
     pub admin_key: Key,
     /// True once the server stops. Every WebSocket and call holds a receiver, so this also tells when the last has closed.

@@ -4,6 +4,7 @@ mod answers;
 mod bans;
 mod call;
 mod create;
+mod deliveries;
 mod lists;
 mod matches;
 mod open;
@@ -73,7 +74,7 @@ fn api() -> ApiRouter<Arc<App>> {
             "/readyz",
             get_with(open::readiness, about("readiness", "Whether new matches are taken", Token::None)),
         )
-        .api_route("/metrics", get_with(open::metrics, about("metrics", "Prometheus metrics", Token::None)))
+        .api_route("/metrics", get_with(open::metrics, about("metrics", "Prometheus metrics", Token::Optional)))
         .api_route("/v1/ws", get_with(open::upgrade, about("connect", "Opens a WebSocket", Token::None)))
         .api_route("/v1/openapi.json", get_with(openapi, about("openapi", "This document", Token::None)))
         .api_route(
@@ -137,13 +138,38 @@ fn api() -> ApiRouter<Arc<App>> {
             "/v1/results",
             get_with(lists::results, about("listResults", "Results after a cursor", Token::Needed)),
         )
+        .api_route(
+            "/v1/matches/{id}/release",
+            post_with(
+                matches::release,
+                about("releaseSeat", "Frees the seat of a person who joins another match", Token::Needed),
+            ),
+        )
+        .api_route(
+            "/v1/deliveries/{list}",
+            get_with(
+                deliveries::list,
+                about("listDeliveries", "Results that the webhook has yet to take", Token::Needed),
+            ),
+        )
+        .api_route(
+            "/v1/deliveries",
+            post_with(
+                deliveries::resend_all,
+                about("resendAll", "Posts every result that was set aside", Token::Needed),
+            ),
+        )
+        .api_route(
+            "/v1/matches/{id}/deliver",
+            post_with(deliveries::resend, about("resend", "Posts one result to the webhook again", Token::Needed)),
+        )
 }
 
 /// Made on first use, and the same for every node of the process.
 fn api_router() -> &'static (Router<Arc<App>>, Bytes) {
     static MADE: OnceLock<(Router<Arc<App>>, Bytes)> = OnceLock::new();
     MADE.get_or_init(|| {
-        let description = Some("The admin token, or a match's host token".into());
+        let description = Some("The admin token, a match's host token, a player's JWT or the metrics token".into());
         let token = SecurityScheme::Http {
             scheme: "bearer".into(),
             bearer_format: None,

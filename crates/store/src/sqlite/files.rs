@@ -38,6 +38,7 @@ fn migrations() -> Migrations<'static> {
     Migrations::new(vec![
         M::up(include_str!("1-tables.sql")),
         M::up_with_hook(include_str!("2-additions.sql"), fill_in),
+        M::up(include_str!("3-deliveries.sql")),
     ])
 }
 
@@ -172,6 +173,11 @@ mod tests {
         let rows = "INSERT INTO matches (key, id, epoch, serial, segments) VALUES (1, 'a', 1, 1, 1);
                     INSERT INTO results (match, json) VALUES (1, '{}');";
         db.execute_batch(rows).unwrap();
+    }
+
+    #[test]
+    fn sqlite_has_the_fix_for_commits_that_were_lost_in_a_checkpoint() {
+        assert!(rusqlite::version_number() >= 3_051_003, "{}", rusqlite::version());
     }
 
     #[test]

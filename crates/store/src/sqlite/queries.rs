@@ -7,15 +7,20 @@ use crate::{Claimed, EXPIRY_BATCH, Error, Found, Head, Notes, PAGE_BYTES, PAGE_S
 /// The most free pages that one call of `expire` gives back to the file system.
 const VACUUM_PAGES: u32 = 1024;
 
-fn run(db: &Connection, sql: &str, values: impl Params) -> Result<usize> {
+pub fn run(db: &Connection, sql: &str, values: impl Params) -> Result<usize> {
     db.prepare_cached(sql)?.execute(values)
 }
 
-fn one<T>(db: &Connection, sql: &str, values: impl Params, read: impl FnOnce(&Row) -> Result<T>) -> Result<Option<T>> {
+pub fn one<T>(
+    db: &Connection,
+    sql: &str,
+    values: impl Params,
+    read: impl FnOnce(&Row) -> Result<T>,
+) -> Result<Option<T>> {
     db.prepare_cached(sql)?.query_row(values, read).optional()
 }
 
-fn all<T>(db: &Connection, sql: &str, values: impl Params, read: impl FnMut(&Row) -> Result<T>) -> Result<Vec<T>> {
+pub fn all<T>(db: &Connection, sql: &str, values: impl Params, read: impl FnMut(&Row) -> Result<T>) -> Result<Vec<T>> {
     db.prepare_cached(sql)?.query_map(values, read)?.collect()
 }
 
@@ -183,17 +188,16 @@ pub fn counter(db: &Connection, name: &str) -> Result<Option<u64>> {
     one(db, "SELECT value FROM counters WHERE name = ?", [name], |row| row.get(0))
 }
 
-/// With no cursor, the last result's.
-pub fn set_delivered(db: &Connection, cursor: Option<i64>) -> Result<usize> {
-    run(db, "REPLACE INTO counters VALUES ('delivered', coalesce(?, (SELECT max(cursor) FROM results), 0))", [cursor])
+pub fn move_seat(db: &Connection, holder: &str, from: Option<&str>, to: Option<&str>) -> Result<bool> {
+    if seat_of(db, holder)?.as_deref() != from {
+        return Ok(false);
+    }
+    run(db, "DELETE FROM last_matches WHERE subject = ?", [holder])?;
+    run(db, "INSERT INTO last_matches SELECT ?, key FROM matches WHERE id = ?", params![holder, to])?;
+    Ok(true)
 }
 
-pub fn set_last_match(db: &Connection, subject: &str, id: &str) -> Result<()> {
-    run(db, "DELETE FROM last_matches WHERE subject = ?", [subject])?;
-    run(db, "INSERT INTO last_matches SELECT ?, key FROM matches WHERE id = ?", [subject, id]).map(drop)
-}
-
-pub fn last_match(db: &Connection, subject: &str) -> Result<Option<String>> {
+pub fn seat_of(db: &Connection, subject: &str) -> Result<Option<String>> {
     one(db, "SELECT id FROM last_matches JOIN matches ON match = key WHERE subject = ?", [subject], |row| row.get(0))
 }
 

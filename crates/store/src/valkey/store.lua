@@ -19,9 +19,13 @@
 --   results        stream  results in order
 --   journals, finished     zset  id -> when it finished, for expiry
 --   subject:SUBJECT zset   "CURSOR ID" of each result that has the subject, with the cursor padded to sort
---   last_match:SUBJECT string  an id
+--   last_match:HOLDER string  the only match in which that holder may have a seat
 --   notes:KIND     hash    key -> text
---   progress       hash    indexed and delivered (cursors), and each kind of note's version
+--   progress       hash    indexed and delivered (how far results are in the index and among the deliveries), and
+--                          each kind of note's version
+--   deliveries     hash    id -> "ATTEMPTS SECONDS-WAITED CAUSE" of a result that the webhook has refused
+--   deliveries:waiting, deliveries:set_aside  zset  ids, for listing
+--   deliveries:due zset    id -> when it is next to be posted
 --   deliverer      string  the node whose turn it is to deliver results
 local prefix, me = ARGV[2], ARGV[3]
 local call = redis.call
@@ -319,23 +323,57 @@ function operations.results_of(subject, after, limit)
   return page
 end
 
-function operations.take_delivery_turn(delivered, skips_history, lease_ms)
+-- With no list, the delivery is done.
+function operations.settle_delivery(id, list, text, wait_ms)
+  local deliveries = prefix .. 'deliveries'
+  call('HDEL', deliveries, id)
+  for _, other in ipairs({'waiting', 'set_aside', 'due'}) do call('ZREM', deliveries .. ':' .. other, id) end
+  if list == '' then return end
+  call('ZADD', deliveries .. ':' .. list, 0, id)
+  if text then call('HSET', deliveries, id, text) end
+  if list == 'waiting' then call('ZADD', deliveries .. ':due', now() + wait_ms, id) end
+end
+
+local function describe_deliveries(ids)
+  local page = {}
+  for _, id in ipairs(ids) do
+    page[#page + 1] = id
+    page[#page + 1] = call('HGET', prefix .. 'deliveries', id) or ''
+  end
+  return page
+end
+
+function operations.take_delivery_turn(skips_history, lease_ms, batch, limit)
   local progress, deliverer = prefix .. 'progress', call('GET', prefix .. 'deliverer')
   local last = skips_history == '1' and call('XREVRANGE', prefix .. 'results', '+', '-', 'COUNT', 1)[1]
   call('HSETNX', progress, 'delivered', last and last[1] or '0-0')
   if deliverer and deliverer ~= me then return false end
   call('SET', prefix .. 'deliverer', me, 'PX', lease_ms)
-  if deliverer and delivered ~= '' then call('HSET', progress, 'delivered', delivered) end
-  return call('HGET', progress, 'delivered')
+  local queued = call('HGET', progress, 'delivered')
+  for _, entry in ipairs(call('XRANGE', prefix .. 'results', '(' .. queued, '+', 'COUNT', batch)) do
+    operations.settle_delivery(entry[2][2], 'waiting', nil, 0)
+    call('HSET', progress, 'delivered', entry[1])
+  end
+  return describe_deliveries(call('ZRANGEBYSCORE', prefix .. 'deliveries:due', '-inf', now(), 'LIMIT', 0, limit))
 end
 
-function operations.set_last_match(subject, id)
-  local key = prefix .. 'last_match:' .. subject
-  if id == '' then call('DEL', key) else call('SET', key, id, 'EX', 7 * 86400) end
+function operations.deliveries(list, after, limit)
+  return describe_deliveries(call('ZRANGEBYLEX', prefix .. 'deliveries:' .. list, '(' .. after, '+', 'LIMIT', 0, limit))
 end
 
-function operations.last_match(subject)
-  return call('GET', prefix .. 'last_match:' .. subject)
+function operations.count_deliveries(list)
+  return call('ZCARD', prefix .. 'deliveries:' .. list)
+end
+
+function operations.seat_of(holder)
+  return call('GET', prefix .. 'last_match:' .. holder)
+end
+
+function operations.move_seat(holder, from, to, seconds)
+  local key = prefix .. 'last_match:' .. holder
+  if (call('GET', key) or '') ~= from then return 0 end
+  if to == '' then call('DEL', key) else call('SET', key, to, 'EX', seconds) end
+  return 1
 end
 
 function operations.notes(kind, known)
@@ -365,6 +403,7 @@ function operations.expire(journals_before, results_before, limit)
     local cursor = call('HGET', prefix .. 'match:' .. id, 'cursor') or '0-1'
     each_subject(id, function(key) call('ZREM', key, padded(cursor) .. ' ' .. id) end)
     call('XDEL', prefix .. 'results', cursor)
+    operations.settle_delivery(id, '')
     call('DEL', prefix .. 'match:' .. id)
     call('ZREM', prefix .. 'finished', id)
   end
@@ -430,6 +469,9 @@ migrations[1] = function(cursor)
   end
   return #entries > 0 and entries[#entries][1] or nil
 end
+
+-- Version 3 only has keys that version 2 lacks.
+migrations[2] = function() return nil end
 
 function operations.migrate(latest)
   local layout = prefix .. 'layout'

@@ -24,11 +24,9 @@ use super::answers::{Refused, Reply};
 use crate::{
     admission::{Account, Caller},
     lock,
+    peers::Undelivered,
     replays::Asker,
-    transport::{
-        app::{App, Connection},
-        peers::Undelivered,
-    },
+    transport::app::{App, Connection},
 };
 
 /// Marks a request that one node has passed to another, which neither passes it on nor meters it again.
@@ -38,8 +36,7 @@ const FORWARD_TIMEOUT: Duration = Duration::from_secs(12);
 
 fn client_of(parts: &Parts, app: &App) -> Result<(Arc<Connection>, IpAddr), Refusal> {
     let connection = parts.extensions.get::<Arc<Connection>>().ok_or_else(Refusal::stopping)?;
-    let forwarded_for = parts.headers.get_all("x-forwarded-for").into_iter().map(HeaderValue::as_bytes);
-    Ok((connection.clone(), app.admission.client_address(connection.pass.peer, forwarded_for)))
+    Ok((connection.clone(), app.admission.client_address(connection.pass.peer, &parts.headers)))
 }
 
 /// A request to a route that is open to all.
@@ -83,15 +80,20 @@ impl<B> FromRequest<Arc<App>> for Call<B> {
     async fn from_request(request: Request, app: &Arc<App>) -> Result<Self, Refused> {
         let (mut parts, unread) = request.into_parts();
         let (connection, address) = client_of(&parts, app)?;
-        connection.pass.refusal.clone().map_or(Ok(()), Err)?;
         let mark = parts.headers.get(FORWARDED).and_then(|mark| mark.to_str().ok());
         let is_forwarded = mark.is_some_and(|mark| same(mark, &forwarding_mark(app)));
+        // A node speaks for many clients, so the limit on one address's connections is not for it.
+        if let Some(refusal) = &connection.pass.refusal
+            && !(is_forwarded && refusal.code == Code::TooManyFromAddress)
+        {
+            return Err(refusal.clone().into());
+        }
         let account = if is_forwarded { app.admission.free_account() } else { app.admission.account(address) };
         let credentials = parts.headers.remove(header::AUTHORIZATION);
         Ok(Self {
             app: app.clone(),
             method: parts.method,
-            caller: app.admission.caller(credentials.as_ref().map(HeaderValue::as_bytes), &account)?,
+            caller: app.admission.caller(credentials.as_ref().map(HeaderValue::as_bytes), address, &account)?,
             account,
             is_forwarded,
             uri: parts.uri,
@@ -120,11 +122,20 @@ impl<B> Call<B> {
         if self.caller == Caller::Admin { Ok(()) } else { Err(Refusal::bad_token()) }
     }
 
+    /// Why a read is refused. On a server with logins, the likely cause is worth naming.
+    pub fn unauthorized(&self) -> Refusal {
+        if self.caller == Caller::Stranger {
+            Code::Unauthorized.because("this server has logins: send a player's JWT or another token as the bearer")
+        } else {
+            Refusal::bad_token()
+        }
+    }
+
     pub fn asker(&self) -> Asker {
         match self.caller {
             Caller::Admin => Asker::Admin,
-            Caller::Bearer(_) => Asker::Host,
-            Caller::Anonymous => Asker::Public,
+            Caller::Host(_) => Asker::Host,
+            Caller::Reader { .. } | Caller::Stranger => Asker::Public,
         }
     }
 

@@ -85,6 +85,7 @@ async fn open(app: &App, request: &CreateMatch, mut naming: Naming) -> Result<Ha
             Err(bad("`players_per_team`, `winning_score` and the timers go with `board`; a preset has its own"))
         }
         (Some(preset), None) => {
+            naming.forbids_rematch = !request.rematch.unwrap_or(roster.is_none());
             let seed = request.seed.as_deref().map(str::parse).transpose();
             let seed = seed.map_err(|_| bad("`seed` is a whole number below 2^64, as a string"))?;
             let preset = matchmaker.presets.get(preset)?;
@@ -94,6 +95,7 @@ async fn open(app: &App, request: &CreateMatch, mut naming: Naming) -> Result<Ha
             naming.lobby_seconds = request.lobby_seconds.or(roster.map(|_| ROSTER_LOBBY_SECONDS));
             Ok(matchmaker.open_ordinary(&preset, Origin::Backend, naming, (seed, request.clock), None)?.0)
         }
+        (None, Some(_)) if request.rematch == Some(true) => Err(bad("`rematch` goes with `preset`")),
         (None, Some(_)) if request.seed.is_some() => Err(bad("`seed` goes with `preset`")),
         (None, Some(_)) if request.lobby_seconds.is_some() => Err(bad("`lobby_seconds` goes with `preset`")),
         (None, Some(board)) => {

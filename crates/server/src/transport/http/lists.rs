@@ -20,10 +20,10 @@ const MAX_PAGE: usize = 200;
 pub struct Paging {
     /// The last page's `next`.
     #[serde(default)]
-    after: String,
+    pub after: String,
     /// The most entries. The default is 50.
     #[schemars(range(min = 1, max = MAX_PAGE))]
-    limit: Option<usize>,
+    pub limit: Option<usize>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -39,22 +39,27 @@ pub struct ResultPaging {
     subject: Option<String>,
 }
 
-fn checked(limit: Option<usize>) -> Result<usize, Refusal> {
+pub fn page_size(limit: Option<usize>) -> Result<usize, Refusal> {
     let limit = Some(limit.unwrap_or(DEFAULT_PAGE)).filter(|limit| (1..=MAX_PAGE).contains(limit));
     limit.ok_or_else(|| Code::BadRequest.because(format!("`limit` is from 1 to {MAX_PAGE}")))
 }
 
 pub async fn matches(paging: Parameters<Paging>, call: Call) -> Answer<Json<MatchPage>> {
-    let public_only = call.caller == Caller::Anonymous;
-    if !public_only {
-        call.require_admin()?;
-    }
+    let (public_only, only_match) = match &call.caller {
+        Caller::Admin => (false, None),
+        Caller::Reader { only_match } => (true, only_match.as_ref()),
+        Caller::Host(_) | Caller::Stranger => return Err(call.unauthorized().into()),
+    };
     let Paging { after, limit } = paging.0?;
-    Ok(Reply::json(&call.app.matchmaker.list(public_only, &after, checked(limit)?).await?))
+    let mut page = call.app.matchmaker.list(public_only, &after, page_size(limit)?).await?;
+    if let Some(id) = only_match {
+        page.matches.retain(|summary| summary.id == *id);
+    }
+    Ok(Reply::json(&page))
 }
 
 pub async fn results(paging: Parameters<ResultPaging>, call: Call) -> Answer<Json<ResultPage>> {
     call.require_admin()?;
     let ResultPaging { after, limit, subject } = paging.0?;
-    Ok(Reply::json(&call.app.matchmaker.results(subject.as_deref(), after, checked(limit)?).await?))
+    Ok(Reply::json(&call.app.matchmaker.results(subject.as_deref(), after, page_size(limit)?).await?))
 }

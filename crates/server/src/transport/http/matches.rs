@@ -11,7 +11,7 @@ use paintwar_game::EndReason;
 use paintwar_match::{Code, Refusal, Request, Step, token_claims};
 use paintwar_protocol::{
     Finish, ShapedEdit, Update,
-    http::{MatchInfo, ShapedStep, StepAnswer},
+    http::{MatchInfo, ReleaseSeat, ShapedStep, StepAnswer},
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -53,14 +53,17 @@ impl Target {
 async fn may_be_entitled<B>(call: &Call<B>, id: &str) -> bool {
     match &call.caller {
         Caller::Admin => true,
-        Caller::Bearer(token) if token_claims(token).0 != id => false,
+        Caller::Host(token) if token_claims(token).0 != id => false,
         // Only the match's own node can tell for sure.
-        Caller::Bearer(token) if call.method == Method::POST => match call.app.matchmaker.locate(id).await {
+        Caller::Host(token) if call.method == Method::POST => match call.app.matchmaker.locate(id).await {
             Ok(Location::Here(Handle { setup, .. }) | Location::Finished(setup, _)) => setup.is_host(token),
             found => !found.is_err_and(|refusal| refusal.code == Code::NotFound),
         },
-        Caller::Bearer(_) => true,
-        Caller::Anonymous => matches!(call.method, Method::GET | Method::HEAD),
+        Caller::Host(_) => true,
+        Caller::Reader { only_match } => {
+            matches!(call.method, Method::GET | Method::HEAD) && only_match.as_ref().is_none_or(|only| only == id)
+        }
+        Caller::Stranger => false,
     }
 }
 
@@ -74,7 +77,7 @@ where
     F: Future<Output = Result<Reply<T, STATUS>, Refusal>>,
 {
     if !may_be_entitled(&call, id).await {
-        return Err(Refusal::bad_token().into());
+        return Err(call.unauthorized().into());
     }
     if call.method == Method::POST {
         call.read_body().await?;
@@ -90,14 +93,18 @@ where
             Ok(Location::Here(handle)) => (handle.setup.clone(), Target::Live(handle)),
             Ok(Location::Finished(setup, result)) => (setup, Target::Finished(result)),
         };
-        match &call.caller {
-            Caller::Bearer(token) if !setup.is_host(token) => Err(Refusal::bad_token()),
-            Caller::Anonymous if !setup.is_public() => Err(Refusal::bad_token()),
-            Caller::Admin | Caller::Bearer(_) | Caller::Anonymous => act(target, call.clone()).await,
-        }
+        let is_entitled = match &call.caller {
+            Caller::Admin => true,
+            Caller::Host(token) => setup.is_host(token),
+            Caller::Reader { .. } => setup.is_public(),
+            Caller::Stranger => false,
+        };
+        if is_entitled { act(target, call.clone()).await } else { Err(Refusal::bad_token()) }
     };
     let reply = retry_while_moving(attempt).await?;
-    if let (Caller::Bearer(token), true) = (&call.caller, reply.is_success()) {
+    if let Caller::Host(token) = &call.caller
+        && reply.is_success()
+    {
         call.app.admission.note_host(token);
     }
     Ok(reply)
@@ -115,7 +122,7 @@ pub async fn get(Path(MatchPath { id }): Path<MatchPath>, call: Call) -> Answer<
     on_match(&id, call, |target, call| async move {
         let info = match target {
             Target::Live(handle) => {
-                if call.caller != Caller::Anonymous {
+                if call.asker() != Asker::Public {
                     handle.ask(Request::KeepAlive).await?;
                 }
                 handle.info(Request::Info).await?
@@ -174,6 +181,17 @@ pub async fn remove_player(Path(PlayerPath { id, player }): Path<PlayerPath>, ca
     on_match(&id, call, |target, _| async move {
         let player = player.parse().map_err(|_| Code::NotFound.because("a player's id is a number"))?;
         target.live()?.ask(Request::Remove(player)).await?;
+        Ok(Reply::of(StatusCode::NO_CONTENT))
+    })
+    .await
+}
+
+pub async fn release(Path(MatchPath { id }): Path<MatchPath>, call: Call<Json<ReleaseSeat>>) -> Answer<(), 204> {
+    call.require_admin()?;
+    on_match(&id, call, |target, call| async move {
+        if let Target::Live(handle) = target {
+            call.app.matchmaker.release(&handle, &call.parse()?.holder).await?;
+        }
         Ok(Reply::of(StatusCode::NO_CONTENT))
     })
     .await

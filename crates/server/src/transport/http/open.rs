@@ -1,4 +1,4 @@
-//! The routes that are open to all: health, metrics, and the upgrade to a WebSocket.
+//! The routes beside the API: health, metrics, and the upgrade to a WebSocket.
 
 use std::{sync::Arc, time::Duration};
 
@@ -41,7 +41,8 @@ pub async fn readiness(State(app): State<Arc<App>>, _: OpenCall) -> Answer<Strin
     }
 }
 
-pub async fn metrics(State(app): State<Arc<App>>, _: OpenCall) -> Answer<String> {
+pub async fn metrics(State(app): State<Arc<App>>, call: OpenCall, headers: HeaderMap) -> Answer<String> {
+    app.admission.check_metrics_reader(call.connection.pass.peer, &headers)?;
     app.metrics.tasks.set(tokio::runtime::Handle::current().metrics().num_alive_tasks() as i64);
     let kind = "application/openmetrics-text; version=1.0.0; charset=utf-8";
     Ok(Reply::of(([(header::CONTENT_TYPE, kind)], app.metrics.render())))
