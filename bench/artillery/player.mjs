@@ -61,7 +61,8 @@ async function playAndCheck(context, events) {
     await new Promise((resolve, reject) => (context.ws.on("open", resolve), context.ws.on("error", reject)));
     played = await follow(context.ws, { ...join, preset: match ? undefined : context.vars.preset, match }, events);
   }
-  const stored = await (await fetch(context.ws.url.replace(/^ws/, "http").replace(/ws$/, `matches/${played.id}`))).json();
+  const resultUrl = context.ws.url.replace(/^ws/, "http").replace(/ws$/, `matches/${played.id}`);
+  const stored = await (await fetch(resultUrl, { headers: join.jwt ? { authorization: `Bearer ${join.jwt}` } : {} })).json();
   const agree = (/** @type {Score[]} */ listed) => listed.every(({ team, score }) => (played.scores.get(team) ?? 0) === score);
   if (!agree(played.last.scores)) throw new Error("the deltas do not add up to the result");
   if (stored.phase !== "finished" || stored.winner !== played.last.winner || !agree(stored.scores)) throw new Error("the stored result differs");

@@ -68,7 +68,7 @@ test("the packed module installs, with its types", (t) => {
   assert.equal(execFileSync("node", ["use.js"], { cwd, encoding: "utf8" }), "3686755951\n");
 });
 
-test("a host's batches are split, warned of, and sent again tick by tick after a crash", async (t) => {
+test("a host's batches are split, refused whole, and sent again tick by tick after a crash", async (t) => {
   const server = await serve(t);
   const board = { width: 100, height: 100, bases: [{ team: 1, x: 0, y: 0 }] };
   const { id, host_token: token } = await server.call("POST", "matches", { board, tick_rate: 60 });
@@ -76,9 +76,10 @@ test("a host's batches are split, warned of, and sent again tick by tick after a
   t.after(() => host.close());
   const taken = (seq) => host.once("tick", (tick) => tick.edit_seq >= seq);
 
-  const warned = host.once("warning");
-  await taken(host.edit([{ op: "paint", team: 1, x: 1, y: 0, W: 9 }]));
-  assert.match((await warned).message, /edits\[0\]\.W/);
+  const mistyped = host.once("refused");
+  host.edit([{ op: "paint", team: 1, x: 1, y: 0, W: 9 }]);
+  assert.match((await mistyped).message, /edits\[0\]\.W/);
+  await taken(host.edit([{ op: "paint", team: 1, x: 1, y: 0 }]));
   const everyTile = Array.from({ length: 10_000 }, (_, n) => ({ op: "paint", team: 1, x: n % 100, y: Math.floor(n / 100), player: 1 }));
   const refused = host.once("refused");
   const bad = host.edit([{ op: "paint", team: 1, x: 0.5, y: 0 }, ...everyTile]);

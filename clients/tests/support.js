@@ -73,7 +73,7 @@ export async function cluster(t) {
   const port = await freePort();
   const valkey = (program) => start(t, program, ["--bind", "127.0.0.1", "--port", port, "--save", ""], "Ready to accept");
   await valkey("valkey-server").catch(() => valkey("redis-server"));
-  const flags = ["--cluster", `redis://127.0.0.1:${port}`, "--public-url", "ws://127.0.0.1:{port}"];
+  const flags = ["--cluster", `redis://127.0.0.1:${port}`, "--public-url", "ws://127.0.0.1:{port}", "--set", "allow_lossy_valkey=true"];
   return [await serve(t, { flags }), await serve(t, { flags })];
 }
 

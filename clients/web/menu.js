@@ -21,9 +21,14 @@ const LEGEND = /** @type {const} */ ([
   [State.obstacle, "Breakable"],
 ]);
 
-/** @param {string} path */
+/**
+ * The answer, or nothing if the server shows it only to those who are signed in.
+ * @param {string} path
+ */
 async function fetchJson(path) {
-  const answer = await fetch(path, { signal: AbortSignal.timeout(2500) });
+  const jwt = recall("jwt", "sessionStorage");
+  const answer = await fetch(path, { headers: jwt ? { authorization: `Bearer ${jwt}` } : {}, signal: AbortSignal.timeout(2500) });
+  if (answer.status === 401 || answer.status === 403) return undefined;
   if (!answer.ok) throw new Error(String(answer.status));
   return answer.json();
 }
@@ -143,9 +148,11 @@ export class Menu {
 
   async #showLive() {
     const pages = this.#pages;
-    /** @type {{ id: string, preset: string, phase: string, people: number, seats: number }[]} */
-    const matches = (await fetchJson(`v1/matches?limit=${PAGE + 1}&after=${pages.at(-1)}`)).matches;
+    const answer = await fetchJson(`v1/matches?limit=${PAGE + 1}&after=${pages.at(-1)}`);
     if (pages !== this.#pages) return;
+    byId("live").dataset.empty = answer ? "No public match is running." : "Sign in to see the live matches.";
+    /** @type {{ id: string, preset: string, phase: string, people: number, seats: number }[]} */
+    const matches = answer?.matches ?? [];
     const entries = matches.slice(0, PAGE).map(({ id, preset, phase, people, seats }) => {
       const note = `${phase} · ${people || phase === "lobby" ? `${people} of ${seats} seats` : "bots"}`;
       return { route: /** @type {Route} */ ({ screen: "watch", target: id }), preset, note, label: "Watch" };

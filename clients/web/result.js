@@ -76,7 +76,7 @@ export function showResult(mirror, end, { target, seat, wasLive }) {
 
   const isPrivate = Boolean(naming(target).code);
   const others = [...mirror.roster.values()].some(({ id, bot }) => !bot && id !== seat?.player);
-  const hasRematch = Boolean(seat?.token) && hasBegun && (isPrivate || (others && !drop_in));
+  const hasRematch = Boolean(seat?.token) && !mirror.welcome.no_rematch && hasBegun && (isPrivate || (others && !drop_in));
   Object.assign(byId("rematch"), { hidden: !hasRematch, onclick: () => go({ screen: "rematch", target }) });
   Object.assign(byId("again"), {
     hidden: !preset || (hasRematch && isPrivate),

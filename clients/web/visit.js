@@ -22,9 +22,9 @@ function firstMessage({ screen, target, isPrivate, party, size }) {
   const [jwt, name] = [recall("jwt", "sessionStorage"), recall("name")];
   if (screen === "play") return { type: "join", preset: target, private: isPrivate, party, party_size: size, name, jwt };
   const token = seatIn(target)?.token;
-  if (screen === "rematch" && token) return { type: "join", rematch: token };
+  if (screen === "rematch" && token) return { type: "join", rematch: token, jwt };
   if (screen !== "join") return { type: "watch", ...naming(target), jwt };
-  return token ? { type: "resume", token } : { type: "join", ...naming(target), name, jwt };
+  return token ? { type: "resume", token, jwt } : { type: "join", ...naming(target), name, jwt };
 }
 
 export class Visit {
@@ -136,7 +136,7 @@ export class Visit {
     if (["removed", "banned"].includes(code) && seatIn(target)) noteSeat(target, { token: undefined, note: "you were removed" });
     const again = /** @type {[string, () => void]} */ ([code === "replaced" ? "Play here" : "Try again", () => go(parse(location.hash), true)]);
     const preset = first.type === "join" && first.rematch && seatIn(target)?.preset;
-    if (preset && FINAL.includes(code)) {
+    if (preset && FINAL.includes(code) && !/jwt/i.test(error.message)) {
       return showStatus("No rematch", "The rematch has begun without you, or is over.", [["Play a new match", () => go({ screen: "play", target: preset }, true)], TO_MENU]);
     }
     showStatus(this.#match ? "Disconnected" : "That did not work", sentenceFor(error), FINAL.includes(code) ? [TO_MENU] : [again, TO_MENU]);

@@ -22,8 +22,9 @@ namespace PaintWar
         public static FirstMessage JoinAsParty(string preset, string name, string secret, int size) =>
             new FirstMessage { type = "join", preset = preset, name = name, party = secret, party_size = size };
 
-        /// <summary>Plays again with those of a finished match, by a seat's token from it.</summary>
-        public static FirstMessage Rematch(string token) => new FirstMessage { type = "join", rematch = token };
+        /// <summary>Plays again with those of a finished match, by a seat's token from it. A server with logins needs the JWT too.</summary>
+        public static FirstMessage Rematch(string token, string jwt = null) =>
+            new FirstMessage { type = "join", rematch = token, jwt = jwt };
 
         public static FirstMessage Watch(string match) => new FirstMessage { type = "watch", match = match };
 
