@@ -29,13 +29,26 @@ from harness import (
 
 PROGRAM, CLI = (shutil.which(f"valkey-{tool}") or f"redis-{tool}" for tool in ("server", "cli"))
 
+USUAL_MIX = ["--mix", "play=50,party=20,drop=10,watch=10,scores=5,slow=5"]
+# The soak's load: for each preset, how many clients and with which flags.
+MODES = {
+    "classic": (100, ["--mix", "play=50,party=15,drop=10,host=10,watch=10,scores=5"]),
+    "teams": (32, USUAL_MIX),
+    "enclosure": (16, USUAL_MIX),
+    "war": (40, USUAL_MIX),
+    "trails": (10, ["--view", "96", "--msgpack"]),
+    "arena": (10, ["--view", "64", "--msgpack"]),
+}
+
 
 @contextlib.contextmanager
 def storing() -> Iterator[tuple[Process, int]]:
     port = free_port()
-    with running(LOAD_CORE, [PROGRAM, "--bind", "127.0.0.1", "--port", port, "--save", ""], quiet=True) as store:
-        wait_for_port(port)
-        yield store, port
+    with tempfile.TemporaryDirectory() as folder:
+        flags = ["--bind", "127.0.0.1", "--port", port, "--save", "", "--appendonly", "yes", "--dir", folder]
+        with running(LOAD_CORE, [PROGRAM, *flags], quiet=True) as store:
+            wait_for_port(port)
+            yield store, port
 
 
 class Node:
@@ -98,23 +111,31 @@ def valkey() -> Figures:
     }
 
 
+def memory() -> Figures:
+    """Three minutes of the soak's load on this binary, and at the same time on the one that EARLIER_PAINTWAR names."""
+    figures: Figures = {}
+    with contextlib.ExitStack() as stack:
+        nodes = {}
+        for name, binary in (("now", BINARY), ("earlier", os.environ["EARLIER_PAINTWAR"])):
+            _, port = stack.enter_context(storing())
+            nodes[name] = Node(stack, port, list(MODES), binary)
+            for preset, (clients, flags) in MODES.items():
+                stack.enter_context(loading(nodes[name].port, clients // 2, 190, "--preset", preset, *flags))
+        time.sleep(180)
+        for name, node in nodes.items():
+            figures[f"{name}: memory, KiB"] = memory_kib(node.server.process)
+            figures[f"{name}: CPU, s"] = node.server.metrics()["cpu_seconds_total"]
+    return figures
+
+
 def soak() -> Figures:
     """Half an hour of every mode on two nodes. One is killed every two minutes, and the other's memory is watched."""
-    usual = ["--mix", "play=50,party=20,drop=10,watch=10,scores=5,slow=5"]
-    modes = {
-        "classic": (100, ["--mix", "play=50,party=15,drop=10,host=10,watch=10,scores=5"]),
-        "teams": (32, usual),
-        "enclosure": (16, usual),
-        "war": (40, usual),
-        "trails": (10, ["--view", "96", "--msgpack"]),
-        "arena": (10, ["--view", "64", "--msgpack"]),
-    }
     figures: Figures = {}
     with storing() as (_, port), contextlib.ExitStack() as stack:
-        kept, killed = nodes = [Node(stack, port, list(modes), BINARY) for _ in range(2)]
+        kept, killed = nodes = [Node(stack, port, list(MODES), BINARY) for _ in range(2)]
         loads = [
             stack.enter_context(loading(node.port, clients // 2, 1810, "--preset", preset, *flags))
-            for preset, (clients, flags) in modes.items()
+            for preset, (clients, flags) in MODES.items()
             for node in nodes
         ]
         for minute in range(1, 31):

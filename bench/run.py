@@ -12,7 +12,7 @@ import time
 from collections.abc import Callable
 
 from bystanders import bystanders
-from clusters import soak, upgrade, valkey
+from clusters import memory, soak, upgrade, valkey
 from harness import (
     BINARY,
     LOAD_CORE,
@@ -275,7 +275,7 @@ USUAL: list[Callable[[], Figures]] = [
 
 
 def main() -> None:
-    known = {benchmark.__name__: benchmark for benchmark in [*USUAL, soak, upgrade]}
+    known = {benchmark.__name__: benchmark for benchmark in [*USUAL, memory, soak, upgrade]}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=3, help="how many runs each median is of")
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(known))
@@ -286,7 +286,7 @@ def main() -> None:
         subprocess.run(["cargo", "build", "--release"], cwd=ROOT, check=True)
     for benchmark in [known[name] for name in arguments.names] or USUAL:
         print(f"\n{benchmark.__name__}: {benchmark.__doc__}", flush=True)
-        runs = [benchmark() for _ in range(1 if benchmark in (soak, upgrade, valkey) else arguments.runs)]
+        runs = [benchmark() for _ in range(1 if benchmark in (memory, soak, upgrade, valkey) else arguments.runs)]
         for name in runs[0]:
             values = [run[name] for run in runs]
             print(f"  {name:48} {statistics.median(values):10.2f}   {min(values):.2f} to {max(values):.2f}", flush=True)
