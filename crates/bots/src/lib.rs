@@ -3,6 +3,7 @@
 //! Their choices follow from the match's seed and what has happened in it, and from nothing else.
 
 mod aim;
+mod dangers;
 mod expand;
 mod fence;
 mod hazards;
@@ -17,6 +18,7 @@ mod worth;
 
 use std::collections::BTreeMap;
 
+use dangers::Dangers;
 use loops::Looper;
 use paintwar_game::{BotLevel, Command, Dice, Game, PlayerId};
 use paintwar_territory::{Team, analysis::Analyser};
@@ -56,6 +58,7 @@ pub struct Bots {
     loopers: BTreeMap<PlayerId, Looper>,
     /// Made when the first bot plays, so that a match of people pays nothing.
     tools: Option<Tools>,
+    dangers: Dangers,
     commands: Vec<Command>,
 }
 
@@ -68,6 +71,7 @@ impl Bots {
             pilots: BTreeMap::new(),
             loopers: BTreeMap::new(),
             tools: None,
+            dangers: Dangers::default(),
             commands: Vec::new(),
         }
     }
@@ -96,6 +100,7 @@ impl Bots {
             tools.analyser.update(territory, (territory.cells().len() as u32 / 12).min(16_384));
         }
         tools.routes.budget = SEARCH_TILES_A_TICK;
+        self.dangers.update(game);
         // The first turn at the budget goes round.
         let (later, first) = game.players().split_at(game.tick() as usize * 17 % game.players().len());
         for player in first.iter().chain(later).filter(|player| !player.connected) {
@@ -103,10 +108,10 @@ impl Bots {
             let dice = || Dice::new(game.seed().wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(player.id.into()));
             if game.rules().parts.trails.is_some() {
                 let looper = self.loopers.entry(player.id).or_insert_with(|| Looper::new(level, dice()));
-                looper.play(game, player, tools, &mut self.commands);
+                looper.play(game, player, &self.dangers, tools, &mut self.commands);
             } else {
                 let pilot = self.pilots.entry(player.id).or_insert_with(|| Pilot::new(level, dice()));
-                pilot.play(game, player, tools, &mut self.commands);
+                pilot.play(game, player, &self.dangers, tools, &mut self.commands);
             }
         }
         &self.commands

@@ -3,7 +3,9 @@
 use paintwar_game::{BotLevel, Command, Dice, Direction, Game, Player};
 
 use crate::{
-    aim, items,
+    aim,
+    dangers::Dangers,
+    items,
     routes::{Point, distance},
     situation::{Goal, Plan, Situation, Tools},
 };
@@ -48,7 +50,14 @@ impl Looper {
         Self { level, style, dice, legs: Vec::new(), path: Vec::new(), steered_for: None }
     }
 
-    pub fn play(&mut self, game: &Game, player: &Player, tools: &mut Tools, commands: &mut Vec<Command>) {
+    pub fn play(
+        &mut self,
+        game: &Game,
+        player: &Player,
+        dangers: &Dangers,
+        tools: &mut Tools,
+        commands: &mut Vec<Command>,
+    ) {
         let from = player.next_tile();
         if player.life.is_out {
             (self.legs, self.path, self.steered_for) = Default::default();
@@ -62,8 +71,15 @@ impl Looper {
         if self.steered_for.replace(from) == Some(from) {
             return;
         }
-        let now =
-            Situation { game, territory: game.territory(), player, level: self.level, from, facing: player.facing };
+        let now = Situation {
+            game,
+            territory: game.territory(),
+            dangers,
+            player,
+            level: self.level,
+            from,
+            facing: player.facing,
+        };
         let wanted = self.steer(&now, tools);
         let way = wanted.filter(|&way| is_safe(&now, way)).or_else(|| self.swerve(&now)).unwrap_or(player.facing);
         let way = if player.gear.is_reversed(game.rules()) { way.opposite() } else { way };

@@ -4,7 +4,9 @@ use paintwar_game::{BotLevel, Command, Dice, Direction, Game, Player};
 use paintwar_territory::{Cell, Enclosure, State, Tick};
 
 use crate::{
-    aim, expand, fence, hazards, items, ladder,
+    aim,
+    dangers::Dangers,
+    expand, fence, hazards, items, ladder,
     routes::{Point, distance},
     situation::{Goal, Plan, Situation, Tools},
 };
@@ -47,7 +49,14 @@ impl Pilot {
         }
     }
 
-    pub fn play(&mut self, game: &Game, player: &Player, tools: &mut Tools, commands: &mut Vec<Command>) {
+    pub fn play(
+        &mut self,
+        game: &Game,
+        player: &Player,
+        dangers: &Dangers,
+        tools: &mut Tools,
+        commands: &mut Vec<Command>,
+    ) {
         if !std::mem::replace(&mut self.has_chosen, true)
             && let Some(choice) = self.choose_weapon(game, player)
         {
@@ -60,7 +69,7 @@ impl Pilot {
         if has_turned || game.tick() < self.wait_until || player.gear.is_held(game.rules()) {
             return;
         }
-        let mut now = Situation { game, territory, player, level: self.level, from, facing: player.facing };
+        let mut now = Situation { game, territory, dangers, player, level: self.level, from, facing: player.facing };
         (self.steered_for, self.was_reversed) = (Some(from), is_reversed);
         let direction = self.steer(&now, tools);
         if direction.is_none() {

@@ -3,7 +3,10 @@
 use paintwar_game::{BotLevel, Direction, Game, Player, Skill};
 use paintwar_territory::{Cell, State, Territory, analysis::Analyser};
 
-use crate::routes::{Point, Routes};
+use crate::{
+    dangers::Dangers,
+    routes::{Point, Routes},
+};
 
 /// What the bots of a match share.
 pub struct Tools {
@@ -33,6 +36,7 @@ pub struct Plan {
 pub struct Situation<'a> {
     pub game: &'a Game,
     pub territory: &'a Territory,
+    pub dangers: &'a Dangers,
     pub player: &'a Player,
     pub level: BotLevel,
     /// The tile at which it can next turn.

@@ -186,7 +186,7 @@ impl Game {
             turn.run_parts(players, *seed, end.and_then(|end| end.checked_sub(turn.tick)));
         }
         if let Some(trails) = rules.parts.trails.filter(|_| phase.is_in_play()) {
-            trails.bring_in(players, *seed, &mut turn);
+            trails.bring_in(players, *seed, self.rules_version >= 4, &mut turn);
         }
         turn.deeds
     }

@@ -38,7 +38,7 @@ pub use command::{Command, Refusal, Winner};
 pub use dice::Dice;
 pub use ending::{Credit, EndReason, Ranking, Standing};
 pub use game::{Cast, Game, Outcome, Phase};
-pub use map::{Map, MapFiles, MapLayers};
+pub use map::{Map, MapFiles, MapLayers, Placement};
 use paintwar_territory::{Cell, Rect, runs};
 pub use parts::{
     Gear, Parts,
@@ -61,7 +61,7 @@ pub use skill::{Effect, Skill, Traits, Upgrade};
 
 /// The latest version of the rules that [`Game`] can play by. A match keeps [its own](Game::rules_version), so a
 /// change that alters any tick's result must raise this and keep the old behaviour for matches of an earlier one.
-pub const RULES_VERSION: u16 = 3;
+pub const RULES_VERSION: u16 = 4;
 
 /// Why a preset, a map or a stored match cannot be used.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

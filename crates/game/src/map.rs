@@ -7,6 +7,7 @@ mod tiled;
 
 pub(crate) use generate::Recipe;
 use paintwar_territory::{Base, Board, Cell, Rect, plain_lines};
+pub use place::Placement;
 
 use crate::{Error, invalid};
 

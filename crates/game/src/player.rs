@@ -186,6 +186,12 @@ impl Player {
     /// One tick of walking from tile to tile.
     pub(crate) fn walk(&mut self, turn: &mut Turn) {
         let is_held = self.gear.is_held(turn.rules);
+        if self.life.waits {
+            // Its first move may go any way, even straight back.
+            let Some(way) = self.intended(self.tapped.or(self.held), turn.rules) else { return };
+            (self.facing, self.life.waits) = (way, false);
+            turn.outcome.lives.push(self.id);
+        }
         if is_held || self.speed > 0 && turn.floor_at(self.next_tile()).is_none() {
             (self.speed, self.progress) = (0, 0);
         }

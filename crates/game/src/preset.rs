@@ -8,7 +8,10 @@ use schema::{Document, MapTable};
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
-use crate::{Error, Game, Map, MapFiles, Rules, invalid, map::Recipe, within};
+use crate::{Effect, Error, Game, Map, MapFiles, Placement, Rules, invalid, map::Recipe, within};
+
+/// A description is a line for menus, and is served to anyone.
+const MAX_DESCRIPTION_BYTES: usize = 1000;
 
 /// How well a bot plays.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -112,6 +115,7 @@ pub struct Preset {
     source: Arc<Source>,
     warnings: Vec<String>,
     has_placed_bases: bool,
+    placement: Option<Placement>,
 }
 
 /// What a preset was made from, for those that extend it.
@@ -140,12 +144,22 @@ impl Preset {
 
     /// The same with the files that a Tiled map names.
     pub fn with_files(name: &str, file: &PresetFile, map_text: Option<&str>, files: MapFiles) -> Result<Self, Error> {
+        Self::build(name, file, map_text, files, None)
+    }
+
+    fn build(
+        name: &str,
+        file: &PresetFile,
+        map_text: Option<&str>,
+        files: MapFiles,
+        earlier: Option<&Placement>,
+    ) -> Result<Self, Error> {
         let is_plain = |symbol: char| symbol.is_ascii_alphanumeric() || matches!(symbol, '_' | '-');
         if !(1..=32).contains(&name.len()) || !name.chars().all(is_plain) {
             return invalid(format!("{name:?} cannot name a preset: use 1 to 32 letters, digits, `_` or `-`"));
         }
-        let document: Document = file.table.clone().try_into().or_else(|error| invalid(error.to_string()))?;
-        let rules = document.rules(name)?;
+        let mut document: Document = file.table.clone().try_into().or_else(|error| invalid(error.to_string()))?;
+        let mut rules = document.rules(name)?;
         let baseless_teams =
             rules.parts.trails.map(|_| within("map.teams", document.map.teams, 1, MAX_TEAM.into())).transpose()?;
         if baseless_teams.is_some() && document.territory.scoring != Scoring::Painted {
@@ -154,8 +168,19 @@ impl Preset {
         let map_files = RefCell::new(BTreeMap::new());
         let noting =
             |path: &str| files(path).inspect(|text| drop(map_files.borrow_mut().insert(path.into(), text.clone())));
-        let (map, warnings, has_placed_bases) =
-            map_source(&document.map, (map_text, &noting), baseless_teams.is_none())?;
+        let (map, mut warnings, placement) =
+            map_source(&document.map, (map_text, &noting), baseless_teams.is_none(), earlier)?;
+        for skill in &mut rules.skills {
+            if skill.effect == Effect::Teleport && baseless_teams.is_some() {
+                skill.effect = Effect::Dash;
+                warnings.push(format!("skills.{}: a jump would leave a gap in a trail, so it is a dash", skill.name));
+            }
+        }
+        if document.description.len() > MAX_DESCRIPTION_BYTES {
+            let last = (0..=MAX_DESCRIPTION_BYTES).rfind(|&end| document.description.is_char_boundary(end));
+            document.description.truncate(last.unwrap_or(0));
+            warnings.push(format!("`description` is cut to its first {MAX_DESCRIPTION_BYTES} bytes"));
+        }
         let preset = Self {
             baseless_teams,
             source: Arc::new(Source {
@@ -164,7 +189,8 @@ impl Preset {
                 map_files: map_files.take(),
             }),
             warnings,
-            has_placed_bases,
+            has_placed_bases: placement.is_some(),
+            placement,
             lobby_ticks: document.ticks("match.lobby_seconds", document.flow.lobby_seconds)?,
             grace_ticks: document.ticks("territory.grace_seconds", document.territory.grace_seconds)?,
             enclosure: document.territory.enclosure,
@@ -176,12 +202,19 @@ impl Preset {
             description: document.description,
             rules,
         };
-        preset.new_game(0, Engine::Reference)?;
+        preset.check_playable()?;
         Ok(preset)
     }
 
     /// A preset from someone who may not read files: it can extend one of `known`, and its map comes as text.
-    pub fn without_files(name: &str, text: &str, map_text: Option<&str>, known: &[Arc<Self>]) -> Result<Self, Error> {
+    /// `earlier` is its [`Preset::placement`] from the last time that it was made.
+    pub fn without_files(
+        name: &str,
+        text: &str,
+        map_text: Option<&str>,
+        known: &[Arc<Self>],
+        earlier: Option<&Placement>,
+    ) -> Result<Self, Error> {
         let mut file = PresetFile::parse(text)?;
         if file.map_file().is_some() {
             return invalid("`map.file` cannot be used here: send the map's text as `map`");
@@ -199,7 +232,23 @@ impl Preset {
         let inherited = parent.filter(|_| map_text.is_none());
         let files =
             |path: &str| inherited.and_then(|it| it.map_files.get(path).cloned()).ok_or("embed it in the map".into());
-        Self::with_files(name, &file, map_text.or_else(|| parent?.map_text.as_deref()), &files)
+        Self::build(name, &file, map_text.or_else(|| parent?.map_text.as_deref()), &files, earlier)
+    }
+
+    fn check_playable(&self) -> Result<(), Error> {
+        self.new_game(0, Engine::Reference)?;
+        if let Some(trails) = &self.rules.parts.trails
+            && !self.map(0).has_room_for(trails.home_size)
+        {
+            let side = trails.home_size;
+            return invalid(format!("the map has no {side}×{side} of open floor, which `trails.home_size` needs"));
+        }
+        Ok(())
+    }
+
+    /// The bases that were chosen for its map, if that had none.
+    pub fn placement(&self) -> Option<&Placement> {
+        self.placement.as_ref()
     }
 
     /// The same preset on another map. One without bases gets as many as this preset has teams.
@@ -211,7 +260,7 @@ impl Preset {
         }
         let preset =
             Self { map: MapSource::Fixed(Arc::new(map)), has_placed_bases, warnings: Vec::new(), ..self.clone() };
-        preset.new_game(0, Engine::Reference)?;
+        preset.check_playable()?;
         Ok(preset)
     }
 
@@ -289,26 +338,29 @@ impl Preset {
     }
 }
 
-/// It also gives the reader's warnings, and whether it has placed the bases.
+/// It also gives the reader's warnings, and the bases that it has placed.
 fn map_source(
     table: &MapTable,
     (map_text, files): (Option<&str>, MapFiles),
     has_bases: bool,
-) -> Result<(MapSource, Vec<String>, bool), Error> {
+    earlier: Option<&Placement>,
+) -> Result<(MapSource, Vec<String>, Option<Placement>), Error> {
     let Some(path) = table.file.as_deref().filter(|path| !path.is_empty()) else {
         let recipe = if has_bases {
             table.recipe()
         } else {
             Recipe { teams: 1, base_size: 1, bases_per_team: 1, ..table.recipe() }
         };
-        return Ok((MapSource::Generated(recipe.checked()?), Vec::new(), false));
+        return Ok((MapSource::Generated(recipe.checked()?), Vec::new(), None));
     };
     let Some(text) = map_text else { return invalid(format!("the map file {path} was not supplied")) };
     let (mut map, warnings) = Map::read(text, &table.layers(), files).map_err(|error| error.at(path))?;
     if !has_bases {
-        return Ok((MapSource::Fixed(Arc::new(map.without_bases())), warnings, false));
+        return Ok((MapSource::Fixed(Arc::new(map.without_bases())), warnings, None));
     }
-    let places_bases = map.bases().is_empty();
-    map.place_bases(table.teams, table.base_size).map_err(|error| error.at(path))?;
-    Ok((MapSource::Fixed(Arc::new(map)), warnings, places_bases))
+    let mut placement = None;
+    if map.bases().is_empty() {
+        placement = Some(map.place_bases_again(table.teams, table.base_size, earlier).map_err(|error| error.at(path))?);
+    }
+    Ok((MapSource::Fixed(Arc::new(map)), warnings, placement))
 }

@@ -63,7 +63,9 @@ impl Rules {
         let needs_parts = |skill: &Skill| {
             matches!(skill.effect, Effect::Erase | Effect::Teleport) || skill.traits != Traits::default()
         };
-        if self.parts.are_used() || self.skills.iter().any(needs_parts) {
+        if self.parts.trails.is_some() {
+            4
+        } else if self.parts.are_used() || self.skills.iter().any(needs_parts) {
             3
         } else if self.is_hosted() && is_refereed || self.skills.iter().any(|skill| skill.effect == Effect::Block) {
             2

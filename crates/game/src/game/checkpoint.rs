@@ -92,7 +92,7 @@ impl Game {
         };
         if !state.players.iter().all(is_sound)
             || !state.field.fits(&state.rules, &territory)
-            || found < state.rules.lowest_version()
+            || found < state.rules.lowest_version().min(3)
             || !state.players.is_sorted_by(|a, b| a.id < b.id)
             || state.players.len() > state.rules.players_per_team as usize * territory.teams().len()
             || !state.totals.iter().map(|total| &total.team).eq(territory.teams())

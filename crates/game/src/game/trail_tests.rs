@@ -216,3 +216,52 @@ fn fills_that_one_tick_cannot_take_come_in_the_next() {
     let owed = [(); 4].map(|()| (game.step(), game.players().iter().filter(|it| it.life.is_owed_a_fill).count()).1);
     assert_eq!((owed, game.end_reason()), ([13, 13, 6, 0], None));
 }
+
+fn on_map(map: &str, more: &str) -> Result<Preset, crate::Error> {
+    let text = format!("territory.scoring = 'painted'\nmap.teams = 2\ntrails.home_size = 5\n{more}");
+    Preset::without_files("test", &text, Some(map), &[], None)
+}
+
+fn alone_in(preset: &Preset, seed: u64) -> Game {
+    let mut game = preset.new_game(seed, Engine::Incremental).unwrap();
+    game.apply(&Command::Join { name: String::new(), team: None, bot: false }).unwrap();
+    game.apply(&Command::Start).unwrap();
+    game.step();
+    game
+}
+
+#[test]
+fn a_life_begins_in_the_only_room_and_waits_there_for_its_first_move() {
+    let room = |side: usize| format!("{}{}\n", ".".repeat(side), "#".repeat(60 - side)).repeat(side);
+    let map = |side: usize| room(side) + &format!("{}\n", "#".repeat(60)).repeat(55);
+    assert!(on_map(&map(4), "").unwrap_err().to_string().contains("no 5×5 of open floor"));
+    let mut game = alone_in(&on_map(&map(5), "").unwrap(), 0);
+    (0..100).for_each(|_| game.step());
+    assert_eq!((game.players()[0].tile(), game.players()[0].life.waits, fates(&game)), ((2, 2), true, vec![None]));
+    let back = game.players()[0].facing.opposite();
+    turn(&mut game, 1, back);
+    (0..3).for_each(|_| game.step());
+    assert_eq!(game.players()[0].tile(), back.from((2, 2), 1));
+}
+
+#[test]
+fn no_life_ends_within_its_first_second() {
+    let text =
+        "territory.scoring = 'painted'\ntrails.home_size = 5\nmap = { width = 60, height = 60, obstacles = 200 }";
+    let preset = Preset::parse("test", text).unwrap();
+    for seed in 0..100 {
+        let mut game = alone_in(&preset, seed);
+        (0..20).for_each(|_| game.step());
+        assert!(!game.players()[0].life.is_out, "seed {seed}");
+    }
+}
+
+#[test]
+fn a_teleport_leaves_an_unbroken_trail() {
+    let open = format!("{}\n", ".".repeat(60)).repeat(60);
+    let preset = on_map(&open, "skills.jump = { effect = 'teleport', reach = 8, cooldown_seconds = 1 }").unwrap();
+    let mut game = alone_in(&preset, 0);
+    game.apply(&Command::Cast { player: 1, skill: 0, target: None, seq: None }).unwrap();
+    game.step();
+    assert_eq!((game.players()[0].life.trail.len(), preset.warnings().len()), (6, 1));
+}

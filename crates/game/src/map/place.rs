@@ -1,7 +1,8 @@
 //! Bases for a map that has none. A placing is fair when all bases have as much floor to themselves, reach as much
 //! of it early, and are as exposed to their rivals.
 
-use paintwar_territory::{Base, Cell, MAX_TEAM, Rect, Team};
+use paintwar_territory::{Base, Cell, MAX_TEAM, Rect, Team, checksum};
+use serde::{Deserialize, Serialize};
 
 use super::Map;
 use crate::{Dice, Direction, Error, invalid, within};
@@ -12,7 +13,34 @@ const SEARCH_TILES: usize = 40_000_000;
 const HORIZON: u32 = 96;
 const UNREACHED: u16 = u16::MAX;
 
+/// The bases that were chosen for a map. It takes seconds to choose them, so they are worth keeping.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Placement {
+    /// What they were chosen for: the terrain's checksum, its width and height, the teams and the size of a base.
+    inputs: [u32; 5],
+    bases: Vec<Base>,
+}
+
 impl Map {
+    /// As [`Map::place_bases`], but it takes the bases from `earlier` if those were placed for the same map.
+    pub(crate) fn place_bases_again(
+        &mut self,
+        teams: u32,
+        size: u32,
+        earlier: Option<&Placement>,
+    ) -> Result<Placement, Error> {
+        let inputs = [checksum(&self.terrain, 0), self.width, self.height, teams, size];
+        match earlier {
+            Some(earlier) if earlier.inputs == inputs => self.bases = earlier.bases.clone(),
+            Some(_) | None => self.place_bases(teams, size)?,
+        }
+        Ok(Placement { inputs, bases: self.bases.clone() })
+    }
+
+    /// Whether a square of this side fits on its floor.
+    pub(crate) fn has_room_for(&self, side: u32) -> bool {
+        self.square_sizes().iter().any(|&size| u32::from(size) >= side)
+    }
     /// Gives a map without bases one square base for each team, smaller than `size` where that does not fit.
     pub fn place_bases(&mut self, teams: u32, size: u32) -> Result<(), Error> {
         if !self.bases.is_empty() {

@@ -4,12 +4,14 @@ use paintwar_territory::{Op, Rect, Team, Territory, Tick};
 use serde::{Deserialize, Serialize};
 
 use super::trails::Trails;
-use crate::{Dice, Direction, Player, PlayerId, fold, turn::Turn};
+use crate::{Dice, Direction, Player, PlayerId, TILE_PROGRESS, fold, turn::Turn};
 
 /// How many places are tried for a new life in one tick.
 const CANDIDATES: usize = 16;
 /// Further from others than this is no better.
 const FAR_ENOUGH: u32 = 40;
+/// If none of those has room, so many places are looked at in turn. The next tick goes on from there.
+const SEARCHED_A_TICK: u64 = 1 << 16;
 
 /// A player's life under trails. Without them it stays as its default, alive.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -30,6 +32,8 @@ pub struct Life {
     pub deaths: u32,
     /// The most land that it has had at once.
     pub most_land: u32,
+    /// Whether it has just appeared with no clear way ahead, and stands still until its first move.
+    pub waits: bool,
     /// Whether it appears as soon as there is a place.
     pub(crate) is_coming: bool,
     /// The least and the greatest column and row that it has had land on in this life.
@@ -135,14 +139,21 @@ impl Life {
 
 impl Trails {
     /// Puts those who are coming on the board, in order of team, each on the emptiest of a few places.
-    pub(crate) fn bring_in(&self, players: &mut [Player], seed: u64, turn: &mut Turn) {
+    /// Rules 4 added `starts_safely`: a life begins wherever one fits, and not in front of a wall.
+    pub(crate) fn bring_in(&self, players: &mut [Player], seed: u64, starts_safely: bool, turn: &mut Turn) {
+        let mut may_search = starts_safely;
         // Its last land, or that of the seat's last player, has to be gone first.
         let is_ready = |player: &Player| player.life.is_coming && turn.territory.score(player.team) == 0;
         let mut coming: Vec<usize> = (0..players.len()).filter(|&at| is_ready(&players[at])).collect();
         coming.sort_by_key(|&at| players[at].team);
         for at in coming {
             let dice = Dice::new(seed ^ (u64::from(turn.tick) << 16 | u64::from(players[at].team)).rotate_left(8));
-            let Some(home) = self.find_home(players, dice, turn) else { continue };
+            let mut home = self.find_home(players, dice, turn);
+            if home.is_none() && may_search {
+                home = self.search_for_home(players, turn);
+                may_search = home.is_some();
+            }
+            let Some(home) = home else { continue };
             let player = &mut players[at];
             turn.outcome.note_moved(player);
             (player.x, player.y) = (home.x + home.w / 2, home.y + home.h / 2);
@@ -150,6 +161,11 @@ impl Trails {
             let (width, height) = (turn.territory.width(), turn.territory.height());
             let inwards = Direction::nearest([to_middle(player.x, width), to_middle(player.y, height)]);
             (player.facing, player.held, player.tapped) = (inwards.unwrap_or(Direction::Up), None, None);
+            if starts_safely {
+                let (inwards, tile) = (player.facing, player.tile());
+                let clear = [inwards].into_iter().chain(Direction::ALL).find(|&way| is_clear(tile, way, turn));
+                (player.facing, player.life.waits) = (clear.unwrap_or(inwards), clear.is_none());
+            }
             let (life, last) = (&mut player.life, (home.x + home.w - 1, home.y + home.h - 1));
             (life.is_out, life.is_coming, life.death) = (false, false, None);
             (life.home, life.extent) = ((player.x, player.y), [(home.x, home.y), last]);
@@ -167,18 +183,51 @@ impl Trails {
         };
         let places = (0..CANDIDATES)
             .map(|_| Rect::new(start(turn.territory.width()), start(turn.territory.height()), side, side));
-        let rated = places.filter_map(|home| {
-            let mut painted = 0;
-            for tile in tiles_of(home) {
-                painted += u32::from(turn.floor_at(tile).filter(|_| turn.trails.owner(tile).is_none())?.is_painted());
-            }
-            let (x, y) = (home.x + side / 2, home.y + side / 2);
-            let gaps = players.iter().filter(|it| !it.life.is_out).map(|it| it.x.abs_diff(x).max(it.y.abs_diff(y)));
-            let gap = gaps.fold(FAR_ENOUGH, u32::min);
-            (gap >= side).then_some((gap * side * side + FAR_ENOUGH * (side * side - painted), home))
-        });
+        let rated = places.filter_map(|home| Some((self.rate(home, players, turn)?, home)));
         rated.max_by_key(|(rating, _)| *rating).map(|(_, home)| home)
     }
+
+    /// The first place with room, in this tick's stretch of the board.
+    fn search_for_home(&self, players: &[Player], turn: &Turn) -> Option<Rect> {
+        let (width, tiles) = (turn.territory.width(), turn.territory.cells().len() as u64);
+        // The stretches overlap a little, so that a small board is not always searched from one corner.
+        let start = u64::from(turn.tick) * (SEARCHED_A_TICK - 101);
+        for step in 0..SEARCHED_A_TICK.min(tiles) {
+            let index = ((start + step) % tiles) as u32;
+            let home = Rect::new(index % width, index / width, self.home_size, self.home_size);
+            if self.rate(home, players, turn).is_some() {
+                return Some(home);
+            }
+        }
+        None
+    }
+
+    /// How good a home is, if there is room for it: the further from others and the less painted, the better.
+    fn rate(&self, home: Rect, players: &[Player], turn: &Turn) -> Option<u32> {
+        let (side, mut painted) = (self.home_size, 0);
+        for tile in tiles_of(home) {
+            let floor = turn.floor_at(tile)?;
+            if turn.trails.owner(tile).is_some() {
+                return None;
+            }
+            painted += u32::from(floor.is_painted());
+        }
+        let (x, y) = (home.x + side / 2, home.y + side / 2);
+        let gaps = players.iter().filter(|it| !it.life.is_out).map(|it| it.x.abs_diff(x).max(it.y.abs_diff(y)));
+        let gap = gaps.fold(FAR_ENOUGH, u32::min);
+        (gap >= side).then_some(gap * side * side + FAR_ENOUGH * (side * side - painted))
+    }
+}
+
+/// Whether a player can go this way for over a second, at its fastest.
+fn is_clear(from: (u32, u32), way: Direction, turn: &Turn) -> bool {
+    let rules = turn.rules;
+    let mut fastest = rules.speed.max(rules.own_paint_speed).max(rules.enemy_paint_speed);
+    if let Some(levels) = &rules.parts.levels {
+        fastest = fastest * levels.steps.iter().map(|level| level.speed_factor).fold(1000, u32::max) / 1000;
+    }
+    let tiles = fastest * rules.tick_rate / TILE_PROGRESS + 1;
+    (1..=tiles).all(|step| turn.floor_at(way.from(from, step)).is_some())
 }
 
 fn tiles_of(rect: Rect) -> impl Iterator<Item = (u32, u32)> {

@@ -136,7 +136,9 @@ impl Mines {
                 if cell == Cell::OBSTACLE { Some(Op::Clear) } else { effect.on(cell, mine.team) }
             });
         }
-        turn.strike(Blow { by: mine.owner, doses: inflicts, ..Blow::default() }, |spot| blast.contains(&spot.tile));
+        let area = mine.area(turn.rules, turn.territory);
+        let is_hit = |tile: (u32, u32)| area.contains(tile.0, tile.1) && blast.binary_search(&tile).is_ok();
+        turn.strike(Blow { by: mine.owner, doses: inflicts, ..Blow::default() }, |spot| is_hit(spot.tile));
         turn.triggers.extend(blast.iter().map(|&tile| (tile, depth.saturating_add(1))));
         let kind = MomentKind::Burst { depth, blast: blast.to_vec() };
         turn.outcome.moments.push(Moment { kind, player: 0, by: mine.owner, tile: mine.tile() });

@@ -148,6 +148,7 @@ impl Trails {
                 let life = &mut player.life;
                 life.death = Some(Death { cause, killer, back_at: tick + self.respawn_ticks });
                 (life.deaths, life.is_owed_a_fill) = (life.deaths + 1, false);
+                life.waits = false;
                 layer.remove(std::mem::take(&mut life.trail), outcome);
             }
         }

@@ -22,6 +22,8 @@ use crate::{
     within,
 };
 
+const MAX_TABLES: usize = 256;
+
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Document {
@@ -185,6 +187,16 @@ impl Document {
     }
 
     pub fn rules(&self, name: &str) -> Result<Rules, Error> {
+        // The limits on those that are in force come later. This one keeps the work until then small.
+        for (key, count) in
+            [("skills", self.skills.len()), ("statuses", self.statuses.len()), ("events", self.events.len())]
+        {
+            if count > MAX_TABLES {
+                return invalid(format!(
+                    "`{key}` has {count} tables, but may have {MAX_TABLES}, counting any that are off"
+                ));
+            }
+        }
         let (flow, movement) = (&self.flow, &self.movement);
         let tick_rate = within("match.tick_rate", flow.tick_rate, 1, MAX_TICK_RATE)?;
         let per_tick = f64::from(TILE_PROGRESS) / f64::from(tick_rate);
