@@ -6,9 +6,11 @@ import json
 import tempfile
 import threading
 import time
+import urllib.request
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 
-from harness import Server, loading, report_of, serving
+from harness import ADMIN_TOKEN, Server, loading, report_of, serving
 from websockets.exceptions import WebSocketException
 from websockets.sync.client import ClientConnection, connect
 
@@ -17,13 +19,20 @@ ENDLESS = "match = { winning_score = 0, duration_seconds = 3600, lobby_seconds =
 FLAGS = ("--set", "trusted_proxies=127.0.0.1")
 CORNER = {"x": 0, "y": 0}
 SIDE = 4096
+# Two thousand bots, each with mines that reach as far as they may.
+HEAVY_RULES = """
+extends = "war"
+match = { players_per_team = 125, winning_score = 0 }
+map = { width = 240, height = 240, teams = 16, base_size = 10 }
+mines = { fuse_seconds = 0.6, warning_seconds = 0.1, at_once = [1], arms = [15], diagonals = [15] }
+"""
 
 
 class Abuser:
     """Each method is one round of one kind. Its address is only text in a header."""
 
-    def __init__(self, server: Server, live: str, finished: str, number: int) -> None:
-        self.server, self.live, self.finished = server, live, finished
+    def __init__(self, server: Server, live: str, finished: str, crowded: str, number: int) -> None:
+        self.server, self.live, self.finished, self.crowded = server, live, finished, crowded
         self.headers = {"X-Forwarded-For": f"198.51.100.{number}"}
         self.held = contextlib.ExitStack()
         self.end = time.monotonic() + SECONDS
@@ -37,7 +46,13 @@ class Abuser:
         return link
 
     def private_arenas(self) -> None:
-        self.socket(type="join", preset="arena", private=True, view=CORNER)
+        self.socket(type="join", preset="arena", private=True, view=CORNER).send('{"type": "start"}')
+
+    def heavy_rules(self) -> None:
+        self.socket(type="join", preset="heavy", private=True, view=CORNER).send('{"type": "start"}')
+
+    def large_results(self) -> None:
+        self.server.fetch(f"/v1/matches/{self.crowded}", self.headers)
 
     def dropped_joins(self) -> None:
         self.socket(type="join", preset="arena", view=CORNER).close()
@@ -71,6 +86,39 @@ class Abuser:
 
 def create(server: Server, **body: object) -> str:
     return str(json.loads(server.get("/v1/matches", body))["id"])
+
+
+def upload(server: Server, name: str, toml: str) -> None:
+    url, body = f"http://127.0.0.1:{server.port}/v1/presets/{name}", json.dumps({"toml": toml}).encode()
+    request = urllib.request.Request(url, body, {"Authorization": f"Bearer {ADMIN_TOKEN}"}, method="PUT")
+    urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request).close()
+
+
+def crowded_result(server: Server) -> str:
+    """A finished round of trails that 2,000 people have passed through."""
+    match = create(server, preset="trails", lobby_seconds=0)
+
+    def visit(_: int) -> None:
+        with connect(f"ws://127.0.0.1:{server.port}/v1/ws", proxy=None, max_queue=None) as link:
+            link.send(json.dumps({"type": "join", "match": match, "view": CORNER, "name": "N" * 32}))
+            link.recv(SECONDS)
+            time.sleep(0.1)
+            link.send('{"type": "leave"}')
+
+    with connect(f"ws://127.0.0.1:{server.port}/v1/ws", proxy=None, max_queue=None) as last:
+        last.send(json.dumps({"type": "join", "match": match, "view": CORNER}))
+        with ThreadPoolExecutor(40) as pool:
+            list(pool.map(visit, range(2000)))
+        last.send('{"type": "leave"}')
+    server.wait_for_end(match)
+    return match
+
+
+def many_bans(server: Server) -> None:
+    end = time.monotonic() + SECONDS
+    for number in range(10_000):
+        if time.monotonic() < end:
+            server.get("/v1/bans", {"subject": f"pest {number}", "seconds": 600})
 
 
 def p99_beside(server: Server, work: Callable[[], None], threads: int) -> float:
@@ -124,16 +172,19 @@ def rewind_seconds() -> float:
 def bystanders() -> dict[str, float]:
     """Four players' p99 under each abuse, over a quiet server's, and their loss in a kill beside a checkpoint."""
     kinds = [Abuser.junk_tokens, Abuser.downloads, Abuser.seeks, Abuser.snapshots]
-    kinds += [Abuser.dropped_joins, Abuser.private_arenas]
+    kinds += [Abuser.large_results, Abuser.dropped_joins, Abuser.private_arenas, Abuser.heavy_rules]
     with serving(*FLAGS, classic=ENDLESS) as server:
         quiet = p99_beside(server, lambda: None, 0)
         finished, live = create(server, preset="arena"), create(server, preset="arena")
         with loading(server.port, 50, 20, "--match", finished, "--view", "64") as load:
             report_of(load)
         server.wait_for_end(finished)
-        figures = {"quiet: p99, ms": quiet}
+        crowded = crowded_result(server)
+        upload(server, "heavy", HEAVY_RULES)
+figures = {"quiet: p99, ms": quiet}
+        figures["many_bans"] = p99_beside(server, functools.partial(many_bans, server), 1) / quiet
         for number, kind in enumerate(kinds, 1):
-            abuser = Abuser(server, live, finished, number)
+            abuser = Abuser(server, live, finished, crowded, number)
             with abuser.held:
                 figures[kind.__name__] = p99_beside(server, functools.partial(abuser.repeat, kind), 8) / quiet
     with serving(classic=ENDLESS) as server:

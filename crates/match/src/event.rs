@@ -149,6 +149,8 @@ pub struct Newcomer {
     pub holder: Option<String>,
     /// In a rematch, their id in the match before.
     pub former_seat: Option<PlayerId>,
+    /// In a rematch, whether they led the lobby of the match before.
+    pub leads: bool,
 }
 
 impl Newcomer {

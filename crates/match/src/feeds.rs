@@ -67,7 +67,8 @@ struct Subscriber {
     /// Its place in the queue, now or when it was last there.
     ticket: Ticket,
     has_had_snapshot: bool,
-    /// A player's, or 0.
+    /// Both are 0 for someone with no seat.
+    player: PlayerId,
     team: Team,
     wants_overview: bool,
 }
@@ -106,12 +107,23 @@ impl Feeds {
         game: &Game,
         context: &mut Context,
     ) {
+        let player = welcome.player.unwrap_or(0);
         let team = welcome.team.unwrap_or(0);
         context.send(id, Frames::of(format, ServerMessage::Welcome(welcome)), Delivery::Certain);
         let (status, ticket) = (Status::Draining, Ticket::default());
         self.subscribers.insert(
             id,
-            Subscriber { format, scope, is_host, status, ticket, has_had_snapshot: false, team, wants_overview: false },
+            Subscriber {
+                format,
+                scope,
+                is_host,
+                status,
+                ticket,
+                has_had_snapshot: false,
+                player,
+                team,
+                wants_overview: false,
+            },
         );
         if self.snapshots.has(format, scope) && game.phase() != Phase::Finished && game.waiting_edit_seq().is_none() {
             self.send_snapshot(id, game, context);
@@ -305,10 +317,10 @@ impl Feeds {
 
     fn send_snapshot(&mut self, id: ConnectionId, game: &Game, context: &mut Context) {
         let Some(subscriber) = self.subscribers.get_mut(&id) else { return };
-        let Subscriber { format, scope, is_host, .. } = *subscriber;
+        let Subscriber { format, scope, is_host, player, .. } = *subscriber;
         let tiles = scope.tiles(game);
         let was_ready = self.snapshots.has(format, scope);
-        let frames = self.snapshots.get(game, format, scope);
+        let frames = self.snapshots.get(game, format, scope, player);
         if !was_ready {
             self.queue.charge_making(tiles, &frames, tiles, context.now);
         }
@@ -359,15 +371,29 @@ impl Feeds {
         let delivery = if game.phase() == Phase::Finished { Delivery::Certain } else { Delivery::Delta };
         for (key, group) in &mut self.groups {
             encoder.acknowledge((key.is_host && has_run && game.outcome().took_seq).then_some(self.stored_seq));
+            let mut members = group.members.clone();
             let frames = match key.scope {
                 Scope::Board => encoder.board(key.format),
                 Scope::Scores { every } => {
                     encoder.scores(key.format, &mut group.unsent, game.tick() % every == key.remainder)
                 }
-                Scope::View(view) => encoder.view(key.format, view, &mut self.snapshots.checksums),
+                Scope::View(view) => {
+                    let checksums = &mut self.snapshots.checksums;
+                    // A player who is looking elsewhere gets a message of its own, with its avatar added.
+                    for &id in group.members.iter() {
+                        let Some(own) = encoder.own_avatar(self.subscribers[&id].player, view, key.format) else {
+                            continue;
+                        };
+                        Arc::make_mut(&mut members).retain(|&member| member != id);
+                        if let Some(frames) = encoder.view(key.format, view, Some(&own), checksums) {
+                            context.send(id, frames, delivery);
+                        }
+                    }
+                    encoder.view(key.format, view, None, checksums)
+                }
             };
             if let Some(frames) = frames {
-                context.push(Effect::Send(Recipients::Group(group.members.clone()), frames, delivery));
+                context.push(Effect::Send(Recipients::Group(members), frames, delivery));
             }
         }
         if has_run {
@@ -393,9 +419,9 @@ impl Feeds {
     pub fn end(&mut self, game: &Game, durable: bool, context: &mut Context) {
         let mut ends = BTreeMap::new();
         (self.groups, self.queue) = Default::default();
-        for (id, Subscriber { format, scope, status, .. }) in std::mem::take(&mut self.subscribers) {
+        for (id, Subscriber { format, scope, status, player, .. }) in std::mem::take(&mut self.subscribers) {
             if !matches!(status, Status::Following(_)) {
-                context.send(id, self.snapshots.get(game, format, scope), Delivery::Snapshot);
+                context.send(id, self.snapshots.get(game, format, scope, player), Delivery::Snapshot);
             }
             let end = || Frames::of(format, ServerMessage::End(wire::end(game, durable)));
             context.send(id, ends.entry(format).or_insert_with(end).clone(), Delivery::Certain);

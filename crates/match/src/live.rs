@@ -312,6 +312,9 @@ impl Match {
 
     fn start(&mut self) -> Result<(), Refusal> {
         self.apply(&Command::Start)?;
+        if self.setup.has_leader() {
+            self.seats.note_leader();
+        }
         self.runner.seat_bots(self.setup.bots_per_team);
         let until = self.lobby.hold_until(self.game());
         self.seats.held_until(Tick::MAX).into_iter().for_each(|player| self.hold(player, until));

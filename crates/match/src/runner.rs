@@ -1,17 +1,24 @@
 //! The loop of bots, commands, record and step.
 
 use paintwar_bots::Bots;
-use paintwar_game::{Command, Game, Refusal, journal::Recorder};
+use paintwar_game::{BotLevel, Command, Game, Refusal, journal::Recorder};
 
 /// Plays the seats that have no person at their controls.
 pub trait Autopilot: Send {
     /// The commands for the next tick.
     fn commands(&mut self, game: &Game) -> &[Command];
+
+    /// A lobby's leader has asked for bots of this level. By default that changes nothing.
+    fn set_level(&mut self, _level: BotLevel) {}
 }
 
 impl Autopilot for Bots {
     fn commands(&mut self, game: &Game) -> &[Command] {
         Self::commands(self, game)
+    }
+
+    fn set_level(&mut self, level: BotLevel) {
+        *self = Self::new(level);
     }
 }
 

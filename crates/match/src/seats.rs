@@ -113,8 +113,24 @@ impl Seats {
         self.seats.keys().next().copied()
     }
 
-    /// The same, of those who are connected.
+    /// In a rematch, the seated person who led the match before, or 0.
+    pub fn former_leader(&self) -> PlayerId {
+        self.seated().find(|person| person.leads).map_or(0, |person| person.id)
+    }
+
+    /// Remembers who leads now, for a rematch.
+    pub fn note_leader(&mut self) {
+        let leader = self.leader();
+        for person in &mut self.people.listed {
+            person.leads = Some(person.id) == leader;
+        }
+    }
+
+    /// Of those who are connected, the former leader, or else the one who has been here longest.
     pub fn leader(&self) -> Option<PlayerId> {
+        if self.connection(self.former_leader()).is_some() {
+            return Some(self.former_leader());
+        }
         self.seats.iter().find(|(_, seat)| matches!(seat, Seat::Taken(_))).map(|(&player, _)| player)
     }
 

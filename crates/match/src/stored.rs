@@ -4,7 +4,7 @@ mod meta;
 mod result;
 
 pub(crate) use meta::{People, Person, encode_meta};
-pub use meta::{decode_setup, returning_player};
+pub use meta::{decode_setup, returning_player, seat_holders};
 use paintwar_game::{Error, Game, journal::catch_up};
 use paintwar_territory::Engine;
 pub(crate) use result::encode_result;

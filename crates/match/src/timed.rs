@@ -11,7 +11,7 @@ use crate::{Code, ConnectionId, Refusal};
 
 /// The most that wait for one connection: all that it may send in the second that it can name.
 const MAX_HELD: usize = 256;
-/// A client is told at most this many times a second that it is on time, and once a tick that it is late.
+/// A client is told at most this many times a second that it is on time, and once a tick that it is not.
 const REPORTS_A_SECOND: u32 = 4;
 
 #[derive(Default)]
@@ -27,9 +27,14 @@ impl Timed {
     /// Returns whether it holds the input. One with no tick waits only behind others, to keep their order.
     pub fn hold(&mut self, from: ConnectionId, input: &ClientMessage, game: &Game) -> Result<bool, Refusal> {
         let (next, rate) = (game.tick() + 1, game.rules().tick_rate);
-        let tick = input.seq_and_tick().and_then(|(_, tick)| tick).unwrap_or(next);
+        let mut tick = input.seq_and_tick().and_then(|(_, tick)| tick).unwrap_or(next);
         if tick > next + rate {
-            return Err(Code::WrongTick.because(format!("tick {tick} is more than a second ahead of the next, {next}")));
+            // The sender's clock is wrong, as it is after this server has stood still. So it was wrong for the inputs
+            // that are waiting too, and all of them are taken at once.
+            tick = next;
+            for (waits_for, _) in &mut self.0.entry(from).or_default().held {
+                *waits_for = next;
+            }
         }
         if tick <= next && self.0.get(&from).is_none_or(|queue| queue.held.is_empty()) {
             return Ok(false);
@@ -46,7 +51,11 @@ impl Timed {
     pub fn report(&mut self, from: ConnectionId, input: &ClientMessage, game: &Game) -> Option<Timing> {
         let (Some(seq), Some(tick @ 1..)) = input.seq_and_tick()? else { return None };
         let (next, reported_at) = (game.tick() + 1, &mut self.0.entry(from).or_default().reported_at);
-        let gap = if tick < next { 1 } else { game.rules().tick_rate / REPORTS_A_SECOND };
+        let gap = if tick < next || tick > next + game.rules().tick_rate {
+            1
+        } else {
+            game.rules().tick_rate / REPORTS_A_SECOND
+        };
         reported_at.is_none_or(|at| next >= at + gap).then(|| {
             *reported_at = Some(next);
             Timing { seq, early: (i64::from(tick) - i64::from(next)).clamp(i32::MIN.into(), i32::MAX.into()) as i32 }

@@ -87,6 +87,9 @@ pub struct Ban {
 pub struct BanList {
     /// In order of id.
     pub bans: Vec<Ban>,
+    /// The `after` for the next page, if there may be one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub next: Option<String>,
 }
 
 /// A result that the webhook has yet to take.

@@ -13,11 +13,14 @@ pub struct Waiting {
     pub party_size: u32,
 }
 
-/// A private lobby's leader has changed a setting.
+/// A private lobby's leader has changed a setting, or a rematch's leader has come.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Lobby {
     /// `easy`, `normal` or `hard`.
     pub bot_level: String,
+    /// As in the `welcome`.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub leader: u32,
 }

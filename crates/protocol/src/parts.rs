@@ -201,6 +201,9 @@ pub struct Life {
     pub killer: u32,
     /// While it is dead, the first tick in which a `move` brings it back.
     pub back_at: u32,
+    /// Whether it has just appeared with no clear way ahead, and stands still until its first `move`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub waits: bool,
 }
 
 /// What one player did in a round of trails.

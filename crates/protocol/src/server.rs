@@ -91,6 +91,9 @@ pub struct Welcome {
     /// In a lobby that a player leads, how well the bots will play.
     #[serde(default, skip_serializing_if = "is_default")]
     pub bot_level: Option<String>,
+    /// In a rematch's lobby, the player who led the match before. It leads whenever it is connected.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub leader: u32,
     /// In a rematch or a match with a roster, how many people it keeps seats for.
     #[serde(default, skip_serializing_if = "is_default")]
     pub expected: u32,

@@ -2,6 +2,7 @@
 
 mod accounts;
 mod addresses;
+mod allowance;
 mod bans;
 mod connections;
 mod identity;
@@ -125,7 +126,7 @@ impl Admission {
     }
 
     pub fn account(&self, address: IpAddr) -> Account {
-        self.accounts.of(addresses::key(&self.settings, address))
+        self.accounts.of(addresses::subscriber(&self.settings, address))
     }
 
     /// For a call that another node has charged already.
@@ -133,17 +134,16 @@ impl Admission {
         self.accounts.of(None)
     }
 
-    /// Reads an `Authorization` header, and charges anyone who is not known to be the admin or a host.
-    pub fn caller(&self, credentials: Option<&[u8]>, address: IpAddr, account: &Account) -> Result<Caller, Refusal> {
-        let token = credentials.and_then(bearer_token);
-        match token {
+    /// Whether an `Authorization` header has the admin token, or a host's that has worked before. Their calls are free.
+    pub fn is_trusted(&self, credentials: Option<&[u8]>) -> bool {
+        let Some(token) = credentials.and_then(bearer_token) else { return false };
+        same(token, &self.admin_token) || lock(&self.known_hosts).contains(&Key::of(token).text())
+    }
+
+    /// Reads an `Authorization` header.
+    pub fn caller(&self, credentials: Option<&[u8]>, address: IpAddr) -> Result<Caller, Refusal> {
+        let claims = match credentials.and_then(bearer_token) {
             Some(token) if same(token, &self.admin_token) => return Ok(Caller::Admin),
-            Some(token) if lock(&self.known_hosts).contains(&Key::of(token).text()) => {
-                return Ok(Caller::Host(token.into()));
-            }
-            Some(_) | None => account.pay(Cost::CALL)?,
-        }
-        let claims = match token {
             None if credentials.is_some() => return Err(Refusal::bad_token()),
             None if self.settings.needs_jwt() => return Ok(Caller::Stranger),
             None => Claims::default(),
@@ -175,9 +175,7 @@ impl Admission {
         outbox: Arc<Outbox>,
     ) -> Result<(Visit, Option<Presence>), Refusal> {
         let account = self.account(address);
-        let is_return = matches!(&first, Ok(ClientMessage::Resume(_) | ClientMessage::Host(_)))
-            || matches!(&first, Ok(ClientMessage::Watch(watch)) if watch.code.is_none());
-        account.pay(if is_return { Cost::RETURN } else { Cost::ATTEMPT })?;
+        account.pay(Cost::FIRST_MESSAGE)?;
         let (role, subscription, destination, subject) = self.read(first?)?;
         // A host is the game's own server, whatever range it is in.
         let presence = (role != Role::Host).then(|| self.bans.admit(connection, (address, subject), outbox.clone()));
@@ -185,6 +183,14 @@ impl Admission {
         let attach = Attach::new(connection, outbox.format, role, subscription);
         let is_signed_in = self.settings.needs_jwt();
         Ok((Visit { attach, outbox, destination, payer: Arc::new(account), is_signed_in }, presence))
+    }
+
+    /// Charges a whole attempt for a first message that was refused for what it named or how it was made.
+    pub fn note_refusal(&self, address: IpAddr, refusal: &Refusal) {
+        use Code::{BadRequest, Banned, NotFound, NotInvited, Removed, Unauthorized, UnknownType};
+        if matches!(refusal.code, NotFound | Unauthorized | NotInvited | BadRequest | UnknownType | Banned | Removed) {
+            self.account(address).charge(Cost::WRONG_GUESS);
+        }
     }
 
     fn claims(&self, jwt: Option<&str>) -> Result<Claims, Refusal> {

@@ -131,9 +131,11 @@ settings! {
     allowed_origins: Vec<String> = Vec::new();
     trusted_proxies: Vec<Network> = Vec::new();
     unlimited_addresses: Vec<Network> = ["127.0.0.0/8", "::1"].iter().flat_map(|&net| String::from(net).try_into()).collect();
+    crowded_addresses: Vec<Network> = Vec::new();
+    crowded_address_factor: u32 = 10, in 1..=1000;
 
-    max_connections: u32 = 20_000, in 1..=10_000_000;
-    max_connections_per_address: u32 = 256, in 1..=10_000_000;
+max_connections: u32 = 20_000, in 1..=10_000_000;
+    max_connections_per_address: u32 = 2000, in 1..=10_000_000;
     max_attempts_per_minute: u32 = 120, in 1..=1_000_000;
     max_messages_per_second: u32 = 200, in 1..=1_000_000;
     max_frame_bytes: u32 = 65_536, in 1024..=1 << 24;
@@ -142,7 +144,8 @@ settings! {
     max_matches: u32 = 5000, in 1..=1_000_000;
     max_tiles: u64 = 1 << 27, in 1..=1_u64 << 40;
     max_share_percent: u32 = 10, in 1..=100;
-    max_journal_bytes: u64 = 64 << 20, in 4096..=1_u64 << 32;
+    max_bots_per_address: u32 = 1000, in 0..=10_000_000;
+max_journal_bytes: u64 = 64 << 20, in 4096..=1_u64 << 32;
     max_name_chars: u32 = 32, in 1..=256;
 
     header_seconds: u32 = 10, in 1..=DAY;

@@ -2,8 +2,10 @@
 
 mod groups;
 mod handle;
+mod isolation;
 mod registry;
 mod services;
+mod strain;
 mod task;
 
 use std::{
@@ -29,10 +31,10 @@ use task::Task;
 use tokio::time::sleep;
 use tracing::{error, info};
 
-use crate::{Settings, clock::Clock, lease::Lease, lock, metrics::Metrics, pace::Pace};
+use crate::{Settings, clock::Clock, lease::Lease, lock, metrics::Metrics, off_the_runtime, pace::Pace};
 
 /// A match with more tiles than this gets a thread of its own, so that the system can interrupt its heavy ticks for
-/// the other matches. On a smaller board even the heaviest tick is short.
+/// the other matches. A smaller one gets a thread only once its ticks prove to be slow.
 const OWN_THREAD_TILES: u64 = 256 * 256;
 /// A match with more tiles or seats than this has a task to itself, since its ticks would hold up a group.
 const MAX_GROUPED_TILES: u64 = 128 * 128;
@@ -116,11 +118,14 @@ impl Driver {
         let driver = self.clone();
         let is_small = handle.setup.tiles() <= MAX_GROUPED_TILES && handle.setup.seats <= MAX_GROUPED_SEATS;
         spawn(handle.setup.tiles(), async move {
-            let made = catch_unwind(AssertUnwindSafe(|| make(&|| driver.services.clock.now())));
-            let refusal = match made.unwrap_or_else(|_| Err(Error::Invalid("loading it panicked".into()))) {
+            let clock = driver.services.clock;
+            let make = move || catch_unwind(AssertUnwindSafe(|| make(&|| clock.now()))).ok();
+            // A stored match is played up to where it was, which takes as long as its rules make it.
+            let made = if kind == Kind::New { make() } else { off_the_runtime(make).await.flatten() };
+            let refusal = match made.unwrap_or_else(|| Err(Error::Invalid("loading it panicked".into()))) {
                 Ok(core) => {
                     let task = Box::new(Task::new(driver.services.clone(), registration, inbox, core));
-                    return Box::pin(task.run(is_small.then_some(&driver.groups))).await;
+                    return Box::pin(isolation::run(task, is_small.then_some(&driver.groups))).await;
                 }
                 Err(error) if registration.is_match() => driver.give_up_on(registration.name(), &error).await,
                 Err(error) => Refusal::unplayable(&error),
@@ -187,11 +192,14 @@ impl Driver {
     }
 
     /// Frees these subjects' seats, in the matches that are here and in those that come later.
-    pub async fn set_banned(&self, subjects: Arc<BTreeSet<String>>) {
-        let before = std::mem::replace(&mut *lock(&self.banned), subjects.clone());
-        if !subjects.is_subset(&before) {
-            self.tell_all(|| Event::Banned(subjects.clone())).await;
-        }
+    pub async fn ban(&self, subjects: BTreeSet<String>) {
+        Arc::make_mut(&mut lock(&self.banned)).extend(subjects.iter().cloned());
+        let subjects = Arc::new(subjects);
+        self.tell_all(|| Event::Banned(subjects.clone())).await;
+    }
+
+    pub fn lift_ban(&self, subject: &str) {
+        Arc::make_mut(&mut lock(&self.banned)).remove(subject);
     }
 
     async fn give_up_on(&self, id: &str, error: &Error) -> Refusal {

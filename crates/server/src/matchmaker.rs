@@ -5,6 +5,7 @@ mod parties;
 mod placing;
 mod presets;
 mod rematch;
+mod results;
 mod visit;
 
 use std::{
@@ -16,16 +17,18 @@ use std::{
     time::Duration,
 };
 
-use paintwar_game::{Game, Preset};
+use paintwar_game::{BotLevel, Game, Preset};
 use paintwar_match::{
     Code, Expected, Key, Origin, Refusal, Setup, is_id,
-    stored::{decode_result, decode_setup, decode_summary},
+    stored::{decode_result, decode_summary},
 };
-use paintwar_protocol::http::{Clock, MatchInfo, MatchPage, ResultPage};
+use paintwar_protocol::http::{Clock, MatchPage, ResultPage};
 use paintwar_store::{Directory, Found, Store};
 pub use parties::Member;
 use parties::Parties;
 use presets::Presets;
+use results::Results;
+pub use results::{StoredResult, without_subjects};
 use tokio::time::{Instant, sleep};
 use tracing::error;
 pub use visit::{Destination, Party, Payer, Placement, Proof, Rematch, Visit};
@@ -48,6 +51,7 @@ pub struct Matchmaker {
     directory: Arc<dyn Directory>,
     pub presets: Presets,
     parties: Arc<Parties>,
+    results: Results,
     keys: KeySource,
     settings: Arc<Settings>,
     /// Held from the last look for a seat to the opening of a lobby, so that joins that race do not each open one.
@@ -74,7 +78,7 @@ pub enum Location {
     Here(Handle),
     /// On the node with this URL.
     Elsewhere(String),
-    Finished(Arc<Setup>, Box<MatchInfo>),
+    Finished(Arc<Setup>, Arc<StoredResult>),
 }
 
 /// What tells one new match from another.
@@ -89,17 +93,28 @@ pub struct Naming {
     pub lobby_seconds: Option<u32>,
     /// Whether to refuse its players a rematch.
     pub forbids_rematch: bool,
+    /// How well its bots play, if not as its preset says.
+    pub bot_level: Option<BotLevel>,
 }
 
 impl Naming {
     pub fn new(source: Key, is_private: bool) -> Self {
-        Self { source, is_private, request: None, expected: Vec::new(), lobby_seconds: None, forbids_rematch: false }
+        Self {
+            source,
+            is_private,
+            request: None,
+            expected: Vec::new(),
+            lobby_seconds: None,
+            forbids_rematch: false,
+            bot_level: None,
+        }
     }
 
     fn apply(self, tick_rate: u32, make: impl FnOnce(String) -> Setup) -> Setup {
         let (id, code) = self.source.id_and_code(self.is_private);
         let mut setup = make(id);
         (setup.code, setup.request, setup.expected) = (code, self.request, self.expected);
+        setup.bot_level = self.bot_level.unwrap_or(setup.bot_level);
         setup.allows_rematch &= !self.forbids_rematch;
         setup.lobby_ticks = self.lobby_seconds.map_or(setup.lobby_ticks, |seconds| seconds * tick_rate);
         setup
@@ -122,6 +137,7 @@ impl Matchmaker {
             parties: Parties::new(driver.services.metrics.clone()),
             driver,
             directory,
+            results: Results::default(),
             keys: KeySource { root, count: AtomicU64::new(0) },
             settings,
             lobby_opening: Mutex::default(),
@@ -173,6 +189,9 @@ impl Matchmaker {
             }
             return Ok(Location::Here(handle));
         }
+        if let Some((setup, result)) = self.results.get(id) {
+            return Ok(Location::Finished(setup, result));
+        }
         let damaged =
             |cause: &dyn std::fmt::Display| Code::Damaged.because(format!("the match cannot be loaded: {cause}"));
         match self.driver.services.store.find(id).await.map_err(refusal_for)?.ok_or_else(no_match)? {
@@ -181,9 +200,9 @@ impl Matchmaker {
             Found::Moving => Err(Refusal::moving()),
             Found::SetAside => Err(damaged(&"it has been set aside")),
             Found::Finished { meta, result } => {
-                let read = decode_setup(&meta).and_then(|setup| Ok((setup, decode_result(&result)?)));
+                let read = self.results.read(meta, result).await;
                 let (setup, result) = read.inspect_err(|_| self.note_damage(id)).map_err(|error| damaged(&error))?;
-                Ok(Location::Finished(setup.into(), result.into()))
+                Ok(Location::Finished(setup, result))
             }
         }
     }

@@ -58,7 +58,8 @@ metrics! {
     journal_gaps: Counter = Counter::default(), "Times that part of a journal was lost";
     journals_restarted: Counter = Counter::default(), "Times that a journal reached its limit and lost its beginning";
     damaged_entries: Counter = Counter::default(), "Times that a damaged result or listing was passed over";
-    parties_waiting: Gauge = Gauge::default(), "Parties that are not yet complete";
+    heavy_matches: Gauge = Gauge::default(), "Matches whose ticks are so slow that each has a thread of its own";
+parties_waiting: Gauge = Gauge::default(), "Parties that are not yet complete";
     jwks_failures: Counter = Counter::default(), "Fetches of `jwks_url` that gave no keys";
     webhook_deliveries: Counter = Counter::default(), "Results that the webhook has taken";
     webhook_failures: Counter = Counter::default(), "Posts to the webhook that failed";

@@ -81,11 +81,10 @@ impl Node {
             metrics,
             peers,
             stopping: watch::Sender::new(false),
+            read_turns: Default::default(),
             connection_count: 0.into(),
         });
         app.matchmaker.presets.set_own(presets);
-        let ownership = Ownership::new(&settings, driver, directory);
-        ownership.start().await.map_err(unusable)?;
         take_up_notes(&app).await;
         let follower = app.clone();
         tokio::spawn(async move {
@@ -97,6 +96,10 @@ impl Node {
         if let Some(url) = &settings.jwks_url {
             jwks::Fetcher::start(app.clone(), backend, url.0.clone()).await;
         }
+        // This comes last, since a recovered match's seats are held only for a time, and nobody can return to one
+        // until the node listens.
+        let ownership = Ownership::new(&settings, driver, directory);
+        ownership.start().await.map_err(unusable)?;
         tokio::spawn(ownership.clone().adopt_strays());
         if settings.demo {
             tokio::spawn(keep_demo_running(app.clone()));
@@ -135,7 +138,11 @@ impl Node {
 
 /// A failure leaves what the node has, until the next look.
 async fn take_up_notes(app: &App) {
-    let _ = tokio::join!(app.admission.bans.refresh(), app.matchmaker.presets.refresh());
+    let bans = async {
+        app.admission.bans.refresh().await?;
+        app.admission.bans.tidy().await
+    };
+    let _ = tokio::join!(bans, app.matchmaker.presets.refresh());
 }
 
 async fn keep_demo_running(app: Arc<App>) {

@@ -2,6 +2,7 @@
 //! Nodes freeze, are cut off, stop and die. One seed decides everything: `SIMULATION_SEEDS=17..18` repeats a failure.
 #![expect(clippy::wildcard_enum_match_arm, reason = "an actor passes over what it is not waiting for")]
 
+mod admin;
 mod backend;
 mod cases;
 mod cluster;
@@ -13,6 +14,7 @@ mod user;
 
 use std::{cell::RefCell, collections::BTreeMap, time::Duration};
 
+use admin::Admin;
 use cluster::Cluster;
 use futures_util::FutureExt;
 use hoarder::Hoarder;
@@ -45,6 +47,10 @@ struct Record {
     seats: BTreeMap<(String, u32), u8>,
     /// Each durable `end`, with the mirror that it left.
     ends: Vec<(End, paintwar_client::Mirror)>,
+    lost_welcomes: u64,
+    /// What the admin has done or is doing, which users must allow for.
+    suspect: Option<u8>,
+    has_uploaded: bool,
     redirects: u64,
     parties: u64,
     rematches: u64,
@@ -64,12 +70,19 @@ struct Seen {
     parties: u64,
     rematches: u64,
     webhook_refusals: u64,
+    lost_welcomes: u64,
+    bans: u64,
+    uploads: u64,
     digest: u32,
 }
 
 fn simulate(seed: u64) -> Seen {
     let dice = &mut Dice::new(seed);
-    let mut cluster = Cluster::new(1 + dice.below(3) as usize, dice);
+    let has_logins = dice.below(2) == 0;
+    let mut cluster = Cluster::new(1 + dice.below(3) as usize, has_logins, dice);
+    let mut admin = Admin::new(has_logins, dice);
+    // For how long the ban has been answered, with no trouble.
+    let mut banned_steps = 0;
     let mut users: Vec<_> = (0..3 + dice.below(6) as u8).map(|number| User::new(number, dice)).collect();
     let (mut host, mut hoarder, mut record) = (Host::new(dice), Hoarder::new(dice), Record::default());
     let troubled_steps = dice.below(1600);
@@ -85,11 +98,18 @@ fn simulate(seed: u64) -> Seen {
             users.iter_mut().for_each(|user| user.check_roster(&seats));
         }
         host.act(&cluster.network, dice, is_troubled);
+        admin.act(&cluster, dice);
+        (record.suspect, record.has_uploaded) = (admin.suspect, admin.has_uploaded);
+        banned_steps += u32::from(admin.has_banned && !is_troubled);
+        if let Some(suspect) = admin.suspect {
+            assert!(banned_steps < 400 || users[usize::from(suspect)].seat().is_none(), "a banned user is connected");
+        }
         hoarder.act(&cluster, dice, is_troubled);
         users.iter_mut().for_each(|user| user.act(&cluster, dice, &mut record, host.id(), is_troubled));
         cluster.step(dice);
         FAILURE.take().inspect(|cause| panic!("{cause}"));
         if host.is_done()
+            && admin.is_done(&cluster)
             && users.iter().all(User::is_done)
             && cluster.is_empty()
             && live_matches(&cluster.kept).is_empty()
@@ -128,6 +148,9 @@ fn simulate(seed: u64) -> Seen {
         parties: record.parties,
         rematches: record.rematches,
         webhook_refusals: inbox.refused,
+        lost_welcomes: record.lost_welcomes,
+        bans: admin.has_banned.into(),
+        uploads: admin.has_uploaded.into(),
         digest: games.values().fold(0, |sum, game| sum ^ game.checksum()),
         ..cluster.seen
     }
@@ -178,6 +201,9 @@ fn nothing_that_was_answered_is_lost() {
             ("party seats", seen.parties),
             ("rematch seats", seen.rematches),
             ("refused posts", seen.webhook_refusals),
+            ("lost welcomes", seen.lost_welcomes),
+            ("bans", seen.bans),
+            ("uploads", seen.uploads),
         ];
         counts.into_iter().for_each(|(kind, count)| *totals.entry(kind).or_insert(0) += count);
     }

@@ -55,6 +55,8 @@ pub struct OpenLobby {
     pub id: String,
     /// Its node's URL.
     pub url: String,
+    /// How many more people it takes.
+    pub open_seats: u32,
     /// The teams that have no seat.
     pub full_teams: Vec<u16>,
 }

@@ -8,7 +8,9 @@ use std::{
 
 use crate::{
     Answer, Claimed, Delivery, DeliveryList, DeliveryTurn, Error, Found, Head, Listing, NextTry, NoteKind, Notes,
-    Store, Write, notes::subjects_in, numeric_cursor,
+    Store, Write,
+    notes::{LOGGED_CHANGES, subjects_in},
+    numeric_cursor,
 };
 
 /// The most results that are kept. The oldest goes first.
@@ -37,6 +39,8 @@ struct Extras {
     by_subject: BTreeSet<(String, i64, String)>,
     last_matches: BTreeMap<String, String>,
     notes: BTreeMap<NoteKind, (u64, BTreeMap<String, String>)>,
+    /// The keys that the last versions changed, oldest first.
+    note_changes: BTreeMap<NoteKind, std::collections::VecDeque<String>>,
     /// The cursor of the last result that has joined the deliveries.
     queued: Option<i64>,
     /// By id, each with the time at which it is due, unless it is set aside.
@@ -338,7 +342,16 @@ impl Store for Memory {
     fn notes(&self, kind: NoteKind, known: u64) -> Answer<'_, Option<Notes>> {
         self.answer(|state, _| {
             let (version, entries) = state.extras.notes.entry(kind).or_default();
-            Ok((*version != known).then(|| Notes { version: *version, entries: entries.clone().into_iter().collect() }))
+            if *version == known {
+                return Ok(None);
+            }
+            let log = state.extras.note_changes.entry(kind).or_default();
+            let missed = version.wrapping_sub(known);
+            if known == 0 || missed > log.len() as u64 {
+                return Ok(Some(Notes::whole(*version, entries.clone().into_iter().collect())));
+            }
+            let changed = log.iter().rev().take(missed as usize).map(|key| (key.clone(), entries.get(key).cloned()));
+            Ok(Some(Notes::changes(*version, changed)))
         })
     }
 
@@ -346,6 +359,11 @@ impl Store for Memory {
         self.answer(|state, _| {
             let (version, entries) = state.extras.notes.entry(kind).or_default();
             *version += 1;
+            let log = state.extras.note_changes.entry(kind).or_default();
+            log.push_back(key.into());
+            if log.len() as u64 > LOGGED_CHANGES {
+                log.pop_front();
+            }
             entries.remove(key);
             entries.extend(text.map(|text| (key.into(), text.into())));
             Ok(())

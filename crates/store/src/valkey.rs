@@ -295,12 +295,20 @@ impl Store for Valkey {
     }
 
     fn notes(&self, kind: NoteKind, known: u64) -> Answer<'_, Option<Notes>> {
-        let answer = self.call_on::<Option<(u64, _)>>(Lane::Bulk, "notes", (kind.name(), known));
-        Box::pin(async { Ok(answer.await?.map(|(version, entries)| Notes { version, entries: texts(entries) })) })
+        let answer = self.call_on::<Option<(u64, bool, _)>>(Lane::Bulk, "notes", (kind.name(), known));
+        Box::pin(async {
+            let Some((version, is_whole, entries)) = answer.await? else { return Ok(None) };
+            if is_whole {
+                return Ok(Some(Notes::whole(version, texts(entries))));
+            }
+            // A key that has been deleted comes with an empty text.
+            let changed = texts(entries).into_iter().map(|(key, text)| (key, (!text.is_empty()).then_some(text)));
+            Ok(Some(Notes::changes(version, changed)))
+        })
     }
 
     fn set_note(&self, kind: NoteKind, key: &str, text: Option<&str>) -> Answer<'_, ()> {
-        self.call("set_note", (kind.name(), key, text))
+        self.call("set_note", (kind.name(), crate::notes::LOGGED_CHANGES, key, text))
     }
 
     fn expire(&self, journals_before: u64, results_before: u64) -> Answer<'_, bool> {

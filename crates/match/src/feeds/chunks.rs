@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use paintwar_game::Game;
+use paintwar_game::{Game, PlayerId};
 use paintwar_protocol::{CHUNK_SIDE, Format, Fragment, Update};
 use paintwar_territory::{Cell, Rect, Territory, checksum, runs};
 
@@ -44,6 +44,31 @@ impl Fragments {
         let made = &self.0;
         chunks.filter_map(move |chunk| made.get(&(format, chunk)))
     }
+}
+
+/// A player's own avatar, if it is outside that player's view. It is sent beside the view's chunks.
+pub fn avatar_out_of_view(game: &Game, player: PlayerId, view: View, format: Format) -> Option<Fragment> {
+    if game.rules().is_hosted() {
+        return None;
+    }
+    let player = game.player(player)?;
+    if view.holds(chunk_of(player.tile())) {
+        return None;
+    }
+    let mut update = Update::default();
+    wire::add_player(&mut update, game, player);
+    Some(Fragment::take(format, &mut update))
+}
+
+/// The players whose place, gear or cooldowns the last tick changed.
+pub fn changed_players(game: &Game) -> BTreeSet<PlayerId> {
+    let outcome = game.outcome();
+    let mut changed = BTreeSet::new();
+    changed.extend(outcome.moved.iter().map(|(id, _)| id));
+    changed.extend(outcome.casts.iter().map(|cast| cast.player));
+    changed.extend(&outcome.geared);
+    changed.extend(&outcome.refilled);
+    changed
 }
 
 /// All that a chunk holds now.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use paintwar_game::Game;
+use paintwar_game::{Game, PlayerId};
 use paintwar_protocol::{CHUNK_SIDE, Format, Fragment, ServerMessage, Update};
 use paintwar_territory::runs;
 
@@ -24,7 +24,7 @@ pub struct Snapshots {
 impl Snapshots {
     /// To be called whenever the game changes in a way that a snapshot shows.
     pub fn forget(&mut self) {
-        if !self.made.is_empty() {
+        if !self.made.is_empty() || !self.commons.is_empty() {
             (self.made, self.commons) = Default::default();
         }
         self.chunks = Fragments::default();
@@ -34,8 +34,15 @@ impl Snapshots {
         self.made.contains_key(&(format, scope))
     }
 
-    pub fn get(&mut self, game: &Game, format: Format, scope: Scope) -> Frames {
-        if let Some(frames) = self.made.get(&(format, scope)) {
+    /// `player` is the one whose snapshot it is, or 0.
+    pub fn get(&mut self, game: &Game, format: Format, scope: Scope, player: PlayerId) -> Frames {
+        let own = match scope {
+            Scope::View(view) => chunks::avatar_out_of_view(game, player, view, format),
+            Scope::Board | Scope::Scores { .. } => None,
+        };
+        if let Some(frames) = self.made.get(&(format, scope))
+            && own.is_none()
+        {
             return frames.clone();
         }
         let territory = game.territory();
@@ -67,11 +74,15 @@ impl Snapshots {
                     .entry(format)
                     .or_insert_with(|| Fragment::take(format, &mut with_lives(Update::default())));
                 let chunks = self.chunks.get(format, view.chunks(), |chunk| Some(chunks::state(game, chunk)));
-                let fragments: Vec<_> = [&*common].into_iter().chain(chunks).collect();
+                let fragments: Vec<_> = [&*common].into_iter().chain(chunks).chain(&own).collect();
                 ServerMessage::Snapshot(head).encode_with(format, &fragments)
             }
         };
-        self.made.entry((format, scope)).or_insert(Frames::new(parts)).clone()
+        let frames = Frames::new(parts);
+        if own.is_none() {
+            self.made.insert((format, scope), frames.clone());
+        }
+        frames
     }
 
     /// The `view` message that takes a client from one viewport to another, and how many tiles it has.

@@ -1,8 +1,8 @@
 //! One tick's message for each kind of subscriber.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use paintwar_game::Game;
+use paintwar_game::{Game, PlayerId};
 use paintwar_protocol::{Format, Fragment, ServerMessage, Update};
 use paintwar_territory::TeamChange;
 
@@ -27,6 +27,7 @@ pub struct TickEncoder<'a> {
     has_run: bool,
     head: Update,
     by_chunk: BTreeMap<Chunk, Update>,
+    changed_players: BTreeSet<PlayerId>,
     chunks: Fragments,
     commons: BTreeMap<Format, Fragment>,
 }
@@ -37,8 +38,15 @@ impl<'a> TickEncoder<'a> {
         if shows_phase {
             (head.phase, head.phase_ends_at) = (Some(wire::phase(game.phase())), game.phase_ends_at());
         }
-        let (by_chunk, chunks, commons) = Default::default();
-        Self { game, has_run, head, by_chunk, chunks, commons }
+        Self {
+            game,
+            has_run,
+            head,
+            by_chunk: BTreeMap::new(),
+            changed_players: BTreeSet::new(),
+            chunks: Fragments::default(),
+            commons: BTreeMap::new(),
+        }
     }
 
     /// Has the messages from here on acknowledge the host's edits, given what the store has, or not.
@@ -50,6 +58,7 @@ impl<'a> TickEncoder<'a> {
     pub fn sort_into_chunks(&mut self, checksums: &mut Checksums) {
         if self.has_run {
             self.by_chunk = chunks::changes(self.game);
+            self.changed_players = chunks::changed_players(self.game);
             checksums.forget(&self.by_chunk);
         }
     }
@@ -106,13 +115,27 @@ impl<'a> TickEncoder<'a> {
         self.is_news(&update).then(|| Frames::of(format, ServerMessage::Tick(update)))
     }
 
-    pub fn view(&mut self, format: Format, view: View, checksums: &mut Checksums) -> Option<Frames> {
+    /// A player's own avatar, if it has changed where that player's view does not show it.
+    pub fn own_avatar(&self, player: PlayerId, view: View, format: Format) -> Option<Fragment> {
+        if !self.changed_players.contains(&player) {
+            return None;
+        }
+        chunks::avatar_out_of_view(self.game, player, view, format)
+    }
+
+    pub fn view(
+        &mut self,
+        format: Format,
+        view: View,
+        own: Option<&Fragment>,
+        checksums: &mut Checksums,
+    ) -> Option<Frames> {
         if !self.commons.contains_key(&format) {
             self.commons.insert(format, Fragment::take(format, &mut self.common_now()));
         }
         let is_head_news = self.is_head_news();
         let chunks = self.chunks.get(format, view.chunks(), |chunk| self.by_chunk.get(&chunk).cloned());
-        let fragments: Vec<_> = [&self.commons[&format]].into_iter().chain(chunks).collect();
+        let fragments: Vec<_> = [&self.commons[&format]].into_iter().chain(chunks).chain(own).collect();
         if !is_head_news && fragments.iter().all(|fragment| fragment.is_empty()) {
             return None;
         }

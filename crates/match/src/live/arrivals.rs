@@ -150,13 +150,23 @@ impl Match {
 
     fn join(&mut self, newcomer: Newcomer) -> Result<PlayerId, Refusal> {
         let team = self.check_join(&newcomer)?;
-        let Newcomer { name, subject, mut holder, has_fixed_team, former_seat, .. } = newcomer;
+        let Newcomer { name, subject, mut holder, has_fixed_team, former_seat, leads, .. } = newcomer;
         if holder == subject {
             holder = None;
         }
         self.apply(&Command::Join { name: name.clone(), team, bot: false })?;
         let (id, team) = self.game().players().last().map_or((0, 0), |player| (player.id, player.team));
-        self.seats.add(Person { id, team, name, subject, holder, has_fixed_team, former_seat, ..Person::default() });
+        self.seats.add(Person {
+            id,
+            team,
+            name,
+            subject,
+            holder,
+            has_fixed_team,
+            former_seat,
+            leads,
+            ..Person::default()
+        });
         self.durability.owe(Owed::Metadata);
         self.lobby.on_join(self.game()).map_or(Ok(()), |command| self.apply(&command))?;
         Ok(id)
@@ -196,6 +206,12 @@ impl Match {
             ..wire::welcome(&self.setup.id, self.game())
         };
         welcome.rules.say_off = self.setup.say_off;
+        if welcome.bot_level.is_some() {
+            welcome.leader = self.seats.former_leader();
+            if player == Some(welcome.leader) {
+                self.announce_lobby(context);
+            }
+        }
         if let Some(player) = player {
             welcome.player = Some(player);
             welcome.team = self.game().player(player).map(|player| player.team);

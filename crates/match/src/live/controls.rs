@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use paintwar_bots::Bots;
 use paintwar_game::{Command, Phase, PlayerId, Refusal as GameRefusal};
 use paintwar_protocol::{Lobby, ServerMessage};
 use paintwar_territory::Team;
@@ -67,10 +66,17 @@ impl Match {
         let level = level.parse().map_err(|error| Code::BadRequest.because(error))?;
         if level != self.setup.bot_level {
             Arc::make_mut(&mut self.setup).bot_level = level;
-            self.autopilot = self.autopilot.take().map(|_| Box::new(Bots::new(level)) as _);
+            if let Some(autopilot) = &mut self.autopilot {
+                autopilot.set_level(level);
+            }
             self.durability.owe(Owed::Metadata);
-            self.feeds.tell_all(&ServerMessage::Lobby(Lobby { bot_level: level.to_string() }), context);
+            self.announce_lobby(context);
         }
         Ok(())
+    }
+
+    pub(super) fn announce_lobby(&self, context: &mut Context) {
+        let lobby = Lobby { bot_level: self.setup.bot_level.to_string(), leader: self.seats.former_leader() };
+        self.feeds.tell_all(&ServerMessage::Lobby(lobby), context);
     }
 }

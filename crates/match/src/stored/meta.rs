@@ -37,6 +37,9 @@ pub struct Person {
     pub former_seat: Option<u32>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_fixed_team: bool,
+    /// Whether they led this match's lobby when it started, or until then the lobby of the match before.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub leads: bool,
     /// In a result: tiles painted, cut and restored, casts, and seconds connected.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub figures: Option<(u64, u64, u64, u32, u32)>,
@@ -263,6 +266,14 @@ pub fn returning_player(meta: &[u8], player: u32) -> Result<Newcomer, Refusal> {
     Ok(Newcomer {
         has_fixed_team: person.has_fixed_team,
         former_seat: Some(player),
+        leads: person.leads,
         ..Newcomer::new(person.name, Some(person.team), person.subject)
     })
+}
+
+/// The [holders](Newcomer::holder) of the seats that a match's metadata shows as taken or held.
+pub fn seat_holders(meta: &[u8]) -> Result<Vec<String>, Error> {
+    let (_, people, _) = decode_meta(meta)?;
+    let seated = people.listed.iter().filter(|person| !person.left);
+    Ok(seated.filter_map(|person| person.holder().map(Into::into)).collect())
 }

@@ -140,7 +140,18 @@ pub fn lives(game: &Game, ids: impl IntoIterator<Item = u32>) -> Vec<wire::Life>
     let life = |&game::Player { id: player, x, y, ref life, .. }| {
         let (cause, killer, back_at) = life.death.map_or(("", 0, 0), |it| (it.cause.name(), it.killer, it.back_at));
         let (kills, deaths) = (life.kills, life.deaths);
-        wire::Life { player, alive: !life.is_out, x, y, kills, deaths, cause: cause.into(), killer, back_at }
+        wire::Life {
+            player,
+            alive: !life.is_out,
+            x,
+            y,
+            kills,
+            deaths,
+            cause: cause.into(),
+            killer,
+            back_at,
+            waits: life.waits,
+        }
     };
     let ids = ids.into_iter().take_while(|_| game.rules().parts.trails.is_some());
     ids.filter_map(|id| game.player(id)).map(life).collect()

@@ -40,3 +40,25 @@ fn a_client_that_falls_behind_or_pauses_ends_with_the_last_board() {
     game.ask(paintwar_match::Request::End);
     assert!([behind, paused].iter().all(|&id| game.mirror(id).cells() == game.mirror(steady).cells()));
 }
+
+#[test]
+fn a_player_who_looks_away_still_hears_of_itself() {
+    let changes = "map = { width = 128, height = 128 }\nmatch.lobby_seconds = 0";
+    let mut game = Harness::built_in("classic", changes, paintwar_match::Origin::Backend);
+    let (ada, watcher) = (game.join(), game.attach(Role::Watcher, None));
+    let far_away = Rect { x: 100, y: 100, w: 1, h: 1 };
+    let agrees = |game: &Harness, id| game.mirror(id).me() == game.mirror(watcher).players().find(|it| it.id == 1);
+    game.wait(200);
+    game.send(ada, json!({"type": "view", "x": far_away.x, "y": far_away.y}));
+    game.send(ada, json!({"type": "move", "dir": "right", "seq": 1}));
+    game.wait(1000);
+    assert!(agrees(&game, ada) && game.mirror(ada).me().unwrap().seq == 1);
+
+    game.feed(Event::Closed(ada));
+    game.wait(3000);
+    let back = game.attach(Role::Player(1), Some(far_away));
+    game.wait(100);
+    let place = |player: &paintwar_protocol::Player| (player.x, player.y);
+    assert_eq!(game.mirror(back).me().map(place), game.mirror(watcher).players().find(|it| it.id == 1).map(place));
+    assert_eq!(game.mirror(back).bases(), game.mirror(watcher).bases());
+}

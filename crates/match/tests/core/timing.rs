@@ -46,12 +46,20 @@ fn a_late_input_is_taken_next_and_its_sender_is_told() {
 }
 
 #[test]
-fn what_is_held_is_bounded_in_time_and_number() {
+fn what_is_held_is_bounded() {
     let (mut harness, ada) = started();
-    harness.send(ada, json!({"type": "move", "dir": "down", "tick": 23}));
-    harness.send(ada, json!({"type": "move", "dir": "down", "tick": u32::MAX}));
     (0..257).for_each(|_| harness.send(ada, json!({"type": "move", "dir": "down", "tick": 22})));
-    assert_eq!(harness.errors(ada), ["wrong_tick", "wrong_tick", "too_fast"]);
+    assert_eq!(harness.errors(ada), ["too_fast"]);
+}
+
+#[test]
+fn an_input_from_a_clock_that_is_far_ahead_is_taken_at_once_with_those_before_it() {
+    for tick in [23, u32::MAX] {
+        let (mut harness, ada) = started();
+        harness.send(ada, json!({"type": "move", "dir": "down", "seq": 1, "tick": 22}));
+        harness.send(ada, json!({"type": "move", "dir": "right", "seq": 2, "tick": tick}));
+        assert_eq!((taken(&mut harness, ada, 1), harness.errors(ada).len()), (vec![2], 0));
+    }
 }
 
 #[test]

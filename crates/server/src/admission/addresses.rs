@@ -17,13 +17,26 @@ fn is_in(networks: &[Network], address: IpAddr) -> bool {
     networks.iter().any(|network| network.0.contains(&address))
 }
 
-/// What an address is counted under, unless it has no limits. One subscriber has a whole IPv6 /64.
-pub fn key(settings: &Settings, address: IpAddr) -> Option<IpAddr> {
-    let is_exempt = is_in(&settings.unlimited_addresses, address) || is_in(&settings.trusted_proxies, address);
-    (!is_exempt).then(|| match address {
+/// What limits by address are counted under.
+#[derive(Clone, Copy)]
+pub struct Subscriber {
+    /// One subscriber has a whole IPv6 /64.
+    pub address: IpAddr,
+    /// What its limits are multiplied by.
+    pub factor: u32,
+}
+
+/// `None` for an address that has no limits.
+pub fn subscriber(settings: &Settings, address: IpAddr) -> Option<Subscriber> {
+    if is_in(&settings.unlimited_addresses, address) || is_in(&settings.trusted_proxies, address) {
+        return None;
+    }
+    let factor = if is_in(&settings.crowded_addresses, address) { settings.crowded_address_factor } else { 1 };
+    let address = match address {
         IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
         IpAddr::V4(_) => address,
-    })
+    };
+    Some(Subscriber { address, factor })
 }
 
 pub fn came_through_a_proxy(headers: &HeaderMap) -> bool {

@@ -3,13 +3,14 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     net::IpAddr,
+    ops::Bound,
     sync::{Arc, Mutex},
 };
 
 use ipnet::IpNet;
 use paintwar_match::{Closing, Code, ConnectionId, Key, Refusal};
-use paintwar_protocol::http::{Ban, CreateBan};
-use paintwar_store::NoteKind;
+use paintwar_protocol::http::{Ban, BanList, CreateBan};
+use paintwar_store::{NoteKind, Notes};
 use serde::{Deserialize, Serialize};
 
 use super::identity::MAX_SUBJECT_BYTES;
@@ -23,6 +24,8 @@ use crate::{
 
 const MAX_BANS: usize = 10_000;
 const MAX_REASON_BYTES: usize = 256;
+/// How long after its end a ban is deleted from the store. Nodes' clocks differ by far less.
+const KEPT_SECONDS: u64 = 3600;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 struct StoredBan {
@@ -39,24 +42,61 @@ impl StoredBan {
     }
 }
 
+/// Whom some bans cover.
 #[derive(Default)]
-struct State {
-    subjects: Arc<BTreeSet<String>>,
-    ranges: Vec<IpNet>,
+struct Banned {
+    subjects: BTreeSet<String>,
+    /// By the length of their prefix, so that an address takes one look for each length.
+    ranges: BTreeMap<u8, BTreeSet<IpNet>>,
+}
+
+impl Banned {
+    fn add(&mut self, ban: &StoredBan) {
+        self.subjects.extend(ban.subject.clone());
+        if let Some(range) = ban.address {
+            self.ranges.entry(range.prefix_len()).or_default().insert(range);
+        }
+    }
+
+    fn remove(&mut self, ban: &StoredBan) {
+        if let Some(subject) = &ban.subject {
+            self.subjects.remove(subject);
+        }
+        if let Some(range) = ban.address {
+            self.ranges.entry(range.prefix_len()).or_default().remove(&range);
+        }
+    }
+
+    fn covers(&self, address: IpAddr, subject: Option<&String>) -> bool {
+        let is_in = |(&length, ranges): (&u8, &BTreeSet<IpNet>)| {
+            IpNet::new(address, length).is_ok_and(|range| ranges.contains(&range.trunc()))
+        };
+        subject.is_some_and(|subject| self.subjects.contains(subject)) || self.ranges.iter().any(is_in)
+    }
+}
+
+#[derive(Default)]
+struct Enforced {
+    banned: Banned,
     connections: BTreeMap<ConnectionId, (IpAddr, Option<String>, Arc<Outbox>)>,
 }
 
-impl State {
-    fn covers(&self, address: IpAddr, subject: Option<&String>) -> bool {
-        subject.is_some_and(|it| self.subjects.contains(it)) || self.ranges.iter().any(|it| it.contains(&address))
-    }
+/// This node's copy of the store's bans.
+#[derive(Default)]
+struct Copied {
+    version: u64,
+    in_force: BTreeMap<String, StoredBan>,
+    /// The end and the id of each that is in force.
+    ends: BTreeSet<(u64, String)>,
+    /// The ends of those that are over and still in the store, by id.
+    over: BTreeMap<String, u64>,
 }
 
 pub struct Bans {
     driver: Arc<Driver>,
-    /// By id, with their version. It is held for the whole of a change.
-    stored: tokio::sync::Mutex<(u64, BTreeMap<String, StoredBan>)>,
-    state: Mutex<State>,
+    /// It is held for the whole of a refresh.
+    copied: tokio::sync::Mutex<Copied>,
+    state: Mutex<Enforced>,
 }
 
 /// Lets a later ban find a connection, until it is dropped.
@@ -70,7 +110,7 @@ impl Drop for Presence {
 
 impl Bans {
     pub fn new(driver: Arc<Driver>) -> Arc<Self> {
-        Arc::new(Self { driver, stored: Default::default(), state: Mutex::default() })
+        Arc::new(Self { driver, copied: Default::default(), state: Mutex::default() })
     }
 
     pub fn admit(
@@ -80,7 +120,7 @@ impl Bans {
         outbox: Arc<Outbox>,
     ) -> Result<Presence, Refusal> {
         let mut state = lock(&self.state);
-        if state.covers(address, subject.as_ref()) {
+        if state.banned.covers(address, subject.as_ref()) {
             return Err(Refusal::banned());
         }
         state.connections.insert(connection, (address, subject, outbox));
@@ -88,51 +128,90 @@ impl Bans {
     }
 
     pub fn covers(&self, address: IpAddr, subject: Option<&String>) -> bool {
-        lock(&self.state).covers(address, subject)
+        lock(&self.state).banned.covers(address, subject)
     }
 
     /// Takes up what has changed in the store, and ends the bans whose time is up, even if the store is away.
     pub async fn refresh(&self) -> Result<(), Refusal> {
-        let (mut stored, store) = (self.stored.lock().await, &self.driver.services.store);
-        let (news, now) = (store.notes(NoteKind::Ban, stored.0).await, unix_seconds());
-        let has_news = matches!(news, Ok(Some(_)));
-        if let Ok(Some(notes)) = &news {
-            let sound =
-                notes.entries.iter().filter_map(|(id, text)| Some((id.clone(), serde_json::from_str(text).ok()?)));
-            *stored = (notes.version, sound.collect());
+        let mut copied = self.copied.lock().await;
+        let store = &self.driver.services.store;
+        let news = store.notes(NoteKind::Ban, copied.version).await;
+        let now = unix_seconds();
+        while let Some((until, id)) = copied.ends.first().cloned()
+            && until <= now
+        {
+            self.end(&id, &mut copied);
+            copied.over.insert(id, until);
         }
-        let before = stored.1.len();
-        let is_long_over = |(_, ban): &(&String, &StoredBan)| ban.until + 3600 < now;
-        if let Some((id, _)) = stored.1.iter().find(is_long_over).filter(|_| news.is_ok()) {
-            let _ = store.set_note(NoteKind::Ban, id, None).await;
+        if let Some(notes) = news.map_err(refusal_for)? {
+            let new = self.take_up(notes, &mut copied, now);
+            self.expel(new).await;
         }
-        let in_force = || stored.1.values().filter(|ban| ban.until > now);
-        let count = |state: &State| state.subjects.len() + state.ranges.len();
-        if has_news || before > 0 && in_force().count() != count(&lock(&self.state)) {
-            let subjects = Arc::new(in_force().filter_map(|ban| ban.subject.clone()).collect());
-            self.enforce(Arc::clone(&subjects), in_force().filter_map(|ban| ban.address).collect());
-            self.driver.set_banned(subjects).await;
-        }
-        news.map(drop).map_err(refusal_for)
+        Ok(())
     }
 
-    fn enforce(&self, subjects: Arc<BTreeSet<String>>, ranges: Vec<IpNet>) {
-        let mut state = lock(&self.state);
-        let known: BTreeSet<IpNet> = std::mem::replace(&mut state.ranges, ranges.clone()).into_iter().collect();
-        state.subjects = subjects.clone();
-        let new = State {
-            subjects,
-            ranges: ranges.into_iter().filter(|it| !known.contains(it)).collect(),
-            ..State::default()
+    /// Deletes from the store one of the bans that are long over.
+    pub async fn tidy(&self) -> Result<(), Refusal> {
+        let copied = self.copied.lock().await;
+        let Some((id, _)) = copied.over.iter().find(|(_, until)| **until + KEPT_SECONDS < unix_seconds()) else {
+            return Ok(());
         };
-        let banned = state.connections.values().filter(|(address, subject, _)| new.covers(*address, subject.as_ref()));
-        banned.for_each(|(.., outbox)| outbox.close(Closing::Refused(Refusal::banned())));
+        self.driver.services.store.set_note(NoteKind::Ban, id, None).await.map_err(refusal_for)
     }
 
-    pub async fn list(&self) -> Result<Vec<Ban>, Refusal> {
+    /// Returns whom the new bans cover.
+    fn take_up(&self, notes: Notes, copied: &mut Copied, now: u64) -> Banned {
+        for id in notes.gone(copied.in_force.keys().chain(copied.over.keys())) {
+            self.end(&id, copied);
+            copied.over.remove(&id);
+        }
+        copied.version = notes.version;
+        let mut new = Banned::default();
+        for (id, text) in notes.entries {
+            let Ok(ban) = serde_json::from_str::<StoredBan>(&text) else { continue };
+            if ban.until <= now {
+                self.end(&id, copied);
+                copied.over.insert(id, ban.until);
+                continue;
+            }
+            copied.over.remove(&id);
+            lock(&self.state).banned.add(&ban);
+            match copied.in_force.insert(id.clone(), ban.clone()) {
+                Some(earlier) => drop(copied.ends.remove(&(earlier.until, id.clone()))),
+                None => new.add(&ban),
+            }
+            copied.ends.insert((ban.until, id));
+        }
+        new
+    }
+
+    fn end(&self, id: &str, copied: &mut Copied) {
+        let Some(ban) = copied.in_force.remove(id) else { return };
+        copied.ends.remove(&(ban.until, id.into()));
+        lock(&self.state).banned.remove(&ban);
+        if let Some(subject) = &ban.subject {
+            self.driver.lift_ban(subject);
+        }
+    }
+
+    /// Closes their connections, and frees their seats.
+    async fn expel(&self, banned: Banned) {
+        for (address, subject, outbox) in lock(&self.state).connections.values() {
+            if banned.covers(*address, subject.as_ref()) {
+                outbox.close(Closing::Refused(Refusal::banned()));
+            }
+        }
+        if !banned.subjects.is_empty() {
+            self.driver.ban(banned.subjects).await;
+        }
+    }
+
+    pub async fn page(&self, after: &str, limit: usize) -> Result<BanList, Refusal> {
         self.refresh().await?;
-        let (all, now) = (self.stored.lock().await.1.clone(), unix_seconds());
-        Ok(all.into_iter().filter(|(_, ban)| ban.until > now).map(|(id, ban)| ban.shown(id)).collect())
+        let copied = self.copied.lock().await;
+        let later = copied.in_force.range::<str, _>((Bound::Excluded(after), Bound::Unbounded));
+        let bans: Vec<Ban> = later.take(limit).map(|(id, ban)| ban.clone().shown(id.clone())).collect();
+        Ok(BanList { next: bans.get(limit - 1).map(|last| last.id.clone()), bans })
     }
 
     pub async fn add(&self, CreateBan { subject, address, seconds, reason, .. }: CreateBan) -> Result<Ban, Refusal> {
@@ -147,8 +226,8 @@ impl Bans {
             (None, Some(range)) => format!("address {range}"),
             _ => return Err(bad(format!("give either `address`, or a `subject` of up to {MAX_SUBJECT_BYTES} bytes"))),
         };
-        let (id, all) = (Key::of(&name).id_and_code(false).0, self.list().await?);
-        if all.len() >= MAX_BANS && all.iter().all(|ban| ban.id != id) {
+        let id = Key::of(&name).id_and_code(false).0;
+        if !self.is_in_force(&id).await? && self.copied.lock().await.in_force.len() >= MAX_BANS {
             return Err(Code::NotAllowed.because(format!("there are at most {MAX_BANS} bans at a time")));
         }
         let ban = StoredBan { subject, address, until: unix_seconds() + 1 + u64::from(seconds), reason };
@@ -156,12 +235,15 @@ impl Bans {
     }
 
     pub async fn lift(&self, id: &str) -> Result<(), Refusal> {
-        self.list()
-            .await?
-            .iter()
-            .find(|ban| ban.id == id)
-            .ok_or_else(|| Code::NotFound.because("there is no such ban"))?;
+        if !self.is_in_force(id).await? {
+            return Err(Code::NotFound.because("there is no such ban"));
+        }
         self.write(id, None).await
+    }
+
+    async fn is_in_force(&self, id: &str) -> Result<bool, Refusal> {
+        self.refresh().await?;
+        Ok(self.copied.lock().await.in_force.contains_key(id))
     }
 
     async fn write(&self, id: &str, text: Option<String>) -> Result<(), Refusal> {

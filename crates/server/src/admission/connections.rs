@@ -47,14 +47,18 @@ impl Connections {
 
     /// Counts a connection against an address, and says how far over its limit that takes it.
     fn count(self: &Arc<Self>, address: IpAddr) -> (Slot, u32) {
-        let key = addresses::key(&self.settings, address);
-        let count = key.map_or(0, |key| *lock(&self.counts).by_address.entry(key).and_modify(|n| *n += 1).or_insert(1));
-        (Slot(self.clone(), key), count.saturating_sub(self.settings.max_connections_per_address))
+        let Some(subscriber) = addresses::subscriber(&self.settings, address) else {
+            return (Slot(self.clone(), None), 0);
+        };
+        let limit = self.settings.max_connections_per_address.saturating_mul(subscriber.factor);
+        let mut counts = lock(&self.counts);
+        let count = counts.by_address.entry(subscriber.address).or_default();
+        *count += 1;
+        (Slot(self.clone(), Some(subscriber.address)), count.saturating_sub(limit))
     }
 
     fn too_many_from_address(&self) -> Refusal {
-        let limit = self.settings.max_connections_per_address;
-        Code::TooManyFromAddress.because(format!("this address is at its limit of {limit} connections"))
+        Code::TooManyFromAddress.because("this address has as many connections as it may")
     }
 
     pub fn admit(self: &Arc<Self>, peer: IpAddr) -> Option<Pass> {

@@ -133,6 +133,15 @@ pub struct Reservation {
 }
 
 impl State {
+    /// The open seats and the id of the fullest lobby that has room for so many.
+    fn fullest(&self, preset: &str, seats: u32, passed_over: &[String]) -> Option<(u32, &String)> {
+        if self.is_closed {
+            return None;
+        }
+        let lobbies = self.open.get(preset)?.iter().filter(|id| !passed_over.contains(id));
+        let with_room = lobbies.map(|id| (self.entries[id].open_seats - self.entries[id].reserved, id));
+        with_room.filter(|(open_seats, _)| *open_seats >= seats).min()
+    }
     fn update(&mut self, name: &str, change: impl FnOnce(&mut Entry)) {
         let Some(entry) = self.entries.get_mut(name) else { return };
         change(entry);
@@ -217,6 +226,11 @@ impl Registry {
         lock(&self.state).entries.get(id).map(|entry| entry.handle.clone())
     }
 
+    /// How many seats are open in the lobby that [`Self::reserve`] would choose.
+    pub fn fullest(&self, preset: &str, passed_over: &[String]) -> Option<u32> {
+        lock(&self.state).fullest(preset, 1, passed_over).map(|(open_seats, _)| open_seats)
+    }
+
     pub fn reserve(
         self: &Arc<Self>,
         preset: &str,
@@ -224,10 +238,7 @@ impl Registry {
         passed_over: &[String],
     ) -> Option<(Handle, Reservation)> {
         let mut state = lock(&self.state);
-        let fits = |id: &&String| {
-            state.entries[*id].open_seats >= state.entries[*id].reserved + seats && !passed_over.contains(id)
-        };
-        let name = state.open.get(preset).filter(|_| !state.is_closed)?.iter().find(fits)?.clone();
+        let name = state.fullest(preset, seats, passed_over)?.1.clone();
         state.update(&name, |entry| entry.reserved += seats);
         Some((
             state.entries[&name].handle.clone(),

@@ -19,10 +19,10 @@ use tokio::time::{sleep, sleep_until};
 use tracing::{error, info, warn};
 
 use super::{
-    groups::Groups,
     handle::{Envelope, Inbox, Reply},
     registry::Registration,
     services::Services,
+    strain::Strain,
 };
 use crate::{
     outbox::{Outbox, Push, WireFrame},
@@ -39,8 +39,12 @@ const MAX_DIRECT_WRITES: u64 = 1024;
 /// A match with more connections than this leaves its group, which its writes would hold up.
 const MAX_GROUPED_CONNECTIONS: usize = 32;
 
+/// How much longer than others a heavy match may go without running, before the node counts as stuck.
+const HEAVY_PATIENCE: Duration = Duration::from_secs(50);
+
 pub struct Task {
-    services: Arc<Services>,
+    pub services: Arc<Services>,
+    strain: Strain,
     registration: Registration,
     inbox: Inbox,
     core: Box<dyn Core>,
@@ -66,6 +70,7 @@ impl Task {
     pub fn new(services: Arc<Services>, registration: Registration, inbox: Inbox, core: Box<dyn Core>) -> Self {
         Self {
             now: services.clock.now(),
+            strain: Strain::default(),
             began: Duration::ZERO,
             tick_time: Duration::ZERO,
             services,
@@ -86,13 +91,21 @@ impl Task {
         }
     }
 
-    pub async fn run(mut self: Box<Self>, groups: Option<&Groups>) {
-        self.on_timer();
-        if let Some(groups) = groups.filter(|_| self.fits_a_group()) {
-            let Some(returned) = groups.run(&self.services.clone(), self).await else { return };
-            self = returned;
-        }
-        let farewell = self.serve().await;
+    pub fn name(&self) -> &str {
+        self.registration.name()
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.farewell.is_some()
+    }
+
+    pub fn is_heavy(&self) -> bool {
+        self.strain.is_heavy(self.now.steady)
+    }
+
+    /// Lets go of the match and its connections, once it is over.
+    pub async fn finish(mut self: Box<Self>) {
+        let farewell = self.farewell.take().expect("only a task that is over is finished");
         if self.registration.is_match() {
             if self.panics > 1 {
                 self.services.set_aside(self.registration.name(), "it panicked twice").await;
@@ -108,7 +121,10 @@ impl Task {
     }
 
     pub fn fits_a_group(&self) -> bool {
-        self.farewell.is_none() && self.outboxes.len() <= MAX_GROUPED_CONNECTIONS && self.registration.is_match()
+        !self.is_over()
+            && !self.is_heavy()
+            && self.outboxes.len() <= MAX_GROUPED_CONNECTIONS
+            && self.registration.is_match()
     }
 
     pub fn wake_at(&self) -> Duration {
@@ -116,14 +132,11 @@ impl Task {
         poll_at.into_iter().fold(self.core.wake_at(), Duration::min)
     }
 
-    /// Runs alone.
-    async fn serve(&mut self) -> Refusal {
+    /// Runs alone, until it is over or should move.
+    pub async fn serve_until(&mut self, should_move: impl Fn(&Self) -> bool) {
         let (clock, mut appointment) = (self.services.clock, Appointment::new(self.services.pace.clone()));
         let mut timer = pin!(sleep_until(clock.instant_at(self.wake_at())));
-        loop {
-            if let Some(farewell) = self.farewell.take() {
-                return farewell;
-            }
+        while !self.is_over() && !should_move(self) {
             if self.core.is_background() {
                 appointment.set(None);
                 self.take_background_turn().await;
@@ -133,13 +146,13 @@ impl Task {
             if timer.is_elapsed() || wake_at < timer.deadline() {
                 timer.as_mut().reset(wake_at);
             }
-            appointment.set(Some(timer.deadline()));
+            // Other threads need not wake for a match that has one of its own.
+            appointment.set(if self.is_heavy() { None } else { Some(timer.deadline()) });
             let is_due = poll_fn(|cx| {
                 let is_due = timer.as_mut().poll(cx).is_ready();
                 if is_due || self.take_news(cx) { Poll::Ready(is_due) } else { Poll::Pending }
             });
             if is_due.await {
-                // A tick that is long, on a thread of its own, is nothing that other threads need to wake for.
                 appointment.set(None);
                 self.on_timer();
                 poll_fn(|cx| Poll::Ready(self.take_news(cx))).await;
@@ -151,10 +164,24 @@ impl Task {
     /// Takes what is in the inbox and what the store has answered, and returns whether there was anything.
     pub fn take_news(&mut self, cx: &mut Context) -> bool {
         let has_mail = self.inbox.wake.poll(cx).is_ready();
+        if !has_mail && self.write.is_none() {
+            return false;
+        }
+        // A manual clock's ticks run here.
+        let began = self.services.clock.elapsed();
         if has_mail {
             self.take_inbox();
         }
-        self.poll_write(cx) || has_mail
+        let has_news = self.poll_write(cx) || has_mail;
+        if has_news {
+            self.note_strain(began);
+        }
+        has_news
+    }
+
+    fn note_strain(&mut self, began: Duration) {
+        let now = self.services.clock.elapsed();
+        self.strain.note(now - began, now);
     }
 
     fn poll_write(&mut self, cx: &mut Context) -> bool {
@@ -179,7 +206,7 @@ impl Task {
         }
     }
 
-    fn on_timer(&mut self) {
+    pub fn on_timer(&mut self) {
         self.wake_core();
         self.perform_waking();
     }
@@ -189,13 +216,15 @@ impl Task {
         // The inputs that have been waiting are for this tick.
         self.take_inbox();
         self.now = self.services.clock.now();
-        self.registration.note_progress(self.now.steady);
+        let patience = if self.is_heavy() { HEAVY_PATIENCE } else { Duration::ZERO };
+        self.registration.note_progress(self.now.steady + patience);
         if self.is_cut_off != self.services.lease.is_cut_off(self.now.steady) {
             self.is_cut_off = !self.is_cut_off;
             self.feed(Event::CutOff(self.is_cut_off));
         }
         self.call_core(Event::Wake);
         self.tick_time = self.services.clock.elapsed() - self.now.steady;
+        self.strain.note(self.tick_time, self.now.steady + self.tick_time);
     }
 
     /// The second half, as in [`Self::take_news`].

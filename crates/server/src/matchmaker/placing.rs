@@ -80,7 +80,7 @@ impl Matchmaker {
         let kind = Kind::Playback { bytes: self.replays.size(&setup.id).await? };
         let load = Load::of(setup.tiles(), kind);
         self.driver.registry.check_room(kind, load)?;
-        let holding = visit.payer.pay_to_open(kind, load)?;
+        let holding = visit.payer.pay_to_open(kind, load, 0)?;
         let replay = self.replays.replay(&setup.id, Asker::Public).await?;
         visit.enter(self.driver.open_playback(setup, replay, kind, holding)?, None).await
     }
@@ -100,15 +100,13 @@ impl Matchmaker {
         let opened = loop {
             let reserve =
                 || (tried.len() < LOBBY_TRIES).then(|| self.driver.registry.reserve(preset.name(), 1, &tried))?;
-            let reserved = reserve();
-            if reserved.is_none()
-                && let Some(elsewhere) = self.lobby_elsewhere(preset, visit).await?
-            {
+            let fullest_here = self.driver.registry.fullest(preset.name(), &tried);
+            if let Some(elsewhere) = self.lobby_elsewhere(preset, visit, fullest_here).await? {
                 return Ok(elsewhere);
             }
             let (handle, reservation) = {
                 let _turn = lock(&self.lobby_opening);
-                match reserved.or_else(reserve) {
+                match reserve() {
                     Some(reserved) => reserved,
                     None => break self.open_for(visit, preset, Origin::QuickJoin),
                 }
@@ -122,8 +120,18 @@ impl Matchmaker {
         self.enter_opened(opened, preset, visit).await
     }
 
-    async fn lobby_elsewhere(&self, preset: &Preset, visit: &Visit) -> Result<Option<Placement>, Refusal> {
+    /// Another node's lobby, if it has fewer open seats than the fullest one here. Nodes that start empty each open a
+    /// lobby, and would otherwise go on filling their own.
+    async fn lobby_elsewhere(
+        &self,
+        preset: &Preset,
+        visit: &Visit,
+        open_seats_here: Option<u32>,
+    ) -> Result<Option<Placement>, Refusal> {
         for lobby in self.directory.lobbies(preset.name(), LOBBY_TRIES).await.map_err(refusal_for)? {
+            if open_seats_here.is_some_and(|here| here <= lobby.open_seats) {
+                break;
+            }
             let holder = visit.payer.name().unwrap_or_else(|| self.keys.next().text());
             if team_of(visit).is_none_or(|team| !lobby.full_teams.contains(&team))
                 && self.directory.hold_seat(&lobby.id, &holder).await.map_err(refusal_for)?
@@ -147,7 +155,9 @@ impl Matchmaker {
     ) -> Result<Opened, Refusal> {
         let load = Load::of_board(preset.size());
         self.driver.registry.check_room(Kind::New, load)?;
-        let holding = visit.payer.pay_to_open(Kind::New, load)?;
+        // Its opener takes one of the seats that bots would fill.
+        let bots = (preset.teams() * preset.bots_per_team).saturating_sub(1);
+        let holding = visit.payer.pay_to_open(Kind::New, load, bots)?;
         self.open_ordinary(preset, origin, naming, (None, Clock::Realtime), holding)
     }
 

@@ -1,15 +1,15 @@
 //! The presets of a node: its own, from the binary and from files, and over them those that were uploaded.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     sync::{Arc, Mutex},
 };
 
-use paintwar_game::Preset;
+use paintwar_game::{Placement, Preset};
 use paintwar_match::{Code, Refusal};
 use paintwar_protocol::http::PresetSource;
-use paintwar_store::{NoteKind, Store};
-use serde::{Deserialize, Serialize};
+use paintwar_store::{NoteKind, Notes, Store};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tracing::error;
 
 use crate::{driver::refusal_for, lock, off_the_runtime};
@@ -22,15 +22,48 @@ struct StoredPreset {
     map: Option<String>,
 }
 
+/// This node's copy of one kind of note.
+#[derive(Clone)]
+struct Copied<T> {
+    version: u64,
+    by_name: BTreeMap<String, T>,
+}
+
+impl<T> Default for Copied<T> {
+    fn default() -> Self {
+        Self { version: 0, by_name: BTreeMap::new() }
+    }
+}
+
+impl<T: DeserializeOwned> Copied<T> {
+    /// Returns the names that were written.
+    fn take_up(&mut self, notes: Notes) -> Vec<String> {
+        for name in notes.gone(self.by_name.keys()) {
+            self.by_name.remove(&name);
+        }
+        self.version = notes.version;
+        let mut written = Vec::new();
+        for (name, text) in notes.entries {
+            if let Ok(value) = serde_json::from_str(&text) {
+                self.by_name.insert(name.clone(), value);
+                written.push(name);
+            }
+        }
+        written
+    }
+}
+
 #[derive(Default)]
 struct Uploads {
-    version: u64,
     /// The presets that they were made over.
     own: Arc<[Arc<Preset>]>,
-    sources: BTreeMap<String, StoredPreset>,
+    sources: Copied<StoredPreset>,
+    /// Those that have yet to be made on this node.
+    unmade: BTreeSet<String>,
 }
 
 pub struct Presets {
+    placements: tokio::sync::Mutex<Copied<Placement>>,
     store: Arc<dyn Store>,
     own: Mutex<Arc<[Arc<Preset>]>>,
     uploaded: Mutex<BTreeMap<String, Arc<Preset>>>,
@@ -38,17 +71,41 @@ pub struct Presets {
     uploads: tokio::sync::Mutex<Uploads>,
 }
 
-async fn make(name: &str, source: &StoredPreset, own: Arc<[Arc<Preset>]>) -> Result<Arc<Preset>, Refusal> {
-    let (name, StoredPreset { toml, map }) = (name.to_owned(), source.clone());
-    let made = off_the_runtime(move || Preset::without_files(&name, &toml, map.as_deref(), &own)).await;
-    made.ok_or_else(|| Code::Damaged.because("the request failed"))?
-        .map(Arc::new)
-        .map_err(|it| Code::BadRequest.because(it))
-}
-
 impl Presets {
+    /// Makes an upload, with the bases that were placed on its map before, if any were.
+    async fn make(&self, name: &str, source: &StoredPreset, own: Arc<[Arc<Preset>]>) -> Result<Arc<Preset>, Refusal> {
+        let earlier = self.placement_of(name).await?;
+        let (own_name, StoredPreset { toml, map }, known) = (name.to_owned(), source.clone(), earlier.clone());
+        let make = move || Preset::without_files(&own_name, &toml, map.as_deref(), &own, known.as_ref());
+        let made = off_the_runtime(make).await.ok_or_else(|| Code::Damaged.because("the request failed"))?;
+        let preset = made.map_err(|error| Code::BadRequest.because(error))?;
+        if let Some(placement) = preset.placement()
+            && earlier.as_ref() != Some(placement)
+        {
+            let text = serde_json::to_string(placement).expect("plain data is written to memory");
+            // Without the note, the bases are only placed again at the next start.
+            if let Err(cause) = self.store.set_note(NoteKind::Placement, name, Some(&text)).await {
+                error!(name, %cause, "an uploaded preset's bases cannot be stored");
+            }
+        }
+        Ok(Arc::new(preset))
+    }
+
+    async fn placement_of(&self, name: &str) -> Result<Option<Placement>, Refusal> {
+        let mut placements = self.placements.lock().await;
+        if let Some(notes) = self.store.notes(NoteKind::Placement, placements.version).await.map_err(refusal_for)? {
+            placements.take_up(notes);
+        }
+        Ok(placements.by_name.get(name).cloned())
+    }
     pub fn new(store: Arc<dyn Store>) -> Self {
-        Self { store, own: Mutex::default(), uploaded: Mutex::default(), uploads: Default::default() }
+        Self {
+            store,
+            own: Mutex::default(),
+            uploaded: Mutex::default(),
+            uploads: Default::default(),
+            placements: Default::default(),
+        }
     }
 
     /// Matches that are running keep the rules that they have.
@@ -72,31 +129,32 @@ impl Presets {
     /// Takes up what has changed in the store, or in the presets that the uploads extend.
     pub async fn refresh(&self) -> Result<(), Refusal> {
         let (mut uploads, own) = (self.uploads.lock().await, lock(&self.own).clone());
-        let news = self.store.notes(NoteKind::Preset, uploads.version).await.map_err(refusal_for)?;
-        let is_reloaded = !Arc::ptr_eq(&own, &uploads.own);
-        let (version, sources) = match news {
-            Some(notes) => {
-                let read = |(name, text): (String, String)| Some((name, serde_json::from_str(&text).ok()?));
-                (notes.version, notes.entries.into_iter().filter_map(read).collect())
-            }
-            None if is_reloaded => (uploads.version, uploads.sources.clone()),
-            None => return Ok(()),
-        };
-        for (name, source) in sources.iter().filter(|(name, it)| is_reloaded || uploads.sources.get(*name) != Some(it))
-        {
-            match make(name, source, own.clone()).await {
-                Ok(preset) => drop(lock(&self.uploaded).insert(name.clone(), preset)),
-                Err(cause) => error!(name, cause = cause.message, "an uploaded preset cannot be used on this node"),
-            }
+        let uploads = &mut *uploads;
+        if let Some(notes) = self.store.notes(NoteKind::Preset, uploads.sources.version).await.map_err(refusal_for)? {
+            uploads.unmade.extend(uploads.sources.take_up(notes));
+            lock(&self.uploaded).retain(|name, _| uploads.sources.by_name.contains_key(name));
         }
-        lock(&self.uploaded).retain(|name, _| sources.contains_key(name));
-        *uploads = Uploads { version, own, sources };
+        if !Arc::ptr_eq(&own, &uploads.own) {
+            uploads.own = own.clone();
+            uploads.unmade.extend(uploads.sources.by_name.keys().cloned());
+        }
+        while let Some(name) = uploads.unmade.first().cloned() {
+            if let Some(source) = uploads.sources.by_name.get(&name) {
+                match self.make(&name, source, own.clone()).await {
+                    Ok(preset) => drop(lock(&self.uploaded).insert(name.clone(), preset)),
+                    // The next refresh goes on from here.
+                    Err(refusal) if refusal.code == Code::StoreUnavailable => return Err(refusal),
+                    Err(cause) => error!(name, cause = cause.message, "an uploaded preset cannot be used on this node"),
+                }
+            }
+            uploads.unmade.remove(&name);
+        }
         Ok(())
     }
 
     pub async fn source(&self, name: &str) -> Result<PresetSource, Refusal> {
         self.refresh().await?;
-        let source = self.uploads.lock().await.sources.get(name).cloned();
+        let source = self.uploads.lock().await.sources.by_name.get(name).cloned();
         let StoredPreset { toml, map } =
             source.ok_or_else(|| Code::NotFound.because("no preset of that name was uploaded"))?;
         Ok(PresetSource { toml, map })
@@ -104,15 +162,16 @@ impl Presets {
 
     pub async fn upload(&self, name: &str, PresetSource { toml, map }: PresetSource) -> Result<Arc<Preset>, Refusal> {
         let (source, own) = (StoredPreset { toml, map }, lock(&self.own).clone());
-        let preset = make(name, &source, own).await?;
-        if self.source(name).await.is_err() && self.uploads.lock().await.sources.len() >= MAX_UPLOADS {
+        if self.source(name).await.is_err() && self.uploads.lock().await.sources.by_name.len() >= MAX_UPLOADS {
             return Err(Code::NotAllowed.because(format!("at most {MAX_UPLOADS} presets can be uploaded")));
         }
+        let preset = self.make(name, &source, own).await?;
         self.write(name, serde_json::to_string(&source).ok()).await.map(|()| preset)
     }
 
     pub async fn delete(&self, name: &str) -> Result<(), Refusal> {
         self.source(name).await?;
+        self.store.set_note(NoteKind::Placement, name, None).await.map_err(refusal_for)?;
         self.write(name, None).await
     }
 

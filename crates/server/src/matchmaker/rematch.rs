@@ -52,6 +52,9 @@ impl Matchmaker {
                 Ok(Location::Finished(..)) => break,
                 Err(Refusal { code: Code::NotFound, .. }) => {
                     let preset = self.presets.get(name)?;
+                    if setup.origin == Origin::Player {
+                        naming.bot_level = Some(setup.bot_level);
+                    }
                     naming.expected = guests(&setup, &result, &preset);
                     (naming.request, naming.lobby_seconds) =
                         (Some("rematch".into()), Some(self.settings.rematch_seconds));

@@ -14,7 +14,7 @@ use crate::{
 /// Whoever pays for the work that a visit leads to.
 pub trait Payer: Send + Sync {
     /// Pays for a match or a playback before it is made, and counts it against a share for as long as it runs.
-    fn pay_to_open(&self, kind: Kind, load: Load) -> Result<Option<Holding>, Refusal>;
+    fn pay_to_open(&self, kind: Kind, load: Load, bots: u32) -> Result<Option<Holding>, Refusal>;
 
     /// What it is known by, if it has limits.
     fn name(&self) -> Option<String>;

@@ -31,7 +31,7 @@ impl Autopilot for Faulty {
 #[test]
 fn a_panic_in_mid_tick_ends_one_match_and_tells_its_clients() {
     let dice = &mut Dice::new(0);
-    let mut cluster = Cluster::new(1, dice);
+    let mut cluster = Cluster::new(1, false, dice);
     let (url, app) = (cluster.processes[0].url.clone(), cluster.processes[0].app.clone());
     let (preset, id) = (app.matchmaker.presets.get("tiny").unwrap(), Key::of("faulty").id_and_code(false).0);
     let setup = Arc::new(Setup::ordinary(id.clone(), Key::of("faulty"), Origin::Backend, &preset));
@@ -65,7 +65,7 @@ fn a_panic_in_mid_tick_ends_one_match_and_tells_its_clients() {
 #[test]
 fn a_match_whose_first_write_lands_unannounced_is_adopted() {
     let dice = &mut Dice::new(0);
-    let mut cluster = Cluster::new(1, dice);
+    let mut cluster = Cluster::new(1, false, dice);
     let (process, matchmaker) = (&cluster.processes[0], &cluster.processes[0].app.matchmaker);
     process.store.set_health(Health::Flaky);
     let refused = process.runtime.block_on(async {
@@ -93,7 +93,7 @@ fn a_match_whose_first_write_lands_unannounced_is_adopted() {
 #[test]
 fn a_quick_join_that_is_sent_to_a_match_which_ends_meanwhile_may_try_again() {
     let dice = &mut Dice::new(0);
-    let mut cluster = Cluster::new(2, dice);
+    let mut cluster = Cluster::new(2, false, dice);
     let mut ask = |cluster: &mut Cluster, first| {
         let link = cluster.network.connect(&cluster.processes[0].url, [192, 0, 2, 1].into(), Format::Json).unwrap();
         link.send(&first);

@@ -40,6 +40,8 @@ static PRESETS: LazyLock<Vec<Preset>> = LazyLock::new(|| {
     vec![Preset::parse("tiny", tiny).unwrap(), Preset::parse("large", large).unwrap()]
 });
 
+const JWT_SECRET: &str = "the simulation's secret for its users' JWTs";
+
 pub struct Process {
     pub url: String,
     pub app: Arc<App>,
@@ -58,6 +60,7 @@ pub struct Cluster {
     pub processes: Vec<Process>,
     /// With one, it is a lone server and no cluster.
     size: usize,
+    has_logins: bool,
     owners: Owners,
     steps: Arc<AtomicU32>,
     /// The steps since anything but a kill last went wrong.
@@ -68,7 +71,7 @@ pub struct Cluster {
 }
 
 impl Cluster {
-    pub fn new(size: usize, dice: &mut Dice) -> Self {
+    pub fn new(size: usize, has_logins: bool, dice: &mut Dice) -> Self {
         let steps = Arc::<AtomicU32>::default();
         let clock = steps.clone();
         let (network, backend, processes, owners, seen) = Default::default();
@@ -79,6 +82,7 @@ impl Cluster {
             backend,
             processes,
             size,
+            has_logins,
             owners,
             steps,
             calm_steps: u32::MAX / 2,
@@ -87,6 +91,13 @@ impl Cluster {
         };
         (0..size).for_each(|_| cluster.start_process(dice));
         cluster
+    }
+
+    /// A subject's JWT, if there are logins.
+    pub fn jwt_of(&self, subject: &str) -> Option<String> {
+        let claims = serde_json::json!({"sub": subject, "aud": "game", "exp": u32::MAX});
+        let key = jsonwebtoken::EncodingKey::from_secret(JWT_SECRET.as_bytes());
+        self.has_logins.then(|| jsonwebtoken::encode(&Default::default(), &claims, &key).unwrap())
     }
 
     pub fn now(&self) -> Duration {
@@ -99,6 +110,8 @@ impl Cluster {
         let settings = Settings {
             cluster: (!is_lone).then(|| Secret("memory".into())),
             public_url: Some(url.clone()),
+            jwt_secret: self.has_logins.then(|| Secret(JWT_SECRET.into())),
+            jwt_audience: self.has_logins.then(|| "game".into()),
             max_queue_bytes: 1024,
             max_attempts_per_minute: ATTEMPTS_A_MINUTE,
             max_matches: 100,

@@ -7,8 +7,8 @@ use paintwar_protocol::{ClientMessage, Format, Join, Rect, ServerMessage};
 
 use super::{ATTEMPTS_A_MINUTE, MATCHES_AN_ADDRESS, cluster::Cluster, network::Link};
 
-/// One for the join, and one for the tiles.
-const ATTEMPTS_A_MATCH: u32 = 2;
+/// A tenth for the join, a half for the match, and one for its tiles.
+const ATTEMPTS_A_MATCH: f64 = 1.6;
 
 #[derive(Default)]
 pub struct Hoarder {
@@ -32,6 +32,7 @@ impl Hoarder {
             let mut join = Join::preset("large");
             (join.private, join.view) = (true, Some(Rect { x: 0, y: 0, w: 1, h: 1 }));
             for link in (0..4).filter_map(|_| cluster.network.connect(&url, [192, 0, 2, 200].into(), Format::Json)) {
+                join.jwt = cluster.jwt_of(&format!("hoarder {}", dice.below(u32::MAX)));
                 link.send(&ClientMessage::Join(join.clone()));
                 self.links.push((url.clone(), link, false));
             }
@@ -44,7 +45,7 @@ impl Hoarder {
                         (*is_seated, *given) = (true, *given + 1);
                         let allowance =
                             f64::from(ATTEMPTS_A_MINUTE) * (1.0 + (cluster.now() - *since).as_secs_f64() / 60.0);
-                        assert!(f64::from(*given * ATTEMPTS_A_MATCH) <= allowance + 1.0, "an address was not charged");
+                        assert!(f64::from(*given) * ATTEMPTS_A_MATCH <= allowance + 1.0, "an address was not charged");
                     }
                     Ok(ServerMessage::Error(error)) => {
                         self.refused += u64::from(["too_many_attempts", "over_share"].contains(&&*error.code));

@@ -8,6 +8,7 @@ use std::{
 };
 
 use paintwar_game::Dice;
+use paintwar_match::stored::seat_holders;
 use paintwar_store::{
     Answer, Beat, Claimed, Delivery, DeliveryList, DeliveryTurn, Directory, Error, Found, Memory, NextTry, NodeStatus,
     NoteKind, Notes, OpenLobby, Peer, Store, Write,
@@ -21,8 +22,30 @@ pub enum Health {
     Partitioned,
 }
 
-/// By match: the epoch and the node of the last write that was taken.
-pub type Owners = Arc<Mutex<BTreeMap<String, (u64, String)>>>;
+/// What the writes that were taken have said, by match.
+#[derive(Default)]
+pub struct Written {
+    /// The epoch and the node of the last.
+    writers: BTreeMap<String, (u64, String)>,
+    /// The highest epoch and serial.
+    latest: BTreeMap<String, (u64, u64)>,
+    /// Who has a seat, until the match is over.
+    holders: BTreeMap<String, Vec<String>>,
+}
+
+pub type Owners = Arc<Mutex<Written>>;
+
+impl Written {
+    fn note_holders(&mut self, id: &str, holders: Vec<String>) {
+        self.holders.insert(id.into(), holders.clone());
+        for holder in holders {
+            let seats = self.holders.values().flatten().filter(|other| **other == holder).count();
+            if seats > 1 {
+                super::fail(format!("{holder} holds {seats} seats: {:?}", self.holders));
+            }
+        }
+    }
+}
 
 pub struct FaultyStore {
     kept: Arc<Memory>,
@@ -89,8 +112,22 @@ impl Store for FaultyStore {
         let (id, writer) = (write.id.clone(), (write.epoch, self.node.clone()));
         let land = async move {
             let is_handed_on = matches!(kept.find(&id).await?, Some(Found::Elsewhere(_) | Found::Moving));
+            let holders = match &write.meta {
+                _ if write.result.is_some() => Some(Vec::new()),
+                Some(meta) => Some(seat_holders(meta).unwrap()),
+                None => None,
+            };
+            let order = (write.epoch, write.serial);
             kept.write(write).await?;
-            let before = owners.lock().unwrap().insert(id.clone(), writer.clone());
+            let mut written = owners.lock().unwrap();
+            // A write that comes after a later one is answered, but changes nothing.
+            if written.latest.get(&id).is_none_or(|latest| *latest < order) {
+                written.latest.insert(id.clone(), order);
+                if let Some(holders) = holders {
+                    written.note_holders(&id, holders);
+                }
+            }
+            let before = written.writers.insert(id.clone(), writer.clone());
             match before.filter(|before| before.0 >= writer.0) {
                 Some(before) if before != writer => {
                     super::fail(format!("{id} has two owners: {writer:?} wrote after {before:?}"));

@@ -8,7 +8,7 @@ use paintwar_protocol::{
     Cast, ClientMessage, Dir, Feed, Format, Join, Move, Phase, Rect, Resume, ServerMessage, Watch, close,
 };
 
-use super::{Record, cluster::Cluster, network::Link};
+use super::{Record, admin::UPLOADED, cluster::Cluster, network::Link};
 
 enum State {
     Away,
@@ -45,6 +45,10 @@ pub struct User {
     /// Whether it has come as one of a party, and has yet to see its friend.
     is_in_party: bool,
     is_in_rematch: bool,
+    /// A join that has had no answer, and is sent again as it was.
+    unanswered: Option<Join>,
+    /// Whether it may be given back a seat that it never heard of, or that it has not been told is gone.
+    is_repeating: bool,
 }
 
 fn random_view(dice: &mut Dice) -> Rect {
@@ -69,6 +73,8 @@ impl User {
             old_token: None,
             is_in_party: false,
             is_in_rematch: false,
+            unanswered: None,
+            is_repeating: false,
         }
     }
 
@@ -123,7 +129,7 @@ impl User {
             }
             State::Away if is_unruly && dice.below(20) == 0 => self.enter(cluster, dice, record, hosted),
             State::Away => {}
-            State::Entering(..) => self.shake_hands(cluster, record),
+            State::Entering(..) => self.shake_hands(cluster, is_unruly && dice.below(8) == 0, record),
             State::Open(_) => {
                 self.stalled_steps = if is_unruly { self.stalled_steps.saturating_sub(1) } else { 0 };
                 self.send_something(dice, is_unruly);
@@ -136,18 +142,18 @@ impl User {
 
     fn enter(&mut self, cluster: &Cluster, dice: &mut Dice, record: &Record, hosted: Option<&str>) {
         let view = (dice.below(2) == 0).then(|| random_view(dice));
-        let is_new = self.token.is_none() && self.plays;
-        self.is_in_rematch = is_new && self.old_token.is_some() && dice.below(2) == 0;
-        self.is_in_party = is_new && !self.is_in_rematch && self.number % 4 < 2 && dice.below(4) > 0;
+        let jwt = cluster.jwt_of(&format!("user {}", self.number));
+        self.is_repeating = self.unanswered.is_some();
         let first = if let Some(token) = self.token.clone() {
+            (self.is_in_rematch, self.is_in_party) = (false, false);
             ClientMessage::Resume(Resume::new(token, view))
-        } else if self.is_in_rematch {
-            ClientMessage::Join(Join::rematch(self.old_token.clone().unwrap()))
-        } else if self.is_in_party {
-            ClientMessage::Join(Join::preset("tiny").named("friend").in_party("friends", 2))
+        } else if let Some(join) = &self.unanswered {
+            ClientMessage::Join(join.clone())
         } else if self.plays {
-            let mut join = Join::preset("tiny");
-            join.view = view;
+            let mut join = self.choose_join(dice, record, view);
+            join.jwt = jwt;
+            join.key = Some(format!("the key of join {}", dice.below(u32::MAX)));
+            self.unanswered = Some(join.clone());
             ClientMessage::Join(join)
         } else {
             let known: Vec<_> = record.seats.keys().map(|(id, _)| id.as_str()).chain(hosted).chain(hosted).collect();
@@ -155,11 +161,26 @@ impl User {
             let (feed, rate) = if dice.below(3) == 0 { (Feed::Scores, dice.below(5)) } else { (Feed::Full, 0) };
             let mut watch = Watch::match_id(id);
             (watch.feed, watch.rate, watch.view) = (feed, rate, view);
+            watch.jwt = jwt;
             ClientMessage::Watch(watch)
         };
         if let Some(url) = cluster.network.any_url(dice) {
             self.dial(cluster, Session::new(&url, first).handshake().into());
         }
+    }
+
+    fn choose_join(&mut self, dice: &mut Dice, record: &Record, view: Option<Rect>) -> Join {
+        self.is_in_rematch = self.old_token.is_some() && dice.below(2) == 0;
+        self.is_in_party = !self.is_in_rematch && self.number % 4 < 2 && dice.below(4) > 0;
+        if self.is_in_rematch {
+            return Join::rematch(self.old_token.clone().unwrap());
+        }
+        if self.is_in_party {
+            return Join::preset("tiny").named("friend").in_party("friends", 2);
+        }
+        let mut join = Join::preset(if record.has_uploaded && dice.below(2) == 0 { UPLOADED } else { "tiny" });
+        join.view = view;
+        join
     }
 
     fn dial(&mut self, cluster: &Cluster, handshake: Box<Handshake>) {
@@ -169,7 +190,7 @@ impl User {
         }
     }
 
-    fn shake_hands(&mut self, cluster: &Cluster, record: &mut Record) {
+    fn shake_hands(&mut self, cluster: &Cluster, loses_welcome: bool, record: &mut Record) {
         let State::Entering(link, mut handshake) = std::mem::replace(&mut self.state, State::Away) else { return };
         let progress = match link.read() {
             None => Ok(Progress::Waiting),
@@ -177,6 +198,7 @@ impl User {
             Some(Err(code)) => Err(handshake.closed(code)),
         };
         match progress {
+            Ok(Progress::Admitted(_)) if loses_welcome && self.unanswered.is_some() => record.lost_welcomes += 1,
             Ok(Progress::Admitted(welcome)) => self.on_admitted(link, *welcome, record),
             Ok(Progress::Redirected) => {
                 record.redirects += 1;
@@ -184,21 +206,31 @@ impl User {
             }
             Ok(_) => self.state = State::Entering(link, handshake),
             Err(error) if handshake.may_retry(&error) => {}
-            Err(Error::Closed { error: Some(refusal), .. }) => match &*refusal.code {
-                "unauthorized" if self.may_lose_seat => self.token = None,
-                "wrong_phase" if self.token.is_some() || self.is_in_rematch => {
-                    (self.token, self.old_token) = (None, None)
+            Err(Error::Closed { error: Some(refusal), .. }) => {
+                let is_suspect = record.suspect == Some(self.number);
+                let preset = self.unanswered.take().and_then(|join| join.preset);
+                match &*refusal.code {
+                    "unauthorized" if self.may_lose_seat || is_suspect => self.token = None,
+                    "banned" | "removed" if is_suspect => (self.token, self.old_token) = (None, None),
+                    "wrong_phase" if self.token.is_some() || self.is_in_rematch => {
+                        (self.token, self.old_token) = (None, None)
+                    }
+                    // The node has yet to hear of it.
+                    "not_found" if preset.as_deref() == Some(UPLOADED) || self.is_in_rematch && record.has_uploaded => {
+                    }
+                    "party_incomplete" if self.is_in_party => {}
+                    "match_full" if self.is_in_rematch => self.old_token = None,
+                    _ => panic!("user {} was refused: {refusal:?}", self.number),
                 }
-                "party_incomplete" if self.is_in_party => {}
-                "match_full" if self.is_in_rematch => self.old_token = None,
-                _ => panic!("user {} was refused: {refusal:?}", self.number),
-            },
+            }
             Err(error) => panic!("user {}: {error}", self.number),
         }
     }
 
     fn on_admitted(&mut self, link: Link, welcome: ServerMessage, record: &mut Record) {
         let is_resume = self.token.is_some();
+        self.unanswered = None;
+        self.is_in_party &= !self.is_repeating;
         assert_eq!(self.mirror.apply(welcome), Some(Event::Welcome));
         let welcome = self.mirror.welcome();
         if let Some(player) = welcome.player.filter(|_| !welcome.playback) {

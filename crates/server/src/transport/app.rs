@@ -16,6 +16,7 @@ use crate::{
     metrics::Metrics,
     outbox::DirectWrite,
     peers::Peers,
+    turns::Turns,
     webhook::Deliveries,
 };
 
@@ -32,6 +33,8 @@ pub struct App {
     pub admin_key: Key,
     /// True once the server stops. Every WebSocket and call holds a receiver, so this also tells when the last has closed.
     pub stopping: watch::Sender<bool>,
+    /// By address.
+    pub read_turns: Turns,
     pub connection_count: AtomicU64,
 }
 

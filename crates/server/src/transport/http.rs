@@ -2,6 +2,7 @@
 
 mod answers;
 mod bans;
+mod billing;
 mod call;
 mod create;
 mod deliveries;
@@ -30,7 +31,7 @@ use axum::{
     Json, Router,
     extract::State,
     http::{Method, StatusCode, header},
-    middleware::map_response_with_state,
+    middleware::{from_fn, map_response_with_state},
     response::{IntoResponse, Response},
     routing::get,
 };
@@ -232,6 +233,7 @@ pub fn router(app: &Arc<App>, page: &'static [Asset]) -> Router {
             Refused(Code::WrongMethod.because("the route does not take that method"))
         })
         .layer(map_response_with_state(app.clone(), count_refusal))
+        .layer(from_fn(billing::charge_for_answer))
         .layer(cors)
         .with_state(app.clone())
 }

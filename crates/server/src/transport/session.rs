@@ -123,7 +123,8 @@ impl<S: Socket> Session<S> {
             }
             app.matchmaker.place(&visit).await
         };
-        let mut placement = entering.await.map_err(|refusal| Some(Closing::Refused(refusal)))?;
+        let placed = entering.await.inspect_err(|refusal| app.admission.note_refusal(address, refusal));
+        let mut placement = placed.map_err(|refusal| Some(Closing::Refused(refusal)))?;
         if let Placement::Waiting(member) = placement {
             placement = self.wait_for_party(member).await?;
         }

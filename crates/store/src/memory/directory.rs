@@ -79,7 +79,12 @@ impl Directory for Memory {
                 if let Some((listing, url)) = listing.zip(state.url_if_alive(stored.owner.as_ref(), now)) {
                     open.push((
                         listing.open_seats,
-                        OpenLobby { id: id.clone(), url, full_teams: listing.full_teams.clone() },
+                        OpenLobby {
+                            id: id.clone(),
+                            url,
+                            open_seats: listing.open_seats,
+                            full_teams: listing.full_teams.clone(),
+                        },
                     ));
                 }
             }

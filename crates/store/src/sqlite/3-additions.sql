@@ -8,3 +8,11 @@ CREATE TABLE deliveries (
     due_at INTEGER
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX deliveries_by_time ON deliveries (due_at, id);
+
+-- The key that each of the last versions of a kind of note changed, so that a reader need not read them all again.
+CREATE TABLE note_changes (
+    kind TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    key TEXT NOT NULL,
+    PRIMARY KEY (kind, version)
+) STRICT, WITHOUT ROWID;

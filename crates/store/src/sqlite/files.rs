@@ -38,7 +38,7 @@ fn migrations() -> Migrations<'static> {
     Migrations::new(vec![
         M::up(include_str!("1-tables.sql")),
         M::up_with_hook(include_str!("2-additions.sql"), fill_in),
-        M::up(include_str!("3-deliveries.sql")),
+        M::up(include_str!("3-additions.sql")),
     ])
 }
 

@@ -2,7 +2,10 @@
 
 use rusqlite::{Connection, OptionalExtension, Params, Result, Row, params};
 
-use crate::{Claimed, EXPIRY_BATCH, Error, Found, Head, Notes, PAGE_BYTES, PAGE_SEGMENTS, Write, notes::subjects_in};
+use crate::{
+    Claimed, EXPIRY_BATCH, Error, Found, Head, Notes, PAGE_BYTES, PAGE_SEGMENTS, Write,
+    notes::{LOGGED_CHANGES, subjects_in},
+};
 
 /// The most free pages that one call of `expire` gives back to the file system.
 const VACUUM_PAGES: u32 = 1024;
@@ -204,12 +207,23 @@ pub fn seat_of(db: &Connection, subject: &str) -> Result<Option<String>> {
 pub fn notes(db: &Connection, kind: &str, known: u64) -> Result<Option<Notes>> {
     let db = db.unchecked_transaction()?;
     let Some(version) = counter(&db, kind)?.filter(|&version| version != known) else { return Ok(None) };
+    if known > 0 {
+        let sql = "SELECT key, text FROM note_changes LEFT JOIN notes USING (kind, key) WHERE kind = ? AND version > ?";
+        let changed: Vec<(String, Option<String>)> = all(&db, sql, params![kind, known], |row| row.try_into())?;
+        if known + changed.len() as u64 == version {
+            return Ok(Some(Notes::changes(version, changed)));
+        }
+    }
     let entries = all(&db, "SELECT key, text FROM notes WHERE kind = ?", [kind], |row| row.try_into())?;
-    Ok(Some(Notes { version, entries }))
+    Ok(Some(Notes::whole(version, entries)))
 }
 
 pub fn set_note(db: &Connection, kind: &str, key: &str, text: Option<&str>) -> Result<()> {
     run(db, "INSERT INTO counters VALUES (?, 1) ON CONFLICT DO UPDATE SET value = value + 1", [kind])?;
+    let version = counter(db, kind)?.unwrap_or(0);
+    run(db, "INSERT INTO note_changes VALUES (?, ?, ?)", params![kind, version, key])?;
+    let last_forgotten = version.saturating_sub(LOGGED_CHANGES);
+    run(db, "DELETE FROM note_changes WHERE kind = ? AND version <= ?", params![kind, last_forgotten])?;
     match text {
         Some(text) => run(db, "REPLACE INTO notes VALUES (?, ?, ?)", [kind, key, text]).map(drop),
         None => run(db, "DELETE FROM notes WHERE kind = ? AND key = ?", [kind, key]).map(drop),

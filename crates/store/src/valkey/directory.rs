@@ -39,7 +39,8 @@ impl Directory for Valkey {
 
     fn lobbies(&self, preset: &str, limit: usize) -> Answer<'_, Vec<OpenLobby>> {
         let answer = self.call::<Vec<_>>("lobbies", (preset, limit));
-        let lobby = |(id, url, teams): (String, String, String)| OpenLobby {
+        let lobby = |(id, url, teams, open_seats): (String, String, String, u32)| OpenLobby {
+            open_seats,
             id,
             url,
             full_teams: teams.split(['(', ')']).filter_map(|team| team.parse().ok()).collect(),

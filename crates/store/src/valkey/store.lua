@@ -21,6 +21,7 @@
 --   subject:SUBJECT zset   "CURSOR ID" of each result that has the subject, with the cursor padded to sort
 --   last_match:HOLDER string  the only match in which that holder may have a seat
 --   notes:KIND     hash    key -> text
+--   changes:KIND   zset    "VERSION KEY" of the last changes to those notes -> that version
 --   progress       hash    indexed and delivered (how far results are in the index and among the deliveries), and
 --                          each kind of note's version
 --   deliveries     hash    id -> "ATTEMPTS SECONDS-WAITED CAUSE" of a result that the webhook has refused
@@ -378,15 +379,29 @@ end
 
 function operations.notes(kind, known)
   local version = call('HGET', prefix .. 'progress', kind) or '0'
-  return version ~= known and {version, call('HGETALL', prefix .. 'notes:' .. kind)}
+  if version == known then return false end
+  local notes = prefix .. 'notes:' .. kind
+  local changes = call('ZRANGEBYSCORE', prefix .. 'changes:' .. kind, '(' .. known, '+inf')
+  -- The log is short, and nodes of earlier releases do not write to it.
+  if #changes ~= tonumber(version) - tonumber(known) then return {version, 1, call('HGETALL', notes)} end
+  local page = {}
+  for _, change in ipairs(changes) do
+    local key = change:match(' (.*)')
+    page[#page + 1] = key
+    page[#page + 1] = call('HGET', notes, key) or ''
+  end
+  return {version, 0, page}
 end
 
 -- A version starts from the time, so that none comes again after the store has been emptied.
-function operations.set_note(kind, key, text)
+function operations.set_note(kind, logged, key, text)
   local notes = prefix .. 'notes:' .. kind
   if text then call('HSET', notes, key, text) else call('HDEL', notes, key) end
   call('HSETNX', prefix .. 'progress', kind, call('TIME')[1] .. '000000')
   call('HINCRBY', prefix .. 'progress', kind, 1)
+  local version = call('HGET', prefix .. 'progress', kind)
+  call('ZADD', prefix .. 'changes:' .. kind, version, version .. ' ' .. key)
+  call('ZREMRANGEBYRANK', prefix .. 'changes:' .. kind, 0, -logged - 1)
 end
 
 function operations.expire(journals_before, results_before, limit)
@@ -418,7 +433,7 @@ function operations.lobbies(preset, limit)
     if not url then
       call('ZREM', lobbies, id)
     elseif owner ~= me then
-      for _, field in ipairs({id, url, full_teams or ''}) do page[#page + 1] = field end
+      for _, field in ipairs({id, url, full_teams or '', call('ZSCORE', lobbies, id)}) do page[#page + 1] = field end
     end
   end
   return page

@@ -6,8 +6,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{
-    answers::{Answer, Reply},
+    answers::{Answer, Parameters, Reply},
     call::Call,
+    lists::{Paging, page_size},
 };
 
 #[derive(Deserialize, JsonSchema)]
@@ -15,9 +16,10 @@ pub struct BanPath {
     id: String,
 }
 
-pub async fn list(call: Call) -> Answer<Json<BanList>> {
+pub async fn list(paging: Parameters<Paging>, call: Call) -> Answer<Json<BanList>> {
     call.require_admin()?;
-    Ok(Reply::json(&BanList { bans: call.app.admission.bans.list().await? }))
+    let Paging { after, limit } = paging.0?;
+    Ok(Reply::json(&call.app.admission.bans.page(&after, page_size(limit)?).await?))
 }
 
 pub async fn create(mut call: Call<Json<CreateBan>>) -> Answer<Json<Ban>, 201> {

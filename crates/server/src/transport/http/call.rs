@@ -20,9 +20,12 @@ use paintwar_match::{Code, Refusal, same};
 use paintwar_protocol::http::decode_request;
 use tokio::time::timeout;
 
-use super::answers::{Refused, Reply};
+use super::{
+    answers::{Refused, Reply},
+    billing::{Debtor, send_bill_to},
+};
 use crate::{
-    admission::{Account, Caller},
+    admission::{Account, Caller, Cost},
     lock,
     peers::Undelivered,
     replays::Asker,
@@ -50,7 +53,9 @@ impl FromRequestParts<Arc<App>> for OpenCall {
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self, Refused> {
         let (connection, address) = client_of(parts, app)?;
-        app.admission.account(address).pay_for_open_route()?;
+        let account = app.admission.account(address);
+        account.pay_for_open_route()?;
+        send_bill_to(Debtor::OfOpenRoute(account), parts);
         Ok(Self { connection, address })
     }
 }
@@ -90,10 +95,15 @@ impl<B> FromRequest<Arc<App>> for Call<B> {
         }
         let account = if is_forwarded { app.admission.free_account() } else { app.admission.account(address) };
         let credentials = parts.headers.remove(header::AUTHORIZATION);
+        let credential_bytes = credentials.as_ref().map(HeaderValue::as_bytes);
+        if !app.admission.is_trusted(credential_bytes) {
+            account.pay(Cost::CALL)?;
+            send_bill_to(Debtor::OfCall(account.clone()), &parts);
+        }
         Ok(Self {
             app: app.clone(),
             method: parts.method,
-            caller: app.admission.caller(credentials.as_ref().map(HeaderValue::as_bytes), address, &account)?,
+            caller: app.admission.caller(credential_bytes, address)?,
             account,
             is_forwarded,
             uri: parts.uri,

@@ -23,7 +23,7 @@ use super::{
 use crate::{
     admission::{Caller, Cost},
     driver::Handle,
-    matchmaker::{Location, retry_while_moving},
+    matchmaker::{Location, Payer, StoredResult, retry_while_moving, without_subjects},
     replays::Asker,
 };
 
@@ -40,7 +40,7 @@ pub struct PlayerPath {
 
 pub enum Target {
     Live(Handle),
-    Finished(Box<MatchInfo>),
+    Finished(Arc<StoredResult>),
 }
 
 impl Target {
@@ -110,26 +110,32 @@ where
     Ok(reply)
 }
 
-fn shown_to(caller: &Caller, mut info: MatchInfo) -> Reply<Json<MatchInfo>> {
-    if *caller != Caller::Admin {
-        info.players.iter_mut().for_each(|player| player.subject = None);
-        info.absent.clear();
-    }
-    Reply::json(&info)
+fn shown_to(caller: &Caller, info: MatchInfo) -> Reply<Json<MatchInfo>> {
+    Reply::json(&if *caller == Caller::Admin { info } else { without_subjects(info) })
 }
 
 pub async fn get(Path(MatchPath { id }): Path<MatchPath>, call: Call) -> Answer<Json<MatchInfo>> {
+    // An answer may be megabytes, and is paid for afterwards. So an address's reads take turns, and each sees the debt
+    // that those before it have left.
+    let app = call.app.clone();
+    let payer = if call.asker() == Asker::Public { call.account.name() } else { None };
+    let _turn = app.read_turns.take(payer.as_ref()).await;
+    if payer.is_some() {
+        call.account.pay(Cost::NOTHING)?;
+    }
     on_match(&id, call, |target, call| async move {
-        let info = match target {
+        match target {
             Target::Live(handle) => {
                 if call.asker() != Asker::Public {
                     handle.ask(Request::KeepAlive).await?;
                 }
-                handle.info(Request::Info).await?
+                Ok(shown_to(&call.caller, handle.info(Request::Info).await?))
             }
-            Target::Finished(result) => *result,
-        };
-        Ok(shown_to(&call.caller, info))
+            Target::Finished(result) if call.caller == Caller::Admin => Ok(Reply::json(&result.info)),
+            Target::Finished(result) => {
+                Ok(Reply::of(([(header::CONTENT_TYPE, "application/json")], result.public_json())))
+            }
+        }
     })
     .await
 }
@@ -157,7 +163,7 @@ pub async fn step(Path(MatchPath { id }): Path<MatchPath>, call: Call<Json<Shape
 async fn end_with(target: Target, request: Request, caller: &Caller) -> Result<Reply<Json<MatchInfo>>, Refusal> {
     let result = match target {
         // This is that call again, after its answer was lost.
-        Target::Finished(result) if result.reason.as_deref() == Some(EndReason::Stopped.name()) => *result,
+        Target::Finished(result) if result.reason.as_deref() == Some(EndReason::Stopped.name()) => result.info.clone(),
         Target::Live(_) | Target::Finished(_) => target.live()?.info(request).await?,
     };
     Ok(shown_to(caller, result))
@@ -209,7 +215,7 @@ pub async fn replay(Path(MatchPath { id }): Path<MatchPath>, call: Call) -> Answ
         let replays = &call.app.matchmaker.replays;
         let (size, asker) = (replays.size(id).await?, call.asker());
         if asker != Asker::Admin {
-            call.account.pay(Cost::of_replay(size))?;
+            call.account.pay(Cost::of_bytes(size))?;
         }
         let name = format!("attachment; filename=\"{id}.replay\"");
         let headers = [(header::CONTENT_TYPE, "application/octet-stream"), (header::CONTENT_DISPOSITION, &name)];

@@ -70,7 +70,7 @@ async fn at_the_end<T: Send + 'static>(
     let (replays, asker) = (&call.app.matchmaker.replays, call.asker());
     let size = replays.size(id).await?;
     if asker == Asker::Public {
-        call.account.pay(Cost::ATTEMPT).and_then(|()| call.account.pay(Cost::of_replay(size)))?;
+        call.account.pay(Cost::ATTEMPT).and_then(|()| call.account.pay(Cost::of_bytes(size)))?;
     }
     let replay = replays.replay(id, asker).await?;
     let play = move || {
