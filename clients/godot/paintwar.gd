@@ -36,6 +36,10 @@ var _seq := 0
 var _is_admitted := false
 var _is_synced := false
 var _is_over := false
+var _is_leaving := false
+var _has_reached_a_node := false
+# The last move that was asked for.
+var _direction := {}
 var _has_pinged := false
 var _heard_at := 0
 var _retry_at := 0
@@ -45,7 +49,10 @@ var _lost_at := -1
 # `first` is a join, a watch or a resume, without a view.
 func _init(url: String, first: Dictionary) -> void:
 	_url = url.trim_suffix("/").trim_suffix("/v1/ws") + "/v1/ws"
-	_first = first
+	_first = first.duplicate()
+	# With a key, a join can be sent again without taking a second seat.
+	if first.type == "join" and not first.has("key"):
+		_first.key = Marshalls.raw_to_base64(Crypto.new().generate_random_bytes(18))
 
 
 func poll() -> void:
@@ -60,6 +67,9 @@ func poll() -> void:
 		peer.set_write_mode(WebSocketPeer.WRITE_MODE_TEXT)
 		_write(_unsent)
 		_unsent = {}
+		_has_reached_a_node = true
+		if _is_leaving:
+			_write({"type": "leave"})
 	while _socket == socket and peer.is_connected_to_host() and peer.get_available_packet_count() > 0:
 		_take_part(parse_json(peer.get_packet().get_string_from_utf8()))
 	if _socket != socket:
@@ -82,7 +92,8 @@ func send(message: Dictionary) -> void:
 # Holds up, down, left, right or stop until the next call.
 func move(dir: String) -> void:
 	_seq += 1
-	send({"type": "move", "dir": dir, "seq": _seq})
+	_direction = {"type": "move", "dir": dir, "seq": _seq}
+	send(_direction)
 
 
 func cast(skill: String) -> void:
@@ -95,10 +106,15 @@ func cell(x: int, y: int) -> int:
 	return _cells.get(y * int(welcome.width) + x, 0)
 
 
-# Gives up the seat, and closes.
+# Gives up the seat, and closes. If the connection is down it first goes back, so poll until `closed`.
 func leave() -> void:
-	send({"type": "leave"})
-	_stop(1000)
+	if _is_admitted or not _has_reached_a_node or _first.type == "watch":
+		send({"type": "leave"})
+		_stop(1000)
+		return
+	_is_leaving = true
+	if _socket != null and _unsent.empty():
+		_write({"type": "leave"})
 
 
 func _write(message: Dictionary) -> void:
@@ -145,7 +161,7 @@ func _lose() -> void:
 	var now := OS.get_ticks_msec()
 	if _lost_at < 0:
 		_lost_at = now
-	var is_unreachable := _close_code == BROKEN and welcome.empty() and _redirects == 0
+	var is_unreachable := not _has_reached_a_node
 	if _close_code == 1000 or _close_code >= 4500 or is_unreachable or now - _lost_at > RECONNECT_FOR_MS:
 		_stop(_close_code)
 	else:
@@ -162,7 +178,7 @@ func _take_part(part: Dictionary) -> void:
 		for key in part:
 			if part[key] is Array:
 				_partial[key] = _partial.get(key, []) + part[key]
-	if not part.get("more", false):
+	if not part.get("more", false) and (not _is_leaving or part.type == "redirect"):
 		_take(_partial)
 
 
@@ -179,11 +195,24 @@ func _take(message: Dictionary) -> void:
 			if message.has("token"):
 				_first = {"type": "resume", "token": message.token}
 		"snapshot", "tick":
+			var is_first := not _is_synced
 			if not _apply(message):
 				return
+			if is_first:
+				_resend_direction()
+		"error":
+			if message.get("seq", -1) == _direction.get("seq", 0):
+				_direction = {}
 	emit_signal("received", message)
 	if message.type == "end":
 		_stop(1000)
+
+
+# A direction that the match never took, or lost in a crash, is still the one that the player holds.
+func _resend_direction() -> void:
+	var own: Dictionary = players.get(int(welcome.get("player", 0)), {})
+	if not own.empty() and _direction.get("seq", 0) > own.seq:
+		send(_direction)
 
 
 func _follow(redirect: Dictionary) -> void:

@@ -4,7 +4,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import test from "node:test";
 import { Client } from "../js/src/index.js";
-import { COMB, CUT, ROOT, cluster, scratch, serve } from "./support.js";
+import { COMB, CUT, ROOT, cluster, proxy, scratch, serve } from "./support.js";
 
 test("the mirror holds through a split snapshot, a cut, a restart and a collapse", async (t) => {
   const server = await serve(t);
@@ -100,4 +100,25 @@ test("a host's batches are split, refused whole, and sent again tick by tick aft
   await taken(last);
   assert.ok(rewinds > 0);
   assert.deepEqual((await server.call("GET", `matches/${id}`)).credits.map(({ painted }) => painted), [9998, 1200]);
+});
+
+test("a direction and a leave that come between connections are not lost", async (t) => {
+  const server = await serve(t);
+  const link = await proxy(t, server.port);
+  const { id } = await server.call("POST", "matches", { preset: "classic", lobby_seconds: 0 });
+  const watcher = await Client.connect(server.url, { type: "watch", match: id });
+  t.after(() => watcher.close());
+  const client = await Client.connect(`ws://127.0.0.1:${link.port}`, { type: "join", match: id });
+  if (client.mirror.phase !== "playing") await client.once("tick", () => client.mirror.phase === "playing");
+
+  link.cut();
+  await client.once("reconnecting");
+  const seq = client.move("down");
+  await client.once("tick", () => client.mirror.me.seq === seq);
+
+  link.cut();
+  await client.once("reconnecting");
+  client.leave();
+  await watcher.once("end");
+  assert.equal((await server.call("GET", `matches/${id}`)).players[0].left_because, "quit");
 });

@@ -39,7 +39,16 @@ import { Predictor } from "./predictor.js";
 /** @typedef {Extract<wire.ClientMessage, { type: "join" | "watch" | "resume" | "host" }>} FirstMessage */
 
 const BROKEN = 1006;
+/** A socket's `readyState`. */
+const OPEN = 1;
 const MAX_REDIRECTS = 4;
+
+/** A join's key, with which it can be sent again without taking a second seat. */
+function randomKey() {
+  // Node.js before 19 has no global `crypto`.
+  const words = globalThis.crypto?.getRandomValues(new Uint32Array(4)) ?? Uint32Array.from({ length: 4 }, () => Math.random() * 2 ** 32);
+  return [...words].map((word) => word.toString(16).padStart(8, "0")).join("");
+}
 
 /** Why a client has stopped. */
 export class ClosedError extends Error {
@@ -78,9 +87,14 @@ export class Client {
   #timer;
   /** @type {ReturnType<typeof setInterval> | undefined} */
   #partyTimer;
-  #isAdmitted = false;
+  /** @type {Extract<wire.ClientMessage, { type: "move" | "steer" }> | undefined} The last direction that was asked for. */
+  #direction;
+  /** Whether the client has closed, but has yet to hear that its seat is given up. */
+  #isLeaving = false;
+#isAdmitted = false;
   #isSynced = false;
-  #isPaused = false;
+  #isNewSocket = false;
+#isPaused = false;
   #wantsOverview = false;
   #hasReachedANode = false;
   #quietLooks = 0;
@@ -112,12 +126,12 @@ export class Client {
    */
   constructor(url, first, options = {}) {
     this.#url = `${url.replace(/\/(v1\/ws)?$/, "")}/v1/ws`;
-    this.#first = first;
+    this.#first = first.type === "join" ? { ...first, key: first.key ?? randomKey() } : first;
     this.#jwt = "jwt" in first ? first.jwt : undefined;
     this.#options = { reconnectForMs: 60_000, patienceMs: 10_000, WebSocket: globalThis.WebSocket, ...options };
     this.#options.pauseWhenHidden ??= first.type !== "host";
     if (!this.#options.WebSocket) throw new TypeError("there is no global WebSocket: pass one in the options");
-    this.#open(this.#url, first, 0);
+    this.#open(this.#url, this.#first, 0);
     if (this.#options.pauseWhenHidden) globalThis.document?.addEventListener("visibilitychange", this.#onVisibility);
   }
 
@@ -177,8 +191,8 @@ export class Client {
   }
 
   /**
-   * Sends any message, and returns whether it went out: between sockets it is dropped. A `view`, a `pause` or an
-   * `overview` is remembered for the next socket.
+   * Sends any message, and returns whether it went out: between sockets it is dropped. A `view`, a `pause`, an
+   * `overview` and the last direction are remembered for the next socket.
    * @param {wire.ClientMessage} message
    */
   send(message) {
@@ -187,6 +201,7 @@ export class Client {
     }
     if (message.type === "pause" || message.type === "sync") this.#isPaused = message.type === "pause";
     if (message.type === "overview") this.#wantsOverview = !message.off;
+    if (message.type === "move" || message.type === "steer") this.#direction = message;
     if (this.#isAdmitted) for (const part of message.type === "edit" ? split(message) : [this.#predictor?.stamp(message) ?? message]) this.#write(part);
     return this.#isAdmitted;
   }
@@ -278,15 +293,20 @@ export class Client {
     this.send({ type: "ping", id: Math.round(performance.now() * 1000) });
   }
 
-  /** Gives up the seat, and closes. */
+  /** Closes, and gives up the seat. If the connection is down, it goes back in the background to do that. */
   leave() {
-    this.send({ type: "leave" });
-    this.close();
+    const mayHaveSeat = this.#hasReachedANode && (this.#first.type === "join" || this.#first.type === "resume");
+    if (this.#closed || !mayHaveSeat) return this.close();
+    if (this.#socket?.readyState === OPEN) this.#write({ type: "leave" });
+    this.#isLeaving = true;
+    this.#isAdmitted = false;
+    this.#announceClose(new ClosedError(1000));
+    this.#listeners.clear();
   }
 
   /** Closes, and leaves the seat held for a `resume`. */
   close() {
-    this.#stop(new ClosedError(1000));
+    if (!this.#isLeaving) this.#stop(new ClosedError(1000));
   }
 
   /**
@@ -329,6 +349,7 @@ export class Client {
     socket.onopen = () => {
       this.#hasReachedANode = true;
       this.#write(first);
+      if (this.#isLeaving) return this.#write({ type: "leave" });
       if (first.type !== "join" || !first.party) return;
       const ask = () => this.#write({ type: "ping", id: Math.round(performance.now() * 1000) });
       this.#partyTimer = setInterval(ask, Math.min(1000, this.#options.patienceMs / 2));
@@ -340,7 +361,7 @@ export class Client {
       this.#quietLooks = 0;
       this.#emit("frame", { text: data, sent: false });
       const message = this.#joinParts(JSON.parse(data));
-      if (message?.type !== "redirect") return message && this.#take(message);
+      if (message?.type !== "redirect") return message && !this.#isLeaving && this.#take(message);
       if (redirects === MAX_REDIRECTS) return this.#lose(BROKEN, "");
       const isPlaced = message.match && first.type === "join";
       this.#open(message.url, isPlaced ? { ...first, preset: undefined, match: message.match } : first, redirects + 1);
@@ -374,7 +395,7 @@ export class Client {
     const isQuickJoin = this.#first.type === "join" && Boolean(this.#first.preset);
     const mayRetry = error.code === "lobby_gone" ? isQuickJoin : code !== 1000 && code < 4500 && this.#hasReachedANode;
     // A player whose match ended while it was away fetches the result as a watcher.
-    const seat = error.code === "wrong_phase" && this.#first.type === "resume" && this.#mirror?.welcome;
+    const seat = !this.#isLeaving && error.code === "wrong_phase" && this.#first.type === "resume" && this.#mirror?.welcome;
     if (seat) this.#first = { type: "watch", match: seat.match, code: seat.code, jwt: this.#jwt, view: this.#first.view };
     else if (!mayRetry || Date.now() - this.#failingSince >= this.#options.reconnectForMs) return this.#stop(error);
     this.#drop();
@@ -387,9 +408,13 @@ export class Client {
 
   /** @param {ClosedError} error */
   #stop(error) {
-    if (this.#closed) return;
-    this.#closed = error;
     this.#drop();
+    if (!this.#closed) this.#announceClose(error);
+  }
+
+  /** @param {ClosedError} error */
+  #announceClose(error) {
+    this.#closed = error;
     globalThis.document?.removeEventListener("visibilitychange", this.#onVisibility);
     this.#emit("closed", error);
   }
@@ -435,7 +460,8 @@ export class Client {
         this.#emit("end", message);
         return this.close();
       case "error":
-        this.#backlog.onRefused(message.seq ?? 0);
+        if (message.seq && message.seq === this.#direction?.seq) this.#direction = undefined;
+this.#backlog.onRefused(message.seq ?? 0);
         this.#sendBacklog();
         return this.#emit("refused", message);
       case "warning":
@@ -444,6 +470,7 @@ export class Client {
         return this.#emit("waiting", message);
       case "lobby":
         this.mirror.welcome.bot_level = message.bot_level;
+        this.mirror.welcome.leader = message.leader;
         return this.#emit("lobby", message);
       case "said":
         return this.#emit("said", message);
@@ -461,7 +488,8 @@ export class Client {
     this.#mirror ??= new Mirror(welcome);
     this.#mirror.welcome = { player: before?.player, team: before?.team, ...welcome };
     [this.#isAdmitted, this.#failures, this.#predictor] = [true, 0, undefined];
-    if (welcome.token) this.#first = { type: "resume", token: welcome.token, view: this.#first.view };
+    this.#isNewSocket = true;
+if (welcome.token) this.#first = { type: "resume", token: welcome.token, view: this.#first.view };
     // A watcher that comes back to a finished match wants its end, or the place where it was.
     if (welcome.playback && before) this.send({ type: "playback", tick: before.playback ? this.mirror.tick : welcome.last_tick });
     if (this.#wantsOverview) this.send({ type: "overview" });
@@ -474,6 +502,8 @@ export class Client {
     const rewound = this.#epoch !== mirror.welcome.epoch && !mirror.welcome.playback && mirror.welcome.epoch_tick < mirror.tick;
     this.#epoch = mirror.welcome.epoch;
     if (!this.#check(snapshot, () => mirror.applySnapshot(snapshot))) return;
+    if (this.#isNewSocket) this.#resendDirection();
+    this.#isNewSocket = false;
     this.#seq = Math.max(this.#seq, mirror.me?.seq ?? 0);
     this.#backlog.onSnapshot(mirror.editSeq);
     this.#sendBacklog();
@@ -482,7 +512,13 @@ export class Client {
     this.#emit("snapshot", { ...snapshot, rewound });
   }
 
-  /**
+  /** A direction that the match never took, or lost in a crash, is still the one that the player holds. */
+  #resendDirection() {
+    const { me } = this.mirror;
+    if (me && this.#direction?.seq && this.#direction.seq > me.seq) this.send({ ...this.#direction, tick: undefined });
+  }
+
+/**
    * @param {wire.ServerMessage} message
    * @param {() => void} apply
    */

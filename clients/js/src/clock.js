@@ -8,6 +8,19 @@ const MAX_DRIFT = 4;
 /** In seconds. Neither is a whole number of ticks, so that pings come at every point of one. */
 const FIRST_PINGS = 0.263;
 const LATER_PINGS = 1.013;
+/** In seconds. A tick that comes this late suggests that the server has stood still. */
+const LATE = 0.2;
+/** In seconds. While the clock is in doubt, pings are this far apart. */
+const DOUBT_PINGS = 0.113;
+
+/** @typedef {{ offset: number, trip: number }} Sample */
+
+/**
+ * Whether the server's clock has jumped between two samples. Each places that clock within its round trip and a tick,
+ * so two that do not overlap cannot both be true.
+ * @type {(a: Sample, b: Sample) => boolean}
+ */
+const disagree = (a, b) => a.offset - a.trip - 1 > b.offset || b.offset - b.trip - 1 > a.offset;
 
 /** What to add to the client's own time. */
 class Offset {
@@ -28,8 +41,9 @@ class Offset {
 }
 
 export class Clock {
-  /** @type {{ offset: number, trip: number }[]} */
+  /** @type {Sample[]} */
   #trips = [];
+  #lastPing = 0;
   #nextPing = 0;
   #ahead;
   #heard;
@@ -52,7 +66,8 @@ export class Clock {
    * @param {number} now
    */
   noteTick(tick, now) {
-    this.#heard.target = Math.max(tick - now, this.#heard.target - 0.02);
+    if (tick - now < this.#heard.target - LATE * this.#rate) this.#pingSoon();
+this.#heard.target = Math.max(tick - now, this.#heard.target - 0.02);
   }
 
   /**
@@ -63,9 +78,18 @@ export class Clock {
    * @param {number} now
    */
   noteTrip(sentAt, firstTick, now) {
-    this.#trips = [...this.#trips.slice(1 - SAMPLES), { offset: firstTick - sentAt, trip: now - sentAt }];
+    const sample = { offset: firstTick - sentAt, trip: now - sentAt };
+    if (this.#trips.some((earlier) => disagree(earlier, sample))) {
+      // The server has given up ticks after a stall, so all that was known of its clock is void.
+      this.#trips = [];
+      this.#heard.value = this.#heard.target = firstTick - 1 - now;
+      this.#pingSoon();
+    }
+    this.#trips = [...this.#trips.slice(1 - SAMPLES), sample];
     const quickest = Math.max(Math.min(...this.#trips.map(({ trip }) => trip)), 0);
-    const offsets = this.#trips.filter(({ trip }) => trip <= 2 * quickest + this.#rate / 10).map(({ offset }) => offset);
+    const longestUsual = 2 * quickest + this.#rate / 10;
+    if (sample.trip > longestUsual) this.#pingSoon();
+    const offsets = this.#trips.filter(({ trip }) => trip <= longestUsual).map(({ offset }) => offset);
     this.#ahead.target = offsets.sort((a, b) => a - b)[Math.floor((offsets.length * 4) / 5)] + 0.25;
     if (this.#trips.length === 1) this.#ahead.value = this.#ahead.target;
   }
@@ -86,7 +110,13 @@ export class Clock {
   /** @param {number} now */
   takePing(now) {
     const isDue = now >= this.#nextPing;
-    if (isDue) this.#nextPing = now + this.#rate * (this.#trips.length < SAMPLES / 2 ? FIRST_PINGS : LATER_PINGS);
-    return isDue;
+    if (!isDue) return false;
+    this.#lastPing = now;
+    this.#nextPing = now + this.#rate * (this.#trips.length < SAMPLES / 2 ? FIRST_PINGS : LATER_PINGS);
+    return true;
+  }
+
+  #pingSoon() {
+    this.#nextPing = Math.min(this.#nextPing, this.#lastPing + DOUBT_PINGS * this.#rate);
   }
 }

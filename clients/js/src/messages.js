@@ -240,14 +240,16 @@
  * @property {number} killer Who caused that, which may be the player itself, or 0.
  * @property {number} kills Rivals whose deaths it caused.
  * @property {number} player Whose it is.
+ * @property {boolean} [waits] Whether it has just appeared with no clear way ahead, and stands still until its first `move`.
  * @property {number} x The column that it is in, for a viewport to go to.
  * @property {number} y The row.
  */
 
 /**
- * A private lobby's leader has changed a setting.
+ * A private lobby's leader has changed a setting, or a rematch's leader has come.
  * @typedef {object} Lobby
  * @property {string} bot_level `easy`, `normal` or `hard`.
+ * @property {number} [leader] As in the `welcome`.
  */
 
 /**
@@ -604,6 +606,7 @@
  * @property {number} height Rows.
  * @property {Item[]} [items] The kinds of item.
  * @property {number} [last_tick] In a playback, the match's last tick.
+ * @property {number} [leader] In a rematch's lobby, the player who led the match before. It leads whenever it is connected.
  * @property {Level[]} [levels] From level 1, if the rules have levels.
  * @property {string} match The match's id.
  * @property {boolean} [more] Whether another part follows.

@@ -64,10 +64,11 @@ export class Mirror {
   /** In a lobby that a player starts, who that is. */
   get leader() {
     const connected = [...this.roster.values()].filter((entry) => entry.connected).map(({ id }) => id);
-    return this.phase === "lobby" && this.welcome.bot_level && connected.length ? Math.min(...connected) : undefined;
+    if (this.phase !== "lobby" || !this.welcome.bot_level || connected.length === 0) return undefined;
+    return connected.find((id) => id === this.welcome.leader) ?? Math.min(...connected);
   }
 
-  /** This client's own player, if it has one in view. */
+  /** This client's own player, in view or not. */
   get me() {
     return this.players.get(this.welcome.player ?? 0);
   }
@@ -180,7 +181,7 @@ export class Mirror {
   applyView(view) {
     this.#tiles = this.#tiles.movedTo({ ...NOWHERE, ...view.view });
     if (this.welcome.rules.trails) this.#trails = this.#trails.movedTo(this.view);
-    for (const { id, x, y } of this.players.values()) if (this.#tiles.position(x, y) < 0) this.#forget(id);
+    for (const player of this.players.values()) if (!this.#keeps(player)) this.#forget(player.id);
     for (const { id, area } of this.things.values()) if (!this.#tiles.overlaps(area)) this.things.delete(id);
     this.#applyLists(view);
   }
@@ -192,7 +193,15 @@ export class Mirror {
     for (const { team, score } of end.scores ?? []) this.scores.set(team, score);
   }
 
-  /** @param {number} player */
+  /**
+   * The server tells a client of those in its view, and always of its own player.
+   * @param {Player} player
+   */
+  #keeps({ id, x, y }) {
+    return this.#tiles.position(x, y) >= 0 || (id === this.welcome.player && !this.welcome.playback);
+  }
+
+/** @param {number} player */
   #forget(player) {
     for (const table of [this.players, this.gear, this.#readyAt]) table.delete(player);
   }
@@ -208,8 +217,8 @@ export class Mirror {
     for (const entry of update.roster ?? []) this.roster.set(entry.id, entry);
     this.welcome.team = this.roster.get(this.welcome.player ?? 0)?.team ?? this.welcome.team;
     for (const player of update.players ?? []) {
-      if (this.#tiles.position(player.x, player.y) < 0) this.#forget(player.id);
-      else this.players.set(player.id, { ...player, tick });
+      if (this.#keeps(player)) this.players.set(player.id, { ...player, tick });
+      else this.#forget(player.id);
     }
     for (const { player, skill, ready_at } of [...(update.casts ?? []), ...(update.cooldowns ?? [])]) {
       if (this.players.has(player)) this.#readyAt.set(player, (this.#readyAt.get(player) ?? new Map()).set(skill, ready_at));

@@ -62,7 +62,10 @@ export function poseOf({ tile, facing, progress, offset }) {
  */
 export function avatarOf(mirror, tick) {
   const { me, welcome } = mirror;
-  if (!me || mirror.lives.get(me.id)?.alive === false) return undefined;
+  // Out of view, the tiles that it would walk on are not known.
+  if (!me || mirror.cell(me.x, me.y) === undefined) return undefined;
+  const life = mirror.lives.get(me.id);
+  if (life && (!life.alive || life.waits)) return undefined;
   const until = (welcome.statuses ?? []).map(({ name }) => mirror.gear.get(me.id)?.statuses.find((it) => it.name === name)?.until ?? 0);
   const readyAt = new Map(welcome.skills?.map(({ name }) => [name, mirror.readyAt(me.id, name)]));
   return { ...placeOf(me, Math.max(tick - me.tick, 0)), tick, controls: { stick: [0, 0] }, until, readyAt };

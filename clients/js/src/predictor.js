@@ -86,6 +86,8 @@ export class Predictor {
     } else if (message.type === "timing") {
       const input = this.#inputs.find(({ seq }) => seq === message.seq);
       if (input) this.#clock.noteTrip(input.sentAt, input.tick - message.early, now);
+      // The server takes at once what is named for over a second ahead, and all that waited before it.
+      if (message.early > mirror.welcome.tick_rate) for (const waiting of this.#inputs) waiting.tick = Math.min(waiting.tick, mirror.tick + 1);
     } else if (message.type === "error") {
       this.#inputs = this.#inputs.filter(({ seq }) => seq !== message.seq);
       this.#plan(now);

@@ -54,8 +54,8 @@ export class Client {
      */
     once<Name extends keyof Events>(name: Name, holds?: (event: Events[Name]) => unknown): Promise<Events[Name]>;
     /**
-     * Sends any message, and returns whether it went out: between sockets it is dropped. A `view`, a `pause` or an
-     * `overview` is remembered for the next socket.
+     * Sends any message, and returns whether it went out: between sockets it is dropped. A `view`, a `pause`, an
+     * `overview` and the last direction are remembered for the next socket.
      * @param {wire.ClientMessage} message
      */
     send(message: wire.ClientMessage): boolean;
@@ -111,7 +111,7 @@ export class Client {
     setView(view: Required<wire.Rect>): void;
     /** Asks for a `pong` event. */
     ping(): void;
-    /** Gives up the seat, and closes. */
+    /** Closes, and gives up the seat. If the connection is down, it goes back in the background to do that. */
     leave(): void;
     /** Closes, and leaves the seat held for a `resume`. */
     close(): void;

@@ -30,3 +30,7 @@ export class Clock {
     takePing(now: number): boolean;
     #private;
 }
+export type Sample = {
+    offset: number;
+    trip: number;
+};

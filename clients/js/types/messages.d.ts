@@ -610,6 +610,10 @@ export type Life = {
      */
     player: number;
     /**
+     * Whether it has just appeared with no clear way ahead, and stands still until its first `move`.
+     */
+    waits?: boolean | undefined;
+    /**
      * The column that it is in, for a viewport to go to.
      */
     x: number;
@@ -619,13 +623,17 @@ export type Life = {
     y: number;
 };
 /**
- * A private lobby's leader has changed a setting.
+ * A private lobby's leader has changed a setting, or a rematch's leader has come.
  */
 export type Lobby = {
     /**
      * `easy`, `normal` or `hard`.
      */
     bot_level: string;
+    /**
+     * As in the `welcome`.
+     */
+    leader?: number | undefined;
 };
 /**
  * Where a player's team-mates and its team's cuts are. It follows an `overview`, unless there are none.
@@ -1552,6 +1560,10 @@ export type Welcome = {
      * In a playback, the match's last tick.
      */
     last_tick?: number | undefined;
+    /**
+     * In a rematch's lobby, the player who led the match before. It leads whenever it is connected.
+     */
+    leader?: number | undefined;
     /**
      * From level 1, if the rules have levels.
      */

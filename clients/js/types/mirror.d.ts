@@ -42,7 +42,7 @@ export class Mirror {
     get checksum(): number;
     /** In a lobby that a player starts, who that is. */
     get leader(): number | undefined;
-    /** This client's own player, if it has one in view. */
+    /** This client's own player, in view or not. */
     get me(): (Player & {
         tick: number;
     }) | undefined;

@@ -80,7 +80,9 @@ namespace PaintWar
         public static Avatar? Of(Mirror mirror, long tick)
         {
             Player me = mirror.Me;
-            if (me == null || !mirror.IsAlive(me.id)) return null;
+            // Out of view, the tiles that it would walk on are not known.
+            if (me == null || mirror.CellAt(me.x, me.y) < 0) return null;
+            if (mirror.Lives.TryGetValue(me.id, out Life life) && (!life.alive || life.waits)) return null;
             var active = mirror.Gear.ContainsKey(me.id) ? mirror.Gear[me.id].statuses : null;
             Avatar avatar = Listed(me, tick);
             avatar.Until = mirror.Welcome.statuses.Select(status => active?.FirstOrDefault(it => it.name == status.name)?.until ?? 0).ToArray();

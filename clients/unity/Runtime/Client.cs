@@ -22,6 +22,9 @@ namespace PaintWar
         FirstMessage first, unsent;
         ITransport transport;
         Message partial, refusal;
+        /// <summary>The last move or steer that was asked for.</summary>
+        PlayerInput direction;
+        bool isLeaving, isNewSocket;
         TimeSpan quietSince, retryAt, failingSince, askPartyAt;
         bool isAdmitted, isSynced, isPaused, wantsOverview, hasProbed, hasReachedANode;
         int failures, redirects;
@@ -34,7 +37,9 @@ namespace PaintWar
         {
             this.url = url.EndsWith("/v1/ws", StringComparison.Ordinal) ? url : url.TrimEnd('/') + "/v1/ws";
             this.first = first.Copy();
-            jwt = first.jwt;
+            // With a key, a join can be sent again without taking a second seat.
+            if (first.type == "join" && string.IsNullOrEmpty(first.key)) this.first.key = Guid.NewGuid().ToString("N");
+jwt = first.jwt;
 #if UNITY_WEBGL && !UNITY_EDITOR
             this.open = open ?? (address => new WebGLTransport(address));
 #else
@@ -103,6 +108,7 @@ namespace PaintWar
             {
                 hasReachedANode = true;
                 polled.Send(Json.Write(unsent));
+                if (isLeaving) polled.Send(Json.Object("type", "leave"));
                 unsent = null;
             }
             for (string text; transport == polled && (text = polled.Receive()) != null;) TakePart(Json.Read<Message>(text));
@@ -210,11 +216,20 @@ namespace PaintWar
 
         public bool Ping() => Send("type", "ping", "id", clock.Elapsed.Ticks);
 
-        /// <summary>Gives up the seat, and closes.</summary>
+        /// <summary>
+        /// Gives up the seat, and closes. If the connection is down, it first goes back to do that: keep calling
+        /// <see cref="Poll"/> until <see cref="IsClosed"/>.
+        /// </summary>
         public void Leave()
         {
-            Send("type", "leave");
-            Dispose();
+            bool mayHaveSeat = hasReachedANode && (first.type == "join" || first.type == "resume");
+            if (Send("type", "leave") || !mayHaveSeat)
+            {
+                Dispose();
+                return;
+            }
+            isLeaving = true;
+            if (unsent == null) transport?.Send(Json.Object("type", "leave"));
         }
 
         /// <summary>Closes, and leaves the seat held for a resume.</summary>
@@ -233,10 +248,16 @@ namespace PaintWar
         long SendInput(PlayerInput input)
         {
             input.seq = ++seq;
-            if (!isAdmitted) return seq;
+            if (input.type == "move" || input.type == "steer") direction = input;
+            if (isAdmitted) Write(input);
+            return seq;
+        }
+
+        void Write(PlayerInput input)
+        {
+            input.tick = null;
             Predictor?.Stamp(input);
             transport.Send(Json.Write(input));
-            return seq;
         }
 
         void Open(string address, FirstMessage message, int hops)
@@ -272,7 +293,7 @@ namespace PaintWar
             bool wasAdmitted = isAdmitted;
             bool mayRetry = cause?.code == "lobby_gone" ? first.preset != null : code != 1000 && code < 4500 && hasReachedANode;
             if (failures == 0) failingSince = clock.Elapsed;
-            if (cause?.code == "wrong_phase" && first.type == "resume" && Mirror.Welcome != null)
+            if (!isLeaving && cause?.code == "wrong_phase" && first.type == "resume" && Mirror.Welcome != null)
             {
                 // A player whose match ended while it was away fetches the result as a watcher.
                 first = new FirstMessage { type = "watch", match = Mirror.Welcome.match, code = Mirror.Welcome.code, jwt = jwt, view = first.view };
@@ -297,7 +318,7 @@ namespace PaintWar
             Message whole = part.part > 0 && partial != null ? partial : part;
             whole.Append(whole == part ? new Message { more = part.more } : part);
             partial = whole.more ? whole : null;
-            if (!whole.more) Take(whole);
+            if (!whole.more && (!isLeaving || whole.type == "redirect")) Take(whole);
         }
 
         void Take(Message message)
@@ -335,7 +356,8 @@ namespace PaintWar
                     Lose(1000);
                     break;
                 case "error":
-                    backlog.OnRefused(message.seq);
+                    if (message.seq == direction?.seq) direction = null;
+backlog.OnRefused(message.seq);
                     backlog.Send(transport);
                     Refused?.Invoke(message);
                     break;
@@ -347,6 +369,7 @@ namespace PaintWar
                     break;
                 case "lobby":
                     Mirror.Welcome.bot_level = message.bot_level;
+                    Mirror.Welcome.leader = message.leader;
                     LobbyChanged?.Invoke();
                     break;
                 case "said":
@@ -378,7 +401,7 @@ namespace PaintWar
             Message before = Mirror.Welcome;
             Mirror.Welcome = welcome;
             Predictor = null;
-            isAdmitted = true;
+            isAdmitted = isNewSocket = true;
             failures = 0;
             if (!string.IsNullOrEmpty(welcome.token)) first = new FirstMessage { type = "resume", token = welcome.token, view = first.view };
             // A watcher that comes back to a finished match wants its end, or the place where it was.
@@ -397,7 +420,10 @@ namespace PaintWar
             bool rewound = epoch != Mirror.Welcome.epoch && !Mirror.Welcome.playback && Mirror.Welcome.epoch_tick < Mirror.Tick;
             epoch = Mirror.Welcome.epoch;
             if (!Apply(snapshot)) return;
-            seq = Math.Max(seq, Mirror.Me?.seq ?? 0);
+            // A direction that the match never took, or lost in a crash, is still the one that the player holds.
+            if (isNewSocket && direction?.seq > Mirror.Me?.seq) Write(direction);
+            isNewSocket = false;
+seq = Math.Max(seq, Mirror.Me?.seq ?? 0);
             backlog.OnSnapshot(snapshot.edit_seq);
             backlog.Send(transport);
             if (isPaused) SetPaused(true);

@@ -30,6 +30,8 @@ namespace PaintWar
         public Item[] items;
         /// <summary>In a playback, the match's last tick.</summary>
         public long last_tick;
+        /// <summary>In a rematch's lobby, the player who led the match before. It leads whenever it is connected.</summary>
+        public int leader;
         /// <summary>From level 1, if the rules have levels.</summary>
         public Level[] levels;
         /// <summary>The match's id.</summary>
@@ -422,6 +424,8 @@ namespace PaintWar
         public int kills;
         /// <summary>Whose it is.</summary>
         public int player;
+        /// <summary>Whether it has just appeared with no clear way ahead, and stands still until its first <c>move</c>.</summary>
+        public bool waits;
         /// <summary>The column that it is in, for a viewport to go to.</summary>
         public int x;
         /// <summary>The row.</summary>

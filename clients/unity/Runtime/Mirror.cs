@@ -61,7 +61,8 @@ namespace PaintWar
         public IReadOnlyDictionary<int, RosterEntry> Roster => roster;
         /// <summary>In a lobby that a player starts, who that is. Otherwise 0.</summary>
         public int Leader => Phase != "lobby" || string.IsNullOrEmpty(Welcome?.bot_level) ? 0
-            : roster.Values.Where(entry => entry.connected).Select(entry => entry.id).DefaultIfEmpty().Min();
+            : roster.TryGetValue(Welcome.leader, out RosterEntry named) && named.connected ? named.id
+: roster.Values.Where(entry => entry.connected).Select(entry => entry.id).DefaultIfEmpty().Min();
         /// <summary>The players in view.</summary>
         public IReadOnlyDictionary<int, Player> Players => players;
         /// <summary>Their levels, weapons, items and statuses, where the rules have parts.</summary>
@@ -74,7 +75,7 @@ namespace PaintWar
         public Message Overview { get; internal set; }
         /// <summary>The marks message that came with it, with this team's mates and cuts, or null.</summary>
         public Message Marks { get; internal set; }
-        /// <summary>This client's own player, or null if it has none in view.</summary>
+        /// <summary>This client's own player, in view or not, or null.</summary>
         public Player Me => Welcome != null && players.ContainsKey(Welcome.player) ? players[Welcome.player] : null;
 
         /// <summary>A tile's cell, or -1 if it is out of view.</summary>
@@ -189,7 +190,7 @@ namespace PaintWar
             foreach (Player player in update.players)
             {
                 player.listedAt = update.tick;
-                if (View.Contains(player.x, player.y)) players[player.id] = player;
+                if (View.Contains(player.x, player.y) || IsOwn(player)) players[player.id] = player;
                 else Forget(player.id);
             }
             foreach (Gear entry in update.gear.Where(it => players.ContainsKey(it.player))) gear[entry.player] = entry;
@@ -207,7 +208,10 @@ namespace PaintWar
             }
         }
 
-        void Forget(int player)
+        /// <summary>The server tells a client of its own player wherever that is.</summary>
+        bool IsOwn(Player player) => player.id == Welcome.player && !Welcome.playback;
+
+void Forget(int player)
         {
             players.Remove(player);
             readyAt.Remove(player);
@@ -230,7 +234,7 @@ namespace PaintWar
                 if (to.Contains(x, y)) Write(y * Welcome.width + x, oldCells[at], oldDeadlines[at]);
             }
             var gone = players.Values.Where(player => !to.Contains(player.x, player.y) || !from.Contains(player.x, player.y));
-            foreach (Player player in gone.ToList()) Forget(player.id);
+            foreach (Player player in gone.Where(it => !IsOwn(it) || from.w == 0).ToList()) Forget(player.id);
             foreach (Thing thing in things.Values.Where(it => !to.Overlaps(it.area)).ToList()) things.Remove(thing.id);
             foreach (int index in trails.Keys.Where(it => !to.Contains(it % Welcome.width, it / Welcome.width)).ToList()) WriteTrail(index, 0);
         }

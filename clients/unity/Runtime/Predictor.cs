@@ -98,6 +98,8 @@ namespace PaintWar
                     break;
                 case "timing":
                     foreach (var sent in inputs.Where(it => it.Key.seq == message.seq)) clock.NoteTrip(sent.Value, sent.Key.tick.Value - message.early, now);
+                    // The server takes at once what is named for over a second ahead, and all that waited before it.
+                    foreach (var sent in inputs.Where(it => message.early > rate)) sent.Key.tick = Math.Min(sent.Key.tick.Value, mirror.Tick + 1);
                     break;
                 case "error":
                     inputs.RemoveAll(sent => sent.Key.seq == message.seq);

@@ -7,7 +7,7 @@ namespace PaintWar
     [Serializable]
     public class FirstMessage
     {
-        public string type, preset, match, code, name, token, jwt, feed, party, rematch;
+        public string type, preset, match, code, name, token, jwt, feed, party, rematch, key;
         public bool @private;
         public int team, rate, party_size;
         public Area view;

@@ -1,7 +1,7 @@
 use std::{future::poll_fn, pin::Pin, time::Duration};
 
 use futures_util::{FutureExt, SinkExt, StreamExt, future::BoxFuture};
-use paintwar_protocol::{ClientMessage, Dir, Finish, Phase, Rect, Say, ServerMessage, ShapedEdit, close};
+use paintwar_protocol::{ClientMessage, Dir, Finish, Rect, Say, ServerMessage, ShapedEdit, close};
 use tokio::time::{Instant, Sleep, sleep};
 
 use crate::{
@@ -273,11 +273,19 @@ impl Client {
         self.send(&ClientMessage::View(view)).await;
     }
 
-    /// Gives up the seat, if there is one, and closes.
+    /// Gives up the seat, if there is one, and closes. If the connection is down, it first goes back to do that.
     pub async fn leave(mut self) {
-        self.options.reconnect_for = Duration::ZERO;
-        if self.mirror().phase() != Phase::Finished && self.send(&ClientMessage::Leave).await {
-            while self.next().await.is_ok() {}
+        if self.mirror().welcome().token.is_none() {
+            self.options.reconnect_for = Duration::ZERO;
+            if !matches!(self.link, Link::Open(_)) {
+                return;
+            }
+        }
+        self.send(&ClientMessage::Leave).await;
+        while let Ok(event) = self.next().await {
+            if event == Event::Welcome {
+                self.send(&ClientMessage::Leave).await;
+            }
         }
     }
 }

@@ -78,6 +78,7 @@ impl Mirror {
             ServerMessage::Timing(timing) => return Some(Event::Timing(timing)),
             ServerMessage::Lobby(lobby) => {
                 self.welcome.bot_level = Some(lobby.bot_level);
+                self.welcome.leader = lobby.leader;
                 return Some(Event::Lobby);
             }
             ServerMessage::Pong(pong) => return Some(Event::Pong(pong)),
@@ -191,7 +192,8 @@ impl Mirror {
         if self.welcome.rules.trails {
             self.trails = self.trails.moved_to(self.tiles.area);
         }
-        self.players.retain(|_, (player, _)| self.tiles.position(player.x, player.y).is_some());
+        let own = self.welcome.player;
+        self.players.retain(|&id, (player, _)| Some(id) == own || self.tiles.position(player.x, player.y).is_some());
         self.ready_at.retain(|id, _| self.players.contains_key(id));
         self.gear.retain(|id, _| self.players.contains_key(id));
         self.things.retain(|_, thing| self.tiles.overlaps(thing.area));
@@ -246,7 +248,9 @@ impl Mirror {
                 self.ready_at.entry(player).or_default().insert(skill.clone(), tick);
             }
         }
-        let out_of_view = update.players.iter().filter(|player| self.tiles.position(player.x, player.y).is_none());
+        // The server tells a client of its own player wherever that is.
+        let others = update.players.iter().filter(|player| Some(player.id) != self.welcome.player);
+        let out_of_view = others.filter(|player| self.tiles.position(player.x, player.y).is_none());
         for id in out_of_view.map(|player| &player.id).chain(&update.left) {
             (_, _, _) = (self.players.remove(id), self.ready_at.remove(id), self.gear.remove(id));
         }
@@ -306,8 +310,11 @@ impl Mirror {
 
     /// In a lobby that a player starts, who that is.
     pub fn leader(&self) -> Option<u32> {
-        let is_led = self.phase == Phase::Lobby && self.welcome.bot_level.is_some();
-        self.roster.values().find(|entry| is_led && entry.connected).map(|entry| entry.id)
+        if self.phase != Phase::Lobby || self.welcome.bot_level.is_none() {
+            return None;
+        }
+        let named = self.roster.get(&self.welcome.leader);
+        named.into_iter().chain(self.roster.values()).find(|entry| entry.connected).map(|entry| entry.id)
     }
 
     /// The players in view, as each was last listed.
@@ -315,7 +322,7 @@ impl Mirror {
         self.players.values().map(|(player, _)| player)
     }
 
-    /// This client's own player, if it has one in view.
+    /// This client's own player, in view or not.
     pub fn me(&self) -> Option<&Player> {
         self.players.get(&self.welcome.player?).map(|(player, _)| player)
     }

@@ -109,7 +109,7 @@ impl Predictor {
         match event {
             Event::Welcome => *self = Self { corrections: self.corrections, ..Self::default() },
             Event::Snapshot { .. } | Event::Tick(_) | Event::View => {
-                self.clock.note_tick(mirror.tick(), now);
+                self.clock.note_tick(mirror.tick(), now, rate);
                 self.history.retain(|&id, _| mirror.listing(id).is_some());
                 for listing in mirror.players().filter_map(|player| mirror.listing(player.id)) {
                     let history = self.history.entry(listing.1.id).or_default();
@@ -128,6 +128,12 @@ impl Predictor {
             Event::Timing(timing) => {
                 for input in self.inputs.iter().filter(|input| input.seq == timing.seq) {
                     self.clock.note_trip(input.sent_at, f64::from(input.tick) - f64::from(timing.early), now, rate);
+                }
+                // The server takes at once what is named for over a second ahead, and all that waited before it.
+                if f64::from(timing.early) > rate {
+                    for input in &mut self.inputs {
+                        input.tick = input.tick.min(mirror.tick() + 1);
+                    }
                 }
             }
             Event::Refused(refusal) => {

@@ -23,6 +23,9 @@ pub struct Session {
     seq: u64,
     /// The last refusal, if nothing has come since. It explains a close.
     refusal: Option<ErrorMessage>,
+    /// The last `move` or `steer` that was asked for, and its `seq`.
+    direction: Option<(ClientMessage, u64)>,
+    is_new_socket: bool,
     is_paused: bool,
     wants_overview: bool,
     outgoing: VecDeque<ClientMessage>,
@@ -54,6 +57,8 @@ impl Session {
             mirror: Mirror::default(),
             seq: 0,
             refusal: None,
+            direction: None,
+            is_new_socket: false,
             is_paused: false,
             wants_overview: false,
             outgoing: VecDeque::new(),
@@ -79,6 +84,7 @@ impl Session {
         match &event {
             Event::Welcome => {
                 self.outgoing.clear();
+                self.is_new_socket = true;
                 self.backlog.on_new_socket();
                 self.remember_seat();
                 self.outgoing.extend(self.wants_overview.then_some(ClientMessage::Overview { off: false }));
@@ -90,6 +96,9 @@ impl Session {
                 }
             }
             Event::Snapshot { .. } => {
+                if std::mem::take(&mut self.is_new_socket) {
+                    self.resend_direction();
+                }
                 self.seq = self.seq.max(self.mirror.me().map_or(0, |me| me.seq));
                 self.backlog.on_snapshot(self.mirror.edit_seq());
                 self.outgoing.extend(self.is_paused.then_some(ClientMessage::Pause));
@@ -97,6 +106,7 @@ impl Session {
             Event::Desync(_) => self.outgoing.push_back(ClientMessage::Sync),
             Event::Refused(refusal) => {
                 refusal.seq.into_iter().for_each(|seq| self.backlog.on_refused(seq));
+                self.direction.take_if(|(_, seq)| Some(*seq) == refusal.seq);
                 self.refusal = Some(refusal.clone());
             }
             Event::Tick(update) => {
@@ -117,6 +127,15 @@ impl Session {
         }
         self.backlog.send(&mut self.outgoing);
         Some(event)
+    }
+
+    /// A direction that the match never took, or lost in a crash, is still the one that the player holds.
+    fn resend_direction(&mut self) {
+        if let Some((message, seq)) = &self.direction
+            && self.mirror.me().is_some_and(|me| me.seq < *seq)
+        {
+            self.outgoing.push_back(message.clone());
+        }
     }
 
     fn remember_seat(&mut self) {
@@ -158,7 +177,7 @@ impl Session {
     /// The message that holds a direction, and its `seq`.
     pub fn walk(&mut self, dir: Dir) -> (ClientMessage, u64) {
         self.seq += 1;
-        (ClientMessage::Move(Move::new(dir, Some(self.seq))), self.seq)
+        self.direction.insert((ClientMessage::Move(Move::new(dir, Some(self.seq))), self.seq)).clone()
     }
 
     /// The message that uses a skill on a tile or straight ahead, and its `seq`.
@@ -170,7 +189,7 @@ impl Session {
     /// The message that holds a stick, each of whose axes is from −1 to 1, and its `seq`.
     pub fn steer(&mut self, stick: (f64, f64)) -> (ClientMessage, u64) {
         self.seq += 1;
-        (ClientMessage::Steer(Steer::new(stick, Some(self.seq))), self.seq)
+        self.direction.insert((ClientMessage::Steer(Steer::new(stick, Some(self.seq))), self.seq)).clone()
     }
 
     /// The message that uses the item in a slot, and its `seq`.

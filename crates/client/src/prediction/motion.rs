@@ -74,7 +74,9 @@ impl Avatar {
         let (welcome, (listed, me)) = (mirror.welcome(), mirror.listing(mirror.welcome().player?)?);
         let active = mirror.gear(me.id).map_or(&[][..], |gear| &gear.statuses);
         let until = |status: &Status| active.iter().find(|it| it.name == status.name).map_or(0, |it| it.until);
-        mirror.life(me.id).is_none_or(|life| life.alive).then(|| Self {
+        // Out of view, the tiles that it would walk on are not known.
+        mirror.cell(me.x, me.y)?;
+        mirror.life(me.id).is_none_or(|life| life.alive && !life.waits).then(|| Self {
             tick,
             until: welcome.statuses.iter().map(until).collect(),
             ready_at: welcome.skills.iter().map(|skill| mirror.ready_at(me.id, &skill.name)).collect(),
