@@ -102,3 +102,53 @@ async fn a_large_message_counts_for_more_unless_it_is_a_hosts() {
     }
     assert_eq!(watcher.closing().await, closed(4003, "too_fast"));
 }
+
+#[tokio::test]
+async fn bots_count_in_an_address_s_share() {
+    let server = Server::start(&[&PROXIED[..], &["max_bots_per_address=7"]].concat());
+    let private = json!({"type": "join", "preset": "classic", "private": true});
+    let held = [from(&server, "192.0.2.1", private.clone()).await, from(&server, "192.0.2.1", private.clone()).await];
+    assert!(held.iter().all(|(code, _)| code == "welcome"));
+    assert_eq!(from(&server, "192.0.2.1", private).await.0, "over_share");
+    assert_eq!(from(&server, "192.0.2.1", join("crossing")).await.0, "welcome");
+}
+
+#[test]
+fn an_answer_is_charged_by_its_size() {
+    let server = Server::start(&[&PROXIED[..], &["max_attempts_per_minute=1"]].concat());
+    for number in 0..40 {
+        let toml = format!("extends = 'classic'\ndescription = '{}'", "é".repeat(100_000));
+        assert_eq!(
+            server.ok(&format!("PUT /v1/presets/p{number}"), json!({"toml": toml}))["description"],
+            "é".repeat(500)
+        );
+    }
+    let status = || http(server.port, "GET /v1/presets", "X-Forwarded-For: 192.0.2.1\r\n", "").unwrap().0;
+    assert!((0..20).any(|_| status() == 429));
+}
+
+#[test]
+fn bans_come_in_pages_and_a_preset_with_countless_skills_is_refused() {
+    let server = Server::start(&[]);
+    for number in 0..5 {
+        server.ok("POST /v1/bans", json!({"subject": number.to_string(), "seconds": 600}));
+    }
+    let first = server.ok("GET /v1/bans?limit=3", Value::Null);
+    let rest = server.ok(&format!("GET /v1/bans?limit=3&after={}", first["next"].as_str().unwrap()), Value::Null);
+    assert_eq!([&first, &rest].map(|page| page["bans"].as_array().unwrap().len()), [3, 2]);
+    let toml: String = (0..1000).map(|number| format!("skills.s{number}.cooldown_seconds = 1\n")).collect();
+    assert!(server.call("PUT /v1/presets/many", json!({"toml": toml})).1.to_string().contains("1000 tables"));
+}
+
+#[tokio::test]
+async fn a_match_with_slow_ticks_moves_to_a_thread_of_its_own_and_ends_there() {
+    let server = Server::start(&[]);
+    let made = server.ok("POST /v1/matches", painted_board(128));
+    let id = made["id"].as_str().unwrap();
+    let slow = Value::from(vec![json!({"op": "erase", "x": 1, "y": 1}); 40_000]);
+    let step = || drop(server.step(id, slow.clone()));
+    eventually("it moves", || (step(), server.metric("heavy_matches") == 1).1.then_some(())).await;
+    let tick = server.step(id, json!([]))["tick"].clone();
+    assert_eq!(server.end(id)["tick"], tick);
+    eventually("its thread ends", || (server.metric("heavy_matches") == 0).then_some(())).await;
+}

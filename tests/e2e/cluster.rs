@@ -260,3 +260,17 @@ async fn a_forwarded_call_does_not_count_against_the_node_that_forwards_it() {
     assert!((0..1000).any(|_| status(0, "X-Paintwar-Forwarded: 1\r\n") == 429));
     assert_eq!([status(1, ""), status(2, "")], [200; 2]);
 }
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs Valkey"]
+async fn quick_joins_fill_the_fullest_match_of_any_node() {
+    let cluster = Cluster::start(&[]).await;
+    let first = json!({"type": "join", "preset": "arena", "view": {"x": 0, "y": 0}});
+    let early = futures_util::future::join_all(cluster.nodes.iter().map(|node| node.connect(first.clone()))).await;
+    let mut later = Vec::new();
+    for number in 0..30 {
+        later.push(cluster.nodes[number % early.len()].connect(first.clone()).await);
+    }
+    // The first few may break a tie.
+    assert!(later[6..].iter().all(|client| id_of(client) == id_of(&later[6])));
+}

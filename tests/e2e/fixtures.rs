@@ -155,6 +155,10 @@ fn frames_are_sent_and_read_as_each_release_sent_them() {
                 let (mut message, frozen) = (format.decode(sent).unwrap(), format.decode(frozen).unwrap());
                 if let (ServerMessage::End(end), ServerMessage::End(frozen)) = (&mut message, &frozen) {
                     end.credits.retain(|_| !frozen.credits.is_empty());
+                    // Earlier releases counted damage to one's own team as a cut.
+                    for credit in &mut end.credits {
+                        credit.cut += std::mem::take(&mut credit.team_damage);
+                    }
                 } else if let (ServerMessage::Tick(tick), Some(_)) = (&mut message, view) {
                     tick.cooldowns.clear();
                 }

@@ -103,6 +103,39 @@ async fn a_private_lobby_is_arranged_outlives_its_creator_and_a_kill_and_is_play
 }
 
 #[tokio::test]
+async fn a_rematch_keeps_the_level_of_its_bots_and_its_leader() {
+    let server = Server::start(&[]);
+    let mut leader = server.connect(json!({"type": "join", "preset": "classic", "private": true})).await;
+    let mut friend = server.connect(json!({"type": "join", "code": leader.mirror().welcome().code})).await;
+    leader.send(&serde_json::from_value(json!({"type": "bots", "level": "hard"})).unwrap()).await;
+    for _ in 0..2 {
+        leader.send(&paintwar_protocol::ClientMessage::Start).await;
+        until_playing(&mut leader).await;
+        server.end(&id_of(&leader));
+        friend = server.connect(rematch(&friend)).await;
+        leader = server.connect(rematch(&leader)).await;
+        until(&mut friend, |mirror| mirror.leader() == Some(2)).await;
+        assert_eq!((leader.mirror().leader(), leader.mirror().welcome().bot_level.as_deref()), (Some(2), Some("hard")));
+    }
+}
+
+#[tokio::test]
+async fn a_join_is_safe_to_repeat_and_a_leave_outlasts_a_broken_connection() {
+    let server = Server::start(&[]);
+    let id = server.create(json!({"preset": "crossing"}));
+    let first = json!({"type": "join", "match": id, "key": "the-same-for-both-tries"});
+    let lost = server.socket(&[]).await.sending(first.clone()).await.next_of("welcome").await;
+    let mut again = server.connect(first).await;
+    assert_eq!(
+        (again.mirror().welcome().token.as_deref(), &server.info(&id)["people"]),
+        (lost["token"].as_str(), &json!(1))
+    );
+    again.break_connection();
+    again.leave().await;
+    assert_eq!(server.info(&id)["people"], 0);
+}
+
+#[tokio::test]
 async fn optional_fields_are_read_as_engines_write_them() {
     let server = Server::start(&[]);
     let zero = json!({"x": 0, "y": 0, "w": 0, "h": 0});

@@ -151,10 +151,16 @@ async fn playbacks_leave_room_for_matches_and_a_stranger_sends_no_body() {
 #[tokio::test]
 async fn joins_and_calls_with_no_token_draw_on_an_address_allowance() {
     let limits = ["unlimited_addresses=", "max_attempts_per_minute=2"];
-    let server = Server::start(&limits);
-    let seated = [server.connect(join("classic")).await, server.connect(join("classic")).await];
-    assert_eq!(server.refusal(join("classic")).await, closed(4001, "too_many_attempts"));
-    assert_eq!(server.info(&id_of(&seated[0]))["people"], 2);
+    // Opening a match is half an attempt, and a join a tenth.
+    for (more, matches) in [(None, 2..4), (Some("crowded_addresses=127.0.0.0/24"), 29..40)] {
+        let server = Server::start(&[&limits[..], more.as_slice()].concat());
+        let mut seated = Vec::new();
+        let private = json!({"type": "join", "preset": "classic", "private": true});
+        while let Ok(client) = server.try_connect(private.clone(), once()).await {
+            seated.push(client);
+        }
+        assert!(matches.contains(&seated.len()) && server.refusals("too_many_attempts") == 1, "{}", seated.len());
+    }
 
     let server = Server::start(&limits);
     let mut statuses = (0..1000).map(|_| server.call_as(None, "GET /v1/presets", Value::Null).0);

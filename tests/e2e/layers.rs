@@ -32,5 +32,5 @@ fn the_server_and_the_bots_have_no_import_cycle() {
         "config clock turns metrics lease pace outbox tls peers driver replays webhook matchmaker admission transport ownership retention jwks node
          data_dir signals startup simulation",
     );
-    check("crates/bots/src", "routes situation worth hazards items mines aim expand fence ladder loops pilot");
+    check("crates/bots/src", "routes dangers situation worth hazards items mines aim expand fence ladder loops pilot");
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use paintwar_store::{
     Claimed, Delivery, DeliveryList, DeliveryTurn, Directory, Error, Found, Listing, Memory, NextTry, NodeStatus,
-    Sqlite, Store, Write, all_segments,
+    NoteKind, Sqlite, Store, Write, all_segments,
 };
 
 use crate::support::{Valkey, free_port};
@@ -17,7 +17,25 @@ fn first(id: &str) -> Write {
     Write { is_new: true, checkpoint: Some(b"c0".into()), meta: Some(b"m\xff".into()), ..write(id, 1, 1, 0, "s0") }
 }
 
+async fn a_reader_of_notes_gets_only_what_has_changed(store: &dyn Store) {
+    let entry = |key: &str, text: &str| (key.to_owned(), text.to_owned());
+    store.set_note(NoteKind::Ban, "a", Some("1")).await.unwrap();
+    store.set_note(NoteKind::Ban, "b b", Some("2")).await.unwrap();
+    let first = store.notes(NoteKind::Ban, 0).await.unwrap().unwrap();
+    assert_eq!((first.is_whole, first.entries.len()), (true, 2));
+    assert_eq!(store.notes(NoteKind::Ban, first.version).await, Ok(None));
+    store.set_note(NoteKind::Ban, "b b", None).await.unwrap();
+    store.set_note(NoteKind::Ban, "c", Some("3")).await.unwrap();
+    let news = store.notes(NoteKind::Ban, first.version).await.unwrap().unwrap();
+    assert_eq!((news.is_whole, news.entries, news.deleted), (false, vec![entry("c", "3")], vec!["b b".into()]));
+    let flood = (0..1100).map(|_| store.set_note(NoteKind::Ban, "c", None));
+    futures_util::future::try_join_all(flood).await.unwrap();
+    let late = store.notes(NoteKind::Ban, news.version).await.unwrap().unwrap();
+    assert_eq!((late.is_whole, late.entries), (true, vec![entry("a", "1")]));
+}
+
 async fn suite(store: &dyn Store) {
+    a_reader_of_notes_gets_only_what_has_changed(store).await;
     assert_eq!((store.find("a").await, store.claim("a").await), (Ok(None), Ok(None)));
     assert_eq!(store.write(write("a", 1, 5, 3, "lost")).await, Err(Error::Behind { segments: 0 }));
     store.write(first("a")).await.unwrap();

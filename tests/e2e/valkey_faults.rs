@@ -74,7 +74,8 @@ async fn a_migration_goes_on_where_it_was_cut_short_and_damage_is_then_noticed()
 
     valkey.command::<()>("HSET paintwar:layout needs 99");
     let settings = ["--cluster", &valkey.url(), "--public-url", "ws://a", "--set", &format!("admin_token={ADMIN}")];
-    let start = run(&[&["serve", "--listen", "127.0.0.1:0"], &settings[..]].concat());
+    let start =
+        run(&[&["serve", "--listen", "127.0.0.1:0", "--set", "allow_lossy_valkey=true"], &settings[..]].concat());
     assert!(matches!(start, (1, _, error) if error.contains("format version is 99")));
 }
 
