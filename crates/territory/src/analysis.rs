@@ -16,7 +16,6 @@ const MAX_ISOLATED_RUNS: usize = 1024;
 
 /// A way to join an isolated patch to its team's connected paint.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Repair {
     /// The tiles to paint, by index, from the connected side to the patch.
     pub tiles: Vec<u32>,

@@ -3,7 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{
-    Base, Counts, Error, MAX_BASES, MAX_TICK, Op, Rect, Shape, ShapedEdit, Team, Territory, board::check_team,
+    Base, Counts, Edit, Error, MAX_BASES, Op, Rect, Shape, Team,
+    board::{area_limit, check_team},
+    layout::Layout,
+    ledger::Ledger,
 };
 
 /// What a row costs, in tiles, where the work is by the row.
@@ -26,6 +29,13 @@ pub struct Batch {
     pub(crate) removed: BTreeSet<usize>,
 }
 
+/// The board that edits are priced against, as the last tick left it.
+#[derive(Clone, Copy)]
+pub(crate) struct BoardNow<'a> {
+    pub layout: &'a Layout,
+    pub ledger: &'a Ledger,
+}
+
 /// The cost of reading every tile of a rectangle into words.
 pub(crate) fn scan_cost(rect: Rect) -> u64 {
     u64::from((rect.x + rect.w).div_ceil(64) - rect.x / 64) * 64 * u64::from(rect.h)
@@ -37,17 +47,17 @@ pub(crate) fn search_cost(counts: Counts, tiles: usize) -> u64 {
 }
 
 impl Batch {
-    /// In tiles. It is at most [`Territory::edit_area_limit`].
+    /// In tiles. It is at most [`Territory::edit_area_limit`](crate::Territory::edit_area_limit).
     pub fn cost(&self) -> u64 {
         self.cost
     }
 
     /// This batch with more edits, if the territory's next tick would take them all.
-    pub fn with(mut self, territory: &Territory, edits: &[ShapedEdit]) -> Result<Self, Error> {
+    pub(crate) fn with(mut self, board: BoardNow, edits: &[Edit]) -> Result<Self, Error> {
         let at = |position| move |cause| Error::Edit { position, cause: Box::new(cause) };
-        let limit = territory.edit_area_limit();
+        let limit = area_limit(board.ledger.cells.len());
         for (position, edit) in edits.iter().enumerate() {
-            self.charge(territory, edit).map_err(at(position))?;
+            self.charge(board, edit).map_err(at(position))?;
             if self.cost > limit {
                 return Err(if edits.iter().all(|edit| edit.plain().is_some()) {
                     Error::Area { limit }
@@ -58,11 +68,11 @@ impl Batch {
         }
         // The edits are a set, so each is judged with all the bases that the others add and remove.
         for (position, edit) in edits.iter().enumerate() {
-            self.check_team_and_place(territory, edit).map_err(at(position))?;
+            self.check_team_and_place(board, edit).map_err(at(position))?;
         }
         if edits.iter().any(|edit| matches!(edit.op, Op::AddBase(_))) {
             let standing =
-                self.kept(territory).map(|base| (base.team, base.rect)).filter(|base| !self.added.contains(base));
+                self.kept(board).map(|base| (base.team, base.rect)).filter(|base| !self.added.contains(base));
             let areas = standing.chain(self.added.iter().copied()).map(|(_, rect)| rect.area());
             let (count, area) = areas.fold((0, 0), |(count, sum), area| (count + 1, sum + area));
             if count > MAX_BASES {
@@ -71,14 +81,14 @@ impl Batch {
                 return Err(Error::Area { limit });
             }
         }
-        if territory.tick() == MAX_TICK { Err(Error::OutOfTicks) } else { Ok(self) }
+        Ok(self)
     }
 
-    fn charge(&mut self, territory: &Territory, edit: &ShapedEdit) -> Result<(), Error> {
-        let (width, height) = (territory.width(), territory.height());
+    fn charge(&mut self, board: BoardNow, edit: &Edit) -> Result<(), Error> {
+        let (width, height) = (board.layout.width, board.layout.height);
         let (rect, area) = match edit.shape {
             Shape::Rect(rect) => rect.check(width, height).map(|()| (rect, rect.area()))?,
-            Shape::Board => (Rect::new(0, 0, width, height), territory.cells().len() as u64),
+            Shape::Board => (Rect::new(0, 0, width, height), board.ledger.cells.len() as u64),
             Shape::Stroke(_) if matches!(edit.op, Op::Fill(_) | Op::AddBase(_) | Op::RemoveBase(_)) => {
                 return Err(Error::NeedsRect);
             }
@@ -88,7 +98,7 @@ impl Batch {
         };
         let is_stroke = matches!(edit.shape, Shape::Stroke(_));
         let rows = if is_stroke || edit.player != 0 { ROW * u64::from(rect.h) } else { 0 };
-        let (bases, words) = (territory.bases().len() as u64 + self.base_edits, area / 64 + u64::from(rect.h));
+        let (bases, words) = (board.layout.bases.len() as u64 + self.base_edits, area / 64 + u64::from(rect.h));
         self.cost += match edit.op {
             Op::Erase | Op::Destroy | Op::Clear | Op::Block => area + rows,
             Op::Paint(team) => {
@@ -104,7 +114,7 @@ impl Batch {
             }
             Op::EraseTeam(_) if is_stroke => area + 2 * rows,
             Op::EraseTeam(team) => {
-                scan_cost(rect).min(search_cost(territory.counts(team), territory.cells().len())) + 1
+                scan_cost(rect).min(search_cost(board.ledger.counts(team), board.ledger.cells.len())) + 1
             }
             Op::AddBase(team) => {
                 check_team(team)?;
@@ -116,19 +126,19 @@ impl Batch {
             Op::RemoveBase(team) => {
                 self.base_edits += 1;
                 let is_hit = |base: &Base| base.team == team && base.rect.overlap(rect).is_some();
-                self.removed.extend((0..).zip(territory.bases()).filter(|(_, base)| is_hit(base)).map(|(at, _)| at));
+                self.removed.extend((0..).zip(&board.layout.bases).filter(|(_, base)| is_hit(base)).map(|(at, _)| at));
                 bases
             }
         };
         Ok(())
     }
 
-    fn check_team_and_place(&self, territory: &Territory, edit: &ShapedEdit) -> Result<(), Error> {
+    fn check_team_and_place(&self, board: BoardNow, edit: &Edit) -> Result<(), Error> {
         let Some(team) = edit.op.team() else { return Ok(()) };
         if edit.op == Op::AddBase(team) {
-            let whole = Rect::new(0, 0, territory.width(), territory.height());
+            let whole = Rect::new(0, 0, board.layout.width, board.layout.height);
             let rect = if let Shape::Rect(rect) = edit.shape { rect } else { whole };
-            let bases = self.kept(territory).map(|base| (base.team, base.rect)).chain(self.added.iter().copied());
+            let bases = self.kept(board).map(|base| (base.team, base.rect)).chain(self.added.iter().copied());
             let mut overlaps =
                 bases.filter(|base| base.0 != team).filter_map(|(other, at)| Some((other, at.overlap(rect)?)));
             return overlaps
@@ -137,11 +147,11 @@ impl Batch {
         }
         let gets_a_base =
             || self.added.range((team, Rect::new(0, 0, 0, 0))..).next().is_some_and(|base| base.0 == team);
-        if territory.teams().binary_search(&team).is_ok() || gets_a_base() { Ok(()) } else { Err(Error::NoBase(team)) }
+        if board.layout.teams.binary_search(&team).is_ok() || gets_a_base() { Ok(()) } else { Err(Error::NoBase(team)) }
     }
 
-    fn kept<'a>(&'a self, territory: &'a Territory) -> impl Iterator<Item = &'a Base> {
+    fn kept<'a>(&'a self, board: BoardNow<'a>) -> impl Iterator<Item = &'a Base> {
         let mut removed = self.removed.iter().copied().peekable();
-        (0..).zip(territory.bases()).filter(move |(at, _)| removed.next_if_eq(at).is_none()).map(|(_, base)| base)
+        (0..).zip(&board.layout.bases).filter(move |(at, _)| removed.next_if_eq(at).is_none()).map(|(_, base)| base)
     }
 }

@@ -5,7 +5,6 @@ use crate::{Cell, Error, MAX_BASES, MAX_GRACE_TICKS, MAX_SIDE, MAX_TEAM, Rect, S
 /// What surrounding unpainted floor does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Enclosure {
     /// Nothing.
     #[default]
@@ -19,7 +18,6 @@ pub enum Enclosure {
 /// Which paint scores. Enclosed floor always does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Scoring {
     /// Only paint that is joined to a base.
     #[default]

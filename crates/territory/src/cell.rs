@@ -112,8 +112,13 @@ impl From<Cell> for u32 {
     }
 }
 
+/// A number that stands for no cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0} is not a cell")]
+pub struct NotACell(u32);
+
 impl TryFrom<u32> for Cell {
-    type Error = crate::Error;
+    type Error = NotACell;
 
     #[inline]
     fn try_from(number: u32) -> Result<Self, Self::Error> {
@@ -121,7 +126,7 @@ impl TryFrom<u32> for Cell {
         if team <= MAX_TEAM.into() && (team != 0) == needs_team {
             Ok(Self(number as u16))
         } else {
-            Err(crate::Error::Cell(number))
+            Err(NotACell(number))
         }
     }
 }

@@ -2,11 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::{Cell, Op, State, Team, bits::stretches, plan::Strip};
+use crate::{Cell, Op, State, Team, bits::stretches, edit::Strip};
 
 /// What one player's edits did in one tick, in tiles. Players who share a deed each get all of it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Credit {
     /// The player that the edits named.
     pub player: u16,

@@ -2,7 +2,6 @@ use crate::{MAX_BASES, MAX_GRACE_TICKS, MAX_RADIUS, MAX_SIDE, MAX_TEAM, MAX_TICK
 
 /// Why a board, an edit or a saved state was refused. A refusal changes nothing.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 #[expect(missing_docs, reason = "each message is its variant's documentation")]
 pub enum Error {
     #[error("a board of {width}×{height} is not allowed: each side is from 1 to {MAX_SIDE}")]
@@ -25,8 +24,6 @@ pub enum Error {
     Area { limit: u64 },
     #[error("edit {position}: {cause}")]
     Edit { position: usize, cause: Box<Error> },
-    #[error("{0} is not a cell")]
-    Cell(u32),
     #[error("no tick can run after tick {MAX_TICK}")]
     OutOfTicks,
     #[error("the saved territory is damaged: {0}")]
@@ -39,4 +36,18 @@ pub enum Error {
     NeedsRect,
     #[error("the edits of one tick cost more than the limit of {limit} tiles")]
     Cost { limit: u64 },
+}
+
+impl Rect {
+    /// Refuses a rectangle that is empty or leaves the board.
+    #[inline]
+    pub(crate) fn check(self, width: u32, height: u32) -> Result<(), Error> {
+        if self.w == 0 || self.h == 0 {
+            Err(Error::EmptyRect(self))
+        } else if self.w > width.saturating_sub(self.x) || self.h > height.saturating_sub(self.y) {
+            Err(Error::OffBoard { rect: self, width, height })
+        } else {
+            Ok(())
+        }
+    }
 }

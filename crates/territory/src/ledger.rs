@@ -12,7 +12,6 @@ use crate::{
 
 /// What one tick changed.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Changes {
     /// The tiles that changed, with their new cells, in order of index.
     pub runs: Vec<Run>,
@@ -26,7 +25,6 @@ pub struct Changes {
 
 /// What one tick did to one team, in tiles.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct TeamChange {
     /// The team.
     pub team: Team,
@@ -48,7 +46,6 @@ pub struct TeamChange {
 
 /// How many tiles a team has in each state.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Counts {
     /// Paint that is joined to a base.
     pub connected: u32,

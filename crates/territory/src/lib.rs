@@ -26,15 +26,16 @@ mod bits;
 mod board;
 mod cell;
 mod credit;
+mod dice;
 mod edit;
 mod error;
-pub mod go;
 mod holdings;
 mod incremental;
 mod layout;
 mod ledger;
 mod lines;
 mod plan;
+mod rect;
 mod reference;
 mod regions;
 mod runs;
@@ -45,15 +46,18 @@ mod territory;
 
 pub use batch::Batch;
 pub use board::{Base, Board, Enclosure, Scoring};
-pub use cell::{Cell, State, Team};
+pub use cell::{Cell, NotACell, State, Team};
 pub use credit::Credit;
-pub use edit::{Edit, Op, Rect, Shape, ShapedEdit};
+pub use dice::Dice;
+pub use edit::{Edit, Op, Shape};
 pub use error::Error;
 pub use ledger::{Changes, Counts, TeamChange};
 pub use lines::plain_lines;
-pub use runs::{DeadlineRun, Run, checksum, runs};
-pub use saved::{Outline, Saved};
-pub use stroke::{MAX_RADIUS, Stroke};
+pub use rect::Rect;
+pub use regions::with_enclosed;
+pub use runs::{DeadlineRun, Run, checksum, row_rects, runs};
+pub use saved::Outline;
+pub use stroke::Stroke;
 pub use territory::{Engine, Territory};
 
 /// A point in a match's time. The starting board is tick 0.
@@ -65,6 +69,8 @@ pub const MAX_SIDE: u32 = 4096;
 pub const MAX_TEAM: Team = 1024;
 /// The most bases on a board: 16 for each possible team.
 pub const MAX_BASES: usize = 16 * MAX_TEAM as usize;
+/// The largest radius of a stroke.
+pub const MAX_RADIUS: u32 = 256;
 /// The longest grace period.
 pub const MAX_GRACE_TICKS: Tick = 1_000_000_000;
 /// The last tick that can run, so that any deadline fits a [`Tick`]. At 20 ticks a second it is over four years away.

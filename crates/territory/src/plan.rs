@@ -1,22 +1,14 @@
 //! Turns a tick's checked edits into what both engines take: rectangles, strips of tiles, and bases that come and go.
 
 use crate::{
-    Base, Batch, Cell, Edit, Op, Rect, Shape, ShapedEdit, Team,
+    Base, Batch, Cell, Edit, Op, Rect, Shape, Team,
     batch::{scan_cost, search_cost},
     bits::{fill, words_of},
+    edit::RectEdit,
+    edit::Strip,
     layout::Layout,
     ledger::Ledger,
 };
-
-/// Some of the 64 tiles of a row from a column that is a multiple of 64, and what is done to them.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Strip {
-    pub player: u16,
-    pub op: Op,
-    pub y: u32,
-    pub x: u32,
-    pub tiles: u64,
-}
 
 /// What a tick does besides its edits of rectangles.
 #[derive(Default)]
@@ -32,12 +24,12 @@ pub(crate) struct Plan {
 
 impl Plan {
     /// Reads the board as the last tick left it. Returns the edits of rectangles too.
-    pub fn of(layout: &Layout, ledger: &mut Ledger, edits: &[ShapedEdit], batch: &Batch) -> (Vec<Edit>, Self) {
+    pub fn of(layout: &Layout, ledger: &mut Ledger, edits: &[Edit], batch: &Batch) -> (Vec<RectEdit>, Self) {
         let (mut rects, mut fills, mut plan) = (Vec::new(), Vec::new(), Self::for_bases(layout, batch));
-        for &ShapedEdit { op, shape, player } in edits {
+        for &Edit { op, shape, player } in edits {
             let mut take = |rect: Rect| match op {
                 Op::Paint(_) | Op::Erase | Op::Destroy | Op::Clear | Op::Block => {
-                    rects.push(Edit { op, rect });
+                    rects.push(RectEdit { op, rect });
                     plan.credit(player, op, rect);
                 }
                 Op::AddBase(team) => plan.credit(player, Op::Paint(team), rect),
@@ -116,7 +108,7 @@ impl Plan {
     }
 
     /// Floods in from the rectangle's rim, and paints what neither that nor the fence reaches.
-    fn fill(&mut self, layout: &Layout, ledger: &Ledger, team: Team, rect: Rect, paint: &[Edit], player: u16) {
+    fn fill(&mut self, layout: &Layout, ledger: &Ledger, team: Team, rect: Rect, paint: &[RectEdit], player: u16) {
         let columns: Vec<(u32, u64)> = words_of(rect).collect();
         let place = |x: u32, y: u32| (y - rect.y) as usize * columns.len() + (x / 64 - rect.x / 64) as usize;
         let words = (rect.y..rect.y + rect.h).flat_map(|y| columns.iter().map(move |&(x, tiles)| (x, y, tiles)));

@@ -1,8 +1,9 @@
 //! The classic method: on each tick with a change, search the whole board again and compare with the last tick.
 
 use crate::{
-    Cell, DeadlineRun, Edit, Enclosure, Op, State, Team, Tick,
+    Cell, DeadlineRun, Enclosure, Op, State, Team, Tick,
     bits::ones,
+    edit::RectEdit,
     layout::Layout,
     ledger::Ledger,
     plan::Plan,
@@ -60,7 +61,7 @@ impl Reference {
     }
 
     /// Step 1. Returns whether any tile changed.
-    fn edit(&mut self, layout: &Layout, edits: &[Edit], plan: &Plan, cells: &[Cell]) -> bool {
+    fn edit(&mut self, layout: &Layout, edits: &[RectEdit], plan: &Plan, cells: &[Cell]) -> bool {
         let mut changed = false;
         if layout.enclosure == Enclosure::Capture {
             for cell in self.next.iter_mut().filter(|cell| cell.state() == State::Enclosed) {
@@ -153,7 +154,7 @@ impl Reference {
 }
 
 impl Stepper for Reference {
-    fn step(&mut self, layout: &Layout, tick: Tick, edits: &[Edit], plan: &Plan, ledger: &mut Ledger) {
+    fn step(&mut self, layout: &Layout, tick: Tick, edits: &[RectEdit], plan: &Plan, ledger: &mut Ledger) {
         if plan.changes_bases() {
             self.move_bases(layout, plan);
         }

@@ -1,4 +1,4 @@
-//! The plain search for enclosed regions, which the reference engine and Go scoring share.
+//! The plain search for enclosed regions.
 
 use crate::{Cell, State, Team};
 
@@ -20,6 +20,13 @@ impl Border {
     pub fn encloser(self) -> Option<Team> {
         self.team.filter(|_| self.connected && !self.mixed)
     }
+}
+
+/// A board's cells, with the neutral tiles that one team's connected paint surrounds marked as enclosed.
+pub fn with_enclosed(mut cells: Vec<Cell>, width: usize) -> Vec<Cell> {
+    let mut queue = vec![0; cells.len()];
+    enclose(&mut cells, width, &mut queue);
+    cells
 }
 
 /// Marks the neutral tiles that one team surrounds as enclosed. `queue` has room for every tile.

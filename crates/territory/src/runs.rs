@@ -65,3 +65,10 @@ pub(crate) fn mix(mut n: u32) -> u32 {
     n = (n ^ n >> 13).wrapping_mul(0xc2b2_ae35);
     n ^ n >> 16
 }
+
+/// Rectangles, each one row high, that cover exactly the tiles that hold `cell`.
+pub fn row_rects(cells: &[Cell], width: u32, cell: Cell) -> impl Iterator<Item = crate::Rect> {
+    (0..).zip(cells.chunks(width as usize)).flat_map(move |(y, row)| {
+        runs(row, 0).filter(move |run| run.cell == cell).map(move |run| crate::Rect::new(run.index, y, run.len, 1))
+    })
+}

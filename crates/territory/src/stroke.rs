@@ -4,17 +4,14 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Rect};
+use crate::{Error, MAX_RADIUS, Rect};
 
-/// The largest radius of a stroke.
-pub const MAX_RADIUS: u32 = 256;
 /// Where a stroke's ends may lie: on the largest board, or up to its side away.
 pub(crate) const COORDINATES: RangeInclusive<i32> = -4096..=8191;
 
 /// The tiles within a radius of a segment. What lies off the board is left out.
 // Journals store the fields by position.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Stroke {
     /// One end, as a column and a row from −4096 to 8191.
     pub from: (i32, i32),

@@ -1,14 +1,16 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Base, Batch, Board, Cell, Changes, Counts, DeadlineRun, Edit, Enclosure, Error, MAX_TICK, Op, Run, Scoring,
-    ShapedEdit, State, Team, Tick,
+    Base, Batch, Board, Cell, Changes, Counts, DeadlineRun, Edit, Enclosure, Error, MAX_TICK, Op, Run, Scoring, State,
+    Team, Tick,
+    batch::BoardNow,
     board::area_limit,
     credit::{Log, credit},
+    edit::{RectEdit, Strip},
     incremental::Incremental,
     layout::Layout,
     ledger::Ledger,
-    plan::{Plan, Strip},
+    plan::Plan,
     reference::{self, Reference},
     runs,
     stepper::Stepper,
@@ -20,7 +22,6 @@ const FEW_TEAMS: usize = 16;
 /// How a tick is worked out. Both engines give identical results.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Engine {
     /// Its cost follows what changed.
     #[default]
@@ -47,7 +48,7 @@ pub struct Territory {
     kind: Engine,
     engine: Box<dyn Stepper>,
     /// Room for the usual tick, which needs no plan.
-    plain: Vec<Edit>,
+    plain: Vec<RectEdit>,
     /// What the next tick is to credit, beside what its own edits name.
     credited: Vec<Strip>,
 }
@@ -73,17 +74,14 @@ impl Territory {
         Self { layout, tick, ledger, kind, engine, plain: Vec::new(), credited: Vec::new() }
     }
 
-    /// Whether [`Territory::step`] would take these edits. They may cover eight boards in all, or 2²⁰ tiles if that
-    /// is more.
-    pub fn check<'a>(&self, edits: impl IntoIterator<Item = &'a Edit>) -> Result<(), Error> {
-        let edits: Vec<Edit> = edits.into_iter().copied().collect();
-        if edits.iter().all(|edit| edit.op.is_plain()) {
-            return self.check_plain(&edits);
-        }
-        Batch::default().with(self, &edits.into_iter().map(Into::into).collect::<Vec<_>>()).map(drop)
+    /// A batch with more edits in it, if the next tick would take them all. They may cost eight boards in all, or
+    /// 2²⁰ tiles if that is more.
+    pub fn add_to_batch(&self, batch: Batch, edits: &[Edit]) -> Result<Batch, Error> {
+        let batch = batch.with(BoardNow { layout: &self.layout, ledger: &self.ledger }, edits)?;
+        if self.tick == MAX_TICK { Err(Error::OutOfTicks) } else { Ok(batch) }
     }
 
-    fn check_plain(&self, edits: &[Edit]) -> Result<(), Error> {
+    fn check_plain(&self, edits: &[RectEdit]) -> Result<(), Error> {
         let mut area = 0;
         for (position, edit) in edits.iter().enumerate() {
             let at_fault = |cause| Error::Edit { position, cause: Box::new(cause) };
@@ -108,19 +106,9 @@ impl Territory {
 
     /// Runs one tick. One bad edit refuses them all, and no tick runs.
     pub fn step(&mut self, edits: &[Edit]) -> Result<&Changes, Error> {
-        if !edits.iter().all(|edit| edit.op.is_plain()) {
-            return self.step_shaped(&edits.iter().map(|&edit| edit.into()).collect::<Vec<_>>());
-        }
-        self.check_plain(edits)?;
-        self.run(edits, &Plan::default());
-        Ok(&self.ledger.changes)
-    }
-
-    /// Runs one tick of edits of any shape, if a [`Batch`] takes them.
-    pub fn step_shaped(&mut self, edits: &[ShapedEdit]) -> Result<&Changes, Error> {
         let mut plain = std::mem::take(&mut self.plain);
         plain.clear();
-        plain.extend(edits.iter().map_while(ShapedEdit::plain));
+        plain.extend(edits.iter().map_while(Edit::plain));
         let is_plain = plain.len() == edits.len() && self.check_plain(&plain).is_ok();
         if is_plain {
             self.run(&plain, &Plan::default());
@@ -129,7 +117,7 @@ impl Territory {
         if is_plain {
             return Ok(&self.ledger.changes);
         }
-        let batch = Batch::default().with(self, edits)?;
+        let batch = self.add_to_batch(Batch::default(), edits)?;
         let (rects, plan) = Plan::of(&self.layout, &mut self.ledger, edits, &batch);
         if plan.changes_bases() {
             self.move_bases(&plan);
@@ -151,7 +139,7 @@ impl Territory {
         plan.added.iter().for_each(|base| self.layout.add_team(base.team));
         self.ledger.make_room(self.layout.highest_team());
         if self.kind == Engine::Incremental && had_few_teams && self.layout.teams.len() > FEW_TEAMS {
-            let deadlines: Vec<_> = runs(self.cells(), 0).flat_map(|run| self.deadlines(run)).collect();
+            let deadlines = self.all_deadlines();
             self.engine = start(self.kind, &self.layout, &self.ledger.cells, &deadlines);
         }
         let mut removed = plan.removed.iter().peekable();
@@ -159,7 +147,7 @@ impl Territory {
         self.layout.bases.extend(&plan.added);
     }
 
-    fn run(&mut self, edits: &[Edit], plan: &Plan) {
+    fn run(&mut self, edits: &[RectEdit], plan: &Plan) {
         self.tick += 1;
         self.ledger.log = (!self.credited.is_empty()).then(Log::default);
         self.ledger.begin_tick();
@@ -248,6 +236,11 @@ impl Territory {
     /// The tick in which the tile at this index collapses, if it is isolated.
     pub fn deadline(&self, index: u32) -> Option<Tick> {
         (self.cells().get(index as usize)?.state() == State::Isolated).then(|| self.engine.deadline(index))
+    }
+
+    /// The deadlines of all the isolated tiles, in order of index.
+    pub fn all_deadlines(&self) -> Vec<DeadlineRun> {
+        runs(self.cells(), 0).flat_map(|run| self.deadlines(run)).collect()
     }
 
     /// The deadlines within one of the board's runs. There are none unless it is isolated.

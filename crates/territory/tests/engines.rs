@@ -1,8 +1,7 @@
 //! Property tests: on seeded random boards, the engines agree with each other and with what can be recomputed.
 
 use paintwar_territory::{
-    Batch, Board, Edit, Enclosure, Engine, Op, Rect, Scoring, Shape, ShapedEdit, State, Stroke, Team, Territory,
-    checksum,
+    Batch, Board, Edit, Enclosure, Engine, Op, Rect, Scoring, Shape, State, Stroke, Team, Territory, checksum,
 };
 use rand_core::{RngCore, SeedableRng};
 use rand_pcg::Pcg32;
@@ -49,31 +48,31 @@ impl Dice {
     }
 
     /// Edits that go together, such as a loop and its fill. Some may be refused.
-    fn shaped(&mut self, territory: &Territory) -> Vec<ShapedEdit> {
+    fn shaped(&mut self, territory: &Territory) -> Vec<Edit> {
         let (team, rect, player) = (self.pick(territory.teams()), self.rect(), self.below(3) as u16);
         let area = self.pick(&[Shape::Rect(rect), Shape::Board]);
-        let on = |op, rect| ShapedEdit::from(Edit { op, rect });
+        let on = |op, rect| Edit::new(op, Shape::Rect(rect));
         let edits = match self.below(9) {
             0 => vec![on(Op::AddBase(team), rect)],
             1 => vec![on(Op::AddBase(1 + self.below(40) as Team), Rect::tile(rect.x, rect.y))],
-            2 => vec![ShapedEdit::new(Op::RemoveBase(team), area)],
+            2 => vec![Edit::new(Op::RemoveBase(team), area)],
             3 => {
                 let home = territory.bases().iter().find(|base| base.team == team).map_or(rect, |base| base.rect);
                 let next = Rect { x: (home.x + self.below(3)).saturating_sub(1), ..home };
                 vec![on(Op::RemoveBase(team), home), on(Op::AddBase(team), next)]
             }
-            4 => vec![ShapedEdit::new(Op::EraseTeam(team), area)],
+            4 => vec![Edit::new(Op::EraseTeam(team), area)],
             5 | 6 => {
                 let mut end = || (self.below(self.size.0 + 6) as i32 - 3, self.below(self.size.1 + 6) as i32 - 3);
                 let stroke = Stroke::new(end(), end(), self.below(4));
                 let op = self.pick(&[Op::Paint(team), Op::Paint(team), Op::EraseTeam(team), Op::Block, Op::Clear]);
-                vec![ShapedEdit::new(op, Shape::Stroke(stroke))]
+                vec![Edit::new(op, Shape::Stroke(stroke))]
             }
             _ => {
                 let Rect { x, y, w, h } = rect;
                 let sides = [(x, y, w, 1), (x, y + h - 1, w, 1), (x, y, 1, h), (x + w - 1, y, 1, h)];
                 let ring = sides.map(|(x, y, w, h)| on(Op::Paint(team), Rect::new(x, y, w, h)));
-                ring.into_iter().chain([ShapedEdit::new(Op::Fill(team), area)]).collect()
+                ring.into_iter().chain([Edit::new(Op::Fill(team), area)]).collect()
             }
         };
         edits.into_iter().map(|edit| edit.by(player)).collect()
@@ -117,18 +116,19 @@ fn hold_equal(seed: u64, sizes: &[(u32, u32)]) -> [u32; 3] {
     let mut events = [0; 3];
     for tick in 1..=60 {
         let place = format!("seed {seed}, tick {tick}");
-        let mut edits: Vec<ShapedEdit> = (0..dice.pick(&[0, 1, 2, 6, 20])).map(|_| dice.edit().into()).collect();
+        let mut edits: Vec<Edit> = (0..dice.pick(&[0, 1, 2, 6, 20])).map(|_| dice.edit()).collect();
         for _ in 0..dice.pick(&[0, 1, 3]) * (seed % 2) {
             let more = [edits.clone(), dice.shaped(&reference)].concat();
-            if Batch::default().with(&reference, &more).is_ok() {
+            if reference.add_to_batch(Batch::default(), &more).is_ok() {
                 edits = more;
             }
         }
         // Order and repetition must not matter.
         let shuffled: Vec<_> = edits.iter().rev().chain(edits.iter().step_by(2)).copied().collect();
-        assert_eq!(reference.step_shaped(&edits).unwrap(), incremental.step_shaped(&shuffled).unwrap(), "{place}");
-        let saved = incremental.save();
-        assert_eq!(reference.save(), saved, "{place}");
+        assert_eq!(reference.step(&edits).unwrap(), incremental.step(&shuffled).unwrap(), "{place}");
+        let save = |it: &Territory| (it.outline(), it.cells().to_vec(), it.all_deadlines());
+        let saved = save(&incremental);
+        assert_eq!(save(&reference), saved, "{place}");
         assert_eq!(incremental.checksum(), checksum(incremental.cells(), 0), "{place}");
         for change in &incremental.changes().teams {
             let tiles = incremental.cells().iter().filter(|cell| cell.team() == change.team);
@@ -142,8 +142,8 @@ fn hold_equal(seed: u64, sizes: &[(u32, u32)]) -> [u32; 3] {
             events = [events[0] + change.isolated, events[1] + change.restored, events[2] + change.collapsed];
         }
         match dice.below(40) {
-            0 => incremental = Territory::restore(&saved, Engine::Incremental).expect(&place),
-            1 => reference = Territory::restore(&saved, Engine::Reference).expect(&place),
+            0 => incremental = Territory::restore(&saved.0, saved.1, &saved.2, Engine::Incremental).expect(&place),
+            1 => reference = Territory::restore(&saved.0, saved.1, &saved.2, Engine::Reference).expect(&place),
             _ => {}
         }
     }

@@ -1,13 +1,11 @@
 //! Strokes, fills, wipes, bases and credit, against their definitions tile by tile.
 
-use paintwar_territory::{
-    Batch, Board, Cell, Edit, Engine, Error, Op, Rect, Scoring, Shape, ShapedEdit, State, Stroke, Territory,
-};
+use paintwar_territory::{Batch, Board, Cell, Edit, Engine, Error, Op, Rect, Scoring, Shape, State, Stroke, Territory};
 use rand_core::{RngCore, SeedableRng};
 use rand_pcg::Pcg32;
 
-fn on(op: Op, x: u32, y: u32, w: u32, h: u32) -> ShapedEdit {
-    Edit { op, rect: Rect::new(x, y, w, h) }.into()
+fn on(op: Op, x: u32, y: u32, w: u32, h: u32) -> Edit {
+    Edit::new(op, Shape::Rect(Rect::new(x, y, w, h)))
 }
 
 /// Team 1 has a base in the first tile, and team 2 in the last.
@@ -37,9 +35,9 @@ fn a_stroke_covers_the_tiles_within_its_radius_of_the_segment() {
         let (from, to) = if rng.next_u32() % 2 == 0 { (from, to) } else { ((from.1, from.0), (to.1, to.0)) };
         let radius = [0, 1, 2, 7, 256][rng.next_u32() as usize % 5];
         let mut territory = start(&board(24, 20));
-        let edit = [ShapedEdit::new(Op::Block, Shape::Stroke(Stroke::new(from, to, radius)))];
-        let cost = Batch::default().with(&territory, &edit).unwrap().cost();
-        territory.step_shaped(&edit).unwrap();
+        let edit = [Edit::new(Op::Block, Shape::Stroke(Stroke::new(from, to, radius)))];
+        let cost = territory.add_to_batch(Batch::default(), &edit).unwrap().cost();
+        territory.step(&edit).unwrap();
         let (dx, dy, reach) = (i64::from(to.0 - from.0), i64::from(to.1 - from.1), i64::from(radius * radius));
         for index in 1..24 * 20 - 1 {
             let (px, py) = (index % 24 - i64::from(from.0), index / 24 - i64::from(from.1));
@@ -81,14 +79,14 @@ fn a_fill_paints_what_a_flood_from_its_rim_does_not_reach_and_a_wipe_takes_one_t
                 }
             }
         }
-        territory.step_shaped(&[on(Op::Paint(1), 0, row, width, 1), Edit { op: Op::Fill(1), rect }.into()]).unwrap();
+        territory.step(&[on(Op::Paint(1), 0, row, width, 1), Edit::new(Op::Fill(1), Shape::Rect(rect))]).unwrap();
         let after = owners(&territory);
         for tile in 0..width * height - 1 {
             let is_filled = inside(&tile) && !outside.contains(&tile) && !is_fence(tile);
             assert_eq!(after[tile as usize], Some(if is_fence(tile) || is_filled { 1 } else { 2 }));
             filled += u32::from(is_filled);
         }
-        territory.step(&[Edit { op: Op::EraseTeam(1), rect }]).unwrap();
+        territory.step(&[Edit::new(Op::EraseTeam(1), Shape::Rect(rect))]).unwrap();
         for tile in 1..width * height {
             let kept = after[tile as usize].filter(|&team| team == 2 || !inside(&tile));
             assert_eq!(territory.cells()[tile as usize].owner(), kept);
@@ -103,13 +101,16 @@ fn a_team_outlives_its_bases_and_its_paint_may_still_score() {
     board.set_scoring(Scoring::Painted);
     board.add_wall(Rect::tile(3, 0)).unwrap();
     let mut territory = start(&board);
-    let edits = [
-        ShapedEdit::new(Op::RemoveBase(1), Shape::Board),
-        on(Op::Paint(7), 2, 0, 1, 1),
-        on(Op::AddBase(7), 3, 0, 1, 1),
-    ];
-    assert!(territory.step_shaped(&edits).unwrap().bases_changed);
-    let territory = Territory::restore(&territory.save(), Engine::Reference).unwrap();
+    let edits =
+        [Edit::new(Op::RemoveBase(1), Shape::Board), on(Op::Paint(7), 2, 0, 1, 1), on(Op::AddBase(7), 3, 0, 1, 1)];
+    assert!(territory.step(&edits).unwrap().bases_changed);
+    let territory = Territory::restore(
+        &territory.outline(),
+        territory.cells().to_vec(),
+        &territory.all_deadlines(),
+        Engine::Reference,
+    )
+    .unwrap();
     assert_eq!(territory.teams(), [1, 2, 7]);
     assert_eq!(territory.cells()[0].state(), State::Isolated);
     assert_eq!([1, 2, 7].map(|team| territory.score(team)), [1, 1, 2]);
@@ -118,7 +119,7 @@ fn a_team_outlives_its_bases_and_its_paint_may_still_score() {
 #[test]
 fn bad_edits_are_refused_with_their_position_and_change_nothing() {
     let mut territory = start(&board(6, 1));
-    let disc = |op, x, radius| ShapedEdit::new(op, Shape::Stroke(Stroke::disc((x, 0), radius)));
+    let disc = |op, x, radius| Edit::new(op, Shape::Stroke(Stroke::disc((x, 0), radius)));
     for (edit, cause) in [
         (on(Op::AddBase(3), 4, 0, 2, 1), Error::BasesOverlap { team: 3, other: 2, x: 5, y: 0 }),
         (on(Op::AddBase(0), 1, 0, 1, 1), Error::TeamNumber(0)),
@@ -127,25 +128,25 @@ fn bad_edits_are_refused_with_their_position_and_change_nothing() {
         (disc(Op::Erase, 0, 257), Error::Radius(257)),
         (disc(Op::Erase, -4097, 1), Error::Coordinate(-4097)),
     ] {
-        let refused = territory.step_shaped(&[on(Op::Paint(1), 1, 0, 1, 1), edit]).unwrap_err();
+        let refused = territory.step(&[on(Op::Paint(1), 1, 0, 1, 1), edit]).unwrap_err();
         assert_eq!(refused, Error::Edit { position: 1, cause: cause.into() });
     }
-    assert_eq!(territory.step_shaped(&vec![on(Op::Fill(1), 0, 0, 6, 1); 20_000]), Err(Error::Cost { limit: 1 << 20 }));
+    assert_eq!(territory.step(&vec![on(Op::Fill(1), 0, 0, 6, 1); 20_000]), Err(Error::Cost { limit: 1 << 20 }));
     assert_eq!((territory.tick(), territory.score(1)), (0, 1));
 }
 
 #[test]
 fn wiping_a_small_team_and_moving_a_base_cost_little_on_a_large_board() {
     let territory = start(&board(1024, 1024));
-    let edits = [Op::EraseTeam(1), Op::RemoveBase(1)].map(|op| ShapedEdit::new(op, Shape::Board));
-    let batch = Batch::default().with(&territory, &edits).unwrap();
-    assert!(batch.with(&territory, &[on(Op::AddBase(1), 9, 9, 3, 3)]).unwrap().cost() < 100);
+    let edits = [Op::EraseTeam(1), Op::RemoveBase(1)].map(|op| Edit::new(op, Shape::Board));
+    let batch = territory.add_to_batch(Batch::default(), &edits).unwrap();
+    assert!(territory.add_to_batch(batch, &[on(Op::AddBase(1), 9, 9, 3, 3)]).unwrap().cost() < 100);
 }
 
 #[test]
 fn players_who_share_a_cut_are_each_credited_in_full() {
-    let credits = |territory: &mut Territory, edits: &[ShapedEdit]| -> Vec<_> {
-        let credits = &territory.step_shaped(edits).unwrap().credits;
+    let credits = |territory: &mut Territory, edits: &[Edit]| -> Vec<_> {
+        let credits = &territory.step(edits).unwrap().credits;
         credits
             .iter()
             .map(|credit| (credit.player, credit.painted, credit.cut.values().sum::<u32>(), credit.restored))

@@ -1,6 +1,6 @@
 //! Boards and edits that are meant to be hard: thin shapes, many teams, and ticks that change much.
 
-use paintwar_territory::{Board, Edit, Enclosure, Rect, Team};
+use paintwar_territory::{Board, Edit, Enclosure, Op, Rect, Shape, Team};
 
 use crate::{Dice, Workload};
 
@@ -76,10 +76,14 @@ impl Case {
         let some = |share: u32, dice: &mut Dice| -> Vec<_> {
             (0..=painted.len() as u32 / share).map(|_| dice.pick(&painted)).collect()
         };
-        let erased = |mend: &[Edit]| mend.iter().map(|edit| Edit::erase(edit.rect)).collect();
+        let erased = |mend: &[Edit]| mend.iter().map(|edit| Edit { op: Op::Erase, ..*edit }).collect();
         let mut pair = || match self.edits {
             Edits::CutLine => {
-                let mend: Vec<_> = painted.iter().copied().filter(|edit| edit.rect.y == 1).collect();
+                let mend: Vec<_> = painted
+                    .iter()
+                    .copied()
+                    .filter(|edit| matches!(edit.shape, Shape::Rect(Rect { y: 1, .. })))
+                    .collect();
                 [erased(&mend), mend]
             }
             Edits::CutTiles(share) => {
@@ -88,7 +92,7 @@ impl Case {
             }
             Edits::Repaint(share) => [(); 2].map(|()| {
                 let tiles = some(share, &mut dice).into_iter();
-                tiles.map(|edit| Edit::paint(1 + dice.below(self.teams) as Team, edit.rect)).collect()
+                tiles.map(|edit| Edit { op: Op::Paint(1 + dice.below(self.teams) as Team), ..edit }).collect()
             }),
             Edits::Wipe => [vec![Edit::erase(Rect::new(0, 0, width, height))], painted.clone()],
         };

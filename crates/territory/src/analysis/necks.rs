@@ -8,7 +8,6 @@ const ROOT: u32 = 1;
 
 /// A tile on which other paint depends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Neck {
     /// The tile.
     pub index: u32,

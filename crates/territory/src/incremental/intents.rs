@@ -1,7 +1,7 @@
 //! Step 1: gathers a tick's edits by word, so that their order cannot matter, and decides each tile.
 
 use super::grid::{Grid, Planes, Span, TeamBits, Word, for_each_span};
-use crate::{Edit, Op, layout::Layout, plan::Plan};
+use crate::{Op, edit::RectEdit, layout::Layout, plan::Plan};
 
 /// What a tick's edits ask of one word.
 #[derive(Clone, Copy, Default)]
@@ -51,7 +51,7 @@ impl<const P: usize> Intent<P> {
 pub fn gather<const P: usize>(
     layout: &Layout,
     grid: &mut Grid<P>,
-    edits: &[Edit],
+    edits: &[RectEdit],
     plan: &Plan,
     intents: &mut Vec<Intent<P>>,
 ) {

@@ -17,7 +17,8 @@ use intents::Intent;
 use timers::Timers;
 
 use crate::{
-    Cell, DeadlineRun, Edit, Enclosure, Rect, Tick, layout::Layout, ledger::Ledger, plan::Plan, stepper::Stepper,
+    Cell, DeadlineRun, Enclosure, Rect, Tick, edit::RectEdit, layout::Layout, ledger::Ledger, plan::Plan,
+    stepper::Stepper,
 };
 
 /// `P` is the number of bits that it takes to tell the teams apart.
@@ -58,7 +59,7 @@ impl<const P: usize> Incremental<P> {
     }
 
     /// Steps 0 to 2. All losses come before any gain, so that no search passes through paint of unknown standing.
-    fn edit(&mut self, layout: &Layout, edits: &[Edit], plan: &Plan) {
+    fn edit(&mut self, layout: &Layout, edits: &[RectEdit], plan: &Plan) {
         let Self { grid, intents, connectivity, .. } = self;
         intents.clear();
         intents::gather(layout, grid, edits, plan, intents);
@@ -142,7 +143,7 @@ impl<const P: usize> Incremental<P> {
 }
 
 impl<const P: usize> Stepper for Incremental<P> {
-    fn step(&mut self, layout: &Layout, tick: Tick, edits: &[Edit], plan: &Plan, ledger: &mut Ledger) {
+    fn step(&mut self, layout: &Layout, tick: Tick, edits: &[RectEdit], plan: &Plan, ledger: &mut Ledger) {
         if edits.is_empty()
             && plan.strips.is_empty()
             && !plan.changes_bases()

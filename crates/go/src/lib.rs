@@ -11,7 +11,7 @@ mod text;
 use json::json_rows;
 use text::{fault, typed_rows};
 
-use crate::{Cell, MAX_SIDE, State, plain_lines, regions::enclose};
+use paintwar_territory::{Cell, MAX_SIDE, State, plain_lines, with_enclosed};
 
 /// What is on a point, or whom it counts for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,8 +97,8 @@ impl Position {
     /// Whom each point counts for: its stone's colour, or the one colour that borders its empty region.
     pub fn ownership(&self) -> Vec<Option<Colour>> {
         let stone = |colour: Colour| Cell::new(colour as u16, State::Connected);
-        let mut cells: Vec<Cell> = self.points.iter().map(|point| point.map_or(Cell::NEUTRAL, stone)).collect();
-        enclose(&mut cells, self.width, &mut vec![0; self.points.len()]);
+        let cells: Vec<Cell> = self.points.iter().map(|point| point.map_or(Cell::NEUTRAL, stone)).collect();
+        let cells = with_enclosed(cells, self.width);
         cells.iter().map(|cell| [None, Some(Colour::Black), Some(Colour::White)][usize::from(cell.team())]).collect()
     }
 }

@@ -1,0 +1,73 @@
+use paintwar_territory::{Base, Board, Cell, Rect, row_rects};
+
+use crate::Error;
+
+/// Walls, obstacles and bases.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Map {
+    pub(crate) width: u32,
+    pub(crate) height: u32,
+    pub(crate) terrain: Vec<Cell>,
+    pub(crate) bases: Vec<Base>,
+}
+
+impl Map {
+    pub(crate) fn open(width: u32, height: u32) -> Result<Self, Error> {
+        let terrain = Board::new(width, height)?.cells().to_vec();
+        Ok(Self { width, height, terrain, bases: Vec::new() })
+    }
+
+    /// The number of columns.
+    pub fn width(&self) -> u32 {
+        self.width
+    }
+
+    /// The number of rows.
+    pub fn height(&self) -> u32 {
+        self.height
+    }
+
+    /// By tile index: neutral floor, a wall or an obstacle.
+    pub fn terrain(&self) -> &[Cell] {
+        &self.terrain
+    }
+
+    /// The bases. A map from a file may have none.
+    pub fn bases(&self) -> &[Base] {
+        &self.bases
+    }
+
+    /// The number of teams that have a base.
+    pub fn teams(&self) -> usize {
+        self.bases.iter().map(|base| base.team).collect::<std::collections::BTreeSet<_>>().len()
+    }
+
+    /// Rectangles that cover exactly the tiles of one kind, such as [`Cell::WALL`].
+    pub fn rects_of(&self, cell: Cell) -> impl Iterator<Item = Rect> {
+        row_rects(&self.terrain, self.width, cell)
+    }
+
+    /// The same walls and obstacles, with no bases.
+    pub fn without_bases(&self) -> Self {
+        Self { bases: Vec::new(), ..self.clone() }
+    }
+
+    /// The map as a starting board.
+    pub fn board(&self) -> Result<Board, Error> {
+        let mut board = Board::new(self.width, self.height)?;
+        self.rects_of(Cell::OBSTACLE).try_for_each(|rect| board.add_obstacle(rect))?;
+        self.rects_of(Cell::WALL).try_for_each(|rect| board.add_wall(rect))?;
+        self.bases.iter().try_for_each(|base| board.add_base(base.team, base.rect))?;
+        Ok(board)
+    }
+}
+
+/// Joins equal stretches of successive rows into rectangles.
+pub(crate) fn stack(bases: &mut Vec<Base>) {
+    bases.sort_by_key(|base| (base.team, base.rect.x, base.rect.w, base.rect.y));
+    bases.dedup_by(|next, base| {
+        let is_below = next.team == base.team && next.rect == Rect { y: base.rect.y + base.rect.h, h: 1, ..base.rect };
+        base.rect.h += u32::from(is_below);
+        is_below
+    });
+}
