@@ -23,7 +23,7 @@ pub fn choose(now: &Situation, plan: &Plan, path: &[Point], tools: &mut Tools, d
     }
     let mut ready = now.skills().filter(|(position, _)| now.game.check_cast(now.player.id, *position, None).is_ok());
     ready.find_map(|(position, skill)| {
-        let reach = skill.at_rank(now.player.gear.rank).1;
+        let reach = skill.at_level(now.abilities.level_index).1;
         let target = match skill.effect {
             Effect::Dash => is_worth_a_dash(now, reach, path).then_some(None)?,
             Effect::Teleport => is_worth_a_teleport(now, reach, path).then_some(None)?,
@@ -31,7 +31,6 @@ pub fn choose(now: &Situation, plan: &Plan, path: &[Point], tools: &mut Tools, d
             Effect::Hit | Effect::Paint | Effect::Destroy | Effect::Mend | Effect::Block | Effect::Erase => {
                 Some(best_target(now, skill, plan, path.is_empty(), tools, dice)?)
             }
-            _ => unreachable!("every effect is named above"),
         };
         Some(Command::Cast { player: now.player.id, skill: position, target, seq: None })
     })
@@ -39,7 +38,8 @@ pub fn choose(now: &Situation, plan: &Plan, path: &[Point], tools: &mut Tools, d
 
 /// It shortens a walk over tiles that there is nothing to gain from.
 fn is_worth_a_teleport(now: &Situation, reach: u32, path: &[Point]) -> bool {
-    let Some(tiles) = now.player.jump(reach, now.territory).filter(|_| now.facing == now.player.facing) else {
+    let Some(tiles) = now.player.teleport_length(reach, now.territory).filter(|_| now.facing == now.player.facing)
+    else {
         return false;
     };
     let landing = now.facing.from(now.player.tile(), tiles);
@@ -62,7 +62,7 @@ fn best_target(
     tools: &mut Tools,
     dice: &mut Dice,
 ) -> Option<Point> {
-    let (pattern, full_reach) = skill.at_rank(now.player.gear.rank);
+    let (pattern, full_reach) = skill.at_level(now.abilities.level_index);
     let (here, reach) = (now.player.tile(), full_reach.min(AIM_RADIUS));
     let is_cutting = matches!(plan.goal, Goal::Cut(_));
     let neck = plan.waypoints.last().copied().filter(|_| is_cutting);
@@ -97,18 +97,14 @@ fn best_target(
         (true, _) => TILE * tiles + 1,
         _ => TILE * tiles / 2,
     };
-    let holds_still = skill
-        .traits
-        .on_user
-        .iter()
-        .any(|dose| now.game.rules().parts.statuses[usize::from(dose.status)].speed_factor == 0);
+    let holds_still = now.kinds_of(&skill.traits.on_user).any(|status| status.speed_factor == 0);
     let lost_walking = if now.level == BotLevel::Hard { 3 * TILE } else { TILE };
     let enough = enough + if holds_still && !is_idle { lost_walking } else { 0 };
     (value >= enough).then_some(target)
 }
 
 fn covered(now: &Situation, skill: &Skill, target: Point) -> impl Iterator<Item = Point> {
-    skill.tiles_at_rank(now.player.gear.rank, target, now.facing)
+    skill.tiles(now.abilities.level_index, target, now.facing)
 }
 
 fn worth(now: &Situation, skill: &Skill, target: Point, plan: &Plan) -> i32 {

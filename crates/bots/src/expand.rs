@@ -28,7 +28,7 @@ pub fn nearby(now: &Situation, tools: &mut Tools, order: [Direction; 4]) -> Opti
         BotLevel::Hard => {
             necks.map(|neck| point_of(now.territory, neck.index)).filter(|&at| distance(at, now.from) < 6).collect()
         }
-        BotLevel::Easy | BotLevel::Normal | _ => Vec::new(),
+        BotLevel::Easy | BotLevel::Normal => Vec::new(),
     };
     let lookahead = if now.level == BotLevel::Hard { 3 } else { 0 };
     let (mut best, mut horizon, mut post) = (None, u32::MAX, None);
@@ -72,7 +72,7 @@ fn worth(now: &Situation, place: Point, necks: &[Point]) -> i32 {
         BotLevel::Easy => 2 * i32::from(goes_straight),
         // Hugging what is already painted leaves no scraps to come back for.
         BotLevel::Normal => i32::from(goes_straight) - 2 * open_sides,
-        BotLevel::Hard | _ => {
+        BotLevel::Hard => {
             // Land near the middle goes to whoever is first, while a corner can wait.
             let (width, height) = (now.territory.width(), now.territory.height());
             let off_centre = |(x, y): Point| ((2 * x + 1).abs_diff(width) + (2 * y + 1).abs_diff(height)) as i32 / 2;
@@ -88,10 +88,10 @@ fn worth(now: &Situation, place: Point, necks: &[Point]) -> i32 {
 /// On the grid a turn costs nothing and gains nothing. Under free movement, a tile whose edge is near is reached sooner.
 fn momentum(now: &Situation, place: Point) -> i32 {
     let Some(way) = Direction::ALL.into_iter().find(|way| way.from(now.from, 1) == place) else { return 0 };
-    if now.game.rules().parts.free_movement.is_none() {
+    if now.game.rules().free_movement.is_none() {
         return i32::from(way == now.player.facing);
     }
-    let ([x, y], [dx, dy]) = (now.player.body.offset, way.unit());
+    let ([x, y], [dx, dy]) = (now.player.offset, way.unit());
     (x * dx + y * dy + 500) * 5 * STEP_COST / 1000
 }
 

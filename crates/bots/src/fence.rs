@@ -16,7 +16,7 @@ pub fn plan(now: &Situation, dice: &mut Dice) -> Option<Vec<Point>> {
     let (tries, longest) = match now.level {
         BotLevel::Easy => (3, 8),
         BotLevel::Normal => (8, 14),
-        BotLevel::Hard | _ => (24, 20),
+        BotLevel::Hard => (24, 20),
     };
     let longest = longest * (1 + width.min(height) / 512);
     let go = |from: Point, direction: Direction, tiles: u32| match direction {

@@ -13,12 +13,8 @@ const ESCAPE_TILES: u32 = 150;
 /// Whether a bot of this level has noticed that a tile is about to be hit.
 pub fn is_feared(now: &Situation, place: Point) -> bool {
     let tenths = if now.level == BotLevel::Easy { 2 } else { 4 };
-    !now.game.things().is_empty()
-        && !now.player.gear.under(now.game.rules()).any(|status| status.shields)
-        && now
-            .dangers
-            .ticks_until_hit(now.game, place)
-            .is_some_and(|ticks| ticks * 10 <= tenths * now.game.rules().tick_rate)
+    let Some(ticks) = now.dangers.ticks_until_hit(now.game, place) else { return false };
+    !now.abilities.is_shielded && ticks * 10 <= tenths * now.game.rules().tick_rate
 }
 
 /// Puts the way to the nearest tile that is safe for the next second in `path`, if there is one.

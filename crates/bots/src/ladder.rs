@@ -33,7 +33,7 @@ fn cut(now: &Situation, tools: &mut Tools) -> Option<Plan> {
         BotLevel::Hard => {
             Some(if now.territory.score(team) == best { 4 } else { 8 } * if now.has_mines() { 2 } else { 1 })
         }
-        BotLevel::Easy | BotLevel::Normal | _ => (now.territory.score(team) == best).then_some(2),
+        BotLevel::Easy | BotLevel::Normal => (now.territory.score(team) == best).then_some(2),
     };
     let reach = cutting_reach(now)?;
     let necks = rivals().filter_map(|team| Some((tools.analyser.necks(team), price(team)?)));
@@ -60,7 +60,7 @@ fn cutting_reach(now: &Situation) -> Option<u32> {
     let soon = now.game.tick() + rules.tick_rate;
     let ready = now.skills().filter(|(position, _)| now.player.ready_at[usize::from(*position)] <= soon);
     let cutting = ready.filter(|(_, skill)| skill.effect.has_pattern() && skill.effect != Effect::Mend);
-    let reach = cutting.map(|(_, skill)| skill.at_rank(now.player.gear.rank).1).max();
+    let reach = cutting.map(|(_, skill)| skill.at_level(now.abilities.level_index).1).max();
     if rules.walking_takes_enemy_paint { Some(0) } else { reach }
 }
 
@@ -69,7 +69,7 @@ fn repair(now: &Situation, tools: &mut Tools) -> Option<Plan> {
     let at = |index: u32| point_of(now.territory, index);
     let isolated = tools.analyser.isolated(now.territory, team).take(256);
     let (nearest, deadline) = isolated.min_by_key(|&(index, _)| distance(at(index), now.from))?;
-    let ticks_for = |steps: u32| -> Tick { steps * TILE_PROGRESS / now.game.rules().speed };
+    let ticks_for = |steps: u32| -> Tick { steps * TILE_PROGRESS / now.game.rules().speeds.neutral };
     let gap = distance(at(nearest), now.from);
     // Whoever on the team is nearest goes.
     let mut team_mates = now.game.players().iter().filter(|other| other.team == team && other.id != now.player.id);

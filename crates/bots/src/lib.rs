@@ -96,7 +96,7 @@ impl Bots {
             .tools
             .get_or_insert_with(|| Tools { analyser: Analyser::new(territory), routes: Routes::new(territory) });
         // A small board is surveyed twice a second, and a large one as often as a few thousand tiles a tick allow.
-        if game.rules().parts.trails.is_none() {
+        if game.parts().trails.is_none() {
             tools.analyser.update(territory, (territory.cells().len() as u32 / 12).min(16_384));
         }
         tools.routes.budget = SEARCH_TILES_A_TICK;
@@ -106,7 +106,7 @@ impl Bots {
         for player in first.iter().chain(later).filter(|player| !player.connected) {
             let level = self.team_levels.get(&player.team).copied().unwrap_or(self.level);
             let dice = || Dice::new(game.seed().wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(player.id.into()));
-            if game.rules().parts.trails.is_some() {
+            if game.parts().trails.is_some() {
                 let looper = self.loopers.entry(player.id).or_insert_with(|| Looper::new(level, dice()));
                 looper.play(game, player, &self.dangers, tools, &mut self.commands);
             } else {

@@ -1,6 +1,9 @@
 //! A bot under trails. At each tile it does the first that applies: run home, cut a tail, go on with its loop.
 
-use paintwar_game::{BotLevel, Command, Dice, Direction, Game, Player};
+use paintwar_game::{
+    BotLevel, Command, Dice, Direction, Game, Player,
+    parts::trails::{Life, Trails},
+};
 
 use crate::{
     aim,
@@ -45,7 +48,7 @@ impl Looper {
         let style = match level {
             BotLevel::Easy => Style { longest: 7, tries: 1, caution: None, hunting: 0 },
             BotLevel::Normal => Style { longest: 14, tries: 3, caution: Some(0), hunting: 8 },
-            BotLevel::Hard | _ => Style { longest: 30, tries: 10, caution: Some(3), hunting: 14 },
+            BotLevel::Hard => Style { longest: 30, tries: 10, caution: Some(3), hunting: 14 },
         };
         Self { level, style, dice, legs: Vec::new(), path: Vec::new(), steered_for: None }
     }
@@ -59,31 +62,22 @@ impl Looper {
         commands: &mut Vec<Command>,
     ) {
         let from = player.next_tile();
-        if player.life.is_out {
-            (self.legs, self.path, self.steered_for) = Default::default();
-            let may_come_back = player.life.death.is_some_and(|death| game.tick() + 1 >= death.back_at);
-            return commands.extend(may_come_back.then_some(Command::Move {
-                player: player.id,
-                direction: None,
-                seq: None,
-            }));
+        if player.is_out {
+            self.forget_the_way();
+            self.steered_for = None;
+            if life_of(game, player).death.is_some_and(|death| game.tick() + 1 >= death.back_at) {
+                commands.push(Command::Move { player: player.id, direction: None, seq: None });
+            }
+            return;
         }
         if self.steered_for.replace(from) == Some(from) {
             return;
         }
-        let now = Situation {
-            game,
-            territory: game.territory(),
-            dangers,
-            player,
-            level: self.level,
-            from,
-            facing: player.facing,
-        };
+        let now = Situation::new(game, dangers, player, self.level);
         let wanted = self.steer(&now, tools);
         let way = wanted.filter(|&way| is_safe(&now, way)).or_else(|| self.swerve(&now)).unwrap_or(player.facing);
-        let way = if player.gear.is_reversed(game.rules()) { way.opposite() } else { way };
-        if player.held != Some(way) {
+        let way = if now.abilities.gait.is_reversed { way.opposite() } else { way };
+        if player.controls.held != Some(way) {
             commands.push(Command::Move { player: player.id, direction: Some(way), seq: None });
         }
         commands.extend(items::to_use(&now));
@@ -91,18 +85,23 @@ impl Looper {
         commands.extend(aim::choose(&now, &plan, &[from], tools, &mut self.dice));
     }
 
+    fn forget_the_way(&mut self) {
+        self.legs.clear();
+        self.path.clear();
+    }
+
     fn steer(&mut self, now: &Situation, tools: &mut Tools) -> Option<Direction> {
-        let (life, is_home) = (&now.player.life, owns(now, now.from));
+        let (life, is_home) = (life_of(now.game, now.player), owns(now, now.from));
         if is_home && !life.trail.is_empty() {
-            (self.legs, self.path) = Default::default();
+            self.forget_the_way();
         }
         let rivals: Vec<&Player> =
-            now.rivals().filter(|it| !it.life.is_out && distance(it.tile(), now.from) < RANGE).collect();
+            now.rivals().filter(|it| !it.is_out && distance(it.tile(), now.from) < RANGE).collect();
         let tail = || life.trail.iter().rev().step_by(2).copied().chain([now.from]);
         let threat =
             rivals.iter().flat_map(|it| tail().map(|tile| distance(tile, it.tile()))).min().unwrap_or(u32::MAX);
         if let Some((steps, tile)) = self.prey(now, &rivals).filter(|&(steps, _)| is_home || steps + 1 < threat) {
-            (self.legs, self.path) = Default::default();
+            self.forget_the_way();
             let nearer = |way: &Direction| distance(way.from(now.from, 1), tile) < steps && is_safe(now, *way);
             return [now.facing].into_iter().chain(Direction::ALL).find(nearer);
         }
@@ -123,8 +122,9 @@ impl Looper {
     /// The nearest tile of a tail that it can reach before that tail's owner is home, and how far that is.
     fn prey(&self, now: &Situation, rivals: &[&Player]) -> Option<(u32, Point)> {
         let chances = rivals.iter().filter_map(|rival| {
-            let (steps, tile) = rival.life.trail.iter().map(|&tile| (distance(tile, now.from), tile)).min()?;
-            let is_in_time = steps <= 2 || steps <= distance(rival.tile(), rival.life.home) * 2 / 3;
+            let life = life_of(now.game, rival);
+            let (steps, tile) = life.trail.iter().map(|&tile| (distance(tile, now.from), tile)).min()?;
+            let is_in_time = steps <= 2 || steps <= distance(rival.tile(), life.home) * 2 / 3;
             (steps > 0 && steps <= self.style.hunting && is_in_time && distance(tile, rival.tile()) > 1)
                 .then_some((steps, tile))
         });
@@ -179,7 +179,7 @@ impl Looper {
             home.into_iter().for_each(|home| tools.routes.trace(now.territory, home, &mut self.path));
         }
         // With none in range, it heads for where its land last was.
-        let goal = self.path.pop().unwrap_or(now.player.life.home);
+        let goal = self.path.pop().unwrap_or(life_of(now.game, now.player).home);
         Direction::ALL
             .into_iter()
             .filter(|&way| is_safe(now, way))
@@ -188,12 +188,20 @@ impl Looper {
 
     /// Any way that does not kill it, and the one with the longest run ahead.
     fn swerve(&mut self, now: &Situation) -> Option<Direction> {
-        (self.legs, self.path) = Default::default();
+        self.forget_the_way();
         let run = |way: &Direction| {
             (1..8).map(|tiles| way.from(now.from, tiles)).take_while(|&it| !is_barred(now, it)).count()
         };
         Direction::ALL.into_iter().filter(|&way| is_safe(now, way)).max_by_key(run)
     }
+}
+
+fn trails(game: &Game) -> &Trails {
+    game.parts().trails.as_ref().expect("a looper plays only under trails")
+}
+
+fn life_of<'a>(game: &'a Game, player: &Player) -> &'a Life {
+    trails(game).life_of(player.id).expect("every seated player has a life")
 }
 
 fn owns(now: &Situation, place: Point) -> bool {
@@ -202,7 +210,7 @@ fn owns(now: &Situation, place: Point) -> bool {
 
 fn is_barred(now: &Situation, place: Point) -> bool {
     now.cell(place).is_blocked()
-        || now.game.trails().owner(place) == Some(now.player.team)
+        || trails(now.game).layer().owner(place) == Some(now.player.team)
         || place == now.facing.opposite().from(now.from, 1)
 }
 
@@ -212,7 +220,7 @@ fn is_safe(now: &Situation, way: Direction) -> bool {
 
 /// About how far home is: along a line where it can see it, and otherwise back to where it left.
 fn steps_home(now: &Situation) -> u32 {
-    let back = distance(now.from, now.player.life.home) + 2;
+    let back = distance(now.from, life_of(now.game, now.player).home) + 2;
     let ways = Direction::ALL.into_iter().filter(|&way| way != now.facing.opposite());
     ways.filter_map(|way| (1..back).find(|&tiles| owns(now, way.from(now.from, tiles)))).fold(back, u32::min)
 }

@@ -1,6 +1,6 @@
 //! Where to go with mines, and whether to lay one here.
 
-use paintwar_game::{BotLevel, Direction, Effect, Game, Thing, ThingKind};
+use paintwar_game::{BotLevel, Direction, Effect, parts::mines::Mine};
 use paintwar_territory::{Cell, State, Tick};
 
 use crate::{
@@ -12,11 +12,11 @@ use crate::{
 /// Heads into the leader's land, where a chain takes the most. A hard bot goes only when the leader is close to
 /// winning, since the walk gains it nothing, but then goes further.
 pub fn raid(now: &Situation) -> Option<Plan> {
-    let (mines, team) = (now.game.rules().parts.mines.as_ref()?, now.player.team);
+    let (mines, team) = (now.game.parts().mines.as_ref()?, now.player.team);
     let leader =
         now.territory.teams().iter().copied().max_by_key(|&other| (now.territory.score(other), other == team))?;
-    let is_own_mine = |thing: &&Thing| thing.owner == now.player.id && matches!(thing.kind, ThingKind::Mine { .. });
-    let is_armed = now.game.things().iter().filter(is_own_mine).count() < mines.at_once(now.player.gear.rank).into();
+    let laid = mines.laid().iter().filter(|mine| mine.owner == now.player.id).count();
+    let is_armed = laid < mines.at_once(now.abilities.level_index).into();
     let (lead, goal) = (u64::from(now.territory.score(leader)), u64::from(now.game.rules().winning_score));
     let is_hard = now.level == BotLevel::Hard;
     if leader == team || !is_armed || is_hard && (goal == 0 || 100 * lead < 85 * goal) {
@@ -42,10 +42,11 @@ pub fn raid(now: &Situation) -> Option<Plan> {
 /// A mine is worth most where another will set it off, since a chain takes enemy paint. A hard bot sees a step
 /// further down a chain and what the blast would cut off, and cares less for what obstacles may hide.
 pub fn is_worth_one(now: &Situation, plan: &Plan, is_idle: bool, tools: &mut Tools) -> bool {
-    let (Some(mines), here) = (&now.game.rules().parts.mines, now.player.tile()) else { return false };
+    let (Some(mines), here) = (&now.game.parts().mines, now.player.tile()) else { return false };
     let is_hard = now.level == BotLevel::Hard;
-    let depth = depth_in_chain(now.game, here, Tick::MAX, if is_hard { 3 } else { 2 });
-    let (blast, effect) = (mines.blast(here, now.player.gear.rank, depth, now.territory), mines.at_depth(depth).effect);
+    let depth = depth_in_chain(mines.laid(), here, Tick::MAX, if is_hard { 3 } else { 2 });
+    let (blast, effect) =
+        (mines.blast(here, now.abilities.level_index, depth, now.territory), mines.at_depth(depth).effect);
     let value = |&place: &Point| match now.cell(place) {
         Cell::OBSTACLE if is_hard => TILE,
         Cell::OBSTACLE => 5 * TILE / 2,
@@ -66,17 +67,12 @@ pub fn is_worth_one(now: &Situation, plan: &Plan, is_idle: bool, tools: &mut Too
 }
 
 /// The depth, up to `most`, that the mines which burst before some tick would give to one on this tile.
-fn depth_in_chain(game: &Game, place: Point, before: Tick, most: u8) -> u8 {
-    let reaches = |mine: &&Thing| {
-        most > 1
-            && mine.ends_at < before
-            && matches!(&mine.kind, ThingKind::Mine { blast, .. } if blast.contains(&place))
-    };
-    1 + game
-        .things()
-        .iter()
-        .filter(reaches)
-        .map(|mine| depth_in_chain(game, mine.tile(), mine.ends_at, most - 1))
-        .max()
-        .unwrap_or(0)
+fn depth_in_chain(mines: &[Mine], place: Point, before: Tick, most: u8) -> u8 {
+    let mut deepest = 0;
+    for mine in mines {
+        if most > 1 && mine.bursts_at < before && mine.blast.contains(&place) {
+            deepest = deepest.max(depth_in_chain(mines, mine.tile, mine.bursts_at, most - 1));
+        }
+    }
+    deepest + 1
 }

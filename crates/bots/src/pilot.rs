@@ -62,24 +62,27 @@ impl Pilot {
         {
             return commands.push(choice);
         }
-        let (territory, from, is_reversed) =
-            (game.territory(), player.next_tile(), self.makes_up_for_reversal(game, player));
-        let is_moving = player.speed > 0 || player.body.velocity != [0, 0];
+        let (from, is_reversed) = (player.next_tile(), self.makes_up_for_reversal(game, player));
+        let is_moving = player.speed > 0 || player.velocity != [0, 0];
         let has_turned = is_moving && self.steered_for == Some(from) && self.was_reversed == is_reversed;
-        if has_turned || game.tick() < self.wait_until || player.gear.is_held(game.rules()) {
+        if has_turned || game.tick() < self.wait_until {
             return;
         }
-        let mut now = Situation { game, territory, dangers, player, level: self.level, from, facing: player.facing };
-        (self.steered_for, self.was_reversed) = (Some(from), is_reversed);
+        let mut now = Situation::new(game, dangers, player, self.level);
+        if now.abilities.gait.is_held {
+            return;
+        }
+        self.steered_for = Some(from);
+        self.was_reversed = is_reversed;
         let direction = self.steer(&now, tools);
         if direction.is_none() {
             self.wait_until = game.tick() + 1 + self.dice.below(IDLE_TICKS);
         }
-        if game.rules().parts.free_movement.is_some() {
+        if game.rules().free_movement.is_some() {
             now.facing = direction.unwrap_or(player.facing);
         }
         let direction = if is_reversed { direction.map(Direction::opposite) } else { direction };
-        if direction != player.held {
+        if direction != player.controls.held {
             commands.push(Command::Move { player: player.id, direction, seq: None });
         }
         commands.extend(items::to_use(&now));
@@ -128,13 +131,14 @@ impl Pilot {
 
     /// A bot that stands in for a person leaves the choice to that person.
     fn choose_weapon(&mut self, game: &Game, player: &Player) -> Option<Command> {
+        let choice = game.parts().weapons.as_ref()?.of(player.id)?;
+        if !player.bot || choice.has_fired {
+            return None;
+        }
+        let skills = (0..).zip(&game.rules().skills);
         let weapons: Vec<u8> =
-            (0..).zip(&game.rules().skills).filter(|(_, it)| it.traits.is_weapon).map(|it| it.0).collect();
-        let may_choose = player.bot && !player.gear.has_fired && !weapons.is_empty();
-        may_choose.then(|| Command::Choose {
-            player: player.id,
-            skill: weapons[self.dice.below(weapons.len() as u32) as usize],
-        })
+            skills.filter(|(_, skill)| skill.traits.is_weapon).map(|(position, _)| position).collect();
+        Some(Command::Choose { player: player.id, skill: weapons[self.dice.below(weapons.len() as u32) as usize] })
     }
 
     /// Whether it has noticed that its controls are reversed.
@@ -142,11 +146,11 @@ impl Pilot {
         let tenths = match self.level {
             BotLevel::Easy => 30,
             BotLevel::Normal => 12,
-            BotLevel::Hard | _ => 5,
+            BotLevel::Hard => 5,
         };
-        let rules = game.rules();
-        let mut under = player.gear.statuses.iter().zip(player.gear.under(rules));
-        under.any(|(active, status)| status.reverses && game.tick() >= active.since + tenths * rules.tick_rate / 10)
+        let Some(statuses) = &game.parts().statuses else { return false };
+        let ticks_to_notice = tenths * game.rules().tick_rate / 10;
+        statuses.of(player.id).any(|(active, status)| status.reverses && game.tick() >= active.since + ticks_to_notice)
     }
 
     fn review(&mut self, now: &Situation, tools: &mut Tools) {

@@ -1,6 +1,6 @@
 //! What the pilot and the planners share: what a bot decides from, what it decides, and the tools for it.
 
-use paintwar_game::{BotLevel, Direction, Game, Player, Skill};
+use paintwar_game::{Abilities, BotLevel, Direction, Game, Player, Skill, TimedStatus, parts::statuses::Status};
 use paintwar_territory::{Cell, State, Territory, analysis::Analyser};
 
 use crate::{
@@ -38,6 +38,7 @@ pub struct Situation<'a> {
     pub territory: &'a Territory,
     pub dangers: &'a Dangers,
     pub player: &'a Player,
+    pub abilities: Abilities,
     pub level: BotLevel,
     /// The tile at which it can next turn.
     pub from: Point,
@@ -45,7 +46,17 @@ pub struct Situation<'a> {
     pub facing: Direction,
 }
 
-impl Situation<'_> {
+impl<'a> Situation<'a> {
+    pub fn new(game: &'a Game, dangers: &'a Dangers, player: &'a Player, level: BotLevel) -> Self {
+        let (territory, abilities) = (game.territory(), game.abilities(player));
+        Self { game, territory, dangers, player, abilities, level, from: player.next_tile(), facing: player.facing }
+    }
+
+    /// The kinds of the statuses that a skill or an item gives.
+    pub fn kinds_of(&self, given: &[TimedStatus]) -> impl Iterator<Item = &Status> {
+        let kinds = self.game.parts().statuses.as_ref().map_or(&[][..], |statuses| &statuses.kinds);
+        given.iter().filter_map(|timed| kinds.get(usize::from(timed.status)))
+    }
     #[inline]
     pub fn cell(&self, (x, y): Point) -> Cell {
         self.territory.cell(x, y).unwrap_or(Cell::WALL)
@@ -73,7 +84,7 @@ impl Situation<'_> {
     }
 
     pub fn has_mines(&self) -> bool {
-        self.game.rules().parts.mines.is_some()
+        self.game.parts().mines.is_some()
     }
 
     pub fn rivals(&self) -> impl Iterator<Item = &Player> {
@@ -83,7 +94,8 @@ impl Situation<'_> {
     /// The skills that are this player's, each with its position.
     pub fn skills(&self) -> impl Iterator<Item = (u8, &Skill)> {
         let all = (0..).zip(&self.game.rules().skills);
-        all.filter(|(position, skill)| !skill.traits.is_weapon || self.player.gear.weapon == Some(*position))
+        let choice = self.game.parts().weapons.as_ref().and_then(|weapons| weapons.of(self.player.id));
+        all.filter(move |(position, skill)| !skill.traits.is_weapon || choice.is_some_and(|it| it.skill == *position))
     }
 
     pub fn is_base(&self, (x, y): Point) -> bool {

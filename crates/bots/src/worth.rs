@@ -34,8 +34,8 @@ pub fn tile_worth(now: &Situation, effect: Effect, place: Point, plan: &Plan) ->
             Op::Destroy | Op::Block => -TILE,
             Op::Clear => 1 + 2 * i32::from(is_near),
             Op::Erase => i32::from(cell.scores()) + 2 * i32::from(is_near),
-            Op::Fill(_) | Op::EraseTeam(_) | Op::AddBase(_) | Op::RemoveBase(_) | _ => {
-                unreachable!("every op of a skill is named above")
+            Op::Fill(_) | Op::EraseTeam(_) | Op::AddBase(_) | Op::RemoveBase(_) => {
+                unreachable!("no skill fills, wipes or moves a base")
             }
         }
 }

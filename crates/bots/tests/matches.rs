@@ -59,7 +59,8 @@ fn bots_find_their_way_through_a_maze() {
     };
     let text = (0..15).map(row).collect::<Vec<String>>().join("\n").replacen('.', "1", 1)
         + "\n###############\n2##############";
-    let preset = classic().with_map(Map::parse(&text, &MapLayers::default()).unwrap()).unwrap();
+    let preset =
+        classic().with_map(Map::read(&text, &MapLayers::default(), &paintwar_game::no_files).unwrap().0).unwrap();
     for level in [Easy, Normal, Hard] {
         assert_eq!(play(&preset, 0, &[level], |_, _| {}).territory().score(1), 8 * 15 + 7, "{level}");
     }

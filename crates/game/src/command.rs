@@ -1,12 +1,12 @@
-use paintwar_territory::{Edit, Op, ShapedEdit, Team, Tick};
+use paintwar_motion::Direction;
+use paintwar_territory::{Edit, Team, Tick};
 use serde::{Deserialize, Serialize};
 
-use crate::{Direction, EndReason, Phase, PlayerId, Ranking};
+use crate::{EndReason, Phase, PlayerId, Ranking};
 
 /// Everything that can happen to a game between two ticks.
 // Journals store a variant by its position, so new ones go last.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum Command {
     /// Sets the direction that a player holds.
     Move {
@@ -28,8 +28,6 @@ pub enum Command {
         /// The sender's number for this input. Bots send none.
         seq: Option<u64>,
     },
-    /// Adds a host's edits to the next tick.
-    Edit(Vec<Edit>),
     /// Seats a player, whose id is the next from 1 up.
     Join {
         /// What others see.
@@ -57,19 +55,12 @@ pub enum Command {
     Start,
     /// Ends the match without another tick.
     End(EndReason),
-    /// Adds a host's edits of any shape to the next tick.
-    ShapedEdit {
+    /// Adds a host's edits to the next tick.
+    Edit {
         /// The edits.
-        edits: Vec<ShapedEdit>,
+        edits: Vec<Edit>,
         /// The host's number for them, or 0 for none.
         seq: u64,
-    },
-    /// How format 2 ended a hosted match: at once, whatever edits were waiting.
-    Finish {
-        /// Who has won.
-        winner: Winner,
-        /// What the host adds to the result.
-        data: String,
     },
     /// Sets the stick that a player holds, under free movement.
     Steer {
@@ -112,54 +103,13 @@ pub enum Command {
     },
 }
 
-/// Whom a host declares the winner.
-// Journals store a variant by its position, so new ones go last.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum Winner {
-    /// The team that leads alone, if one does.
-    Leader,
-    /// This team.
-    Team(Team),
-    /// It is a draw.
-    Nobody,
-}
-
-fn is_in_first_format(edit: &Edit) -> bool {
-    matches!(edit.op, Op::Paint(_) | Op::Erase | Op::Destroy | Op::Clear)
-}
-
 impl Command {
-    /// A host's edits, in the oldest form that holds them.
-    pub fn edit(edits: Vec<ShapedEdit>, seq: u64) -> Self {
-        let plain: Option<Vec<Edit>> = edits.iter().map(|edit| edit.plain().filter(is_in_first_format)).collect();
-        plain.filter(|_| seq == 0).map_or(Self::ShapedEdit { edits, seq }, Self::Edit)
-    }
-
-    /// The lowest format version whose records hold it.
-    pub fn format_version(&self) -> u16 {
-        match self {
-            Self::Edit(edits) if !edits.iter().all(is_in_first_format) => 2,
-            Self::Declare { .. } => 3,
-            Self::ShapedEdit { .. } | Self::Finish { .. } => 2,
-            Self::Steer { .. } | Self::Choose { .. } | Self::UseItem { .. } | Self::SetTeam { .. } => 2,
-            Self::Move { .. }
-            | Self::Cast { .. }
-            | Self::Edit(_)
-            | Self::Join { .. }
-            | Self::Leave { .. }
-            | Self::SetConnected { .. }
-            | Self::SetLobbyEnd(_)
-            | Self::Start
-            | Self::End(_) => 1,
-        }
-    }
-
     /// Whether it changes nothing that can be seen until the next tick has run.
     pub fn waits_for_the_tick(&self) -> bool {
         match self {
-            Self::Move { .. } | Self::Cast { .. } | Self::Edit(_) | Self::ShapedEdit { .. } => true,
-            Self::Steer { .. } | Self::UseItem { .. } => true,
+            Self::Move { .. } | Self::Cast { .. } | Self::Edit { .. } | Self::Steer { .. } | Self::UseItem { .. } => {
+                true
+            }
             Self::Join { .. }
             | Self::Leave { .. }
             | Self::SetConnected { .. }
@@ -167,7 +117,6 @@ impl Command {
             | Self::Start
             | Self::End(_)
             | Self::Declare { .. }
-            | Self::Finish { .. }
             | Self::SetTeam { .. }
             | Self::Choose { .. } => false,
         }
@@ -176,7 +125,6 @@ impl Command {
 
 /// Why a command was not taken. A refused command changes nothing.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 #[expect(missing_docs, reason = "each message is its variant's documentation")]
 pub enum Refusal {
     #[error("that cannot be done while the match's phase is `{}`", .0.name())]

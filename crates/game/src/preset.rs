@@ -1,87 +1,40 @@
+mod bot_level;
+mod file;
 mod schema;
 mod skills;
 
-use std::{cell::RefCell, collections::BTreeMap, fmt, str::FromStr, sync::Arc};
+use std::{cell::RefCell, collections::BTreeMap, sync::Arc};
 
+pub use bot_level::BotLevel;
+pub use file::PresetFile;
+use paintwar_maps::{Map, MapFiles, Placement, Recipe, no_files};
 use paintwar_territory::{Enclosure, Engine, MAX_TEAM, Scoring, Team, Tick};
-use schema::{Document, MapTable};
-use serde::{Deserialize, Serialize};
-use toml::{Table, Value};
+use schema::MapTable;
 
-use crate::{Effect, Error, Game, Map, MapFiles, Placement, Rules, invalid, map::Recipe, within};
+use crate::{
+    Error, Game, Rules,
+    error::{invalid, within},
+    parts::Parts,
+    settings::check_name,
+};
 
 /// A description is a line for menus, and is served to anyone.
 const MAX_DESCRIPTION_BYTES: usize = 1000;
 
-/// How well a bot plays.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum BotLevel {
-    /// It expands.
-    Easy,
-    /// It repairs, finishes, denies, cuts and expands, in that order.
-    #[default]
-    Normal,
-    /// It also weighs gain against travel, guards its necks and aims at real cuts.
-    Hard,
+/// What a preset's TOML refers to.
+#[derive(Clone, Copy)]
+pub struct Attachments<'a> {
+    /// The text of its map file.
+    pub map: Option<&'a str>,
+    /// The files that a Tiled map names.
+    pub map_files: MapFiles<'a>,
+    /// Its [`Preset::placement`] from the last time that it was made, which saves choosing bases again.
+    pub placement: Option<&'a Placement>,
 }
 
-impl fmt::Display for BotLevel {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(["easy", "normal", "hard"][*self as usize])
-    }
-}
-
-impl FromStr for BotLevel {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self, Error> {
-        let known =
-            [Self::Easy, Self::Normal, Self::Hard].into_iter().find(|l| l.to_string().eq_ignore_ascii_case(name));
-        known.map_or_else(|| invalid(format!("{name:?} is not a bot level: use easy, normal or hard")), Ok)
-    }
-}
-
-/// One preset's TOML, which may name another preset to extend and a map file to read. The caller supplies both.
-#[derive(Clone, Debug)]
-pub struct PresetFile {
-    table: Table,
-    extends: Option<String>,
-    map_file: Option<String>,
-}
-
-impl PresetFile {
-    /// Reads the text. An unknown key or a value of the wrong type is refused with its line.
-    pub fn parse(text: &str) -> Result<Self, Error> {
-        let describe = |error: toml::de::Error| Error::Invalid(error.to_string().trim_end().into());
-        let document: Document = toml::from_str(text).map_err(describe)?;
-        let table = toml::from_str(text).map_err(describe)?;
-        Ok(Self { table, extends: document.extends, map_file: document.map.file })
-    }
-
-    /// The name of the preset that this one changes.
-    pub fn extends(&self) -> Option<&str> {
-        self.extends.as_deref()
-    }
-
-    /// The map file that this file itself names.
-    pub fn map_file(&self) -> Option<&str> {
-        self.map_file.as_deref().filter(|path| !path.is_empty())
-    }
-
-    /// Fills in, key by key, whatever this file leaves out.
-    pub fn inherit(&mut self, parent: &Self) {
-        fn fill(child: &mut Table, parent: &Table) {
-            for (key, inherited) in parent {
-                if let (Value::Table(child), Value::Table(parent)) =
-                    (child.entry(key).or_insert_with(|| inherited.clone()), inherited)
-                {
-                    fill(child, parent);
-                }
-            }
-        }
-        fill(&mut self.table, &parent.table);
+impl Default for Attachments<'_> {
+    fn default() -> Self {
+        Self { map: None, map_files: &no_files, placement: None }
     }
 }
 
@@ -93,7 +46,6 @@ enum MapSource {
 
 /// A game mode: rules, a map or a way to make one, and how its seats are filled.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Preset {
     /// A line for menus.
     pub description: String,
@@ -106,11 +58,12 @@ pub struct Preset {
     /// Whether players may pass messages to each other.
     pub say: bool,
     rules: Rules,
+    parts: Parts,
     scoring: Scoring,
     grace_ticks: Tick,
     enclosure: Enclosure,
     map: MapSource,
-    /// Under trails, the number of teams, none of which has a base.
+    /// Where a part places the players, the number of teams. None of them then has a base.
     baseless_teams: Option<u32>,
     source: Arc<Source>,
     warnings: Vec<String>,
@@ -134,65 +87,46 @@ impl Preset {
         if file.extends().is_some() {
             return invalid("`extends` needs the other preset: use `PresetFile::inherit`");
         }
-        Self::new(name, &file, None)
+        Self::new(name, &file, Attachments::default())
     }
 
-    /// A preset from a file that has inherited all that it extends, with the text of its map file if it has one.
-    pub fn new(name: &str, file: &PresetFile, map_text: Option<&str>) -> Result<Self, Error> {
-        Self::with_files(name, file, map_text, &|_| Err("it was not supplied".into()))
-    }
-
-    /// The same with the files that a Tiled map names.
-    pub fn with_files(name: &str, file: &PresetFile, map_text: Option<&str>, files: MapFiles) -> Result<Self, Error> {
-        Self::build(name, file, map_text, files, None)
-    }
-
-    fn build(
-        name: &str,
-        file: &PresetFile,
-        map_text: Option<&str>,
-        files: MapFiles,
-        earlier: Option<&Placement>,
-    ) -> Result<Self, Error> {
-        let is_plain = |symbol: char| symbol.is_ascii_alphanumeric() || matches!(symbol, '_' | '-');
-        if !(1..=32).contains(&name.len()) || !name.chars().all(is_plain) {
+    /// A preset from a file that has inherited all that it extends.
+    pub fn new(name: &str, file: &PresetFile, attachments: Attachments) -> Result<Self, Error> {
+        if check_name(name).is_err() {
             return invalid(format!("{name:?} cannot name a preset: use 1 to 32 letters, digits, `_` or `-`"));
         }
-        let mut document: Document = file.table.clone().try_into().or_else(|error| invalid(error.to_string()))?;
-        let mut rules = document.rules(name)?;
-        let baseless_teams =
-            rules.parts.trails.map(|_| within("map.teams", document.map.teams, 1, MAX_TEAM.into())).transpose()?;
-        if baseless_teams.is_some() && document.territory.scoring != Scoring::Painted {
-            return invalid("with `[trails]` nobody has a base, so `territory.scoring` must be \"painted\"");
+        let (mut document, tables) = file.tables()?;
+        let (mut rules, parts) = document.rules_and_parts(name, &tables)?;
+        let mut baseless_teams = None;
+        if parts.home_size().is_some() {
+            baseless_teams = Some(within("map.teams", document.map.teams, 1, MAX_TEAM.into())?);
         }
+
+        // A preset that extends this one needs the same files, and may not be allowed to read them.
         let map_files = RefCell::new(BTreeMap::new());
-        let noting =
-            |path: &str| files(path).inspect(|text| drop(map_files.borrow_mut().insert(path.into(), text.clone())));
-        let (map, mut warnings, placement) =
-            map_source(&document.map, (map_text, &noting), baseless_teams.is_none(), earlier)?;
-        for skill in &mut rules.skills {
-            if skill.effect == Effect::Teleport && baseless_teams.is_some() {
-                skill.effect = Effect::Dash;
-                warnings.push(format!("skills.{}: a jump would leave a gap in a trail, so it is a dash", skill.name));
-            }
-        }
+        let read_and_keep = |path: &str| {
+            let text = (attachments.map_files)(path)?;
+            map_files.borrow_mut().insert(path.into(), text.clone());
+            Ok(text)
+        };
+        let for_map = Attachments { map_files: &read_and_keep, ..attachments };
+        let ReadMap { map, mut warnings, placement } = read_map(&document.map, for_map, baseless_teams.is_none())?;
+        parts.for_each(|part| part.adapt_rules(&mut rules, &mut warnings));
         if document.description.len() > MAX_DESCRIPTION_BYTES {
             let last = (0..=MAX_DESCRIPTION_BYTES).rfind(|&end| document.description.is_char_boundary(end));
             document.description.truncate(last.unwrap_or(0));
             warnings.push(format!("`description` is cut to its first {MAX_DESCRIPTION_BYTES} bytes"));
         }
+        let source =
+            Source { file: file.clone(), map_text: attachments.map.map(Into::into), map_files: map_files.take() };
         let preset = Self {
             baseless_teams,
-            source: Arc::new(Source {
-                file: file.clone(),
-                map_text: map_text.map(Into::into),
-                map_files: map_files.take(),
-            }),
+            source: Arc::new(source),
             warnings,
             has_placed_bases: placement.is_some(),
             placement,
-            lobby_ticks: document.ticks("match.lobby_seconds", document.flow.lobby_seconds)?,
-            grace_ticks: document.ticks("territory.grace_seconds", document.territory.grace_seconds)?,
+            lobby_ticks: document.units().ticks("match.lobby_seconds", document.flow.lobby_seconds)?,
+            grace_ticks: document.units().ticks("territory.grace_seconds", document.territory.grace_seconds)?,
             enclosure: document.territory.enclosure,
             scoring: document.territory.scoring,
             say: document.flow.say,
@@ -201,49 +135,51 @@ impl Preset {
             map,
             description: document.description,
             rules,
+            parts,
         };
         preset.check_playable()?;
         Ok(preset)
     }
 
-    /// A preset from someone who may not read files: it can extend one of `known`, and its map comes as text.
-    /// `earlier` is its [`Preset::placement`] from the last time that it was made.
-    pub fn without_files(
-        name: &str,
-        text: &str,
-        map_text: Option<&str>,
-        known: &[Arc<Self>],
-        earlier: Option<&Placement>,
-    ) -> Result<Self, Error> {
+    /// A preset from someone who may not read files. It can extend one of `known`, and its attachments come as text.
+    pub fn uploaded(name: &str, text: &str, attachments: Attachments, known: &[Arc<Self>]) -> Result<Self, Error> {
         let mut file = PresetFile::parse(text)?;
         if file.map_file().is_some() {
             return invalid("`map.file` cannot be used here: send the map's text as `map`");
         }
-        if map_text.is_some() {
+        if attachments.map.is_some() {
             file.inherit(&PresetFile::parse("map.file = 'map'")?);
         }
-        let parent = file.extends().map(|wanted| {
-            let names = || known.iter().map(|it| it.name()).collect::<Vec<_>>().join(", ");
-            let unknown = || Error::Invalid(format!("`extends` is {wanted:?}, but must be one of {}", names()));
-            known.iter().find(|it| it.name() == wanted).map(|it| &it.source).ok_or_else(unknown)
-        });
-        let parent = parent.transpose()?;
-        parent.inspect(|it| file.inherit(&it.file));
-        let inherited = parent.filter(|_| map_text.is_none());
-        let files =
-            |path: &str| inherited.and_then(|it| it.map_files.get(path).cloned()).ok_or("embed it in the map".into());
-        Self::build(name, &file, map_text.or_else(|| parent?.map_text.as_deref()), &files, earlier)
+        let mut map = attachments.map;
+        let mut map_files = &BTreeMap::new();
+        if let Some(wanted) = file.extends() {
+            let Some(parent) = known.iter().find(|preset| preset.name() == wanted) else {
+                let names: Vec<_> = known.iter().map(|preset| preset.name()).collect();
+                return invalid(format!("`extends` is {wanted:?}, but must be one of {}", names.join(", ")));
+            };
+            file.inherit(&parent.source.file);
+            if map.is_none() {
+                map = parent.source.map_text.as_deref();
+                map_files = &parent.source.map_files;
+            }
+        }
+        let map_files = |path: &str| map_files.get(path).cloned().ok_or("embed it in the map".into());
+        Self::new(name, &file, Attachments { map, map_files: &map_files, ..attachments })
     }
 
     fn check_playable(&self) -> Result<(), Error> {
         self.new_game(0, Engine::Reference)?;
-        if let Some(trails) = &self.rules.parts.trails
-            && !self.map(0).has_room_for(trails.home_size)
+        if let Some(side) = self.parts.home_size()
+            && !self.map(0).has_room_for(side)
         {
-            let side = trails.home_size;
             return invalid(format!("the map has no {side}×{side} of open floor, which `trails.home_size` needs"));
         }
         Ok(())
+    }
+
+    /// The optional rules, as its matches begin with them.
+    pub fn parts(&self) -> &Parts {
+        &self.parts
     }
 
     /// The bases that were chosen for its map, if that had none.
@@ -277,7 +213,7 @@ impl Preset {
 
     /// What players ask for it by.
     pub fn name(&self) -> &str {
-        self.rules.preset.as_deref().unwrap_or_default()
+        self.rules.mode.preset().unwrap_or_default()
     }
 
     /// The rules of its matches.
@@ -328,39 +264,42 @@ impl Preset {
     /// The same, but `secret` decides what the obstacles hide, so that knowing the map's seed gives nothing away.
     pub fn new_game_with_secret(&self, seed: u64, secret: u64, engine: Engine) -> Result<Game, Error> {
         let mut board = self.map(seed).board()?;
-        (1..=self.baseless_teams.unwrap_or(0)).try_for_each(|team| board.add_team(team as Team))?;
+        for team in 1..=self.baseless_teams.unwrap_or(0) {
+            board.add_team(team as Team)?;
+        }
         board.set_grace_ticks(self.grace_ticks)?;
         board.set_enclosure(self.enclosure);
         board.set_scoring(self.scoring);
-        let mut game = Game::new(self.rules.clone(), &board, seed, engine)?;
-        game.hide_items(secret);
+        let mut game = Game::new(self.rules.clone(), self.parts.clone(), &board, seed, engine)?;
+        game.parts.for_each_mut(|part| part.begin(secret, &game.core));
         Ok(game)
     }
 }
 
-/// It also gives the reader's warnings, and the bases that it has placed.
-fn map_source(
-    table: &MapTable,
-    (map_text, files): (Option<&str>, MapFiles),
-    has_bases: bool,
-    earlier: Option<&Placement>,
-) -> Result<(MapSource, Vec<String>, Option<Placement>), Error> {
+struct ReadMap {
+    map: MapSource,
+    warnings: Vec<String>,
+    /// The bases that had to be chosen for it.
+    placement: Option<Placement>,
+}
+
+fn read_map(table: &MapTable, attachments: Attachments, has_bases: bool) -> Result<ReadMap, Error> {
     let Some(path) = table.file.as_deref().filter(|path| !path.is_empty()) else {
-        let recipe = if has_bases {
-            table.recipe()
-        } else {
-            Recipe { teams: 1, base_size: 1, bases_per_team: 1, ..table.recipe() }
-        };
-        return Ok((MapSource::Generated(recipe.checked()?), Vec::new(), None));
+        let mut recipe = table.recipe();
+        if !has_bases {
+            recipe = Recipe { teams: 1, base_size: 1, bases_per_team: 1, ..recipe };
+        }
+        return Ok(ReadMap { map: MapSource::Generated(recipe.checked()?), warnings: Vec::new(), placement: None });
     };
-    let Some(text) = map_text else { return invalid(format!("the map file {path} was not supplied")) };
-    let (mut map, warnings) = Map::read(text, &table.layers(), files).map_err(|error| error.at(path))?;
-    if !has_bases {
-        return Ok((MapSource::Fixed(Arc::new(map.without_bases())), warnings, None));
-    }
+    let Some(text) = attachments.map else { return invalid(format!("the map file {path} was not supplied")) };
+    let (mut map, warnings) =
+        Map::read(text, &table.layers(), attachments.map_files).map_err(|error| error.at(path))?;
     let mut placement = None;
-    if map.bases().is_empty() {
-        placement = Some(map.place_bases_again(table.teams, table.base_size, earlier).map_err(|error| error.at(path))?);
+    if !has_bases {
+        map = map.without_bases();
+    } else if map.bases().is_empty() {
+        let placed = map.place_bases_again(table.teams, table.base_size, attachments.placement);
+        placement = Some(placed.map_err(|error| error.at(path))?);
     }
-    Ok((MapSource::Fixed(Arc::new(map)), warnings, placement))
+    Ok(ReadMap { map: MapSource::Fixed(Arc::new(map)), warnings, placement })
 }

@@ -1,21 +1,47 @@
+use paintwar_motion::{FreeMovement, MAX_SPEED, Speeds};
 use paintwar_territory::Tick;
 use serde::{Deserialize, Serialize};
 
-use crate::{Effect, Error, Parts, Skill, TILE_PROGRESS, Traits, invalid, within};
+use crate::{
+    Skill,
+    error::{Error, invalid, within},
+    settings::{MAX_TICK_RATE, MAX_TICKS},
+};
 
 /// The most players in a match at one time.
 pub(crate) const MAX_PLAYERS: u32 = 2048;
 pub(crate) const MAX_SKILLS: usize = 16;
-pub(crate) const MAX_TICK_RATE: u32 = 120;
-/// The longest of any span of time in the rules: a day at the highest tick rate.
-pub(crate) const MAX_TICKS: Tick = 24 * 3600 * MAX_TICK_RATE;
 
-/// The rules in force in a match, in ticks and integers. Grace and enclosure belong to its territory.
+/// Who paints in a match.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
+pub enum Mode {
+    /// An outside program does. There are no avatars, and the match is in play from tick 0.
+    #[default]
+    Hosted,
+    /// Avatars do, by the rules of a preset.
+    Played {
+        /// The preset's name.
+        preset: String,
+    },
+}
+
+impl Mode {
+    /// The name of its preset. A hosted match has none.
+    pub fn preset(&self) -> Option<&str> {
+        match self {
+            Self::Hosted => None,
+            Self::Played { preset } => Some(preset),
+        }
+    }
+}
+
+/// The rules that every match has, in ticks and integers. Grace and enclosure belong to its territory, and the
+/// optional rules are its [parts](crate::parts).
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Rules {
-    /// The preset that they came from. A hosted match has none.
-    pub preset: Option<String>,
+    /// Who paints.
+    pub mode: Mode,
     /// Ticks a second.
     pub tick_rate: u32,
     /// Seats on each team. A hosted match may have none.
@@ -28,68 +54,48 @@ pub struct Rules {
     pub overtime_ticks: Tick,
     /// How long before the end all obstacles clear, or 0 for never.
     pub obstacles_clear_ticks: Tick,
+    /// How long before the end clients are asked to hide the scores, or 0 for never.
+    pub hide_scores_ticks: Tick,
     /// The score that wins at once, or 0 for none.
     pub winning_score: u32,
-    /// Speed on unpainted floor, in thousandths of a tile a tick.
-    pub speed: u32,
-    /// Speed on the player's own connected paint.
-    pub own_paint_speed: u32,
-    /// Speed on another team's paint.
-    pub enemy_paint_speed: u32,
+    /// How fast players go.
+    pub speeds: Speeds,
+    /// With this, players move in any direction.
+    pub free_movement: Option<FreeMovement>,
     /// Whether walking paints over another team.
     pub walking_takes_enemy_paint: bool,
     /// What players can do besides walk.
     pub skills: Vec<Skill>,
-    /// The optional rules.
-    #[serde(skip)]
-    pub parts: Parts,
 }
 
 impl Rules {
     /// Whether the match has no avatars, and takes its host's edits instead.
     pub fn is_hosted(&self) -> bool {
-        self.preset.is_none() || self.players_per_team == 0
+        self.mode == Mode::Hosted
     }
 
-    /// Whether players have levels, weapons, items or statuses.
-    pub fn has_gear(&self) -> bool {
-        let Parts { levels, items, statuses, .. } = &self.parts;
-        levels.is_some() || items.is_some() || !statuses.is_empty() || self.skills.iter().any(|it| it.traits.is_weapon)
-    }
-
-    /// The lowest rules version that can play these, so that as many releases as possible can take the match over.
-    pub(crate) fn lowest_version(&self) -> u16 {
-        let is_refereed = self.players_per_team > 0 || self.duration_ticks > 0 || self.winning_score > 0;
-        let needs_parts = |skill: &Skill| {
-            matches!(skill.effect, Effect::Erase | Effect::Teleport) || skill.traits != Traits::default()
-        };
-        if self.parts.trails.is_some() {
-            4
-        } else if self.parts.are_used() || self.skills.iter().any(needs_parts) {
-            3
-        } else if self.is_hosted() && is_refereed || self.skills.iter().any(|skill| skill.effect == Effect::Block) {
-            2
-        } else {
-            1
-        }
-    }
-
-    /// The limits that a tick relies on, whether the rules came from a preset or from a file.
+    /// The limits that a tick relies on, whether the rules came from a preset or from a checkpoint.
     pub(crate) fn check(&self, teams: usize) -> Result<(), Error> {
         within("tick_rate", self.tick_rate, 1, MAX_TICK_RATE)?;
-        within("players_per_team × teams", u64::from(self.players_per_team) * teams as u64, 0, MAX_PLAYERS.into())?;
-        for ticks in [self.duration_ticks, self.overtime_ticks, self.obstacles_clear_ticks] {
+        let seats = u64::from(self.players_per_team) * teams as u64;
+        within("players_per_team × teams", seats, (!self.is_hosted()).into(), MAX_PLAYERS.into())?;
+        for ticks in [self.duration_ticks, self.overtime_ticks, self.obstacles_clear_ticks, self.hide_scores_ticks] {
             within("a span of ticks", ticks, 0, MAX_TICKS)?;
         }
-        for speed in [self.speed, self.own_paint_speed, self.enemy_paint_speed] {
-            within("a speed, in thousandths of a tile a tick", speed, u32::from(!self.is_hosted()), 8 * TILE_PROGRESS)?;
+        for speed in [self.speeds.neutral, self.speeds.own_paint, self.speeds.enemy_paint] {
+            within("a speed, in thousandths of a tile a tick", speed, (!self.is_hosted()).into(), MAX_SPEED)?;
+        }
+        if let Some(free) = self.free_movement {
+            for value in [free.dead_zone, free.lane_assist, free.settle] {
+                within("a setting of free movement, in thousandths", value, 0, 1000)?;
+            }
         }
         if self.skills.len() > MAX_SKILLS {
             return invalid(format!("there may be at most {MAX_SKILLS} skills"));
         }
-        self.skills
-            .iter()
-            .try_for_each(|skill| skill.check(self).map_err(|e| e.at(format!("skills.{}", skill.name))))?;
-        self.parts.check(self, u64::from(self.players_per_team) * teams as u64)
+        for skill in &self.skills {
+            skill.check().map_err(|error| error.at(format!("skills.{}", skill.name)))?;
+        }
+        Ok(())
     }
 }

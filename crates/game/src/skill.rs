@@ -1,8 +1,10 @@
+use paintwar_motion::{Direction, Tile};
 use paintwar_territory::{Cell, Op, Team, Tick};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Direction, Dose, Error, Rules, invalid, parts::statuses::check_doses, rules::MAX_TICKS, units::check_name, within,
+    error::{Error, invalid, within},
+    settings::{MAX_KINDS, MAX_TICKS, TimedStatus, check_name},
 };
 
 /// The longest side of a pattern. It keeps a tick in which every player uses a skill within the limit on edits.
@@ -12,7 +14,6 @@ const MAX_REACH: u32 = 32;
 /// What a skill does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Effect {
     /// Turns enemy paint neutral, claims unpainted floor and breaks obstacles.
     #[default]
@@ -31,7 +32,7 @@ pub enum Effect {
     Erase,
     /// Carries the player up to `reach` tiles ahead, over obstacles and holes, and paints only where it lands.
     Teleport,
-    /// Lays a mine underfoot.
+    /// Does nothing by itself. With [mines](crate::parts::mines), it lays one underfoot.
     Mine,
 }
 
@@ -74,7 +75,6 @@ impl Effect {
 
 /// Something that a player can do besides walk.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Skill {
     /// What players call it.
     pub name: String,
@@ -87,22 +87,20 @@ pub struct Skill {
     /// The time from one use to the next.
     pub cooldown_ticks: Tick,
     /// What it does to players and mines, and how it grows.
-    #[serde(skip)]
+    #[serde(default)]
     pub traits: Traits,
 }
 
 /// What a skill has beyond its effect on tiles.
-// Checkpoints hold it by the names of its fields.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Traits {
     /// Whether it is one of those of which each player chooses one.
     pub is_weapon: bool,
     /// On the rivals in its pattern.
-    pub inflicts: Vec<Dose>,
+    pub inflicts: Vec<TimedStatus>,
     /// On its user.
-    pub on_user: Vec<Dose>,
+    pub on_user: Vec<TimedStatus>,
     /// Whether it sets off the mines in its pattern.
     pub sets_off_mines: bool,
     /// In order of level.
@@ -111,68 +109,45 @@ pub struct Traits {
 
 /// A skill's pattern and reach from some level on.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Upgrade {
-    /// That level less one.
-    pub rank: u8,
+    /// That level, counted from 0.
+    #[serde(alias = "rank")]
+    pub level_index: u8,
     /// As [`Skill::pattern`].
     pub pattern: Vec<(i8, i8)>,
     /// As [`Skill::reach`].
     pub reach: u32,
 }
 
-pub(crate) fn turned(
-    pattern: &[(i8, i8)],
-    (x, y): (u32, u32),
-    facing: Direction,
-) -> impl Iterator<Item = (u32, u32)> + Clone {
-    pattern.iter().map(move |&(right, down)| {
-        let (right, down) = (i32::from(right), i32::from(down));
-        let (dx, dy) = match facing {
-            Direction::Up => (right, down),
-            Direction::Right => (-down, right),
-            Direction::Down => (-right, -down),
-            Direction::Left => (down, -right),
-        };
-        (x.wrapping_add_signed(dx), y.wrapping_add_signed(dy))
-    })
-}
-
 impl Skill {
-    /// The places that the pattern covers when it is turned to `facing`. Some may be off the board.
-    pub fn tiles(&self, target: (u32, u32), facing: Direction) -> impl Iterator<Item = (u32, u32)> {
-        self.tiles_at_rank(0, target, facing)
+    /// The places that its pattern covers when it is turned to `facing`. Some may be off the board.
+    pub fn tiles(&self, level_index: u8, target: Tile, facing: Direction) -> impl Iterator<Item = Tile> {
+        let pattern = self.at_level(level_index).0;
+        pattern.iter().map(move |&(right, down)| facing.turn_pattern(target, right.into(), down.into()))
     }
 
-    /// The same for a player whose level is one more than `rank`.
-    pub fn tiles_at_rank(&self, rank: u8, target: (u32, u32), facing: Direction) -> impl Iterator<Item = (u32, u32)> {
-        turned(self.at_rank(rank).0, target, facing)
+    /// Its pattern and its reach at a level.
+    pub fn at_level(&self, level_index: u8) -> (&[(i8, i8)], u32) {
+        match self.traits.upgrades.iter().rfind(|upgrade| upgrade.level_index <= level_index) {
+            Some(upgrade) => (&upgrade.pattern, upgrade.reach),
+            None => (&self.pattern, self.reach),
+        }
     }
 
-    /// Its pattern and its reach for a player whose level is one more than `rank`.
-    pub fn at_rank(&self, rank: u8) -> (&[(i8, i8)], u32) {
-        let upgrade = self.traits.upgrades.iter().rfind(|upgrade| upgrade.rank <= rank);
-        upgrade.map_or((&self.pattern, self.reach), |upgrade| (&upgrade.pattern, upgrade.reach))
-    }
-
-    pub(crate) fn check(&self, rules: &Rules) -> Result<(), Error> {
-        let Traits { inflicts, on_user, sets_off_mines, upgrades, .. } = &self.traits;
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        let Traits { inflicts, sets_off_mines, upgrades, .. } = &self.traits;
         check_name(&self.name)?;
         within("cooldown, in ticks", self.cooldown_ticks, 1, MAX_TICKS)?;
         self.check_shape(&self.pattern, self.reach)?;
-        if self.effect == Effect::Mine && rules.parts.mines.is_none() {
-            return invalid("a skill that lays mines needs a `[mines]` table");
-        }
         if !self.effect.has_pattern() && (*sets_off_mines || !inflicts.is_empty()) {
             return invalid("`inflicts` and `sets_off_mines` need an effect that has a pattern");
         }
-        check_doses(inflicts, rules)?;
-        check_doses(on_user, rules)?;
-        within("the number of its levels", upgrades.len(), 0, crate::parts::MAX_KINDS)?;
-        upgrades.iter().try_for_each(|upgrade| {
-            let place = format!("level.{}", u32::from(upgrade.rank) + 1);
-            self.check_shape(&upgrade.pattern, upgrade.reach).map_err(|error| error.at(place))
-        })
+        within("the number of its levels", upgrades.len(), 0, MAX_KINDS)?;
+        for upgrade in upgrades {
+            let place = format!("level.{}", u32::from(upgrade.level_index) + 1);
+            self.check_shape(&upgrade.pattern, upgrade.reach).map_err(|error| error.at(place))?;
+        }
+        Ok(())
     }
 
     fn check_shape(&self, pattern: &[(i8, i8)], reach: u32) -> Result<(), Error> {
@@ -208,7 +183,9 @@ pub(crate) fn parse_pattern(text: &str) -> Result<Vec<(i8, i8)>, Error> {
             if "@+".contains(symbol) && target.replace((x, y)).is_some() {
                 return invalid(format!("{place}: there is already a target"));
             }
-            tiles.extend("#@".contains(symbol).then_some((x, y)));
+            if "#@".contains(symbol) {
+                tiles.push((x, y));
+            }
         }
     }
     let middle = (width % 2 == 1 && rows.len() % 2 == 1).then_some((width as i8 / 2, rows.len() as i8 / 2));

@@ -2,7 +2,7 @@
 
 mod support;
 
-use paintwar_game::{Command, Dice, Direction::*, Game, MomentKind, Preset, PresetFile, Refusal, ThingKind};
+use paintwar_game::{Attachments, Command, Dice, Direction::*, Game, Preset, PresetFile, Refusal};
 use paintwar_territory::{Cell, Engine};
 use support::*;
 
@@ -18,7 +18,7 @@ fn file(changes: &str) -> Result<PresetFile, paintwar_game::Error> {
 
 fn war(map: &str, changes: &str) -> Game {
     let file = file(&format!("map.file = 'drawn'\n{changes}")).unwrap();
-    begin(&Preset::new("test", &file, Some(&map.replace('/', "\n"))).unwrap())
+    begin(&on_map(&file, map))
 }
 
 fn skill(game: &Game, name: &str) -> u8 {
@@ -38,7 +38,7 @@ fn go(game: &mut Game, player: u32, way: paintwar_game::Direction, tiles: u32) {
     let goal = way.from(game.player(player).unwrap().tile(), tiles);
     hold(game, player, way);
     let is_there = |game: &Game| {
-        game.player(player).is_some_and(|it| it.tile() == goal && it.body.offset.iter().all(|off| off.abs() < 200))
+        game.player(player).is_some_and(|it| it.tile() == goal && it.offset.iter().all(|off| off.abs() < 200))
     };
     assert!((0..100).any(|_| is_there(game) || (game.step(), false).1), "it never came to {goal:?}");
     hold(game, player, None);
@@ -46,17 +46,16 @@ fn go(game: &mut Game, player: u32, way: paintwar_game::Direction, tiles: u32) {
 }
 
 fn statuses(game: &Game, player: u32) -> Vec<&str> {
-    game.player(player).unwrap().gear.under(game.rules()).map(|status| &*status.name).collect()
+    game.parts().statuses.as_ref().unwrap().of(player).map(|(_, status)| &*status.name).collect()
+}
+
+fn experience(game: &Game, player: u32) -> u32 {
+    game.parts().levels.as_ref().unwrap().experience_of(player)
 }
 
 /// Runs until something bursts, and returns the ticks that took and the depth.
-fn next_burst(game: &mut Game) -> (u32, u8) {
-    let depth = |game: &Game| {
-        game.outcome()
-            .moments
-            .iter()
-            .find_map(|it| if let MomentKind::Burst { depth, .. } = it.kind { Some(depth) } else { None })
-    };
+fn next_burst(game: &mut Game) -> (u32, u32) {
+    let depth = |game: &Game| game.outcome().moments.iter().find(|it| it.kind == "burst").map(|it| it.size);
     (1..200).find_map(|ticks| Some((ticks, (game.step(), depth(game)?).1))).unwrap()
 }
 
@@ -70,7 +69,7 @@ fn with_item(name: &str, map: &str) -> Game {
     fire(&mut game, 1, "bloom").unwrap();
     assert!(game.things().is_empty());
     run(&mut game, 1);
-    assert!(matches!(game.things(), [item] if item.tile() == (1, 0)));
+    assert!(matches!(game.things()[..], [item] if item.position == [1000, 0]));
     go(&mut game, 1, Right, 1);
     game
 }
@@ -91,11 +90,11 @@ fn a_stick_goes_any_way_at_one_speed_and_its_paint_is_joined() {
     steer(&mut game, 1, (700, 700));
     run(&mut game, 1);
     steer(&mut game, 1, (0, 0));
-    assert_eq!((run(&mut game, 5), game.players()[0].body.offset), ((7, 4), [247, 247]), "too far out to settle");
+    assert_eq!((run(&mut game, 5), game.players()[0].offset), ((7, 4), [247, 247]), "too far out to settle");
     steer(&mut game, 1, (-1000, 0));
     run(&mut game, 1);
     steer(&mut game, 1, (0, 0));
-    assert_eq!((run(&mut game, 5), game.players()[0].body.offset), ((7, 4), [0, 0]));
+    assert_eq!((run(&mut game, 5), game.players()[0].offset), ((7, 4), [0, 0]));
 }
 
 #[test]
@@ -139,7 +138,7 @@ fn a_weapon_is_chosen_until_it_is_used() {
     fire(&mut game, 1, "lance").unwrap();
     assert!(choose(&mut game, "cone").is_err());
     for weapon in game.rules().skills.iter().filter(|skill| skill.traits.is_weapon) {
-        assert_eq!([0, 1, 2, 3, 4].map(|rank| weapon.at_rank(rank).0.len()), [9, 9, 13, 13, 17], "{}", weapon.name);
+        assert_eq!([0, 1, 2, 3, 4].map(|level| weapon.at_level(level).0.len()), [9, 9, 13, 13, 17], "{}", weapon.name);
     }
 }
 
@@ -165,14 +164,14 @@ fn a_chain_goes_one_deeper_at_each_mine_and_takes_enemy_paint() {
         run(&mut game, 15);
     }
     assert!(fire(&mut game, 1, "mine").is_err(), "three at once");
-    let before = game.players()[0].gear.experience;
+    let before = experience(&game, 1);
     assert_eq!(next_burst(&mut game).1, 1);
     assert_eq!(next_burst(&mut game), (10, 2));
     assert_eq!(
         (draw(&game), statuses(&game, 2)),
         ("1111111.../1.122222../1.1....2..".into(), vec!["anchored", "stunned"])
     );
-    assert_eq!(game.players()[0].gear.experience - before, 2 + 3 + 1);
+    assert_eq!(experience(&game, 1) - before, 2 + 3 + 1);
     assert_eq!(next_burst(&mut game), (10, 3));
     assert_eq!(draw(&game), "11111111../11111111../1.1111.2..");
 }
@@ -196,13 +195,13 @@ fn a_teleport_jumps_obstacles_steals_mines_and_keeps_out_of_a_rivals_base() {
 
 #[test]
 fn each_plot_hides_as_many_items_and_the_secret_decides_where() {
-    let preset = Preset::new("war", &file("match.duration_seconds = 30.1").unwrap(), None).unwrap();
+    let preset = Preset::new("war", &file("match.duration_seconds = 30.1").unwrap(), Attachments::default()).unwrap();
     let found = [1, 2].map(|secret| {
         let mut game = preset.new_game_with_secret(7, secret, Engine::Incremental).unwrap();
         game.apply(&Command::Start).unwrap();
         (0..2).for_each(|_| game.step());
         assert!(!game.territory().cells().contains(&Cell::OBSTACLE));
-        game.things().iter().map(|item| item.tile()).collect::<Vec<_>>()
+        game.things().iter().map(|item| (item.area.x, item.area.y)).collect::<Vec<_>>()
     });
     for plot in [(0, 0), (0, 1), (1, 0), (1, 1)] {
         assert_eq!(found[0].iter().filter(|(x, y)| (x / 25, y / 25) == plot).count(), 11);
@@ -216,22 +215,22 @@ fn each_item_does_what_it_says() {
     let mut boots = with_item("boots", map);
     hold(&mut boots, 1, Down);
     run(&mut boots, 1);
-    assert_eq!(boots.players()[0].body.velocity[1], 378 * 3 / 2);
-    assert_eq!(with_item("lesson", map).players()[0].gear.experience, 1 + 5 + 250);
+    assert_eq!(boots.players()[0].velocity[1], 378 * 3 / 2);
+    assert_eq!(experience(&with_item("lesson", map), 1), 1 + 5 + 250);
     assert_eq!(fire(&mut with_item("refill", map), 1, "bloom"), Ok(()));
 
     let used = |name: &str| {
         let mut game = with_item(name, map);
         game.apply(&Command::UseItem { player: 1, slot: 0, seq: None }).unwrap();
         run(&mut game, 1);
-        assert!(game.check_item(1, 0).is_err());
+        assert!(game.apply(&Command::UseItem { player: 1, slot: 0, seq: None }).is_err());
         game
     };
     let mut shield = used("shield");
     go(&mut shield, 2, Left, 3);
     fire(&mut shield, 2, "bloom").unwrap();
     run(&mut shield, 1);
-    assert_eq!((statuses(&shield, 1), &shield.outcome().moments[0].kind), (vec!["shielded"], &MomentKind::Blocked));
+    assert_eq!((statuses(&shield, 1), shield.outcome().moments[0].kind), (vec!["shielded"], "blocked"));
     let mut muddle = used("muddle");
     hold(&mut muddle, 2, Up);
     run(&mut muddle, 20);
@@ -268,7 +267,7 @@ fn a_wave_pushes_once_with_or_without_free_movement() {
             &format!("movement.free = {free}\nevents.wave = {{ seconds_left = 149, count = 1, width = 32 }}"),
         );
         run(&mut game, 20);
-        let ThingKind::Lane { direction, .. } = game.things()[0].kind else { panic!("no lane") };
+        let direction = paintwar_game::Direction::nearest(game.things()[0].velocity).unwrap();
         run(&mut game, 80);
         assert_eq!(game.players()[0].position(), direction.unit().map(|unit| 5000 + unit * distance));
         assert_eq!((statuses(&game, 1), game.things().len()), (vec!["slowed"], 0));
@@ -284,7 +283,7 @@ fn a_level_brings_speed_and_shorter_cooldowns() {
     assert_eq!(game.outcome().casts[0].ready_at - game.tick(), 48);
     hold(&mut game, 1, Left);
     run(&mut game, 1);
-    assert_eq!(game.players()[0].body.velocity, [-(350 * 1071 / 1000), 0]);
+    assert_eq!(game.players()[0].velocity, [-(350 * 1071 / 1000), 0]);
 }
 
 #[test]
@@ -303,7 +302,8 @@ fn a_wrong_key_is_named() {
         ("events.wave.radius = 2", "events.wave: it needs either"),
         ("events.meteors.effect = 'paint'", "events.meteors: an event belongs to no team"),
     ] {
-        let error = file(changes).and_then(|file| Preset::new("test", &file, None)).unwrap_err().to_string();
+        let error =
+            file(changes).and_then(|file| Preset::new("test", &file, Attachments::default())).unwrap_err().to_string();
         assert!(error.contains(named), "{error}");
     }
 }
@@ -313,7 +313,7 @@ fn a_wrong_key_is_named() {
 fn seat_order_decides_nothing() {
     let map = "1.+.+.2/.+...+./..+.+../.+...+./3.+.+.4".replace('/', "\n");
     let changes = "map.file = 'drawn'\nevents.wave.every_seconds = 9\nlevels.experience = [0, 20, 40, 60, 80]";
-    let preset = Preset::new("test", &file(changes).unwrap(), Some(&map)).unwrap();
+    let preset = on_map(&file(changes).unwrap(), &map);
     for seed in 0..10 {
         let (mut dice, orders) = (Dice::new(seed), [[1, 2, 3, 4], [4, 3, 2, 1]]);
         let mut games = orders.map(|teams| {
@@ -337,8 +337,12 @@ fn seat_order_decides_nothing() {
                 assert_eq!(taken[0], taken[1]);
             }
             games.iter_mut().for_each(Game::step);
-            let [first, second] =
-                games.each_ref().map(|game| game.players().iter().map(|it| (it.position(), &it.gear)));
+            let [first, second] = games.each_ref().map(|game| {
+                let slots = |id| game.parts().items.as_ref().unwrap().slots_of(id);
+                game.players()
+                    .iter()
+                    .map(move |it| (it.position(), statuses(game, it.id), experience(game, it.id), slots(it.id)))
+            });
             assert!(
                 first.eq(second.rev()) && draw(&games[0]) == draw(&games[1]),
                 "seed {seed}, tick {}",

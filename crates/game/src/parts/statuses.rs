@@ -6,15 +6,25 @@ use paintwar_territory::Tick;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Error, Gear, Rules,
-    rules::MAX_TICKS,
-    units::{Units, check_name, position_of, thousandths},
-    within,
+    Abilities, Command, Error, Player, PlayerId, Refusal, TimedStatus,
+    checksum::fold,
+    core::{Core, TickEvent},
+    error::{require_sound, within},
+    part::{FromPreset, Part, PresetContext},
+    settings::{MAX_KINDS, MAX_TICKS, check_name, position_of, thousandths},
 };
+
+/// The kinds of status, and those that each player is under.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Statuses {
+    /// In order of name.
+    pub kinds: Vec<Status>,
+    /// Each list is in the order of the kinds. A player who is under none has no entry.
+    pub(crate) active: BTreeMap<PlayerId, Vec<ActiveStatus>>,
+}
 
 /// A kind of status.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Status {
     /// What messages call it.
     pub name: String,
@@ -27,41 +37,22 @@ pub struct Status {
     /// Whether it ends and keeps off harmful statuses, and pushes.
     pub shields: bool,
     /// A bit for each skill that cannot be used, by its position in the rules.
-    pub locked_skills: u16,
+    locked_skills: u16,
     /// Whether no item can be used.
     pub locks_items: bool,
 }
 
 impl Status {
-    pub(crate) fn check(&self) -> Result<(), Error> {
-        check_name(&self.name)?;
-        within("speed_factor, in thousandths", self.speed_factor, 0, 4000).map(drop)
+    /// Whether it keeps a player from using the skill at this position.
+    pub fn locks_skill(&self, skill: u8) -> bool {
+        self.locked_skills.unbounded_shr(skill.into()) & 1 == 1
     }
-}
-
-/// A status, and how long it is given for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Dose {
-    /// Its position in the rules.
-    pub status: u8,
-    /// How many ticks it holds in.
-    pub ticks: Tick,
-}
-
-pub fn check_doses(doses: &[Dose], rules: &Rules) -> Result<(), Error> {
-    within("the number of statuses given", doses.len(), 0, rules.parts.statuses.len())?;
-    doses.iter().try_for_each(|dose| {
-        within("a status's position", usize::from(dose.status) + 1, 1, rules.parts.statuses.len())?;
-        within("a status's time, in ticks", dose.ticks, 1, MAX_TICKS).map(drop)
-    })
 }
 
 /// A status that a player is under.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct ActiveStatus {
-    /// Its position in the rules.
+    /// Its position among the kinds.
     pub status: u8,
     /// The first tick in which it holds.
     pub since: Tick,
@@ -69,45 +60,111 @@ pub struct ActiveStatus {
     pub until: Tick,
 }
 
-impl Gear {
-    /// The statuses that hold in the next tick.
-    pub fn under<'a>(&self, rules: &'a Rules) -> impl Iterator<Item = &'a Status> {
-        self.statuses.iter().map(|active| &rules.parts.statuses[usize::from(active.status)])
+impl Statuses {
+    /// The statuses that hold for a player in the next tick, each with its kind.
+    pub fn of(&self, player: PlayerId) -> impl Iterator<Item = (&ActiveStatus, &Status)> {
+        let active = self.active.get(&player).into_iter().flatten();
+        active.map(|active| (active, &self.kinds[usize::from(active.status)]))
     }
 
-    /// A second dose lengthens nothing. Of doses that begin together the longest counts, whichever came first.
-    pub(crate) fn take_doses(&mut self, doses: &[Dose], since: Tick, rules: &Rules) {
-        let kind = |status: u8| &rules.parts.statuses[usize::from(status)];
-        for &Dose { status, ticks } in doses {
-            let until = since + ticks;
-            match self.statuses.binary_search_by_key(&status, |active| active.status) {
-                Ok(at) if self.statuses[at].since == since => {
-                    self.statuses[at].until = self.statuses[at].until.max(until)
-                }
+    /// A status that already holds is not made longer. Of those that begin together, the longest counts.
+    fn give(&mut self, player: PlayerId, statuses: &[TimedStatus], since: Tick) {
+        if statuses.is_empty() {
+            return;
+        }
+        let (kinds, list) = (&self.kinds, self.active.entry(player).or_default());
+        for &TimedStatus { status, ticks } in statuses.iter().filter(|timed| usize::from(timed.status) < kinds.len()) {
+            let until = since + ticks.min(MAX_TICKS);
+            match list.binary_search_by_key(&status, |active| active.status) {
+                Ok(position) if list[position].since == since => list[position].until = list[position].until.max(until),
                 Ok(_) => {}
-                Err(at) => self.statuses.insert(at, ActiveStatus { status, since, until }),
+                Err(position) => list.insert(position, ActiveStatus { status, since, until }),
             }
         }
-        if self.is_shielded(rules) {
-            self.statuses.retain(|active| !kind(active.status).is_harmful);
+        if list.iter().any(|active| kinds[usize::from(active.status)].shields) {
+            list.retain(|active| !kinds[usize::from(active.status)].is_harmful);
         }
-    }
-
-    pub(crate) fn is_shielded(&self, rules: &Rules) -> bool {
-        self.under(rules).any(|status| status.shields)
-    }
-
-    /// Whether it goes the opposite way to the one that it holds.
-    pub fn is_reversed(&self, rules: &Rules) -> bool {
-        self.under(rules).any(|status| status.reverses)
-    }
-
-    /// Whether it can neither move nor turn.
-    pub fn is_held(&self, rules: &Rules) -> bool {
-        self.under(rules).any(|status| status.speed_factor == 0)
     }
 }
 
+impl Part for Statuses {
+    fn check(&self, _: &Core) -> Result<(), Error> {
+        within("the number of statuses", self.kinds.len(), 0, MAX_KINDS)?;
+        for kind in &self.kinds {
+            let at_kind = |error: Error| error.at(format!("statuses.{}", kind.name));
+            check_name(&kind.name).map_err(at_kind)?;
+            within("speed_factor, in thousandths", kind.speed_factor, 0, 4000).map_err(at_kind)?;
+        }
+        for list in self.active.values() {
+            let are_known = list.iter().all(|active| usize::from(active.status) < self.kinds.len());
+            require_sound(are_known && list.is_sorted_by(|a, b| a.status < b.status), "statuses")?;
+        }
+        Ok(())
+    }
+
+    fn on_join(&mut self, player: usize, core: &mut Core) {
+        core.next_outcome.geared.push(core.progress.players[player].id);
+    }
+
+    fn on_leave(&mut self, player: &Player) {
+        self.active.remove(&player.id);
+    }
+
+    fn check_cast(&self, skill: u8, player: &Player, _: &Abilities, _: &Core) -> Result<(), Refusal> {
+        if self.of(player.id).any(|(_, status)| status.locks_skill(skill)) {
+            return Err(Refusal::NotReady("a status has locked that skill"));
+        }
+        Ok(())
+    }
+
+    fn check_command(&self, command: &Command, player: &Player, _: &Core) -> Result<(), Refusal> {
+        if matches!(command, Command::UseItem { .. }) && self.of(player.id).any(|(_, status)| status.locks_items) {
+            return Err(Refusal::NotReady("a status has locked the items"));
+        }
+        Ok(())
+    }
+
+    fn before_board(&mut self, core: &mut Core) {
+        let tick_after_this = core.next_tick() + 1;
+        self.active.retain(|_, list| {
+            list.retain(|active| active.until > tick_after_this);
+            !list.is_empty()
+        });
+    }
+
+    fn hear(&mut self, event: &TickEvent, core: &mut Core) {
+        if let TickEvent::StatusesGiven { player, statuses, since } = event {
+            self.give(*player, statuses, *since);
+        } else if let TickEvent::Cast { player, skill, .. } = *event {
+            let on_user = &core.rules.skills[usize::from(skill)].traits.on_user;
+            if !on_user.is_empty() {
+                self.give(player, on_user, core.next_tick());
+                core.outcome.geared.push(player);
+            }
+        }
+    }
+
+    fn adjust(&self, player: &Player, abilities: &mut Abilities) {
+        for (_, status) in self.of(player.id) {
+            abilities.speeds.scale(status.speed_factor);
+            abilities.gait.is_held |= status.speed_factor == 0;
+            abilities.gait.is_reversed |= status.reverses;
+            abilities.is_shielded |= status.shields;
+        }
+    }
+
+    fn checksum(&self) -> u32 {
+        let mut sum = 0;
+        for (&player, list) in &self.active {
+            for active in list {
+                sum = fold(sum, [player, active.status.into(), active.until]);
+            }
+        }
+        sum
+    }
+}
+
+/// `[statuses.NAME]`
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct StatusTable {
@@ -121,11 +178,13 @@ pub struct StatusTable {
 }
 
 impl StatusTable {
-    /// `skills` are the ones in force, and `off` those that the preset has turned off.
-    pub fn build(&self, name: &str, skills: &[&str], off: &[&str]) -> Result<Status, Error> {
+    fn build(&self, name: &str, context: PresetContext) -> Result<Status, Error> {
+        let skills: Vec<&str> = context.rules.skills.iter().map(|skill| skill.name.as_str()).collect();
         let mut locked_skills = if self.locks_all_skills { u16::MAX } else { 0 };
-        for skill in self.locks_skills.iter().filter(|skill| !off.contains(&skill.as_str())) {
-            locked_skills |= 1u16.unbounded_shl(position_of("locks_skills", skill, ("skills", skills))? as u32);
+        for skill in &self.locks_skills {
+            if !context.skills_off.contains(&skill.as_str()) {
+                locked_skills |= 1u16.unbounded_shl(position_of("locks_skills", skill, "skills", &skills)? as u32);
+            }
         }
         Ok(Status {
             name: name.into(),
@@ -139,22 +198,14 @@ impl StatusTable {
     }
 }
 
-/// Seconds by the name of a status. With 0 an inherited one is not given.
-pub type DoseTable = BTreeMap<String, f64>;
+impl FromPreset for Statuses {
+    type Table = BTreeMap<String, StatusTable>;
 
-/// What the tables of all parts are read with.
-#[derive(Clone, Copy)]
-pub struct Context<'a> {
-    pub units: Units,
-    pub statuses: &'a [&'a str],
-}
-
-impl Context<'_> {
-    pub fn doses(self, key: &str, table: &DoseTable) -> Result<Vec<Dose>, Error> {
-        let dose = |(name, &seconds): (&String, &f64)| {
-            let status = position_of(key, name, ("statuses", self.statuses))? as u8;
-            Ok(Dose { status, ticks: self.units.ticks(&format!("{key}.{name}"), seconds)?.max(1) })
-        };
-        table.iter().filter(|(_, seconds)| **seconds != 0.0).map(dose).collect()
+    fn from_preset(tables: Option<&Self::Table>, context: PresetContext) -> Result<Option<Self>, Error> {
+        let mut kinds = Vec::new();
+        for (name, table) in tables.into_iter().flatten() {
+            kinds.push(table.build(name, context).map_err(|error| error.at(format!("statuses.{name}")))?);
+        }
+        Ok(if kinds.is_empty() { None } else { Some(Self { kinds, active: BTreeMap::new() }) })
     }
 }

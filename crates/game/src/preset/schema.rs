@@ -2,30 +2,26 @@
 
 use std::collections::BTreeMap;
 
-use paintwar_territory::{Enclosure, Scoring, Tick};
-use serde::Deserialize;
+use paintwar_maps::{MapLayers, Recipe};
+use paintwar_motion::{FreeMovement, Speeds, TILE_PROGRESS};
+use paintwar_territory::{Enclosure, Scoring};
+use serde::{Deserialize, de::IgnoredAny};
 
-use super::skills::SkillTable;
+use super::{bot_level::BotLevel, skills::SkillTable};
 use crate::{
-    BotLevel, Effect, Error, FreeMovement, MapLayers, Parts, Rules, Skill, TILE_PROGRESS, invalid,
-    map::Recipe,
-    parts::{
-        events::EventTable,
-        items::ItemsTable,
-        levels::LevelsTable,
-        mines::MinesTable,
-        statuses::{Context, StatusTable},
-        trails::TrailsTable,
-    },
-    rules::{MAX_PLAYERS, MAX_TICK_RATE},
-    units::{Units, thousandths},
-    within,
+    Error, Mode, Rules, Skill,
+    error::{invalid, within},
+    part::PresetContext,
+    parts::{Parts, Tables},
+    rules::MAX_PLAYERS,
+    settings::{MAX_TICK_RATE, Units, thousandths},
 };
 
 const MAX_TABLES: usize = 256;
 
+/// The tables that every preset has. Each part reads its own.
 #[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 pub struct Document {
     pub extends: Option<String>,
     pub description: String,
@@ -36,12 +32,8 @@ pub struct Document {
     pub map: MapTable,
     pub bots: BotsTable,
     skills: BTreeMap<String, SkillTable>,
-    statuses: BTreeMap<String, StatusTable>,
-    levels: Option<LevelsTable>,
-    mines: Option<MinesTable>,
-    items: Option<ItemsTable>,
-    events: BTreeMap<String, EventTable>,
-    trails: Option<TrailsTable>,
+    /// Skills and other parts refer to these by name.
+    statuses: BTreeMap<String, IgnoredAny>,
 }
 
 #[derive(Deserialize)]
@@ -182,87 +174,88 @@ pub struct BotsTable {
 }
 
 impl Document {
-    pub fn ticks(&self, key: &str, seconds: f64) -> Result<Tick, Error> {
-        Units { tick_rate: self.flow.tick_rate }.ticks(key, seconds)
+    pub const KEYS: &[&str] = &["extends", "description", "match", "territory", "movement", "map", "bots", "skills"];
+
+    pub fn units(&self) -> Units<'static> {
+        Units { tick_rate: self.flow.tick_rate, statuses: &[] }
     }
 
-    pub fn rules(&self, name: &str) -> Result<Rules, Error> {
+    pub fn rules_and_parts(&self, name: &str, tables: &Tables) -> Result<(Rules, Parts), Error> {
         // The limits on those that are in force come later. This one keeps the work until then small.
-        for (key, count) in
-            [("skills", self.skills.len()), ("statuses", self.statuses.len()), ("events", self.events.len())]
-        {
+        for (key, count) in [("skills", self.skills.len()), ("statuses", self.statuses.len())] {
             if count > MAX_TABLES {
                 return invalid(format!(
                     "`{key}` has {count} tables, but may have {MAX_TABLES}, counting any that are off"
                 ));
             }
         }
-        let (flow, movement) = (&self.flow, &self.movement);
-        let tick_rate = within("match.tick_rate", flow.tick_rate, 1, MAX_TICK_RATE)?;
-        let per_tick = f64::from(TILE_PROGRESS) / f64::from(tick_rate);
-        let speed = within("movement.tiles_per_second", movement.tiles_per_second, 0.5, 2.0 * f64::from(tick_rate))?;
-        let speed_at =
-            |key, factor| Ok::<_, Error>((within(key, factor, 0.25, 4.0)? * speed * per_tick).round() as u32);
-        let duration = within("match.duration_seconds", flow.duration_seconds, 1.0, 86_400.0)?;
-        let duration_ticks = self.ticks("match.duration_seconds", duration)?;
-        let clear_ticks = self.ticks("match.obstacles_clear_seconds", flow.obstacles_clear_seconds)?;
-        // Every real skill has a cooldown, its own or an inherited one.
-        if let Some((name, _)) =
-            self.skills.iter().find(|(_, table)| table.enabled == Some(false) && table.cooldown_seconds.is_none())
-        {
-            return invalid(format!("skills.{name}: there is no such skill to turn off"));
-        }
-        let enabled = self.skills.iter().filter(|(_, table)| table.enabled != Some(false));
         let statuses: Vec<&str> = self.statuses.keys().map(String::as_str).collect();
-        let context = Context { units: Units { tick_rate }, statuses: &statuses };
-        let skills =
-            enabled.map(|(name, table)| table.build(name, context).map_err(|e| e.at(format!("skills.{name}"))));
-        let skills: Vec<Skill> = skills.collect::<Result<_, _>>()?;
+        let tick_rate = within("match.tick_rate", self.flow.tick_rate, 1, MAX_TICK_RATE)?;
+        let units = Units { tick_rate, statuses: &statuses };
+        let rules = self.rules(name, units)?;
+        let turned_off = self.skills.iter().filter(|(_, table)| table.enabled == Some(false));
+        let skills_off: Vec<&str> = turned_off.map(|(name, _)| name.as_str()).collect();
+        let tiles_per_second = self.movement.tiles_per_second;
+        let context = PresetContext { units, rules: &rules, skills_off: &skills_off, tiles_per_second };
+        let parts = Parts::from_preset(tables, context)?;
+        Ok((rules, parts))
+    }
+
+    fn rules(&self, name: &str, units: Units) -> Result<Rules, Error> {
+        let flow = &self.flow;
+        let duration = within("match.duration_seconds", flow.duration_seconds, 1.0, 86_400.0)?;
+        let duration_ticks = units.ticks("match.duration_seconds", duration)?;
+        let clear_ticks = units.ticks("match.obstacles_clear_seconds", flow.obstacles_clear_seconds)?;
         Ok(Rules {
-            preset: Some(name.into()),
-            tick_rate,
+            mode: Mode::Played { preset: name.into() },
+            tick_rate: units.tick_rate,
             players_per_team: within("match.players_per_team", flow.players_per_team, 1, MAX_PLAYERS)?,
             drop_in: flow.drop_in,
             duration_ticks,
-            overtime_ticks: self.ticks("match.overtime_seconds", flow.overtime_seconds)?,
+            overtime_ticks: units.ticks("match.overtime_seconds", flow.overtime_seconds)?,
             // In a match that is shorter than that, they clear in its first tick.
             obstacles_clear_ticks: clear_ticks.min(duration_ticks - 1),
+            hide_scores_ticks: units.ticks("match.hide_scores_seconds", flow.hide_scores_seconds)?,
             winning_score: flow.winning_score,
-            speed: speed_at("", 1.0)?,
-            own_paint_speed: speed_at("movement.own_paint_factor", movement.own_paint_factor)?,
-            enemy_paint_speed: speed_at("movement.enemy_paint_factor", movement.enemy_paint_factor)?,
-            walking_takes_enemy_paint: movement.takes_enemy_paint,
-            parts: self.parts(&skills, context)?,
-            skills,
+            speeds: self.movement.speeds(units.tick_rate)?,
+            free_movement: self.movement.free_movement()?,
+            walking_takes_enemy_paint: self.movement.takes_enemy_paint,
+            skills: self.skills(units)?,
         })
     }
 
-    fn parts(&self, skills: &[Skill], context: Context) -> Result<Parts, Error> {
-        let MovementTable { free, dead_zone, lane_assist, settle, tiles_per_second, .. } = self.movement;
-        let free_movement = FreeMovement {
-            dead_zone: thousandths("movement.dead_zone", dead_zone, 0.0, 0.9)?,
-            lane_assist: thousandths("movement.lane_assist", lane_assist, 0.0, 1.0)?,
-            settle: thousandths("movement.settle", settle, 0.0, 1.0)?,
-        };
-        let (on, off): (Vec<&str>, Vec<&str>) =
-            self.skills.keys().map(String::as_str).partition(|name| skills.iter().any(|skill| skill.name == *name));
-        let statuses = self.statuses.iter();
-        let statuses =
-            statuses.map(|(name, it)| it.build(name, &on, &off).map_err(|e| e.at(format!("statuses.{name}"))));
-        let events = self.events.iter().filter(|(_, table)| table.enabled != Some(false));
-        let events = events.map(|(name, it)| it.build(name, context).map_err(|e| e.at(format!("events.{name}"))));
-        let levels = self.levels.as_ref().filter(|table| table.enabled != Some(false));
-        let mines = self.mines.as_ref().filter(|_| skills.iter().any(|skill| skill.effect == Effect::Mine));
-        let items = self.items.as_ref().filter(|table| table.enabled != Some(false));
-        Ok(Parts {
-            free_movement: free.then_some(free_movement),
-            statuses: statuses.collect::<Result<_, _>>()?,
-            levels: levels.map(|table| table.build(tiles_per_second)).transpose()?,
-            mines: mines.map(|table| table.build(context).map_err(|e| e.at("mines"))).transpose()?,
-            items: items.map(|table| table.build(context)).transpose()?,
-            events: events.collect::<Result<_, _>>()?,
-            trails: self.trails.as_ref().filter(|it| it.enabled).map(|it| it.build(context.units)).transpose()?,
-            hide_scores_ticks: self.ticks("match.hide_scores_seconds", self.flow.hide_scores_seconds)?,
+    fn skills(&self, units: Units) -> Result<Vec<Skill>, Error> {
+        let mut skills = Vec::new();
+        for (name, table) in &self.skills {
+            if table.enabled != Some(false) {
+                skills.push(table.build(name, units).map_err(|error| error.at(format!("skills.{name}")))?);
+            } else if table.cooldown_seconds.is_none() {
+                // Every real skill has a cooldown, its own or an inherited one.
+                return invalid(format!("skills.{name}: there is no such skill to turn off"));
+            }
+        }
+        Ok(skills)
+    }
+}
+
+impl MovementTable {
+    fn speeds(&self, tick_rate: u32) -> Result<Speeds, Error> {
+        let rate = f64::from(tick_rate);
+        let tiles_per_second = within("movement.tiles_per_second", self.tiles_per_second, 0.5, 2.0 * rate)?;
+        let speed = |factor: f64| (factor * tiles_per_second * (f64::from(TILE_PROGRESS) / rate)).round() as u32;
+        Ok(Speeds {
+            neutral: speed(1.0),
+            own_paint: speed(within("movement.own_paint_factor", self.own_paint_factor, 0.25, 4.0)?),
+            enemy_paint: speed(within("movement.enemy_paint_factor", self.enemy_paint_factor, 0.25, 4.0)?),
         })
+    }
+
+    fn free_movement(&self) -> Result<Option<FreeMovement>, Error> {
+        let settings = FreeMovement {
+            dead_zone: thousandths("movement.dead_zone", self.dead_zone, 0.0, 0.9)?,
+            lane_assist: thousandths("movement.lane_assist", self.lane_assist, 0.0, 1.0)?,
+            settle: thousandths("movement.settle", self.settle, 0.0, 1.0)?,
+        };
+        Ok(self.free.then_some(settings))
     }
 }

@@ -5,13 +5,10 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use crate::{
-    Effect, Error, Skill, Traits, Upgrade, invalid,
-    parts::{
-        MAX_KINDS,
-        statuses::{Context, DoseTable},
-    },
+    Effect, Error, Skill, Traits, Upgrade,
+    error::invalid,
+    settings::{MAX_KINDS, TimedStatusTable, Units},
     skill::parse_pattern,
-    units::required,
 };
 
 #[derive(Default, Deserialize)]
@@ -23,8 +20,8 @@ pub struct SkillTable {
     reach: u32,
     pub cooldown_seconds: Option<f64>,
     weapon: bool,
-    inflicts: DoseTable,
-    on_user: DoseTable,
+    inflicts: TimedStatusTable,
+    on_user: TimedStatusTable,
     sets_off_mines: bool,
     level: BTreeMap<String, UpgradeTable>,
 }
@@ -37,18 +34,17 @@ struct UpgradeTable {
 }
 
 impl SkillTable {
-    pub fn build(&self, name: &str, context: Context) -> Result<Skill, Error> {
-        let cooldown = required("cooldown_seconds", self.cooldown_seconds)?;
+    pub fn build(&self, name: &str, units: Units) -> Result<Skill, Error> {
         let pattern = parse_pattern(&self.pattern)?;
         Ok(Skill {
             name: name.into(),
             effect: self.effect,
             reach: self.reach,
-            cooldown_ticks: context.units.ticks("cooldown_seconds", cooldown)?.max(1),
+            cooldown_ticks: units.required_ticks("cooldown_seconds", self.cooldown_seconds)?,
             traits: Traits {
                 is_weapon: self.weapon,
-                inflicts: context.doses("inflicts", &self.inflicts)?,
-                on_user: context.doses("on_user", &self.on_user)?,
+                inflicts: units.timed_statuses("inflicts", &self.inflicts)?,
+                on_user: units.timed_statuses("on_user", &self.on_user)?,
                 sets_off_mines: self.sets_off_mines,
                 upgrades: self.upgrades(&pattern)?,
             },
@@ -58,21 +54,21 @@ impl SkillTable {
 
     /// What a level leaves out stays as it was at the one before.
     fn upgrades(&self, first: &[(i8, i8)]) -> Result<Vec<Upgrade>, Error> {
-        let mut by_rank = BTreeMap::new();
+        let mut by_level = BTreeMap::new();
         for (key, table) in &self.level {
             let Some(level) = key.parse::<u8>().ok().filter(|&level| (2..=MAX_KINDS).contains(&level.into())) else {
                 return invalid(format!("`level.{key}`: a level is a number from 2 to {MAX_KINDS}"));
             };
-            by_rank.insert(level - 1, table);
+            by_level.insert(level, table);
         }
-        let mut last = Upgrade { rank: 0, pattern: first.to_vec(), reach: self.reach };
-        let upgrade = |(rank, table): (u8, &UpgradeTable)| {
+        let (mut pattern, mut reach, mut upgrades) = (first.to_vec(), self.reach, Vec::new());
+        for (level, table) in by_level {
             if let Some(text) = &table.pattern {
-                last.pattern = parse_pattern(text).map_err(|error| error.at(format!("level.{}", rank + 1)))?;
+                pattern = parse_pattern(text).map_err(|error| error.at(format!("level.{level}")))?;
             }
-            (last.rank, last.reach) = (rank, table.reach.unwrap_or(last.reach));
-            Ok(last.clone())
-        };
-        by_rank.into_iter().map(upgrade).collect()
+            reach = table.reach.unwrap_or(reach);
+            upgrades.push(Upgrade { level_index: level - 1, pattern: pattern.clone(), reach });
+        }
+        Ok(upgrades)
     }
 }

@@ -1,13 +1,17 @@
 //! Matches on maps drawn as text.
 
-use paintwar_game::{Command, Direction, Game, Preset, PresetFile, Refusal};
+use paintwar_game::{Attachments, Command, Direction, Game, Preset, PresetFile, Refusal};
 use paintwar_territory::{Cell, Engine};
 
 /// A match in play with one player on each team. Rows are parted by `/`.
 #[allow(dead_code, reason = "not every test file uses it")]
 pub fn start(map: &str, rules: &str) -> Game {
     let file = PresetFile::parse(&format!("map.file = 'drawn'\n{rules}")).unwrap();
-    begin(&Preset::new("test", &file, Some(&map.replace('/', "\n"))).unwrap())
+    begin(&on_map(&file, map))
+}
+
+pub fn on_map(file: &PresetFile, map: &str) -> Preset {
+    Preset::new("test", file, Attachments { map: Some(&map.replace('/', "\n")), ..Attachments::default() }).unwrap()
 }
 
 pub fn begin(preset: &Preset) -> Game {
