@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use paintwar_protocol::{ClientMessage, EditBatch, Finish, ShapedEdit};
+use paintwar_protocol::{ClientMessage, Edit, EditBatch, Finish};
 
 /// Edits to a message. Even the longest then come to half of the server's default `max_frame_bytes`.
 const PART_EDITS: usize = 256;
@@ -11,7 +11,7 @@ const MAX_PARTS: usize = 1024;
 
 struct Batch {
     seq: u64,
-    edits: Vec<ShapedEdit>,
+    edits: Vec<Edit>,
     /// The `edit_seq` that acknowledged it, which it shares with the others of its tick.
     acknowledged_by: Option<u64>,
     was_sent: bool,
@@ -38,7 +38,7 @@ fn parts(edits: usize) -> usize {
 }
 
 impl Backlog {
-    pub fn add(&mut self, edits: Vec<ShapedEdit>) -> Option<u64> {
+    pub fn add(&mut self, edits: Vec<Edit>) -> Option<u64> {
         let kept: usize = self.batches.iter().map(|batch| parts(batch.edits.len())).sum();
         if !self.has_opened || kept + parts(edits.len()) > MAX_PARTS {
             return None;
@@ -104,11 +104,11 @@ impl Backlog {
 }
 
 /// The messages that carry a batch.
-pub fn split(edits: &[ShapedEdit], seq: u64, resent: bool) -> impl Iterator<Item = ClientMessage> {
+pub fn split(edits: &[Edit], seq: u64, resent: bool) -> impl Iterator<Item = ClientMessage> {
     (0..parts(edits.len())).map(move |part| {
         let (start, end) = (part * PART_EDITS, edits.len().min((part + 1) * PART_EDITS));
         let mut message = EditBatch::new(edits[start..end].to_vec(), seq);
         (message.more, message.resent) = (end < edits.len(), resent);
-        ClientMessage::EditBatch(message)
+        ClientMessage::Edit(message)
     })
 }

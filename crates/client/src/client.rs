@@ -1,7 +1,7 @@
 use std::{future::poll_fn, pin::Pin, time::Duration};
 
 use futures_util::{FutureExt, SinkExt, StreamExt, future::BoxFuture};
-use paintwar_protocol::{ClientMessage, Dir, Finish, Rect, Say, ServerMessage, ShapedEdit, close};
+use paintwar_protocol::{ClientMessage, Dir, Edit, EditBatch, Finish, Rect, Say, ServerMessage, close};
 use tokio::time::{Instant, Sleep, sleep};
 
 use crate::{
@@ -16,7 +16,6 @@ const PROBE: u64 = paintwar_protocol::MAX_INTEGER;
 
 /// What a client has received.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Traffic {
     /// Messages, counting each part.
     pub frames: u64,
@@ -208,13 +207,13 @@ impl Client {
     pub async fn send(&mut self, message: &ClientMessage) -> bool {
         self.session.note_sent(message);
         let Link::Open(socket) = &mut self.link else { return false };
-        let ClientMessage::Edit { edits } = message else {
+        let ClientMessage::Edit(batch @ EditBatch { more: false, .. }) = message else {
             let mut message = message.clone();
             self.predictor.stamp(&mut message, self.session.mirror(), self.began.elapsed());
             return socket.send(frame(&message, self.options.format)).await.is_ok();
         };
-        let edits: Vec<_> = edits.iter().map(|&edit| edit.into()).collect();
-        let parts: Vec<_> = split(&edits, 0, false).map(|part| Ok(frame(&part, self.options.format))).collect();
+        let parts: Vec<_> =
+            split(&batch.edits, batch.seq, batch.resent).map(|part| Ok(frame(&part, self.options.format))).collect();
         socket.send_all(&mut futures_util::stream::iter(parts)).await.is_ok()
     }
 
@@ -249,7 +248,7 @@ impl Client {
 
     /// Sends a host's edits for the next tick, as [`Session::edit`] describes, and returns their `seq`. Between
     /// sockets they wait.
-    pub async fn edit(&mut self, edits: Vec<ShapedEdit>) -> Option<u64> {
+    pub async fn edit(&mut self, edits: Vec<Edit>) -> Option<u64> {
         let seq = self.session.edit(edits);
         self.send_outgoing().await;
         seq

@@ -16,7 +16,6 @@ pub struct Handshake {
 
 /// How far a [`Handshake`] has come.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Progress {
     /// Read on.
     Waiting,

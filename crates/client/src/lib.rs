@@ -49,7 +49,6 @@ pub use session::Session;
 
 /// Something that has happened. Messages come whole, and the [`Mirror`] has already taken them in.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Event {
     /// The server has admitted this connection: the first, or one that replaces another.
     Welcome,
@@ -88,7 +87,6 @@ pub enum Event {
 
 /// Why a client cannot go on.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     /// The server could not be reached.
     #[error("cannot connect: {0}")]

@@ -86,8 +86,7 @@ impl Mirror {
             | ServerMessage::Waiting(_)
             | ServerMessage::View(_)
             | ServerMessage::Redirect(_)
-            | ServerMessage::Unknown
-            | _ => {
+            | ServerMessage::Unknown => {
                 return None;
             }
         };
@@ -112,8 +111,7 @@ impl Mirror {
             | ServerMessage::Waiting(_)
             | ServerMessage::Lobby(_)
             | ServerMessage::Redirect(_)
-            | ServerMessage::Unknown
-            | _ => {
+            | ServerMessage::Unknown => {
                 return Some(message);
             }
         };

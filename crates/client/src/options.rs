@@ -6,7 +6,6 @@ use crate::Error;
 
 /// How a client connects. Start from `Options::default()`.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Options {
     /// The encoding. The default is JSON.
     pub format: Format,

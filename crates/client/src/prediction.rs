@@ -1,6 +1,7 @@
 //! Where to draw everyone now: the client's own avatar a little ahead of the server, and the others a little behind.
 
 mod clock;
+mod ground;
 mod motion;
 
 use std::{
@@ -9,7 +10,7 @@ use std::{
 };
 
 use clock::Clock;
-use motion::{Avatar, Motion};
+use motion::{Motion, OwnPlayer, Pose, avatar_of, pose_of};
 use paintwar_protocol::{ClientMessage, Dir, Phase, Player};
 
 use crate::{Event, Mirror};
@@ -25,7 +26,6 @@ const HISTORY: usize = 16;
 
 /// Where to draw a player.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
 pub struct Drawn {
     /// The player.
     pub id: u32,
@@ -49,9 +49,6 @@ impl Drawn {
     }
 }
 
-/// A place in thousandths of a tile, and a facing.
-type Pose = ([i32; 2], Dir);
-
 struct Input {
     seq: u64,
     tick: u32,
@@ -66,7 +63,7 @@ struct Input {
 pub struct Predictor {
     clock: Clock,
     /// The avatar at the end of the last tick that the server has confirmed.
-    confirmed: Option<Avatar>,
+    confirmed: Option<OwnPlayer>,
     /// Those that no tick is known to have taken.
     inputs: VecDeque<Input>,
     /// The avatar in each tick from the confirmed one on.
@@ -93,11 +90,11 @@ impl Predictor {
     /// The places of the client's own avatar in the ticks after the mirror's, in thousandths of a tile, if it holds
     /// nothing now and then takes these inputs in their ticks.
     pub fn forecast(mirror: &Mirror, inputs: &[ClientMessage], ticks: u32) -> Vec<[i32; 2]> {
-        let Some(avatar) = Avatar::of(mirror, mirror.tick()) else { return Vec::new() };
+        let Some(avatar) = OwnPlayer::of(mirror, mirror.tick()) else { return Vec::new() };
         let mut motion = Motion::new(mirror, avatar);
         let step = |tick| {
             motion.step(inputs.iter().filter(|input| input.seq_and_tick().is_some_and(|(_, at)| at == Some(tick))));
-            motion.avatar.pose().0
+            motion.pose().0
         };
         (mirror.tick() + 1..).take(ticks as usize).map(step).collect()
     }
@@ -168,7 +165,7 @@ impl Predictor {
         let drawn = living.filter_map(|(&id, history)| {
             let pose = |tick: u32| {
                 let (listed, player) = history.iter().rfind(|(listed, _)| *listed <= tick).or(history.front())?;
-                Some(Avatar::listed(player, tick.saturating_sub(*listed)).pose())
+                Some(pose_of(&avatar_of(player, tick.saturating_sub(*listed))))
             };
             let others = || Some(between(pose(time as u32)?, pose(time as u32 + 1)?, time.fract()));
             let ([x, y], facing) = own.filter(|_| Some(id) == mirror.welcome().player).or_else(others)?;
@@ -213,14 +210,14 @@ impl Predictor {
         let taken: Vec<Input> = self.inputs.drain(..taken).collect();
         let shown = self.own_place(mirror, now);
         let is_in_play = matches!(mirror.phase(), Phase::Playing | Phase::Overtime);
-        let mut new = Avatar::of(mirror, tick).filter(|_| is_in_play);
+        let mut new = OwnPlayer::of(mirror, tick).filter(|_| is_in_play);
         if let (Some(old), Some(new)) = (self.confirmed.take(), &mut new) {
             let expected = self.path.get((tick - old.tick) as usize);
-            self.corrections += u64::from(expected.is_some_and(|(place, _)| *place != new.pose().0));
+            self.corrections += u64::from(expected.is_some_and(|(place, _)| *place != pose_of(&new.avatar).0));
             // What the avatar holds and remembers is not sent, but follows from the inputs that this tick took.
             let mut motion = Motion::new(mirror, old);
             motion.run_to(tick, taken.iter().map(|input| &input.message));
-            new.controls = motion.avatar.controls;
+            new.avatar.controls = motion.own.avatar.controls;
         }
         self.confirmed = new;
         self.plan(mirror, now);
@@ -234,13 +231,13 @@ impl Predictor {
         let Some(avatar) = self.confirmed.clone() else { return };
         let (first, rate) = (avatar.tick + 1, mirror.welcome().tick_rate);
         let mut motion = Motion::new(mirror, avatar);
-        self.path.push(motion.avatar.pose());
+        self.path.push(motion.pose());
         let shown = self.clock.own_tick(now) as u32;
         // It runs a little further than it shows, for the ticks that come before it is next run.
         for tick in first..=(shown + 1 + rate / 4).min(first + MAX_LEAD * rate) {
             motion.step(self.inputs.iter().filter(|input| input.tick.max(first) == tick).map(|input| &input.message));
-            self.path.push(motion.avatar.pose());
-            self.paint.extend(motion.painted.drain(..).filter(|_| tick <= shown));
+            self.path.push(motion.pose());
+            self.paint.extend(motion.ground.painted.drain(..).filter(|_| tick <= shown));
         }
     }
 }

@@ -1,8 +1,7 @@
 use std::{collections::VecDeque, hash::BuildHasher};
 
 use paintwar_protocol::{
-    Cast, ClientMessage, Dir, ErrorMessage, Finish, Move, Playback, Resume, ServerMessage, ShapedEdit, Steer, UseItem,
-    Watch,
+    Cast, ClientMessage, Dir, Edit, ErrorMessage, Finish, Move, Playback, Resume, ServerMessage, Steer, UseItem, Watch,
 };
 
 use crate::{Error, Event, Handshake, Mirror, backlog::Backlog};
@@ -201,7 +200,7 @@ impl Session {
     /// Takes a host's edits for the next tick, and returns their `seq`. They come out of [`Session::next_outgoing`],
     /// split if they are many, and again on a later socket if the match has lost them. It returns `None`, and takes
     /// nothing, before the first snapshot or when 1,024 messages are waiting for the store.
-    pub fn edit(&mut self, edits: Vec<ShapedEdit>) -> Option<u64> {
+    pub fn edit(&mut self, edits: Vec<Edit>) -> Option<u64> {
         let seq = self.backlog.add(edits)?;
         self.backlog.send(&mut self.outgoing);
         Some(seq)

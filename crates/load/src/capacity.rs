@@ -2,10 +2,9 @@
 
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
 use tokio::time::sleep;
 
-use crate::{Findings, Second, Trial, http::Http, run_trial, scrape};
+use crate::{Cause, Plan, Probe, Report, Second, run::run, scrape};
 
 const FIRST_PROBE: u32 = 64;
 /// The search ends when what passed and what failed are this close: a twentieth.
@@ -27,7 +26,6 @@ const LIMITS: [(&str, &str); 7] = [
 
 /// What a run must keep to. By default that is only to have no desyncs.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
 pub struct Thresholds {
     /// The most latency at p99.
     pub p99_ms: Option<f64>,
@@ -39,32 +37,10 @@ pub struct Thresholds {
     pub desyncs: u64,
 }
 
-/// What broke a run.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Cause {
-    /// `ticks`, `limit`, `tool`, or `other`.
-    pub kind: String,
-    /// The same in words, with the threshold that was missed.
-    pub message: String,
-}
-
-/// One run of a search.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Probe {
-    /// Its connections.
-    pub clients: u32,
-    /// Its latency at p99.
-    pub p99_ms: f64,
-    /// Why it failed, if it did.
-    pub failure: Option<Cause>,
-}
-
 impl Thresholds {
     /// The first that a run has missed, in words.
-    pub fn missed_by(&self, findings: &Findings) -> Option<&'static str> {
-        let (report, lateness) = (&findings.report, findings.lateness_p99_ms());
+    pub fn missed_by(&self, report: &Report) -> Option<&'static str> {
+        let lateness = report.lateness_p99_ms();
         let misses = [
             (report.connected == 0, "no client could connect"),
             (report.desyncs > self.desyncs, "there were more desyncs than --max-desyncs"),
@@ -81,19 +57,19 @@ impl Thresholds {
     }
 
     /// One stall of either machine can cause such a miss, so it counts only if it happens again.
-    fn missed_only_in_timing(&self, findings: &Findings) -> bool {
+    fn missed_only_in_timing(&self, report: &Report) -> bool {
         let untimed = Self { p99_ms: None, lateness_ms: None, ..self.clone() };
-        untimed.failure(findings).is_none()
+        untimed.failure(report).is_none()
     }
 
-    fn failure(&self, findings: &Findings) -> Option<Cause> {
-        let (report, server) = (&findings.report, findings.server.as_ref());
+    fn failure(&self, report: &Report) -> Option<Cause> {
+        let server = report.server.as_ref();
         let is_short = report.connected < report.clients;
-        let miss = self.missed_by(findings).or(is_short.then_some("some clients were never admitted"))?;
+        let miss = self.missed_by(report).or(is_short.then_some("some clients were never admitted"))?;
         let has_cause = |words: &str| report.causes.keys().any(|cause| cause.contains(words));
         let was_refused = |code: &str| has_cause(code) || server.is_some_and(|it| it.refusals.contains_key(code));
         let limit = LIMITS.into_iter().find(|(code, _)| (is_short || report.errors > 0) && was_refused(code));
-        let (lateness, lag) = (findings.lateness_p99_ms().unwrap_or(0.0), report.own_lag_ms.p99);
+        let (lateness, lag) = (report.lateness_p99_ms().unwrap_or(0.0), report.own_lag_ms.p99);
         let are_ticks_late = lateness > self.lateness_ms.unwrap_or(LATE_MS).min(LATE_MS);
         let (kind, why) = if has_cause("Too many open files") || has_cause("assign requested address") {
             ("tool", "this tool, which ran out of open files or of ports".into())
@@ -117,16 +93,16 @@ impl Thresholds {
     }
 }
 
-/// Doubles the connections, up to the trial's, until a run fails, and then narrows in. Each run lasts the trial's
+/// Doubles the connections, up to the plan's, until a run fails, and then narrows in. Each run lasts the plan's
 /// duration. It returns the largest run that passed, or else the smallest, with the search's outcome.
 pub async fn find_capacity(
-    trial: Trial,
+    plan: Plan,
     thresholds: &Thresholds,
     mut progress: impl FnMut(&Second),
     mut on_probe: impl FnMut(&Probe),
-) -> Findings {
-    let (http, most) = (Http::new(&trial.plan.url), trial.plan.clients);
-    let matches = async || scrape::read(&http, &trial).await.map(|reading| reading.get("matches"));
+) -> Report {
+    let (http, most) = (plan.routes(), plan.clients);
+    let matches = async || scrape::read(&http, &plan).await.map(|reading| reading.get("matches"));
     let (at_rest, mut probes) = (matches().await, Vec::new());
     let settle = async || {
         for _ in 0..SETTLING_LOOKS {
@@ -136,39 +112,39 @@ pub async fn find_capacity(
             sleep(Duration::from_millis(200)).await;
         }
     };
-    let (mut passed, mut failed): (Option<Findings>, Option<(u32, Cause)>) = (None, None);
+    let (mut passed, mut failed): (Option<Report>, Option<(u32, Cause)>) = (None, None);
     let mut clients = FIRST_PROBE.min(most);
     loop {
-        let mut run = trial.clone();
+        let mut smaller = plan.clone();
         // They come no faster than in the largest run, and no faster than one a millisecond if that fits.
-        let ramp = (trial.plan.ramp * clients / most.max(1)).max(Duration::from_millis(clients.into()));
-        (run.plan.clients, run.plan.ramp) = (clients, ramp.min(trial.plan.ramp));
-        let findings = run_trial(run, &mut progress).await;
-        let probe = Probe { clients, p99_ms: findings.report.latency_ms.p99, failure: thresholds.failure(&findings) };
+        let ramp = (plan.ramp * clients / most.max(1)).max(Duration::from_millis(clients.into()));
+        (smaller.clients, smaller.ramp) = (clients, ramp.min(plan.ramp));
+        let report = run(smaller, &mut progress).await;
+        let probe = Probe { clients, p99_ms: report.latency_ms.p99, failure: thresholds.failure(&report) };
         on_probe(&probe);
         let is_first_try = probes.last().is_none_or(|last: &Probe| last.clients != clients);
         probes.push(probe.clone());
-        if is_first_try && probe.failure.is_some() && thresholds.missed_only_in_timing(&findings) {
+        if is_first_try && probe.failure.is_some() && thresholds.missed_only_in_timing(&report) {
             settle().await;
             continue;
         }
-        let is_unreachable = findings.report.connected == 0;
+        let is_unreachable = report.connected == 0;
         let shown = match probe.failure {
             Some(cause) => {
                 failed = Some((clients, cause));
-                findings
+                report
             }
-            None => passed.insert(findings).clone(),
+            None => passed.insert(report).clone(),
         };
-        let low = passed.as_ref().map_or(0, |findings| findings.report.clients);
+        let low = passed.as_ref().map_or(0, |report| report.clients);
         let next = match &failed {
             None => (low < most).then(|| low.saturating_mul(2).min(most)),
             Some((high, _)) => (high - low > (low / PRECISION).max(1) && !is_unreachable).then(|| low.midpoint(*high)),
         };
         let Some(next) = next else {
-            let mut findings = passed.unwrap_or(shown);
-            (findings.capacity, findings.limited_by, findings.probes) = (Some(low), failed.map(|it| it.1), probes);
-            return findings;
+            let mut report = passed.unwrap_or(shown);
+            (report.capacity, report.limited_by, report.probes) = (Some(low), failed.map(|it| it.1), probes);
+            return report;
         };
         clients = next;
         settle().await;

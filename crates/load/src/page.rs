@@ -4,17 +4,17 @@ mod plot;
 
 use plot::{Line, plot};
 
-use crate::{Findings, Second, ServerSecond};
+use crate::{Report, Second, ServerSecond};
 
 const STYLE: &str = include_str!("page/style.css");
 
-type Series = fn(&Findings) -> Vec<(usize, f64)>;
+type Series = fn(&Report) -> Vec<(usize, f64)>;
 
-fn of_run(run: &Findings, value: fn(&Second) -> f64) -> Vec<(usize, f64)> {
-    run.report.series.iter().map(|second| (second.second, value(second))).collect()
+fn of_run(run: &Report, value: fn(&Second) -> f64) -> Vec<(usize, f64)> {
+    run.series.iter().map(|second| (second.second, value(second))).collect()
 }
 
-fn of_server(run: &Findings, value: fn(&ServerSecond) -> f64) -> Vec<(usize, f64)> {
+fn of_server(run: &Report, value: fn(&ServerSecond) -> f64) -> Vec<(usize, f64)> {
     run.server_series().iter().map(|second| (second.second, value(second))).collect()
 }
 
@@ -51,22 +51,22 @@ const PLOTS: [(&str, &[(&str, Series)]); 8] = [
     ("Server: memory, MiB", &[("resident", |run| of_server(run, |it| it.memory_mib))]),
 ];
 
-type Figure = fn(&Findings) -> Option<f64>;
+type Figure = fn(&Report) -> Option<f64>;
 
 const FIGURES: [(&str, Figure); 13] = [
     ("Capacity", |run| run.capacity.map(f64::from)),
-    ("Clients", |run| Some(run.report.clients.into())),
-    ("Connected", |run| Some(run.report.connected.into())),
-    ("Latency, median, ms", |run| Some(run.report.latency_ms).filter(|it| it.samples > 0).map(|it| it.p50)),
-    ("Latency, p99, ms", |run| Some(run.report.latency_ms).filter(|it| it.samples > 0).map(|it| it.p99)),
-    ("Errors", |run| Some(run.report.errors as f64)),
-    ("Desyncs", |run| Some(run.report.desyncs as f64)),
-    ("Resyncs", |run| Some(run.report.resyncs as f64)),
-    ("Messages a second", |run| Some(run.report.frames_per_second)),
-    ("Server: tick lateness, p99, ms at most", Findings::lateness_p99_ms),
+    ("Clients", |run| Some(run.clients.into())),
+    ("Connected", |run| Some(run.connected.into())),
+    ("Latency, median, ms", |run| Some(run.latency_ms).filter(|it| it.samples > 0).map(|it| it.p50)),
+    ("Latency, p99, ms", |run| Some(run.latency_ms).filter(|it| it.samples > 0).map(|it| it.p99)),
+    ("Errors", |run| Some(run.errors as f64)),
+    ("Desyncs", |run| Some(run.desyncs as f64)),
+    ("Resyncs", |run| Some(run.resyncs as f64)),
+    ("Messages a second", |run| Some(run.frames_per_second)),
+    ("Server: tick lateness, p99, ms at most", Report::lateness_p99_ms),
     ("Server: most CPU, % of a core", |run| run.server_series().iter().map(|it| it.cpu_percent).reduce(f64::max)),
     ("Server: most memory, MiB", |run| run.server_series().iter().map(|it| it.memory_mib).reduce(f64::max)),
-    ("This tool's own lag, p99, ms", |run| Some(run.report.own_lag_ms.p99)),
+    ("This tool's own lag, p99, ms", |run| Some(run.own_lag_ms.p99)),
 ];
 
 fn escape(text: &str) -> String {
@@ -83,7 +83,7 @@ fn table(heads: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
     format!("<table><tr>{heads}{}</table>", rows.map(|row| format!("<tr>{}", cells(row))).collect::<String>())
 }
 
-fn summary(run: &Findings, earlier: Option<&Findings>) -> String {
+fn summary(run: &Report, earlier: Option<&Report>) -> String {
     let row = |(name, figure): &(&str, Figure)| {
         let (now, before) = (figure(run)?, earlier.map(figure));
         let change =
@@ -98,16 +98,15 @@ fn summary(run: &Findings, earlier: Option<&Findings>) -> String {
 }
 
 /// The page of a run, with an earlier one beside it if there is one.
-pub fn page(run: &Findings, earlier: Option<&Findings>) -> String {
-    let (clients, seconds) = (run.report.clients, number(run.report.seconds));
+pub fn page(run: &Report, earlier: Option<&Report>) -> String {
+    let (clients, seconds) = (run.clients, number(run.seconds));
     let mut notes = Vec::new();
     notes.extend(run.capacity.map(|capacity| match &run.limited_by {
         Some(cause) => format!("The capacity is {capacity} clients. Above that it was limited by {}.", cause.message),
         None => format!("Nothing broke up to {capacity} clients, the most that was tried."),
     }));
-    notes.extend(
-        run.report.was_bottleneck.then(|| "This tool could not keep up, so the latencies are partly its own.".into()),
-    );
+    notes
+        .extend(run.was_bottleneck.then(|| "This tool could not keep up, so the latencies are partly its own.".into()));
     notes.extend(
         run.server.is_none().then(|| "The server did not show its /metrics, so its own figures are missing. From another machine, set PAINTWAR_METRICS_TOKEN.".into()),
     );
@@ -119,8 +118,8 @@ pub fn page(run: &Findings, earlier: Option<&Findings>) -> String {
         let rows = run.probes.iter().map(|it| vec![outcome(it), it.clients.to_string(), number(it.p99_ms)]);
         body += &format!("<h2>The search</h2>{}", table(&["Outcome", "Clients", "p99, ms"], rows));
     }
-    if !run.report.causes.is_empty() {
-        let rows = run.report.causes.iter().map(|(cause, count)| vec![cause.clone(), count.to_string()]);
+    if !run.causes.is_empty() {
+        let rows = run.causes.iter().map(|(cause, count)| vec![cause.clone(), count.to_string()]);
         body += &format!("<h2>Errors</h2>{}", table(&["Cause", "Times"], rows));
     }
     body += &format!("<h2>Over time{}</h2><main>", earlier.map_or("", |_| "; the earlier run is dashed"));

@@ -1,15 +1,11 @@
+//! All that a run found, as it is saved.
+
 use std::collections::BTreeMap;
 
-use hdrhistogram::Histogram;
 use serde::{Deserialize, Serialize};
-use tokio::time::Instant;
-
-use crate::{Findings, Plan, findings::Histograms, scrape::Server};
 
 /// When the tool's own timers are this late at p99, its latencies say more about it than about the server.
 pub const BOTTLENECK_LAG_MS: f64 = 10.0;
-/// The most distinct causes that are listed.
-const MAX_CAUSES: usize = 16;
 
 /// A spread of times, in milliseconds. All are 0 when there are no samples.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -48,7 +44,7 @@ pub struct Second {
 }
 
 /// What a run measured.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Report {
     /// Connections asked for.
     pub clients: u32,
@@ -84,109 +80,84 @@ pub struct Report {
     pub causes: BTreeMap<String, u64>,
     /// The run, second by second.
     pub series: Vec<Second>,
+    /// After a search, the most connections that met the thresholds.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub capacity: Option<u32>,
+    /// After a search, what broke first above that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub limited_by: Option<Cause>,
+    /// The runs of a search, in order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub probes: Vec<Probe>,
+    /// In seconds of Unix time.
+    #[serde(default)]
+    pub(crate) started_at: u64,
+    #[serde(default)]
+    pub(crate) series_p50_ms: Vec<f64>,
+    #[serde(default)]
+    pub(crate) server: Option<Server>,
+    #[serde(default)]
+    pub(crate) histograms: Option<Histograms>,
 }
 
-pub struct Tally {
-    pub now: Second,
-    pub connected: u32,
-    pub ends: u64,
-    /// The matches that players are in, for watchers to pick from.
-    pub matches: BTreeMap<String, u32>,
-    /// For each party and each of its joins, the match that its first member got, until its last has come.
-    pub parties: BTreeMap<(u32, u32), (String, u32)>,
-    series: Vec<Second>,
-    medians: Vec<f64>,
-    causes: BTreeMap<String, u64>,
-    latency: Times,
-    latency_now: Times,
-    pub pings: Times,
-    lag: Times,
-}
-
-/// In microseconds.
-pub struct Times(Histogram<u64>);
-
-impl Times {
-    pub fn new() -> Self {
-        Self(Histogram::new_with_max(3_600_000_000, 3).expect("the bounds are valid"))
+impl Report {
+    /// The server's own figures, if it showed its metrics.
+    pub fn server_series(&self) -> &[ServerSecond] {
+        self.server.as_ref().map_or(&[], |server| &server.series)
     }
 
-    pub fn record_since(&mut self, start: Instant) {
-        self.0.saturating_record(start.elapsed().as_micros() as u64);
-    }
-
-    /// Each time that has samples, and then how many.
-    pub fn list(&self) -> Vec<u64> {
-        self.0.iter_recorded().flat_map(|it| [it.value_iterated_to(), it.count_at_value()]).collect()
-    }
-
-    pub fn add(&mut self, list: &[u64]) {
-        list.as_chunks().0.iter().for_each(|&[time, count]| self.0.saturating_record_n(time, count.min(1 << 40)));
-    }
-
-    pub fn percentiles(&self) -> Percentiles {
-        let [p50, p90, p99, max] = [0.5, 0.9, 0.99, 1.0].map(|share| self.0.value_at_quantile(share) as f64 / 1000.0);
-        Percentiles { samples: self.0.len(), p50, p90, p99, max }
+    /// How late the server's ticks began over the whole run, at most, at p99.
+    pub fn lateness_p99_ms(&self) -> Option<f64> {
+        self.server.as_ref().map(|server| server.lateness_p99_ms)
     }
 }
 
-impl Tally {
-    pub fn new() -> Self {
-        let (now, matches, parties, series, medians, causes) = Default::default();
-        let [latency, latency_now, pings, lag] = std::array::from_fn(|_| Times::new());
-        Self { now, connected: 0, ends: 0, matches, parties, series, medians, causes, latency, latency_now, pings, lag }
-    }
+/// Flat lists of a time and its number of samples.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Histograms {
+    pub latency_us: Vec<u64>,
+    pub ping_us: Vec<u64>,
+    pub own_lag_us: Vec<u64>,
+}
 
-    pub fn acknowledged(&mut self, due: Instant) {
-        self.latency.record_since(due);
-        self.latency_now.record_since(due);
-    }
+/// What broke a run.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Cause {
+    /// `ticks`, `limit`, `tool`, or `other`.
+    pub kind: String,
+    /// The same in words, with the threshold that was missed.
+    pub message: String,
+}
 
-    pub fn own_lag(&mut self, due: Instant) {
-        self.lag.record_since(due);
-    }
+/// One run of a search.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Probe {
+    /// Its connections.
+    pub clients: u32,
+    /// Its latency at p99.
+    pub p99_ms: f64,
+    /// Why it failed, if it did.
+    pub failure: Option<Cause>,
+}
 
-    pub fn note_cause(&mut self, cause: String) {
-        let is_listed = self.causes.len() < MAX_CAUSES || self.causes.contains_key(&cause);
-        *self.causes.entry(if is_listed { cause } else { "other causes".into() }).or_default() += 1;
-    }
+/// One second on the server, or all since the last reading that it answered.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ServerSecond {
+    /// Counted from 1.
+    pub second: usize,
+    /// The upper bound of the bucket that holds the 99th percentile of how late its ticks began.
+    pub lateness_p99_ms: f64,
+    /// Of one core.
+    pub cpu_percent: f64,
+    /// Its resident memory.
+    pub memory_mib: f64,
+}
 
-    pub fn close_second(&mut self) -> &Second {
-        let next = Second { open: self.now.open, ..Second::default() };
-        let (second, p99_ms) = (self.series.len() + 1, self.latency_now.percentiles().p99);
-        self.series.push(Second { second, p99_ms, ..std::mem::replace(&mut self.now, next) });
-        self.medians.push(self.latency_now.percentiles().p50);
-        self.latency_now.0.reset();
-        &self.series[second - 1]
-    }
-
-    pub fn findings(&self, plan: &Plan, started_at: u64, server: Option<Server>) -> Findings {
-        let histograms =
-            Histograms { latency_us: self.latency.list(), ping_us: self.pings.list(), own_lag_us: self.lag.list() };
-        Findings::new(self.report(plan), started_at, histograms, self.medians.clone(), server)
-    }
-
-    fn report(&self, plan: &Plan) -> Report {
-        let sum = |field: fn(&Second) -> u64| self.series.iter().chain([&self.now]).map(field).sum::<u64>();
-        let (seconds, own_lag_ms) = (plan.duration.as_secs_f64(), self.lag.percentiles());
-        Report {
-            clients: plan.clients,
-            connected: self.connected,
-            seconds,
-            errors: sum(|second| second.errors),
-            desyncs: sum(|second| second.desyncs),
-            resyncs: sum(|second| second.resyncs),
-            resumes: sum(|second| second.resumes),
-            ends: self.ends,
-            latency_ms: self.latency.percentiles(),
-            ping_ms: self.pings.percentiles(),
-            inputs_per_second: sum(|second| second.inputs) as f64 / seconds,
-            frames_per_second: sum(|second| second.frames) as f64 / seconds,
-            bytes_per_second: sum(|second| second.bytes) as f64 / seconds,
-            was_bottleneck: own_lag_ms.p99 > BOTTLENECK_LAG_MS,
-            own_lag_ms,
-            causes: self.causes.clone(),
-            series: self.series.clone(),
-        }
-    }
+/// What the server said over a whole run.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Server {
+    pub lateness_p99_ms: f64,
+    pub ticks_skipped: u64,
+    pub refusals: BTreeMap<String, u64>,
+    pub series: Vec<ServerSecond>,
 }

@@ -2,35 +2,12 @@
 
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
-use serde::{Deserialize, Serialize};
+use paintwar_http::Routes;
 use tokio::time::{Instant, sleep_until, timeout};
 
-use crate::{Shared, Trial, http::Http};
+use crate::{Plan, ServerSecond, report::Server, shared::Shared};
 
 const PATIENCE: Duration = Duration::from_secs(2);
-
-/// One second on the server, or all since the last reading that it answered.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct ServerSecond {
-    /// Counted from 1.
-    pub second: usize,
-    /// The upper bound of the bucket that holds the 99th percentile of how late its ticks began.
-    pub lateness_p99_ms: f64,
-    /// Of one core.
-    pub cpu_percent: f64,
-    /// Its resident memory.
-    pub memory_mib: f64,
-}
-
-/// What the server said over a whole run.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Server {
-    pub lateness_p99_ms: f64,
-    pub ticks_skipped: u64,
-    pub refusals: BTreeMap<String, u64>,
-    pub series: Vec<ServerSecond>,
-}
 
 #[derive(Clone)]
 pub struct Reading {
@@ -64,8 +41,8 @@ impl Reading {
     }
 }
 
-pub async fn read(http: &Http, trial: &Trial) -> Option<Reading> {
-    let token = trial.metrics_token.as_deref().or(trial.admin_token.as_deref());
+pub async fn read(http: &Routes, plan: &Plan) -> Option<Reading> {
+    let token = plan.metrics_token.as_deref().or(plan.admin_token.as_deref());
     let text = timeout(PATIENCE, http.get("/metrics", token)).await.ok()?.ok()?;
     let value = |line: &str| {
         let (name, value) = line.strip_prefix("paintwar_")?.rsplit_once(' ')?;
@@ -77,11 +54,11 @@ pub async fn read(http: &Http, trial: &Trial) -> Option<Reading> {
 
 /// `None` if the server does not show its metrics.
 pub async fn follow(shared: Arc<Shared>, first: Option<Reading>) -> Option<Server> {
-    let (mut last, mut series, duration) = (first.clone()?, Vec::new(), shared.trial.plan.duration);
+    let (mut last, mut series, duration) = (first.clone()?, Vec::new(), shared.plan.duration);
     while shared.start.elapsed() < duration {
         let second = shared.start.elapsed().as_secs() + 1;
         sleep_until(shared.start + duration.min(Duration::from_secs(second))).await;
-        let Some(now) = read(&shared.http, &shared.trial).await else { continue };
+        let Some(now) = read(&shared.http, &shared.plan).await else { continue };
         series.push(ServerSecond {
             second: second as usize,
             lateness_p99_ms: now.lateness_p99_ms(&last),

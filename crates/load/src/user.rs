@@ -17,7 +17,7 @@ use paintwar_client::{
 use paintwar_game::Dice;
 use tokio::time::{Instant, sleep, sleep_until, timeout, timeout_at};
 
-use crate::{Behaviour, Kind, Shared, trial::Role};
+use crate::{Behaviour, plan::Role, shared::Shared};
 
 const SLOW_READ_INTERVAL: Duration = Duration::from_millis(500);
 /// An input that has waited this long when its match or the run ends is counted at its age, so a stall cannot hide.
@@ -33,7 +33,6 @@ struct User {
     number: u32,
     role: Role,
     /// A host or the member of a party behaves as a player.
-    behaviour: Behaviour,
     dice: Dice,
     /// How many matches it has been in.
     stays: u32,
@@ -46,12 +45,11 @@ struct User {
 }
 
 pub async fn live(shared: Arc<Shared>, number: u32, role: Role) {
-    let (plan, start) = (&shared.trial.plan, shared.start);
+    let (plan, start) = (&shared.plan, shared.start);
     let mut user = User {
         shared: shared.clone(),
         number,
         role,
-        behaviour: if let Kind::Plain(behaviour) = role.kind { behaviour } else { Behaviour::Play },
         dice: Dice::new(plan.seed.wrapping_mul(1 << 32).wrapping_add(number.into())),
         stays: 0,
         counted: Traffic::default(),
@@ -83,31 +81,35 @@ pub async fn live(shared: Arc<Shared>, number: u32, role: Role) {
 
 impl User {
     fn fail(&self, cause: String) {
-        let mut tally = self.shared.tally();
-        tally.now.errors += 1;
-        tally.note_cause(cause);
+        let mut counters = self.shared.counters();
+        counters.now.errors += 1;
+        counters.note_cause(cause);
     }
 
     async fn connect(&mut self, failed_tries: mpsc::Sender<Error>) -> Result<Client, Error> {
-        let (trial, plan) = (&self.shared.trial, &self.shared.trial.plan);
+        let plan = &self.shared.plan;
         let in_turn = |count: usize| self.number as usize % count.max(1);
         let jwt = plan.jwts.get(in_turn(plan.jwts.len())).cloned();
-        let view =
-            plan.view.filter(|_| self.behaviour != Behaviour::Scores).map(|side| Rect { x: 0, y: 0, w: side, h: side });
-        let first = if self.role.kind == Kind::Host {
+        let view = plan.view.filter(|_| self.role.behaviour != Behaviour::Scores).map(|side| Rect {
+            x: 0,
+            y: 0,
+            w: side,
+            h: side,
+        });
+        let first = if self.role.behaviour == Behaviour::Host {
             ClientMessage::Host(Host::new(self.create_match().await.map_err(Error::Connect)?))
-        } else if self.behaviour.plays() {
+        } else if self.role.behaviour.plays() {
             let mut join = plan.match_id.as_ref().map_or_else(|| Join::preset(&plan.preset), Join::match_id);
             (join.jwt, join.view) = (jwt, view);
-            if let (Kind::Party, (party, size)) = (self.role.kind, self.role.party) {
+            if let (Behaviour::Party, (party, size)) = (self.role.behaviour, self.role.party) {
                 join = join.in_party(format!("load {:x} {party}", self.shared.nonce), size);
             }
             ClientMessage::Join(join.named(format!("load {}", self.number)))
         } else {
             let match_id = loop {
                 let picked = plan.match_id.clone().or_else(|| {
-                    let tally = self.shared.tally();
-                    tally.matches.keys().nth(self.dice.below(tally.matches.len() as u32) as usize).cloned()
+                    let counters = self.shared.counters();
+                    counters.matches.keys().nth(self.dice.below(counters.matches.len() as u32) as usize).cloned()
                 });
                 if let Some(id) = picked {
                     break id;
@@ -116,36 +118,37 @@ impl User {
             };
             let mut watch = Watch::match_id(match_id);
             (watch.jwt, watch.view) = (jwt, view);
-            if self.behaviour == Behaviour::Scores {
+            if self.role.behaviour == Behaviour::Scores {
                 (watch.feed, watch.rate) = (Feed::Scores, plan.score_rate);
             }
             ClientMessage::Watch(watch)
         };
         let mut options = Options::default();
-        (options.format, options.delay, options.jitter) = (plan.format, trial.delay, trial.jitter);
+        (options.format, options.delay, options.jitter) = (plan.format, plan.delay, plan.jitter);
         (options.reconnect_for, options.failed_tries) = (RETRY_FOR, Some(failed_tries));
         options.source = plan.sources.get(in_turn(plan.sources.len())).copied();
-        options.receive_buffer_bytes = matches!(self.behaviour, Behaviour::Slow | Behaviour::Stall).then_some(4096);
+        options.receive_buffer_bytes =
+            matches!(self.role.behaviour, Behaviour::Slow | Behaviour::Stall).then_some(4096);
         Client::connect(&plan.url, first, options).await
     }
 
     /// Returns its host's token.
     async fn create_match(&self) -> Result<String, String> {
-        let token = self.shared.trial.admin_token.as_deref().ok_or("a host needs the admin token")?;
+        let token = self.shared.plan.admin_token.as_deref().ok_or("a host needs the admin token")?;
         let answer = self.shared.http.post("/v1/matches", token, inputs::hosted_match()).await?;
         let created: serde_json::Value = serde_json::from_str(&answer).map_err(|error| error.to_string())?;
         Ok(created["host_token"].as_str().ok_or("the new match has no host_token")?.into())
     }
 
     fn check_party(&self, id: &str) {
-        let ((party, size), mut tally) = (self.role.party, self.shared.tally());
-        let (first, come) = tally.parties.entry((party, self.stays)).or_insert_with(|| (id.into(), 0));
+        let ((party, size), mut counters) = (self.role.party, self.shared.counters());
+        let (first, come) = counters.parties.entry((party, self.stays)).or_insert_with(|| (id.into(), 0));
         *come += 1;
         let (is_together, is_whole) = (first == id, *come == size);
         if is_whole {
-            tally.parties.remove(&(party, self.stays));
+            counters.parties.remove(&(party, self.stays));
         }
-        drop(tally);
+        drop(counters);
         if !is_together {
             self.fail("a party was split over two matches".into());
         }
@@ -153,18 +156,18 @@ impl User {
 
     /// Stays in one match until it or the run ends.
     async fn stay(&mut self, mut client: Client, end: Instant) -> Result<(), Error> {
-        let (id, seats) = (client.mirror().welcome().match_id.clone(), u32::from(self.behaviour.plays()));
+        let (id, seats) = (client.mirror().welcome().match_id.clone(), u32::from(self.role.behaviour.plays()));
         (self.counted, self.expects_snapshot, self.view_centre) = (Traffic::default(), false, None);
         self.stays += 1;
-        if self.role.kind == Kind::Party {
+        if self.role.behaviour == Behaviour::Party {
             self.check_party(&id);
         }
         {
-            let mut tally = self.shared.tally();
-            tally.connected += u32::from(self.stays == 1);
-            tally.now.open += 1;
+            let mut counters = self.shared.counters();
+            counters.connected += u32::from(self.stays == 1);
+            counters.now.open += 1;
             if seats > 0 {
-                *tally.matches.entry(id.clone()).or_default() += 1;
+                *counters.matches.entry(id.clone()).or_default() += 1;
             }
         }
         if client.mirror().welcome().rules.trails {
@@ -172,25 +175,25 @@ impl User {
         }
         let outcome = timeout_at(end, self.behave(&mut client)).await;
         {
-            let mut tally = self.shared.tally();
+            let mut counters = self.shared.counters();
             self.pending
                 .drain(..)
                 .filter(|(_, due)| due.elapsed() > OVERDUE)
-                .for_each(|(_, due)| tally.acknowledged(due));
-            tally.now.open -= u32::from(outcome.is_ok());
-            if tally.matches.get_mut(&id).is_some_and(|count| std::mem::replace(count, *count - seats) == seats) {
-                tally.matches.remove(&id);
+                .for_each(|(_, due)| counters.acknowledged(due));
+            counters.now.open -= u32::from(outcome.is_ok());
+            if counters.matches.get_mut(&id).is_some_and(|count| std::mem::replace(count, *count - seats) == seats) {
+                counters.matches.remove(&id);
             }
         }
         if seats > 0 {
-            let _ = timeout(Duration::from_secs(2) + 2 * self.shared.trial.delay, self.leave(client)).await;
+            let _ = timeout(Duration::from_secs(2) + 2 * self.shared.plan.delay, self.leave(client)).await;
         }
         outcome.unwrap_or(Ok(()))
     }
 
     /// A hosted match would outlast the run unless its host ended it.
     async fn leave(&self, mut client: Client) {
-        if self.role.kind != Kind::Host {
+        if self.role.behaviour != Behaviour::Host {
             client.leave().await;
         } else if client.finish(Finish::new(None, "")).await {
             while client.next().await.is_ok() {}
@@ -198,11 +201,11 @@ impl User {
     }
 
     async fn behave(&mut self, client: &mut Client) -> Result<(), Error> {
-        match self.behaviour {
-            Behaviour::Play | Behaviour::Drop => self.play(client).await,
+        match self.role.behaviour {
+            Behaviour::Play | Behaviour::Party | Behaviour::Host | Behaviour::Drop => self.play(client).await,
             Behaviour::Stall => std::future::pending().await,
             Behaviour::Watch | Behaviour::Scores | Behaviour::Slow | Behaviour::Flood => loop {
-                match self.behaviour {
+                match self.role.behaviour {
                     Behaviour::Slow => sleep(SLOW_READ_INTERVAL).await,
                     // It stops when the socket does, which is when the server has thrown it out.
                     Behaviour::Flood => {
@@ -210,7 +213,13 @@ impl User {
                             tokio::task::yield_now().await;
                         }
                     }
-                    Behaviour::Play | Behaviour::Drop | Behaviour::Watch | Behaviour::Scores | Behaviour::Stall => {}
+                    Behaviour::Play
+                    | Behaviour::Party
+                    | Behaviour::Host
+                    | Behaviour::Drop
+                    | Behaviour::Watch
+                    | Behaviour::Scores
+                    | Behaviour::Stall => {}
                 }
                 let event = client.next().await?;
                 if !self.observe(client, event) {
@@ -221,7 +230,7 @@ impl User {
     }
 
     async fn play(&mut self, client: &mut Client) -> Result<(), Error> {
-        let interval = Duration::from_secs_f64(1.0 / self.shared.trial.plan.input_rate);
+        let interval = Duration::from_secs_f64(1.0 / self.shared.plan.input_rate);
         // A little jitter keeps the inputs from always landing at the same point of a tick.
         let gap = |dice: &mut Dice| interval * (750 + dice.below(501)) / 1000;
         let mut input = pin!(sleep(interval * self.dice.below(1000) / 1000));
@@ -234,7 +243,7 @@ impl User {
                     let due = input.deadline();
                     input.as_mut().reset(due + gap(&mut self.dice));
                     self.act(client, &mut inputs, due).await;
-                    if self.behaviour == Behaviour::Drop && due >= next_break {
+                    if self.role.behaviour == Behaviour::Drop && due >= next_break {
                         next_break = due + Duration::from_millis((2000 + self.dice.below(6000)).into());
                         self.pending.clear();
                         client.break_connection();
@@ -248,7 +257,7 @@ impl User {
     }
 
     async fn act(&mut self, client: &mut Client, inputs: &mut Inputs, due: Instant) {
-        let input = if self.role.kind == Kind::Host {
+        let input = if self.role.behaviour == Behaviour::Host {
             inputs.host(client, &mut self.dice).await
         } else {
             self.follow_with_view(client).await;
@@ -256,15 +265,15 @@ impl User {
         };
         let Some((seq, was_sent)) = input else { return };
         // An input that a lost connection kept back waits for the next one to be taken, unless the loss was planned.
-        self.pending.extend((was_sent || self.behaviour == Behaviour::Play).then_some((seq, due)));
-        self.shared.tally().now.inputs += u64::from(was_sent);
-        if self.shared.trial.plan.pings {
+        self.pending.extend((was_sent || self.role.behaviour != Behaviour::Drop).then_some((seq, due)));
+        self.shared.counters().now.inputs += u64::from(was_sent);
+        if self.shared.plan.pings {
             client.send(&ClientMessage::Ping { id: (due - self.shared.start).as_micros() as u64 }).await;
         }
     }
 
     async fn follow_with_view(&mut self, client: &mut Client) {
-        let (mirror, Some(side)) = (client.mirror(), self.shared.trial.plan.view) else { return };
+        let (mirror, Some(side)) = (client.mirror(), self.shared.plan.view) else { return };
         let home = mirror.welcome().bases.iter().find(|base| Some(base.team) == mirror.welcome().team);
         let life = mirror.welcome().player.and_then(|player| mirror.life(player)).map(|life| (life.x, life.y));
         let place =
@@ -283,40 +292,46 @@ impl User {
 
     /// Counts an event. Returns false when the match has ended.
     fn observe(&mut self, client: &Client, event: Event) -> bool {
-        let (traffic, mut tally) = (client.traffic(), self.shared.tally());
+        let (traffic, mut counters) = (client.traffic(), self.shared.counters());
         let before = std::mem::replace(&mut self.counted, traffic);
-        tally.now.frames += traffic.frames - before.frames;
-        tally.now.bytes += traffic.bytes - before.bytes;
-        let is_host = self.role.kind == Kind::Host;
+        counters.now.frames += traffic.frames - before.frames;
+        counters.now.bytes += traffic.bytes - before.bytes;
+        let is_host = self.role.behaviour == Behaviour::Host;
         let taken = if is_host { client.mirror().edit_seq() } else { client.mirror().me().map_or(0, |me| me.seq) };
         while let Some(&(_, due)) = self.pending.front().filter(|(seq, _)| *seq <= taken) {
-            tally.acknowledged(due);
+            counters.acknowledged(due);
             self.pending.pop_front();
         }
-        let is_provoked = matches!(self.behaviour, Behaviour::Flood | Behaviour::Slow);
+        let is_provoked = matches!(self.role.behaviour, Behaviour::Flood | Behaviour::Slow);
         match event {
-            Event::Welcome => (tally.now.resumes, self.expects_snapshot) = (tally.now.resumes + 1, true),
-            Event::Snapshot { .. } => tally.now.resyncs += u64::from(!std::mem::take(&mut self.expects_snapshot)),
-            Event::Pong(pong) if self.behaviour.plays() => {
-                tally.pings.record_since(self.shared.start + Duration::from_micros(pong.id))
+            Event::Welcome => (counters.now.resumes, self.expects_snapshot) = (counters.now.resumes + 1, true),
+            Event::Snapshot { .. } => counters.now.resyncs += u64::from(!std::mem::take(&mut self.expects_snapshot)),
+            Event::Pong(pong) if self.role.behaviour.plays() => {
+                counters.pings.record_since(self.shared.start + Duration::from_micros(pong.id))
             }
             Event::Desync(cause) => {
-                tally.now.desyncs += 1;
-                tally.note_cause(cause);
+                counters.now.desyncs += 1;
+                counters.note_cause(cause);
             }
             // An input can cross the end of its match on the way.
             Event::Refused(refusal) if refusal.seq.is_some() => {
                 self.pending.retain(|(seq, _)| Some(*seq) != refusal.seq)
             }
             Event::Reconnecting(code) if !is_provoked => {
-                tally.now.errors += 1;
-                tally.note_cause(format!("the connection was lost with {code}"));
+                counters.now.errors += 1;
+                counters.note_cause(format!("the connection was lost with {code}"));
             }
             Event::End(_) => {
-                tally.ends += 1;
+                counters.ends += 1;
                 return false;
             }
-            Event::Tick(_) | Event::View | Event::Refused(_) | Event::Pong(_) | Event::Reconnecting(_) | _ => {}
+            Event::Tick(_) | Event::View | Event::Refused(_) | Event::Pong(_) | Event::Reconnecting(_) => {}
+            Event::Said(_)
+            | Event::SaidDropped(_)
+            | Event::Warning(_)
+            | Event::Timing(_)
+            | Event::Overview
+            | Event::Lobby => {}
         }
         true
     }

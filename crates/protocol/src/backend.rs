@@ -11,7 +11,6 @@ use crate::{
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Invitation {
     /// The `sub` of their JWT.
     pub subject: String,
@@ -23,7 +22,6 @@ pub struct Invitation {
 /// What a player did over a match. Players who share a deed each get all of it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Figures {
     /// Tiles that it won for its team.
     pub painted: u64,
@@ -44,7 +42,6 @@ pub struct Figures {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct CreateBan {
     /// The `sub` of a JWT.
     #[serde(default, deserialize_with = "text", skip_serializing_if = "is_default")]
@@ -63,7 +60,6 @@ pub struct CreateBan {
 /// A ban that is in force.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Ban {
     /// What lifts it. A later ban of the same subject or address has the same id, and replaces it.
     pub id: String,
@@ -83,7 +79,6 @@ pub struct Ban {
 /// The bans that are in force.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct BanList {
     /// In order of id.
     pub bans: Vec<Ban>,
@@ -131,7 +126,6 @@ pub struct ReleaseSeat {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct PresetSource {
     /// The preset's TOML. It may extend one of the server's own presets, and cannot have `map.file`.
     pub toml: String,

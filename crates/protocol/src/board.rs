@@ -9,6 +9,11 @@ pub(crate) fn one() -> u32 {
     1
 }
 
+/// Reads a viewport. Unity's `JsonUtility` writes an unset object as one full of zeros.
+pub(crate) fn view<'de, D: serde::Deserializer<'de>>(reader: D) -> Result<Option<Rect>, D::Error> {
+    Ok(Option::deserialize(reader)?.filter(|rect| *rect != Rect::default()))
+}
+
 /// A rectangle of tiles.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -52,7 +57,6 @@ pub struct Base {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Enclosure {
     /// Nothing.
     #[default]
@@ -67,7 +71,6 @@ pub enum Enclosure {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Scoring {
     /// Only paint that is joined to a base.
     #[default]
@@ -80,7 +83,6 @@ pub enum Scoring {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Board {
     /// From 1 to 4096.
     #[serde(deserialize_with = "whole")]
@@ -172,7 +174,6 @@ impl From<territory::Enclosure> for Enclosure {
             territory::Enclosure::Score => Self::Score,
             territory::Enclosure::Capture => Self::Capture,
             territory::Enclosure::Off => Self::Off,
-            _ => unreachable!("every kind of enclosure is named above"),
         }
     }
 }
@@ -182,7 +183,6 @@ impl From<territory::Scoring> for Scoring {
         match scoring {
             territory::Scoring::Connected => Self::Connected,
             territory::Scoring::Painted => Self::Painted,
-            _ => unreachable!("every kind of scoring is named above"),
         }
     }
 }

@@ -3,15 +3,16 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Edit, EditBatch, Finish, Rect, Say, is_default,
-    lenient::{choice, optional, text, view, whole},
+    EditBatch, Finish, Rect, Say,
+    board::view,
+    is_default,
+    lenient::{choice, optional, text, whole},
 };
 
 /// A message from a client. The first on a connection is `join`, `watch`, `resume` or `host`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "type", rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum ClientMessage {
     /// Takes a seat.
     Join(Join),
@@ -30,11 +31,7 @@ pub enum ClientMessage {
     /// Gives up the seat at once, and closes the connection.
     Leave,
     /// Adds a host's edits to the next tick of a realtime clock.
-    #[cfg_attr(feature = "schema", schemars(with = "EditBatch"))]
-    Edit {
-        /// One bad edit refuses them all.
-        edits: Vec<Edit>,
-    },
+    Edit(EditBatch),
     /// Moves the viewport.
     View(Rect),
     /// Stops ticks until `sync`. `end` still comes.
@@ -49,10 +46,6 @@ pub enum ClientMessage {
     },
     /// Changes the speed or the place of a finished match that is being watched.
     Playback(Playback),
-    /// An `edit` with all that one can hold. Only [`Format::decode_from_host`](crate::Format) reads it as this.
-    #[serde(rename = "edit", skip_deserializing)]
-    #[cfg_attr(feature = "schema", schemars(skip))]
-    EditBatch(EditBatch),
     /// Passes a message to others in the match.
     Say(Say),
     /// Ends a hosted match. Only its host may.
@@ -126,7 +119,6 @@ impl ClientMessage {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Join {
     /// Joins an open lobby of this preset, or makes one.
     #[serde(deserialize_with = "text", skip_serializing_if = "is_default")]
@@ -208,7 +200,6 @@ impl Join {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Feed {
     /// Everything.
     #[default]
@@ -221,7 +212,6 @@ pub enum Feed {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Watch {
     /// A match that is not private.
     #[serde(rename = "match", deserialize_with = "text", skip_serializing_if = "is_default")]
@@ -258,7 +248,6 @@ impl Watch {
 /// Returns to a seat.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[non_exhaustive]
 pub struct Resume {
     /// From the seat's `welcome`.
     pub token: String,
@@ -280,7 +269,6 @@ impl Resume {
 /// Follows a hosted match as its host.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[non_exhaustive]
 pub struct Host {
     /// The match's `host_token`.
     pub token: String,
@@ -320,7 +308,6 @@ pub enum Dir {
 /// Sets the direction that the player holds until the next `move`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[non_exhaustive]
 pub struct Move {
     /// The direction.
     pub dir: Dir,
@@ -342,7 +329,6 @@ impl Move {
 /// Uses a skill in the next tick.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[non_exhaustive]
 pub struct Cast {
     /// A name from the `welcome`.
     pub skill: String,
@@ -372,7 +358,6 @@ impl Cast {
 /// four directions counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[non_exhaustive]
 pub struct Steer {
     /// From −1, left, to 1. It is rounded to thousandths.
     pub x: f64,
@@ -401,7 +386,6 @@ impl Steer {
 /// Chooses the player's weapon: in the lobby, or later until it is first used.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[non_exhaustive]
 pub struct Choose {
     /// The name of a skill that has `weapon`.
     pub weapon: String,
@@ -417,7 +401,6 @@ impl Choose {
 /// Uses an item in the next tick.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[non_exhaustive]
 pub struct UseItem {
     /// Its place in the player's `items`, from 0.
     #[serde(deserialize_with = "whole")]
@@ -441,7 +424,6 @@ impl UseItem {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Playback {
     /// A multiple of real time, up to 32. With 0 it stands still.
     #[serde(skip_serializing_if = "is_default")]

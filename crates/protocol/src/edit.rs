@@ -4,9 +4,7 @@ use paintwar_territory::{self as territory, Shape, Stroke};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Rect,
-    board::one,
-    is_default,
+    Rect, is_default,
     lenient::{optional, signed, whole},
 };
 
@@ -14,7 +12,6 @@ use crate::{
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Op {
     /// Gives floor to `team`.
     #[default]
@@ -35,35 +32,11 @@ pub enum Op {
     RemoveBase,
 }
 
-/// A change to a rectangle of tiles.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "RectEdit"))]
-pub struct Edit {
-    /// What is done.
-    pub op: Op,
-    /// Who paints. Other ops leave it out, or at 0.
-    #[serde(default, deserialize_with = "whole", skip_serializing_if = "crate::is_default")]
-    pub team: u16,
-    /// The left column.
-    #[serde(deserialize_with = "whole")]
-    pub x: u32,
-    /// The top row.
-    #[serde(deserialize_with = "whole")]
-    pub y: u32,
-    /// The width.
-    #[serde(default = "one", deserialize_with = "whole")]
-    pub w: u32,
-    /// The height.
-    #[serde(default = "one", deserialize_with = "whole")]
-    pub h: u32,
-}
-
 /// A change to a rectangle, a disc or a stroke. `remove_base`, and `erase` with a `team`, may leave all three out,
 /// and then cover the board.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema), schemars(rename = "Edit"))]
-#[non_exhaustive]
-pub struct ShapedEdit {
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Edit {
     /// What is done.
     pub op: Op,
     /// Whose paint or base. `destroy`, `block` and `clear` leave it out, or at 0.
@@ -95,7 +68,7 @@ pub struct ShapedEdit {
     pub player: u16,
 }
 
-impl ShapedEdit {
+impl Edit {
     /// An edit of the whole board. `team` is 0 for an operation that takes none.
     pub fn board(op: Op, team: u16) -> Self {
         Self { op, team, ..Self::default() }
@@ -118,11 +91,18 @@ impl ShapedEdit {
     }
 
     /// The territory's form of some edits. An error names the one at fault.
-    pub fn convert(edits: &[Self]) -> Result<Vec<territory::ShapedEdit>, String> {
-        each(edits, |edit| {
-            let op = edit.op.with_team(edit.team)?;
-            Ok(territory::ShapedEdit::new(op, edit.shape(op)?).by(edit.player))
-        })
+    pub fn convert(edits: &[Self]) -> Result<Vec<territory::Edit>, String> {
+        let mut converted = Vec::with_capacity(edits.len());
+        for (position, edit) in edits.iter().enumerate() {
+            converted.push(edit.to_territory().map_err(|fault| format!("edit {position}: {fault}"))?);
+        }
+        Ok(converted)
+    }
+
+    /// The territory's form of it.
+    pub fn to_territory(&self) -> Result<territory::Edit, String> {
+        let op = self.op.with_team(self.team)?;
+        Ok(territory::Edit::new(op, self.shape(op)?).by(self.player))
     }
 
     fn shape(&self, op: territory::Op) -> Result<Shape, String> {
@@ -144,21 +124,6 @@ impl ShapedEdit {
     }
 }
 
-impl Edit {
-    /// The territory's form of some edits. An error names the one at fault.
-    pub fn convert(edits: &[Self]) -> Result<Vec<territory::Edit>, String> {
-        each(edits, |&Self { op, team, x, y, w, h }| {
-            Ok(territory::Edit { op: op.with_team(team)?, rect: territory::Rect::new(x, y, w, h) })
-        })
-    }
-}
-
-impl From<Edit> for ShapedEdit {
-    fn from(Edit { op, team, x, y, w, h }: Edit) -> Self {
-        Self::rect(op, team, Rect { x, y, w, h })
-    }
-}
-
 impl Op {
     fn with_team(self, team: u16) -> Result<territory::Op, String> {
         let needed = |name: &str| if team == 0 { Err(format!("`{name}` needs a `team`")) } else { Ok(team) };
@@ -174,18 +139,4 @@ impl Op {
             Self::Clear => none("clear", territory::Op::Clear),
         }
     }
-}
-
-fn each<A, B>(edits: &[A], convert: impl Fn(&A) -> Result<B, String>) -> Result<Vec<B>, String> {
-    let at = |(position, edit)| convert(edit).map_err(|fault| format!("edit {position}: {fault}"));
-    edits.iter().enumerate().map(at).collect()
-}
-
-/// These are the structs that any program can write out in full, so none can ever gain a field.
-#[test]
-fn the_closed_structs_stay_as_they_are() {
-    let rect = Rect { x: 1, y: 2, w: 3, h: 4 };
-    let base = crate::Base { team: 1, x: 1, y: 2, w: 3, h: 4 };
-    let edit = Edit { op: Op::AddBase, team: base.team, x: base.x, y: base.y, w: base.w, h: base.h };
-    assert_eq!(ShapedEdit::from(edit), ShapedEdit::rect(Op::AddBase, 1, rect));
 }

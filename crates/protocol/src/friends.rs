@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 /// How a party stands. It is the answer to a `ping` that is sent while the party waits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Waiting {
     /// How many of the party have come.
     pub present: u32,
@@ -16,7 +15,6 @@ pub struct Waiting {
 /// A private lobby's leader has changed a setting, or a rematch's leader has come.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Lobby {
     /// `easy`, `normal` or `hard`.
     pub bot_level: String,

@@ -3,18 +3,16 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    ClientMessage, DecodeError, Format, ShapedEdit, is_default,
+    Edit, is_default,
     lenient::{choice, optional, whole, wholes},
-    strict::place,
 };
 
 /// Edits for the next tick of a realtime clock.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[non_exhaustive]
 pub struct EditBatch {
     /// One bad edit refuses them all.
-    pub edits: Vec<ShapedEdit>,
+    pub edits: Vec<Edit>,
     /// A rising number, which comes back as `edit_seq`. With 0 there is no acknowledgement.
     #[serde(default, deserialize_with = "whole", skip_serializing_if = "is_default")]
     pub seq: u64,
@@ -24,56 +22,15 @@ pub struct EditBatch {
     /// Marks a batch that was sent on an earlier connection, so that the match takes it only once.
     #[serde(default, skip_serializing_if = "is_default")]
     pub resent: bool,
-    /// Set by [`Format::decode_from_host`]: why the edits could not be read.
+    /// Set by [`Format::decode_from_host`](crate::Format::decode_from_host): why the edits could not be read.
     #[serde(skip)]
     pub fault: Option<String>,
 }
 
 impl EditBatch {
     /// A whole batch.
-    pub fn new(edits: Vec<ShapedEdit>, seq: u64) -> Self {
+    pub fn new(edits: Vec<Edit>, seq: u64) -> Self {
         Self { edits, seq, ..Self::default() }
-    }
-}
-
-impl Format {
-    /// Reads a message as [`Format::decode_leniently`] does, but an `edit` as a [`ClientMessage::EditBatch`].
-    pub fn decode_from_host(self, bytes: &[u8]) -> Result<ClientMessage, DecodeError> {
-        #[derive(Deserialize)]
-        struct Head {
-            #[serde(rename = "type")]
-            kind: String,
-            #[serde(default, deserialize_with = "whole")]
-            seq: u64,
-            #[serde(default)]
-            more: bool,
-        }
-        let Some(Head { seq, more, .. }) = self.decode_leniently::<Head>(bytes).ok().filter(|head| head.kind == "edit")
-        else {
-            return self.decode_leniently(bytes);
-        };
-        Ok(ClientMessage::EditBatch(match self.decode_leniently::<StrictEdits>(bytes) {
-            Ok(StrictEdits(batch)) => batch,
-            Err(fault) => EditBatch { seq, more, fault: Some(fault.0), ..EditBatch::default() },
-        }))
-    }
-}
-
-/// A batch that refuses an unknown key in an edit. With `width` for `w`, an edit would paint one tile.
-struct StrictEdits(EditBatch);
-
-impl<'de> Deserialize<'de> for StrictEdits {
-    fn deserialize<D: serde::Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
-        let mut unknown_key = None;
-        let batch = serde_ignored::deserialize(reader, |path| {
-            if unknown_key.is_none() {
-                unknown_key = place(&path).strip_prefix(".edits[").map(|rest| format!("edits[{rest}"));
-            }
-        })?;
-        match unknown_key {
-            Some(key) => Err(serde::de::Error::custom(format_args!("unknown field `{key}`"))),
-            None => Ok(Self(batch)),
-        }
     }
 }
 
@@ -81,7 +38,6 @@ impl<'de> Deserialize<'de> for StrictEdits {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Finish {
     /// The team that has won. With 0 it is the one that leads alone.
     #[serde(deserialize_with = "whole", skip_serializing_if = "is_default")]
@@ -113,7 +69,6 @@ impl Finish {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Audience {
     /// The players and the host.
     #[default]
@@ -127,7 +82,6 @@ pub enum Audience {
 /// A message for others in the match, which is passed on at once and never stored.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[non_exhaustive]
 pub struct Say {
     /// Up to 1,024 bytes from a player and 8,192 from a host, which the server never reads.
     pub data: String,
@@ -157,7 +111,6 @@ impl Say {
 /// What someone has said.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Said {
     /// The player, or 0 for the host.
     pub from: u32,
@@ -168,7 +121,6 @@ pub struct Said {
 /// How many `said` messages were dropped because this client was not reading.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct SaidDropped {
     /// Since the last such notice.
     pub count: u32,

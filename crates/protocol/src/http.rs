@@ -9,7 +9,7 @@ pub use crate::backend::{
     Ban, BanList, CreateBan, Delivery, DeliveryPage, Figures, Invitation, PresetSource, ReleaseSeat,
 };
 use crate::{
-    Board, Credit, DecodeError, Edit, Format, Phase, Runs, Score, ShapedEdit, Standing, Update, is_default,
+    Board, Credit, DecodeError, Edit, Format, Phase, Runs, Score, Standing, Update, is_default,
     lenient::{choice, optional, or_default, text},
     read_strictly,
 };
@@ -25,7 +25,6 @@ pub fn decode_request<T: DeserializeOwned>(body: &[u8]) -> Result<T, DecodeError
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Clock {
     /// The server's own time.
     #[default]
@@ -38,7 +37,6 @@ pub enum Clock {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct CreateMatch {
     /// The preset of an ordinary match.
     #[serde(deserialize_with = "text", skip_serializing_if = "is_default")]
@@ -86,7 +84,6 @@ pub struct CreateMatch {
 /// A match that has been made.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct CreatedMatch {
     /// Its id.
     pub id: String,
@@ -102,24 +99,9 @@ pub struct CreatedMatch {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
-#[non_exhaustive]
 pub struct Step {
     /// One bad edit refuses them all.
     pub edits: Vec<Edit>,
-    /// Makes a retry harmless: the tick that this step is to be. If that is the last one run, it is answered again.
-    #[serde(deserialize_with = "optional", skip_serializing_if = "is_default")]
-    pub tick: Option<u32>,
-}
-
-/// Asks for one tick of a manual clock. It is a [`Step`] with all that one can hold.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(default, deny_unknown_fields)]
-#[cfg_attr(feature = "schema", schemars(rename = "Step", description = "Asks for one tick of a manual clock."))]
-#[non_exhaustive]
-pub struct ShapedStep {
-    /// One bad edit refuses them all.
-    pub edits: Vec<ShapedEdit>,
     /// Makes a retry harmless: the tick that this step is to be. If that is the last one run, it is answered again.
     #[serde(deserialize_with = "optional", skip_serializing_if = "is_default")]
     pub tick: Option<u32>,
@@ -131,7 +113,6 @@ pub struct ShapedStep {
 /// A tick that has run and is durable. With `changes`, it has all that a `tick` message would.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct StepAnswer {
     /// The tick.
     #[serde(flatten)]
@@ -144,7 +125,6 @@ pub struct StepAnswer {
 /// The tiles of a rectangle, as in a snapshot.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Tiles {
     /// The tick whose end they show.
     pub tick: u32,
@@ -158,7 +138,6 @@ pub struct Tiles {
 /// Where one team is weak, and how to mend what it has lost.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Analysis {
     /// The tick whose end it shows.
     pub tick: u32,
@@ -171,7 +150,6 @@ pub struct Analysis {
 /// A tile on which other paint depends.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Neck {
     /// Its column.
     pub x: u32,
@@ -184,7 +162,6 @@ pub struct Neck {
 /// A way to join an isolated patch to its team's connected paint.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Repair {
     /// The indexes of the tiles to paint, from the connected side to the patch.
     pub tiles: Vec<u32>,
@@ -194,19 +171,9 @@ pub struct Repair {
     pub deadline: u32,
 }
 
-/// A tick that has run and is durable.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
-pub struct Stepped {
-    /// Its number.
-    pub tick: u32,
-}
-
 /// What a list says of a live match.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct MatchSummary {
     /// Its id.
     pub id: String,
@@ -240,7 +207,6 @@ impl MatchSummary {
 /// Someone who has had a seat.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Participant {
     /// The player's id in the match.
     pub id: u32,
@@ -266,7 +232,6 @@ pub struct Participant {
 /// A match, live or finished.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct MatchInfo {
     /// What a list says of it.
     #[serde(flatten)]
@@ -295,7 +260,7 @@ pub struct MatchInfo {
     pub credits: Vec<Credit>,
     /// Under trails, what everyone who has played did, the largest first.
     #[serde(default, skip_serializing_if = "is_default")]
-    pub records: Vec<crate::Record>,
+    pub records: Vec<crate::Tally>,
     /// What the host gave when it ended the match.
     #[serde(default, skip_serializing_if = "is_default")]
     pub data: Option<String>,
@@ -307,7 +272,6 @@ pub struct MatchInfo {
 /// A page of live matches, in order of id.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct MatchPage {
     /// The matches.
     pub matches: Vec<MatchSummary>,
@@ -319,7 +283,6 @@ pub struct MatchPage {
 /// A page of results, in the order that they were stored.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct ResultPage {
     /// The finished matches.
     pub results: Vec<MatchInfo>,
@@ -330,7 +293,6 @@ pub struct ResultPage {
 /// A game mode that the server offers.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct PresetSummary {
     /// What `join` calls it.
     pub name: String,
@@ -355,7 +317,6 @@ pub struct PresetSummary {
 /// The game modes that the server offers.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct PresetList {
     /// In order of name.
     pub presets: Vec<PresetSummary>,

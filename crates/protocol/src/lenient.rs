@@ -8,7 +8,7 @@ use serde::de::{
     value::{MapAccessDeserializer, SeqAccessDeserializer},
 };
 
-use crate::{MAX_INTEGER, Rect};
+use crate::MAX_INTEGER;
 
 struct Whole(u64);
 
@@ -124,11 +124,6 @@ pub fn entries<'de, D: Deserializer<'de>, T: Deserialize<'de>>(reader: D) -> Res
 
 pub fn optional_entry<'de, D: Deserializer<'de>, T: Deserialize<'de>>(reader: D) -> Result<Option<T>, D::Error> {
     Ok(Option::deserialize(reader)?.map(|Entry(entry)| entry))
-}
-
-/// Unity's `JsonUtility` writes an unset object as one full of zeros.
-pub fn view<'de, D: Deserializer<'de>>(reader: D) -> Result<Option<Rect>, D::Error> {
-    Ok(Option::deserialize(reader)?.filter(|rect| *rect != Rect::default()))
 }
 
 /// Takes out every field that is `null`.

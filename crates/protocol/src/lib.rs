@@ -1,7 +1,6 @@
 //! Paint War's wire types: WebSocket messages, HTTP bodies, and their JSON and MessagePack encodings.
 //!
-//! Messages will gain fields, so their structs are non-exhaustive: start from a constructor or `default()`, and set
-//! the fields that you need. The `construct` feature lifts that, with no promise, for what the server itself sends.
+//! Messages gain fields over time, so build one from a constructor or from `default()`.
 
 mod backend;
 mod board;
@@ -9,26 +8,27 @@ mod client;
 mod edit;
 mod encode;
 mod friends;
+mod from_host;
 mod hosting;
 pub mod http;
 mod lenient;
 mod overview;
 mod parts;
+mod phase;
 mod server;
 mod strict;
 mod update;
 
 pub use board::{Base, Board, Enclosure, Rect, Scoring};
 pub use client::{Cast, Choose, ClientMessage, Dir, Feed, Host, Join, Move, Playback, Resume, Steer, UseItem, Watch};
-pub use edit::{Edit, Op, ShapedEdit};
+pub use edit::{Edit, Op};
 pub use encode::{DecodeError, Format, Fragment};
 pub use friends::{Lobby, Waiting};
 pub use hosting::{Audience, EditBatch, Finish, Said, SaidDropped, Say};
 pub use overview::{Cut, Marks, Mate, Overview};
-pub use parts::{ActiveStatus, Body, Dose, Gear, Item, Level, Life, Moment, Record, Status, Thing, Upgrade};
-pub use server::{
-    Credit, End, ErrorMessage, Phase, Pong, Redirect, Rules, ServerMessage, Skill, Standing, Timing, Welcome,
-};
+pub use parts::{ActiveStatus, Body, Gear, Item, Level, Life, Moment, SkillStatus, Status, Tally, Thing, Upgrade};
+pub use phase::Phase;
+pub use server::{Credit, End, ErrorMessage, Pong, Redirect, Rules, ServerMessage, Skill, Standing, Timing, Welcome};
 pub use strict::read_strictly;
 pub use update::{CastEvent, Cooldown, Event, EventKind, Player, RosterEntry, Runs, Score, Update};
 

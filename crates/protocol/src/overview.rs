@@ -7,7 +7,6 @@ use crate::lenient::entries;
 /// A coarse map of who owns what, in squares of tiles.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Overview {
     /// The tick whose end it shows.
     pub tick: u32,
@@ -22,7 +21,6 @@ pub struct Overview {
 /// Where a player's team-mates and its team's cuts are. It follows an `overview`, unless there are none.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Marks {
     /// The tick whose end it shows.
     pub tick: u32,
@@ -37,7 +35,6 @@ pub struct Marks {
 /// Where a player is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Mate {
     /// The player.
     pub id: u32,
@@ -50,7 +47,6 @@ pub struct Mate {
 /// The paint in one square of the overview that has been cut off.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Cut {
     /// The column of one of its tiles.
     pub x: u32,

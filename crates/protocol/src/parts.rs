@@ -9,7 +9,6 @@ use crate::{Rect, lenient::entries};
 /// One level.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Level {
     /// The experience that it needs.
     pub experience: u32,
@@ -24,7 +23,6 @@ pub struct Level {
 /// A skill's pattern and reach from some level on.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Upgrade {
     /// Its name.
     pub skill: String,
@@ -39,7 +37,6 @@ pub struct Upgrade {
 /// A kind of status.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Status {
     /// What `gear` calls it.
     pub name: String,
@@ -60,7 +57,6 @@ pub struct Status {
 /// A kind of item.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Item {
     /// What `gear`, `things` and `moments` call it.
     pub name: String,
@@ -73,7 +69,6 @@ pub struct Item {
 /// Where a player is within its tile, under free movement. All are in thousandths of a tile.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Body {
     /// Right of the tile's centre, from −500 to 500.
     pub x: i32,
@@ -88,7 +83,6 @@ pub struct Body {
 /// All that a player has gained, and is under.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Gear {
     /// Whose it is.
     pub player: u32,
@@ -110,7 +104,6 @@ pub struct Gear {
 /// A status that a player is under.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct ActiveStatus {
     /// Its name.
     pub name: String,
@@ -123,7 +116,6 @@ pub struct ActiveStatus {
 /// Something on the board besides paint and players. It stays until `gone` lists it, or its `area` is out of view.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Thing {
     /// Its number in the match.
     pub id: u32,
@@ -158,7 +150,6 @@ pub struct Thing {
 /// Something that happened in this tick, for a flash or a sound.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Moment {
     /// `hit`, `blocked`, `level`, `picked_up`, `used`, `stolen`, `burst` or `struck`.
     pub kind: String,
@@ -181,7 +172,6 @@ pub struct Moment {
 /// Under trails, whether a player is on the board, and how it has fared.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Life {
     /// Whose it is.
     pub player: u32,
@@ -209,8 +199,7 @@ pub struct Life {
 /// What one player did in a round of trails.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
-pub struct Record {
+pub struct Tally {
     /// The player.
     pub player: u32,
     /// The team that it was.
@@ -232,8 +221,7 @@ pub struct Record {
 /// A status that a skill gives its user, from the tick that takes the cast.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
-pub struct Dose {
+pub struct SkillStatus {
     /// The skill's name.
     pub skill: String,
     /// The status's name.

@@ -5,8 +5,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Base, Dose, Enclosure, Item, Level, Lobby, Marks, Overview, Record, Said, SaidDropped, Score, Scoring, Status,
-    Update, Upgrade, Waiting, is_default,
+    Base, Enclosure, Item, Level, Lobby, Marks, Overview, Said, SaidDropped, Score, Scoring, SkillStatus, Status,
+    Tally, Update, Upgrade, Waiting, is_default,
     lenient::{entries, or_default},
 };
 
@@ -14,7 +14,6 @@ use crate::{
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "type", rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum ServerMessage {
     /// The answer to a first message that was accepted.
     Welcome(Welcome),
@@ -57,7 +56,6 @@ pub enum ServerMessage {
 /// The match that a connection has been admitted to.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Welcome {
     /// The match's id.
     #[serde(rename = "match")]
@@ -129,7 +127,7 @@ pub struct Welcome {
     pub items: Vec<Item>,
     /// The statuses that skills give their own users.
     #[serde(default, deserialize_with = "entries", skip_serializing_if = "Vec::is_empty")]
-    pub doses: Vec<Dose>,
+    pub doses: Vec<SkillStatus>,
     /// Whether another part follows.
     #[serde(default, skip_serializing_if = "is_default")]
     pub more: bool,
@@ -141,7 +139,6 @@ pub struct Welcome {
 /// The rules of a match. A hosted match has 0 for all that concern avatars.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Rules {
     /// The preset's name. A hosted match has none.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -201,7 +198,6 @@ pub struct Rules {
 /// Something that a player can do besides walk.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Skill {
     /// What `cast` calls it.
     pub name: String,
@@ -218,31 +214,9 @@ pub struct Skill {
     pub weapon: bool,
 }
 
-/// Where a match is in its life.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Phase {
-    /// Players gather.
-    #[default]
-    Lobby,
-    /// The match is on.
-    Playing,
-    /// First place was tied, and the first team to lead wins.
-    Overtime,
-    /// It is over.
-    Finished,
-    /// A phase that this release does not know.
-    #[serde(other)]
-    #[cfg_attr(feature = "schema", schemars(skip))]
-    Unknown,
-}
-
 /// A team's place in a result, with its tile counts over the match.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Standing {
     /// The team.
     pub team: u16,
@@ -265,7 +239,6 @@ pub struct Standing {
 /// What one player did over a match, in tiles. Players who share a deed each get all of it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Credit {
     /// The player.
     pub player: u32,
@@ -283,7 +256,6 @@ pub struct Credit {
 /// The result.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct End {
     /// The last tick that ran.
     pub tick: u32,
@@ -305,7 +277,7 @@ pub struct End {
     pub credits: Vec<Credit>,
     /// Under trails, what everyone who played did, the largest first.
     #[serde(default, deserialize_with = "entries", skip_serializing_if = "Vec::is_empty")]
-    pub records: Vec<Record>,
+    pub records: Vec<Tally>,
     /// What the host gave in `finish`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub data: Option<String>,
@@ -320,7 +292,6 @@ pub struct End {
 /// A refusal, over a WebSocket or as the body of an HTTP error.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct ErrorMessage {
     /// A fixed word for programs.
     pub code: String,
@@ -334,7 +305,6 @@ pub struct ErrorMessage {
 /// The answer to a `ping`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Pong {
     /// The ping's `id`.
     pub id: u64,
@@ -345,7 +315,6 @@ pub struct Pong {
 /// Where to send the first message again.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Redirect {
     /// A WebSocket URL.
     pub url: String,
@@ -357,7 +326,6 @@ pub struct Redirect {
 /// How early or late an input that named its tick has come.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Timing {
     /// The input's.
     pub seq: u64,

@@ -14,7 +14,6 @@ use crate::{
 /// The body of a `snapshot`, a `tick` or a `view`. Every part has all of its fields that are not lists.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Update {
     /// The tick whose end it shows.
     pub tick: u32,
@@ -153,7 +152,6 @@ impl<'de> de::Visitor<'de> for Runs {
 /// A team's score.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Score {
     /// The team.
     pub team: u16,
@@ -168,7 +166,6 @@ pub struct Score {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum EventKind {
     /// They were cut off.
     Isolated,
@@ -185,7 +182,6 @@ pub enum EventKind {
 /// How many of a team's tiles something happened to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Event {
     /// What happened.
     pub kind: EventKind,
@@ -216,7 +212,6 @@ impl Update {
 /// Who is in a seat.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct RosterEntry {
     /// The player.
     pub id: u32,
@@ -233,7 +228,6 @@ pub struct RosterEntry {
 /// An avatar. Until it is listed again, its progress gains `speed` each tick.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Player {
     /// The player.
     pub id: u32,
@@ -260,7 +254,6 @@ pub struct Player {
 /// One use of a skill.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct CastEvent {
     /// Who used it.
     pub player: u32,
@@ -283,7 +276,6 @@ pub struct CastEvent {
 /// A skill that is not ready.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[cfg_attr(not(feature = "construct"), non_exhaustive)]
 pub struct Cooldown {
     /// Whose it is.
     pub player: u32,

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use paintwar_client::{
     Client, Mirror,
-    protocol::{Dir, Op, Phase, Player, ShapedEdit},
+    protocol::{Dir, Edit, Op, Phase, Player},
 };
 use paintwar_game::Dice;
 use serde_json::json;
@@ -61,7 +61,7 @@ impl Inputs {
         let stroke = |(team, brush): (u16, &mut (i32, i32))| {
             let mut nudge = |at: i32| (at + dice.below(9) as i32 - 4).clamp(0, SIDE - 1);
             let from = std::mem::replace(brush, (nudge(brush.0), nudge(brush.1)));
-            ShapedEdit::stroke(Op::Paint, team, from, *brush, 2).by(team)
+            Edit::stroke(Op::Paint, team, from, *brush, 2).by(team)
         };
         client.edit((1..).zip(&mut self.brushes).map(stroke).collect()).await.map(|seq| (seq, true))
     }
