@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 
 use paintwar_game::{Command, Game};
-use paintwar_protocol::{EditBatch, ShapedEdit};
+use paintwar_protocol::{Edit, EditBatch};
 
 use crate::{Code, ConnectionId, Refusal};
 
 #[derive(Default)]
 pub struct Batches {
     /// The parts so far of each connection's batch, or why it will be refused.
-    parts: BTreeMap<ConnectionId, Result<Vec<ShapedEdit>, Refusal>>,
+    parts: BTreeMap<ConnectionId, Result<Vec<Edit>, Refusal>>,
     /// The connection that last sent a batch again, and that batch's number.
     last_resent: (ConnectionId, u64),
 }
@@ -40,8 +40,8 @@ impl Batches {
         if batch.resent {
             self.last_resent = (from, batch.seq);
         }
-        let edits = ShapedEdit::convert(&whole?).map_err(|fault| Code::BadRequest.because(fault))?;
-        Ok(Some(Command::edit(edits, batch.seq)))
+        let edits = Edit::convert(&whole?).map_err(|fault| Code::BadRequest.because(fault))?;
+        Ok(Some(Command::Edit { edits, seq: batch.seq }))
     }
 
     pub fn forget(&mut self, connection: ConnectionId) {

@@ -2,7 +2,10 @@
 
 use std::time::Duration;
 
-use paintwar_game::{Command, Game, journal::Recorder};
+use paintwar_game::{
+    Command, Game,
+    journal::{FORMAT_VERSION, Recorder},
+};
 use paintwar_territory::Tick;
 
 use crate::{
@@ -44,7 +47,7 @@ pub enum Status {
 
 /// What the next write must hold. Each includes those before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Owed {
+pub enum NextWrite {
     Records,
     Metadata,
     Checkpoint,
@@ -55,10 +58,8 @@ pub enum Owed {
 /// What goes into a write besides records.
 pub struct Contents<'a> {
     pub is_urgent: bool,
-    /// The lowest that reads its metadata.
-    pub format_version: u16,
-    /// The edits of a tick that is to run once it is durable.
-    pub step: Option<Option<&'a Command>>,
+    /// A manual tick that is to run once it is durable, with its host's commands.
+    pub step: Option<&'a [Command]>,
     pub result: Option<(String, u64)>,
 }
 
@@ -78,7 +79,7 @@ struct SinceCheckpoint {
 
 pub struct Durability {
     status: Status,
-    owed: Owed,
+    next: NextWrite,
     position: Position,
     serial: u64,
     /// `None` if no journal is kept.
@@ -95,7 +96,7 @@ impl Durability {
     pub fn new(stored: Option<Position>, max_journal_bytes: Option<u64>) -> Self {
         Self {
             status: if stored.is_some() { Status::Current } else { Status::New },
-            owed: Owed::Checkpoint,
+            next: NextWrite::Checkpoint,
             position: stored.unwrap_or(Position { epoch: 1, segments: 0, bytes: 0 }),
             serial: 0,
             max_journal_bytes,
@@ -114,12 +115,12 @@ impl Durability {
         self.position.epoch
     }
 
-    pub fn owe(&mut self, owed: Owed) {
-        self.owed = self.owed.max(owed);
+    pub fn owe(&mut self, next: NextWrite) {
+        self.next = self.next.max(next);
     }
 
     pub fn owes_checkpoint(&self) -> bool {
-        self.owed >= Owed::Checkpoint
+        self.next >= NextWrite::Checkpoint
     }
 
     pub fn is_writing(&self) -> bool {
@@ -127,7 +128,7 @@ impl Durability {
     }
 
     pub fn has_news(&self, recorder: &Recorder) -> bool {
-        self.owed > Owed::Records || !recorder.is_empty()
+        self.next > NextWrite::Records || !recorder.is_empty()
     }
 
     pub fn is_due(&self, now: Duration) -> bool {
@@ -149,13 +150,13 @@ impl Durability {
             self.owe_checkpoint_if_worth_it(game);
         }
         if self.since.bytes >= CHECKPOINT_BYTES {
-            self.owe(Owed::Checkpoint);
+            self.owe(NextWrite::Checkpoint);
         }
     }
 
     pub fn owe_checkpoint_if_worth_it(&mut self, game: &Game) {
         if self.max_journal_bytes.is_some() && self.since.work >= game.territory().cells().len() as u64 {
-            self.owe(Owed::Checkpoint);
+            self.owe(NextWrite::Checkpoint);
         }
     }
 
@@ -165,14 +166,14 @@ impl Durability {
         if self.held.len() + recorder.len() > limit {
             self.give_up_records(context);
         }
-        if self.owed == Owed::Gap || self.max_journal_bytes.is_none() {
+        if self.next == NextWrite::Gap || self.max_journal_bytes.is_none() {
             *recorder = Recorder::default();
         }
     }
 
     fn give_up_records(&mut self, context: &mut Context) {
         self.held = Vec::new();
-        if std::mem::replace(&mut self.owed, Owed::Gap) != Owed::Gap {
+        if std::mem::replace(&mut self.next, NextWrite::Gap) != NextWrite::Gap {
             context.report(Report::JournalGap);
         }
     }
@@ -186,18 +187,21 @@ impl Durability {
         meta: impl FnOnce(u64, &Game) -> (Vec<u8>, Listing),
         context: &mut Context,
     ) {
-        let (owed, is_new) = (std::mem::replace(&mut self.owed, Owed::Records), self.status == Status::New);
+        let (next, is_new) = (std::mem::replace(&mut self.next, NextWrite::Records), self.status == Status::New);
         let keeps_journal = self.max_journal_bytes.is_some();
-        let wants_checkpoint = owed == Owed::Gap || is_new || owed == Owed::Checkpoint && contents.result.is_none();
-        let checkpoint = (keeps_journal && wants_checkpoint).then(|| runner.game().save());
+        let wants_checkpoint =
+            next == NextWrite::Gap || is_new || next == NextWrite::Checkpoint && contents.result.is_none();
+        let checkpoint = if keeps_journal && wants_checkpoint { Some(runner.game().save()) } else { None };
         if let Some(checkpoint) = &checkpoint {
-            self.begin_from(checkpoint, owed, runner.recorder(), context);
+            self.begin_from(checkpoint, next, runner.recorder(), context);
         }
         let mut records = std::mem::take(&mut self.held);
         records.extend(runner.recorder().take());
         let mut ahead = Recorder::default();
-        if let Some(step) = contents.step.filter(|_| keeps_journal) {
-            step.into_iter().for_each(|edits| ahead.command(edits));
+        if keeps_journal && let Some(commands) = contents.step {
+            for command in commands {
+                ahead.command(command);
+            }
             ahead.step_ahead();
         }
         let segment = seal([&records[..], &ahead.take()].concat());
@@ -216,16 +220,15 @@ impl Durability {
             number: self.position.segments,
             segment,
             checkpoint: checkpoint.map(seal),
-            meta: (owed >= Owed::Metadata).then(|| meta(self.position.bytes + size, game)),
+            meta: (next >= NextWrite::Metadata).then(|| meta(self.position.bytes + size, game)),
             result: contents.result,
-            format_version: (game.format_version().max(contents.format_version))
-                .max(contents.step.flatten().map_or(1, Command::format_version)),
+            format_version: FORMAT_VERSION,
             rules_version: game.rules_version(),
         })));
     }
 
     /// Puts a checkpoint into the records themselves, if they cannot go on from those in the store.
-    fn begin_from(&mut self, checkpoint: &[u8], owed: Owed, recorder: &mut Recorder, context: &mut Context) {
+    fn begin_from(&mut self, checkpoint: &[u8], next: NextWrite, recorder: &mut Recorder, context: &mut Context) {
         self.since = SinceCheckpoint::default();
         let is_full = self.is_full();
         if is_full {
@@ -235,7 +238,7 @@ impl Durability {
         if self.status == Status::New {
             *recorder = Recorder::default();
             recorder.start(checkpoint);
-        } else if is_full || owed == Owed::Gap {
+        } else if is_full || next == NextWrite::Gap {
             *recorder = Recorder::default();
             recorder.gap(checkpoint);
         }
@@ -254,7 +257,7 @@ impl Durability {
                 self.position.segments += 1;
                 self.position.bytes += size;
                 if self.is_full() {
-                    self.owe(Owed::Checkpoint);
+                    self.owe(NextWrite::Checkpoint);
                 }
             }
             Err(WriteError::Behind(segments)) => {
@@ -268,8 +271,8 @@ impl Durability {
                 }
                 self.due = context.now + RETRY_INTERVAL + RETRY_A_TILE * tiles;
                 // The failed write may have been kept after all, so its checkpoint has to be replaced with it.
-                self.owe(Owed::Checkpoint);
-                if self.owed != Owed::Gap {
+                self.owe(NextWrite::Checkpoint);
+                if self.next != NextWrite::Gap {
                     self.held = records;
                 }
             }

@@ -14,7 +14,6 @@ use crate::{Code, ConnectionId, Now, Refusal, RequestId};
 
 /// Something that a driver must do.
 #[derive(Debug)]
-#[non_exhaustive]
 pub enum Effect {
     /// Sends one message, in order with all else for each connection.
     Send(Recipients, Frames, Delivery),
@@ -37,7 +36,6 @@ pub enum Effect {
 
 /// Who is sent a message.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub enum Recipients {
     /// One connection.
     One(ConnectionId),
@@ -86,7 +84,6 @@ impl Frames {
 
 /// What becomes of a message whose reader is slow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Delivery {
     /// It may be dropped, with all others of its kind up to the next snapshot. The core must then be told, with
     /// [`Event::Behind`](crate::Event::Behind).
@@ -103,7 +100,6 @@ pub enum Delivery {
 
 /// Why a connection is to close.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Closing {
     /// With 1000, after all that is waiting.
     Done,
@@ -113,7 +109,6 @@ pub enum Closing {
 
 /// One atomic addition to a match's journal.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Write {
     /// The writer's claim to the match.
     pub epoch: u64,
@@ -133,7 +128,7 @@ pub struct Write {
     pub meta: Option<(Vec<u8>, Listing)>,
     /// The result, and its time in seconds since 1970.
     pub result: Option<(String, u64)>,
-    /// The lowest format version that reads the match.
+    /// The version of the format that it is written in.
     pub format_version: u16,
     /// The rules version that it began with.
     pub rules_version: u16,
@@ -141,7 +136,6 @@ pub struct Write {
 
 /// What lists and quick join need to know of a match.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Listing {
     /// Its entry in a list.
     pub summary: MatchSummary,
@@ -153,7 +147,6 @@ pub struct Listing {
 
 /// The answer to a request that was carried out.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
 pub enum Answer {
     /// There is nothing more to say.
     Done,
@@ -169,7 +162,6 @@ pub enum Answer {
 
 /// Something for metrics and logs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Report {
     /// A realtime tick began this long after its deadline, and this many deadlines were given up.
     Lateness(Duration, u64),

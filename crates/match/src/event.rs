@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
 use paintwar_game::PlayerId;
 use paintwar_protocol::{ClientMessage, Feed, Finish, Format, Rect};
-use paintwar_territory::{ShapedEdit, Team, Tick};
+use paintwar_territory::{Edit, Team, Tick};
 
 use crate::Refusal;
 
@@ -16,7 +16,6 @@ pub type RequestId = u64;
 
 /// The time.
 #[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
 pub struct Now {
     /// Since any moment that all of a driver's cores share. It never goes back.
     pub steady: Duration,
@@ -33,7 +32,6 @@ impl Now {
 
 /// Something that has happened to a match.
 #[derive(Debug)]
-#[non_exhaustive]
 pub enum Event {
     /// The time that [`Core::wake_at`](crate::Core::wake_at) named has come. An early one does no harm.
     Wake,
@@ -67,7 +65,6 @@ pub enum Event {
 
 /// Something that a match answers.
 #[derive(Debug)]
-#[non_exhaustive]
 pub enum Request {
     /// Admits a connection. A newcomer is answered once the store has its seat.
     Attach(Box<Attach>),
@@ -78,7 +75,7 @@ pub enum Request {
     /// Says that the host is still there.
     KeepAlive,
     /// Runs one tick of a manual clock, once it is durable.
-    Step(Step),
+    Step(ManualTick),
     /// Ends the match, and is answered with its result once that is durable.
     End,
     /// Frees a person's seat.
@@ -97,7 +94,6 @@ pub enum Request {
 
 /// A connection that wants in. Its token or code has been checked.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Attach {
     /// Its number.
     pub connection: ConnectionId,
@@ -118,7 +114,6 @@ impl Attach {
 
 /// What a connection comes as.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Role {
     /// Someone who wants a seat.
     Newcomer(Newcomer),
@@ -134,7 +129,6 @@ pub enum Role {
 
 /// Someone who wants a seat.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Newcomer {
     /// What others see.
     pub name: String,
@@ -162,7 +156,6 @@ impl Newcomer {
 
 /// What a client asks to be sent.
 #[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
 pub struct Subscription {
     /// How much.
     pub feed: Feed,
@@ -181,26 +174,17 @@ impl Subscription {
 
 /// One tick of a manual clock.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Step {
+pub struct ManualTick {
     /// Its edits.
-    pub edits: Vec<ShapedEdit>,
+    pub edits: Vec<Edit>,
     /// The number that it is to have, which makes a retry harmless.
     pub tick: Option<Tick>,
     /// Whether its answer is to have what it changed.
     pub changes: bool,
 }
 
-impl Step {
-    /// A step with these edits.
-    pub fn new(edits: Vec<ShapedEdit>, tick: Option<Tick>) -> Self {
-        Self { edits, tick, changes: false }
-    }
-}
-
 /// Why a write was not confirmed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum WriteError {
     /// It may or may not have been kept.
     Unavailable,

@@ -1,17 +1,9 @@
-//! Players' inputs as commands, and the events that have to wait their turn.
-
-use std::collections::{BTreeSet, VecDeque};
+//! Players' inputs as commands.
 
 use paintwar_game::{Command, Direction, Game, PlayerId, Ranking};
 use paintwar_protocol::{Cast, Choose, ClientMessage, Finish, Move, Steer};
 
-use crate::{Code, ConnectionId, Event, Refusal, wire};
-
-/// The most messages that wait for a manual step: four for every seat of the largest match. Requests and closes are
-/// bounded by the number of connections.
-const MAX_POSTPONED: usize = 8192;
-/// How far a stick has to be pushed to count as a direction, in thousandths.
-const GRID_DEAD_ZONE: i16 = 300;
+use crate::{Code, Refusal, wire};
 
 pub fn walk(player: PlayerId, input: &Move) -> Command {
     Command::Move { player, direction: wire::direction(input.dir), seq: input.seq }
@@ -35,10 +27,10 @@ fn skill_named(name: &str, game: &Game) -> Result<u8, Refusal> {
 
 pub fn steer(player: PlayerId, input: &Steer, game: &Game) -> Command {
     let stick = input.thousandths();
-    if game.rules().parts.free_movement.is_some() {
+    if game.rules().free_movement.is_some() {
         return Command::Steer { player, stick: stick.into(), seq: input.seq };
     }
-    let direction = Direction::nearest(stick.map(|axis| if axis.abs() < GRID_DEAD_ZONE { 0 } else { axis.into() }));
+    let direction = Direction::of_stick(stick.map(i32::from));
     Command::Move { player, direction, seq: input.seq }
 }
 
@@ -67,38 +59,9 @@ pub fn finish(input: &Finish) -> Result<Command, Refusal> {
 pub fn seq_of(message: &ClientMessage) -> Option<u64> {
     if let Some((seq, _)) = message.seq_and_tick() {
         seq
-    } else if let ClientMessage::EditBatch(batch) = message {
+    } else if let ClientMessage::Edit(batch) = message {
         Some(batch.seq).filter(|&seq| seq > 0)
     } else {
         None
-    }
-}
-
-/// A manual step is in the journal before it runs, so whatever could change the game waits here in between.
-#[derive(Default)]
-pub struct Postponed {
-    events: VecDeque<Event>,
-    /// Whose later messages must wait too, to keep their order.
-    connections: BTreeSet<ConnectionId>,
-}
-
-impl Postponed {
-    pub fn holds(&self, connection: ConnectionId) -> bool {
-        self.connections.contains(&connection)
-    }
-
-    pub fn is_full(&self) -> bool {
-        self.events.len() >= MAX_POSTPONED
-    }
-
-    pub fn push(&mut self, event: Event) {
-        if let Event::Message(connection, _) = event {
-            self.connections.insert(connection);
-        }
-        self.events.push_back(event);
-    }
-
-    pub fn take(&mut self) -> VecDeque<Event> {
-        std::mem::take(self).events
     }
 }

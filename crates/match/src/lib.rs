@@ -19,11 +19,13 @@
 //! ```
 
 mod batches;
+mod clock;
 mod durability;
 mod effect;
 mod event;
 mod feeds;
 mod inputs;
+mod listing;
 mod live;
 mod lobby;
 mod playback;
@@ -36,20 +38,24 @@ mod seating;
 mod seats;
 mod secrets;
 mod setup;
+mod stage;
 pub mod stored;
 mod timed;
+mod waiters;
 mod wire;
 
 use std::time::Duration;
 
 pub use effect::{Answer, Closing, Delivery, Effect, Frames, Listing, Recipients, Report, Write};
-pub use event::{Attach, ConnectionId, Event, Newcomer, Now, Request, RequestId, Role, Step, Subscription, WriteError};
+pub use event::{
+    Attach, ConnectionId, Event, ManualTick, Newcomer, Now, Request, RequestId, Role, Subscription, WriteError,
+};
 pub use live::Match;
 pub use playback::Playback;
 pub use refusal::{Code, Refusal};
 pub use runner::{Autopilot, Runner};
 pub use secrets::{Key, id_of_code, is_id, same, tidy_code, token_claims};
-pub use setup::{Expected, Guest, Limits, Origin, Setup};
+pub use setup::{Company, Expected, Guest, Limits, Origin, Setup};
 
 /// What a driver runs: a live [`Match`], or the [`Playback`] of a finished one.
 pub trait Core: Send {

@@ -3,6 +3,7 @@
 mod arrivals;
 mod connections;
 mod controls;
+mod steps;
 mod writes;
 
 use std::{sync::Arc, time::Duration};
@@ -11,62 +12,75 @@ use paintwar_bots::Bots;
 use paintwar_game::{Command, EndReason, Game, Phase, PlayerId};
 use paintwar_protocol::{
     Finish,
-    http::{Clock, MatchInfo, MatchSummary, Participant},
+    http::{Clock, MatchInfo},
 };
-use paintwar_territory::{Team, Tick};
-use writes::{Ending, Waiter, Waiters};
+use paintwar_territory::Tick;
 
 use crate::{
-    Answer, Autopilot, Core, Effect, Event, Guest, Limits, Listing, Now, Refusal, Report, Request, RequestId, Role,
-    Runner, Setup,
-    batches::Batches,
-    durability::{Durability, Owed, Status},
+    Answer, Autopilot, Core, Effect, Event, Limits, Now, Refusal, Report, Request, RequestId, Runner, Setup,
+    clock::MatchClock,
+    durability::{Durability, NextWrite, Status},
     effect::Context,
     feeds::Feeds,
-    inputs::{self, Postponed},
+    inputs, listing,
     lobby::Lobby,
     reading,
     relay::Relay,
     schedule::Schedule,
-    seating,
     seats::{Actor, Departure, Seat, Seats},
+    stage::Stage,
     stored::{Loaded, People, Person, Position},
     timed::Timed,
-    wire,
+    waiters::{Waiter, Waiters},
 };
 
 /// How long a stop waits for a store that hangs, which leaves time to say goodbye before the process exits.
 const STOP_PATIENCE: Duration = Duration::from_secs(3);
 
-enum Stage {
-    Running,
-    /// No more ticks run, and what has happened is being written.
-    Stopping {
-        until: Duration,
-        farewell: Refusal,
-    },
-    Over,
-}
-
-/// A match that is being played.
+/// A match that this node is running.
+///
+/// # Its stages
+///
+/// ```text
+/// Creating ──first write kept──▶ Running ──game finishes──▶ Ending ──result kept──▶ Over
+///     └──────────────────────────────┴────────Event::Stop──────┴──▶ Stopping ──all written──▶ Over
+/// ```
+///
+/// A match that is [resumed](Self::resume) begins as `Running`. Ticks run only then. A match is `Over` at once if the
+/// store says that it has another owner, or refuses its first write.
+///
+/// # The order within one event
+///
+/// 1. The event is taken. A wake lets holds and lobbies run out, takes the inputs that are due and the bots' commands,
+///    runs a tick, and sends what it changed.
+/// 2. If the game has finished, the result is made. Clients hear of it once the store has it, or after two seconds.
+/// 3. Events that waited for a manual step are taken, and clients that wait for a snapshot are served.
+/// 4. Any change in its listing is published.
+/// 5. A write starts, if one is due and none is in flight.
+///
+/// A player's input changes nothing before the next tick, so it needs only step 1.
 pub struct Match {
     setup: Arc<Setup>,
     stage: Stage,
+    /// The game, and the records of it that have yet to be written.
     runner: Runner,
+    /// What plays the seats that have no person, if anything does.
     autopilot: Option<Box<dyn Autopilot>>,
+    clock: MatchClock,
+    /// When the next tick is due. Under a manual clock it comes once a second, to let holds run out.
     schedule: Schedule,
     seats: Seats,
     lobby: Lobby,
-    postponed: Postponed,
+    /// Inputs that wait for the tick that they name.
     timed: Timed,
-    batches: Batches,
+    /// How much each sender has said.
     relay: Relay,
+    /// Every connection, and what it is sent.
     feeds: Feeds,
-    /// Under a manual clock, the players whose coming or going has yet to be sent.
-    roster_news: Vec<PlayerId>,
+    /// How the store stands with the match.
     durability: Durability,
+    /// Requests that are answered once a write has been kept.
     waiters: Waiters,
-    ending: Option<Ending>,
     /// The tick at which this owner took the match up.
     epoch_tick: Tick,
     /// The phase, the people, the open seats and all seats, as the matchmaker has them.
@@ -85,7 +99,9 @@ impl Match {
         let mut resumed = Self::assemble(now, setup.into(), game, people, Some(position), limits);
         let until = resumed.lobby.hold_until(resumed.game());
         let people: Vec<_> = resumed.game().players().iter().filter(|player| !player.bot).map(|p| p.id).collect();
-        people.into_iter().for_each(|player| resumed.hold(player, until));
+        for player in people {
+            resumed.hold(player, until);
+        }
         resumed
     }
 
@@ -99,20 +115,17 @@ impl Match {
     ) -> Self {
         let rate = if setup.clock == Clock::Manual { 1 } else { game.rules().tick_rate };
         Self {
-            stage: Stage::Running,
-            autopilot: (setup.bots_per_team > 0).then(|| Box::new(Bots::new(setup.bot_level)) as _),
+            stage: if stored.is_some() { Stage::Running } else { Stage::Creating },
+            autopilot: if setup.bots_per_team > 0 { Some(Box::new(Bots::new(setup.bot_level))) } else { None },
+            clock: MatchClock::new(setup.clock),
             schedule: Schedule::new(rate, now.steady),
             seats: Seats::new(people),
             lobby: Lobby::new(now.steady, setup.clone(), limits),
-            postponed: Postponed::default(),
             timed: Timed::default(),
-            batches: Batches::default(),
             relay: Relay::default(),
             feeds: Feeds::new(&game),
-            roster_news: Vec::new(),
             durability: Durability::new(stored, limits.journal_bytes),
             waiters: Waiters::default(),
-            ending: None,
             epoch_tick: game.tick(),
             published: None,
             runner: Runner::new(game),
@@ -131,7 +144,7 @@ impl Match {
     }
 
     fn take(&mut self, event: Event, context: &mut Context) {
-        if self.waiters.is_mid_step() && self.could_change_the_game(&event) {
+        if self.must_wait_for_step(&event) {
             return self.postpone(event, context);
         }
         match event {
@@ -141,7 +154,9 @@ impl Match {
             Event::Banned(subjects) => {
                 let is_banned = |person: &&Person| person.subject.as_ref().is_some_and(|it| subjects.contains(it));
                 let banned: Vec<_> = self.seats.seated().filter(is_banned).map(|person| person.id).collect();
-                banned.into_iter().for_each(|id| self.vacate(id, Departure::Removed(Refusal::banned()), context));
+                for player in banned {
+                    self.vacate(player, Departure::Removed(Refusal::banned()), context);
+                }
             }
             Event::Message(connection, message) => self.on_message(connection, &message, context),
             Event::Expelled(connection) => {
@@ -155,13 +170,13 @@ impl Match {
             Event::Stored(outcome) => self.on_stored(outcome, context),
             Event::CutOff(is_cut_off) => self.schedule.set_suspended(is_cut_off),
             Event::Recheck => {
-                self.durability.owe(Owed::Checkpoint);
+                self.durability.owe(NextWrite::Checkpoint);
                 self.durability.hurry();
             }
             Event::Stop(farewell) => {
-                if matches!(self.stage, Stage::Running) {
-                    self.stage = Stage::Stopping { until: context.now + STOP_PATIENCE, farewell };
-                    self.durability.owe(Owed::Metadata);
+                if self.stage.farewell().is_none() {
+                    self.stage.begin_stopping(context.now + STOP_PATIENCE, farewell);
+                    self.durability.owe(NextWrite::Metadata);
                     self.durability.owe_checkpoint_if_worth_it(self.runner.game());
                     self.durability.hurry();
                 }
@@ -170,44 +185,15 @@ impl Match {
         }
     }
 
-    fn could_change_the_game(&self, event: &Event) -> bool {
-        match event {
-            Event::Message(connection, _) | Event::Closed(connection) | Event::Expelled(connection) => {
-                self.seats.actor(*connection).is_some() || self.postponed.holds(*connection)
-            }
-            Event::Request(_, request) => match request {
-                Request::Attach(attach) => {
-                    matches!(attach.role, Role::Newcomer(_) | Role::Player(_) | Role::Holder(_))
-                }
-                Request::End | Request::Finish(_) | Request::Remove(_) | Request::Release(_) => true,
-                Request::Created
-                | Request::CheckJoin(_)
-                | Request::Info
-                | Request::KeepAlive
-                | Request::Step(_)
-                | Request::Tiles(_)
-                | Request::Checkpoint(_) => false,
-            },
-            Event::Panicked | Event::Party(_) | Event::Banned(_) => true,
-            Event::Wake
-            | Event::Behind(_)
-            | Event::Drained(_)
-            | Event::Stored(_)
-            | Event::CutOff(_)
-            | Event::Recheck
-            | Event::Stop(_) => false,
-        }
-    }
-
     fn on_request(&mut self, id: RequestId, request: Request, context: &mut Context) {
-        if let Stage::Stopping { farewell, .. } = &self.stage {
+        if let Some(farewell) = self.stage.farewell() {
             return context.reply(id, Err(farewell.clone()));
         }
         match request {
             Request::Attach(attach) => self.attach(id, *attach, context),
             Request::Created if self.durability.status() == Status::New => self.waiters.await_first_write(id),
             Request::Created => context.reply(id, Ok(Answer::Done)),
-            Request::Info if self.ending.is_some() => self.waiters.await_result(id),
+            Request::Info if self.stage.ending().is_some() => self.waiters.await_result(id),
             Request::Info => context.reply(id, Ok(Answer::Info(self.info().into()))),
             Request::KeepAlive => {
                 self.lobby.note_life(context.now);
@@ -231,7 +217,7 @@ impl Match {
             Request::CheckJoin(newcomer) => context.reply(id, self.check_join(&newcomer).map(|_| Answer::Done)),
             Request::Release(holder) => {
                 if let Some(player) = self.seats.of_holder(&holder)
-                    && self.ending.is_none()
+                    && self.stage.ending().is_none()
                 {
                     self.vacate(player, Departure::Moved, context);
                 }
@@ -257,35 +243,31 @@ impl Match {
             return self.give_up_stopping(context);
         }
         let Some((lateness, skipped)) = self.schedule.take(context.now) else { return };
-        let can_change = matches!(self.stage, Stage::Running)
-            && self.durability.status() != Status::New
-            && !self.waiters.is_mid_step();
-        if !can_change || self.game().phase() == Phase::Finished {
+        if !matches!(self.stage, Stage::Running) || self.waiters.is_mid_step() || self.game().phase() == Phase::Finished
+        {
             return;
         }
         self.let_time_pass(context);
-        if self.setup.clock == Clock::Manual || self.game().phase() == Phase::Finished {
+        if self.clock.is_manual() || self.game().phase() == Phase::Finished {
             return;
         }
         context.report(Report::Lateness(lateness, skipped));
         self.take_due_inputs(context);
-        // A bot's command that is refused is simply not taken.
-        let _ = self.runner.tick(self.autopilot.as_mut().map(|autopilot| &mut **autopilot as _));
+        self.take_bots_commands();
+        self.runner.step();
         self.after_tick(context);
     }
 
-    /// Before a manual step of a preset is written, all that its tick takes is.
-    fn prepare_step(&mut self, context: &mut Context) {
-        if self.game().phase() == Phase::Lobby {
-            let _ = self.start();
+    fn take_bots_commands(&mut self) {
+        if let Some(autopilot) = &mut self.autopilot {
+            // An embedder's autopilot may ask for anything. What is refused is left out, as a player's input would be.
+            self.runner.take_commands(&mut **autopilot).ok();
         }
-        self.take_due_inputs(context);
-        let _ = self.runner.take_commands(self.autopilot.as_mut().map(|autopilot| &mut **autopilot as _));
     }
 
     /// Holds run out, lobbies start, and matches that nobody wants end.
     fn let_time_pass(&mut self, context: &mut Context) {
-        if self.setup.clock == Clock::Manual {
+        if self.clock.is_manual() {
             self.lobby.note_second(self.runner.game());
         }
         let is_attended = !self.feeds.is_empty();
@@ -293,7 +275,7 @@ impl Match {
             self.vacate(player, Departure::Dropped, context);
         }
         if self.lobby.is_over(self.game(), &self.seats) {
-            let _ = self.start();
+            self.start().expect("a lobby can always be ended");
         }
         if self.lobby.is_abandoned(context.now, self.game(), &self.seats) {
             self.end(EndReason::Abandoned);
@@ -317,14 +299,16 @@ impl Match {
         }
         self.runner.seat_bots(self.setup.bots_per_team);
         let until = self.lobby.hold_until(self.game());
-        self.seats.held_until(Tick::MAX).into_iter().for_each(|player| self.hold(player, until));
+        for player in self.seats.held_until(Tick::MAX) {
+            self.hold(player, until);
+        }
         Ok(())
     }
 
-    fn hold(&mut self, player: u32, until: Tick) {
+    fn hold(&mut self, player: PlayerId, until: Tick) {
         self.seats.set(player, Some(Seat::Held { until }));
         if self.game().player(player).is_some_and(|player| player.connected) {
-            let _ = self.apply(&Command::SetConnected { player, connected: false });
+            self.apply_own(&Command::SetConnected { player, connected: false });
         }
     }
 
@@ -332,7 +316,7 @@ impl Match {
     fn finish(&mut self, finish: &Finish, context: &mut Context) -> Result<(), Refusal> {
         self.apply(&inputs::finish(finish)?)?;
         if self.game().phase() != Phase::Finished {
-            self.runner.tick(None)?;
+            self.runner.step();
             self.after_tick(context);
         }
         Ok(())
@@ -340,21 +324,30 @@ impl Match {
 
     /// A match that has ended already keeps its reason.
     fn end(&mut self, reason: EndReason) {
-        let _ = self.apply(&Command::End(reason));
+        self.apply_own(&Command::End(reason));
+    }
+
+    /// Applies a command of the match's own, which only a finished game may refuse.
+    fn apply_own(&mut self, command: &Command) {
+        if self.game().phase() != Phase::Finished {
+            let outcome = self.apply(command);
+            debug_assert_eq!(outcome, Ok(()), "{command:?}");
+        }
     }
 
     fn apply(&mut self, command: &Command) -> Result<(), Refusal> {
+        debug_assert!(!self.waiters.is_mid_step(), "nothing comes between a manual step and its tick");
         self.runner.apply(command)?;
         if !command.waits_for_the_tick() {
             self.feeds.forget_snapshots();
         }
-        if self.setup.clock == Clock::Manual {
+        if let Some(manual) = self.clock.manual() {
             if let Command::Leave { player } | Command::SetConnected { player, .. } | Command::SetTeam { player, .. } =
                 *command
             {
-                self.roster_news.push(player);
+                manual.roster_news.push(player);
             } else if let Command::Join { .. } = command {
-                self.roster_news.extend(self.runner.game().players().last().map(|player| player.id));
+                manual.roster_news.extend(self.runner.game().players().last().map(|player| player.id));
             }
         }
         Ok(())
@@ -366,19 +359,36 @@ impl Match {
             return;
         }
         self.tend_ending(context);
-        if !self.waiters.is_mid_step() {
-            for event in self.postponed.take() {
+        if !self.waiters.is_mid_step()
+            && let Some(manual) = self.clock.manual()
+        {
+            for event in manual.postponed.take() {
                 self.take(event, context);
                 self.tend_ending(context);
             }
         }
-        if self.ending.is_none() {
-            self.feeds.announce_roster(self.runner.game(), std::mem::take(&mut self.roster_news), context);
+        if self.stage.ending().is_none() {
+            if let Some(manual) = self.clock.manual() {
+                self.feeds.announce_roster(self.runner.game(), std::mem::take(&mut manual.roster_news), context);
+            }
             self.feeds.serve_snapshots(self.runner.game(), context);
         }
         self.publish(context);
         self.durability.limit_records(self.runner.recorder(), context);
         self.write_if_needed(context);
+        self.assert_invariants();
+    }
+
+    /// Tests and the fault simulation run with these on.
+    fn assert_invariants(&self) {
+        let is_finished = self.game().phase() == Phase::Finished;
+        debug_assert_eq!(self.stage.ending().is_some(), is_finished, "a finished game, and only that, has a result");
+        debug_assert_eq!(self.waiters.flight.is_some(), self.durability.is_writing(), "each write has its waiters");
+        debug_assert!(self.waiters.next.is_empty() || self.durability.is_writing(), "nobody waits for no write");
+        debug_assert!(
+            is_finished || self.seats.count() as usize == self.game().players().iter().filter(|it| !it.bot).count(),
+            "every person in the game has a seat"
+        );
     }
 
     /// Tells the matchmaker, and through the next write the cluster, of any change in what they need.
@@ -386,8 +396,8 @@ impl Match {
         let game = self.game();
         let now = (game.phase(), self.seats.count(), self.lobby.open_seats(game, &self.seats), game.capacity());
         if self.published.replace(now) != Some(now) {
-            context.push(Effect::Publish(listing(&self.setup, self.game(), &self.seats, &self.lobby).into()));
-            self.durability.owe(Owed::Metadata);
+            context.push(Effect::Publish(listing::listing(&self.setup, self.game(), &self.seats, &self.lobby).into()));
+            self.durability.owe(NextWrite::Metadata);
         }
     }
 
@@ -397,34 +407,7 @@ impl Match {
     }
 
     fn info(&self) -> MatchInfo {
-        let game = self.game();
-        let bots = game.players().iter().filter(|player| player.bot).map(|bot| Participant {
-            id: bot.id,
-            team: bot.team,
-            name: bot.name.clone(),
-            bot: true,
-            ..Participant::default()
-        });
-        let players = self.seats.people().iter().cloned().map(Participant::from).chain(bots);
-        let absent = seating::missing(&self.setup, &self.seats, true).into_iter().filter_map(|it| match &it.guest {
-            Guest::Subject(subject) => Some(subject.clone()),
-            Guest::FormerSeat(_) => None,
-        });
-        MatchInfo {
-            absent: absent.collect(),
-            summary: summary(&self.setup, game, &self.seats),
-            tick: game.tick(),
-            checksum: game.territory().checksum(),
-            scores: wire::scores(game),
-            standings: wire::standings(game),
-            players: players.map(|it| Participant { figures: Some(wire::figures(game, it.id)), ..it }).collect(),
-            reason: game.end_reason().map(|reason| reason.name().into()),
-            winner: game.winner(),
-            credits: wire::credits(game),
-            records: wire::records(game),
-            data: game.result_data().map(Into::into),
-            finished_at: None,
-        }
+        listing::info(&self.setup, self.game(), &self.seats)
     }
 }
 
@@ -442,23 +425,14 @@ impl Core for Match {
     }
 
     fn wake_at(&self) -> Duration {
-        let stop = if let Stage::Stopping { until, .. } = self.stage { Some(until) } else { None };
-        let waiting = self.ending.as_ref().map_or_else(|| self.feeds.wake_at(self.game()), Ending::wake_at);
-        stop.into_iter().chain(waiting).fold(self.schedule.deadline(), Duration::min)
+        let mut soonest = self.schedule.deadline();
+        if let Stage::Stopping { until, .. } = self.stage {
+            soonest = soonest.min(until);
+        }
+        let waiting = match self.stage.ending() {
+            Some(ending) => ending.withheld.as_ref().map(|withheld| withheld.until),
+            None => self.feeds.wake_at(self.game()),
+        };
+        soonest.min(waiting.unwrap_or(soonest))
     }
-}
-
-fn summary(setup: &Setup, game: &Game, seats: &Seats) -> MatchSummary {
-    let Setup { clock, width, height, .. } = *setup;
-    let (id, preset, private) = (setup.id.clone(), setup.preset.clone(), setup.code.is_some());
-    let (phase, people) = (wire::phase(game.phase()), seats.count());
-    MatchSummary { id, preset, clock, private, phase, width, height, seats: game.capacity(), people }
-}
-
-fn listing(setup: &Setup, game: &Game, seats: &Seats, lobby: &Lobby) -> Listing {
-    let mut people: Vec<Team> = game.players().iter().filter(|player| !player.bot).map(|player| player.team).collect();
-    people.sort_unstable();
-    let full = people.chunk_by(PartialEq::eq).filter(|team| team.len() >= game.rules().players_per_team as usize);
-    let full_teams = full.map(|team| team[0]).collect();
-    Listing { summary: summary(setup, game, seats), open_seats: lobby.open_seats(game, seats), full_teams }
 }

@@ -6,7 +6,7 @@ use paintwar_game::{Command, EndReason, Game, Phase, PlayerId};
 use paintwar_protocol::http::Clock;
 use paintwar_territory::Tick;
 
-use crate::{Limits, Origin, Setup, seating, seats::Seats};
+use crate::{Company, Limits, Setup, seating, seats::Seats};
 
 /// How long a lobby that a player made waits for that player to be seated.
 const FIRST_JOIN_SECONDS: u32 = 10;
@@ -50,7 +50,7 @@ impl Lobby {
     /// The same for a connection that has just dropped. Friends leave a private lobby for a moment to pass its code
     /// on, but no stranger is kept waiting.
     pub fn hold_dropped_until(&self, game: &Game) -> Tick {
-        if game.phase() == Phase::Lobby && self.setup.origin == Origin::QuickJoin {
+        if game.phase() == Phase::Lobby && self.setup.origin.company() == Company::Strangers {
             game.tick() + self.limits.lobby_hold_seconds * game.rules().tick_rate
         } else {
             self.hold_until(game)
@@ -60,7 +60,7 @@ impl Lobby {
     /// The seats whose hold has run out. A private lobby keeps its creator's for as long as anyone is there.
     pub fn lapsed_seats(&self, game: &Game, seats: &Seats, is_attended: bool) -> Vec<PlayerId> {
         let mut lapsed = seats.held_until(self.tick(game));
-        if is_attended && self.setup.origin == Origin::Player && game.phase() == Phase::Lobby {
+        if is_attended && self.setup.origin.company() == Company::Friends && game.phase() == Phase::Lobby {
             lapsed.retain(|&player| Some(player) != seats.first());
         }
         lapsed
@@ -70,18 +70,18 @@ impl Lobby {
     pub fn on_join(&self, game: &Game) -> Option<Command> {
         let starts = game.phase() == Phase::Lobby
             && game.phase_ends_at().is_none()
-            && self.setup.origin != Origin::Player
+            && self.setup.origin.company() != Company::Friends
             && self.setup.clock != Clock::Manual;
-        starts.then(|| Command::SetLobbyEnd(Some(game.tick() + self.setup.lobby_ticks)))
+        if starts { Some(Command::SetLobbyEnd(Some(game.tick() + self.setup.lobby_ticks))) } else { None }
     }
 
     /// What follows when the last person has left.
     pub fn on_empty(&self, game: &Game) -> Option<Command> {
-        match self.setup.origin {
-            Origin::Demo => None,
-            Origin::Backend if game.rules().is_hosted() => None,
-            Origin::Backend if game.phase() == Phase::Lobby => Some(Command::SetLobbyEnd(None)),
-            Origin::Backend | Origin::QuickJoin | Origin::Player => Some(Command::End(EndReason::Abandoned)),
+        match self.setup.origin.company() {
+            Company::Bots => None,
+            Company::Invited if game.rules().is_hosted() => None,
+            Company::Invited if game.phase() == Phase::Lobby => Some(Command::SetLobbyEnd(None)),
+            Company::Invited | Company::Strangers | Company::Friends => Some(Command::End(EndReason::Abandoned)),
         }
     }
 
@@ -89,7 +89,7 @@ impl Lobby {
         if game.phase() != Phase::Lobby {
             return false;
         }
-        let Some(end) = game.phase_ends_at() else { return self.setup.origin == Origin::Demo };
+        let Some(end) = game.phase_ends_at() else { return self.setup.origin.company() == Company::Bots };
         let present = seats.present();
         // It waits a moment for whoever has dropped to come back or be dropped, so that nobody starts with a ghost.
         let wait = if present == seats.count() { 0 } else { self.limits.lobby_hold_seconds };
@@ -104,15 +104,15 @@ impl Lobby {
     pub fn is_abandoned(&self, now: Duration, game: &Game, seats: &Seats) -> bool {
         let is_deserted_for = |seconds: u32| seats.is_deserted() && (now - self.idle_since).as_secs() >= seconds.into();
         let idle = self.limits.idle_match_seconds;
-        match self.setup.origin {
-            Origin::Demo => false,
+        match self.setup.origin.company() {
+            Company::Bots => false,
             // Nothing can happen without the host, whoever is seated.
-            Origin::Backend if game.rules().is_hosted() => {
+            Company::Invited if game.rules().is_hosted() => {
                 seats.hosts().next().is_none() && (now - self.idle_since).as_secs() >= idle.into()
             }
-            Origin::Backend => is_deserted_for(idle),
-            Origin::QuickJoin => is_deserted_for(FIRST_JOIN_SECONDS),
-            Origin::Player => {
+            Company::Invited => is_deserted_for(idle),
+            Company::Strangers => is_deserted_for(FIRST_JOIN_SECONDS),
+            Company::Friends => {
                 is_deserted_for(FIRST_JOIN_SECONDS)
                     || game.phase() == Phase::Lobby
                         && game.tick() / game.rules().tick_rate >= idle.max(MAX_LOBBY_SECONDS)
@@ -123,7 +123,7 @@ impl Lobby {
     /// The seats that quick join may fill. Nobody is matched with ghosts alone, unless people may drop in later.
     pub fn open_seats(&self, game: &Game, seats: &Seats) -> u32 {
         let (phase, drop_in) = (game.phase(), game.rules().drop_in);
-        let is_open = self.setup.origin == Origin::QuickJoin
+        let is_open = self.setup.origin.company() == Company::Strangers
             && (phase == Phase::Lobby && self.setup.expected.is_empty() || phase == Phase::Playing && drop_in)
             && (drop_in || !seats.are_all_held())
             && seats.can_list(1);

@@ -45,7 +45,7 @@ pub(crate) fn step(game: &Game, with_changes: bool) -> StepAnswer {
     if with_changes {
         (update.phase, update.phase_ends_at) = (Some(wire::phase(game.phase())), game.phase_ends_at());
         update.checksum = Some(territory.checksum());
-        update.trail_checksum = game.trails().checksum();
+        update.trail_checksum = wire::trail_checksum(game);
     }
     if with_changes && !incomplete {
         wire::add_common_changes(&mut update, game);

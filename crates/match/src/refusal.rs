@@ -6,7 +6,6 @@ macro_rules! codes {
     ($($variant:ident = $name:literal, $status:literal, $close:expr;)*) => {
         /// A kind of refusal.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        #[non_exhaustive]
         pub enum Code {
             $(#[doc = concat!("`", $name, "`")] $variant,)*
         }
@@ -88,7 +87,6 @@ codes! {
 
 /// Why something was not done.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Refusal {
     /// For programs.
     pub code: Code,
@@ -175,7 +173,6 @@ impl From<paintwar_game::Refusal> for Refusal {
             CoolingDown { .. } | AlreadyCasting => Code::CoolingDown,
             OutOfReach { .. } => Code::OutOfReach,
             UnknownTeam(_) | RankedTwice(_) | TooManyEdits { .. } | BadEdit(_) | TooMuchData { .. } => Code::BadRequest,
-            _ => unreachable!("every refusal is named above"),
         };
         code.because(refusal)
     }

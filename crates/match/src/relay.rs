@@ -96,6 +96,5 @@ fn hearers(sender: Actor, say: &Say, game: &Game, seats: &Seats) -> Result<Vec<C
             others.filter(|&(_, actor)| team_of(actor) == Some(team)).map(|(id, _)| id).collect()
         }
         (None, Audience::All) => others.map(|(id, _)| id).collect(),
-        (None, _) => unreachable!("every audience is named above"),
     })
 }

@@ -62,20 +62,31 @@ impl Runner {
 
     /// Takes the autopilot's commands and runs a tick. A command that is refused is left out, and returned.
     pub fn tick(&mut self, autopilot: Option<&mut dyn Autopilot>) -> Result<(), Refusal> {
-        let refused = self.take_commands(autopilot);
-        self.game.step();
-        self.recorder.tick(&self.game);
+        let refused = autopilot.map_or(Ok(()), |autopilot| self.take_commands(autopilot));
+        self.step();
         refused
     }
 
-    pub(crate) fn take_commands(&mut self, autopilot: Option<&mut dyn Autopilot>) -> Result<(), Refusal> {
-        let commands = autopilot.map_or(&[][..], |autopilot| autopilot.commands(&self.game));
-        commands.iter().map(|command| self.apply(command)).fold(Ok(()), Result::and)
+    /// Runs a tick, and records it.
+    pub(crate) fn step(&mut self) {
+        self.game.step();
+        self.recorder.tick(&self.game);
     }
 
-    /// Runs a tick that was recorded ahead, with its edits if it has any.
-    pub(crate) fn tick_as_recorded(&mut self, edits: Option<&Command>) -> Result<(), Refusal> {
-        edits.map_or(Ok(()), |edits| self.game.apply(edits))?;
+    /// Returns the first refusal, if there was any.
+    pub(crate) fn take_commands(&mut self, autopilot: &mut dyn Autopilot) -> Result<(), Refusal> {
+        let mut outcome = Ok(());
+        for command in autopilot.commands(&self.game) {
+            outcome = outcome.and(self.apply(command));
+        }
+        outcome
+    }
+
+    /// Runs a tick that was recorded ahead, with its host's commands.
+    pub(crate) fn tick_as_recorded(&mut self, commands: &[Command]) -> Result<(), Refusal> {
+        for command in commands {
+            self.game.apply(command)?;
+        }
         self.game.step();
         self.recorder.check(&self.game);
         Ok(())

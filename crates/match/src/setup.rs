@@ -6,23 +6,49 @@ use paintwar_territory::{Team, Tick};
 
 use crate::{Key, same};
 
-/// Who made a match, which decides how its lobby starts and when it is given up.
+/// How a match came to be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Origin {
     /// A player who asked for any lobby.
     QuickJoin,
     /// A player who asked for a private match.
-    Player,
+    Private,
     /// A call to the HTTP API.
     Backend,
     /// The server itself, to have something to show.
     Demo,
+    /// The players of a finished match, which had this company.
+    Rematch(Company),
+}
+
+/// Who plays in a match. That decides how its lobby starts, and when it is given up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Company {
+    /// Whoever asks for a game.
+    Strangers,
+    /// Those who have its code.
+    Friends,
+    /// Those whom the game's backend sends.
+    Invited,
+    /// Bots, for people to watch.
+    Bots,
+}
+
+impl Origin {
+    /// Who plays in such a match.
+    pub fn company(self) -> Company {
+        match self {
+            Self::QuickJoin => Company::Strangers,
+            Self::Private => Company::Friends,
+            Self::Backend => Company::Invited,
+            Self::Demo => Company::Bots,
+            Self::Rematch(company) => company,
+        }
+    }
 }
 
 /// Someone for whom a match keeps a seat.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Expected {
     /// Who it is.
     pub guest: Guest,
@@ -39,7 +65,6 @@ impl Expected {
 
 /// How a match knows someone whom it expects.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
 pub enum Guest {
     /// By the `sub` of a JWT. A match that expects such people admits no others.
     Subject(String),
@@ -49,7 +74,6 @@ pub enum Guest {
 
 /// What is fixed when a match is made.
 #[derive(Clone)]
-#[non_exhaustive]
 pub struct Setup {
     /// Its id.
     pub id: String,
@@ -87,21 +111,20 @@ pub struct Setup {
 
 impl Setup {
     fn bare(id: String, key: Key, origin: Origin, (width, height): (u32, u32)) -> Self {
-        let (code, preset, clock, seats, lobby_ticks, bot_level, bots_per_team, request) = Default::default();
         Self {
             id,
             key,
-            code,
+            code: None,
             origin,
-            preset,
-            clock,
+            preset: None,
+            clock: Clock::Realtime,
             width,
             height,
-            seats,
-            lobby_ticks,
-            bot_level,
-            bots_per_team,
-            request,
+            seats: 0,
+            lobby_ticks: 0,
+            bot_level: BotLevel::default(),
+            bots_per_team: 0,
+            request: None,
             say_off: false,
             expected: Vec::new(),
             allows_rematch: false,
@@ -136,7 +159,7 @@ impl Setup {
 
     /// Whether a player starts it.
     pub(crate) fn has_leader(&self) -> bool {
-        self.origin == Origin::Player || self.origin == Origin::QuickJoin && !self.expected.is_empty()
+        matches!(self.origin, Origin::Private | Origin::Rematch(Company::Friends | Company::Strangers))
     }
 
     /// The size of its board.
@@ -167,7 +190,6 @@ impl Setup {
 
 /// The settings of the node that runs a match.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub struct Limits {
     /// How long a seat waits for a resume. The default is 60.
     pub seat_hold_seconds: u32,

@@ -5,7 +5,7 @@ mod parts;
 use paintwar_game::{self as game, Direction, Game};
 use paintwar_protocol::{self as wire, Dir, End, Update, Welcome};
 use paintwar_territory::Run;
-pub use parts::{gear, lives, moment, records, thing};
+pub use parts::{all_lives, changed_things, changed_trails, gear, moment, tallies, thing, trail_cells, trail_checksum};
 
 pub fn phase(phase: game::Phase) -> wire::Phase {
     match phase {
@@ -13,7 +13,6 @@ pub fn phase(phase: game::Phase) -> wire::Phase {
         game::Phase::Overtime => wire::Phase::Overtime,
         game::Phase::Finished => wire::Phase::Finished,
         game::Phase::Playing => wire::Phase::Playing,
-        _ => unreachable!("every phase is named above"),
     }
 }
 
@@ -23,7 +22,7 @@ pub fn game_phase(phase: wire::Phase) -> game::Phase {
         wire::Phase::Playing => game::Phase::Playing,
         wire::Phase::Overtime => game::Phase::Overtime,
         wire::Phase::Finished => game::Phase::Finished,
-        wire::Phase::Unknown | _ => unreachable!("a match has only the phases that `phase` gives"),
+        wire::Phase::Unknown => unreachable!("a match has only the phases that `phase` gives"),
     }
 }
 
@@ -43,7 +42,7 @@ pub fn welcome(id: &str, game: &Game) -> Welcome {
         pattern: parts::pattern(&skill.pattern),
         weapon: skill.traits.is_weapon,
     };
-    let free = rules.parts.free_movement;
+    let free = rules.free_movement;
     Welcome {
         match_id: id.into(),
         width: territory.width(),
@@ -51,7 +50,7 @@ pub fn welcome(id: &str, game: &Game) -> Welcome {
         tick_rate: rules.tick_rate,
         grace_ticks: territory.grace_ticks(),
         rules: wire::Rules {
-            preset: rules.preset.clone(),
+            preset: rules.mode.preset().map(Into::into),
             enclosure: territory.enclosure().into(),
             players_per_team: rules.players_per_team,
             drop_in: rules.drop_in,
@@ -59,9 +58,9 @@ pub fn welcome(id: &str, game: &Game) -> Welcome {
             overtime_ticks: rules.overtime_ticks,
             obstacles_clear_ticks: rules.obstacles_clear_ticks,
             winning_score: rules.winning_score,
-            speed: rules.speed,
-            own_paint_speed: rules.own_paint_speed,
-            enemy_paint_speed: rules.enemy_paint_speed,
+            speed: rules.speeds.neutral,
+            own_paint_speed: rules.speeds.own_paint,
+            enemy_paint_speed: rules.speeds.enemy_paint,
             walking_takes_enemy_paint: rules.walking_takes_enemy_paint,
             scoring: territory.scoring().into(),
             say_off: false,
@@ -69,13 +68,13 @@ pub fn welcome(id: &str, game: &Game) -> Welcome {
             dead_zone: free.map_or(0, |free| free.dead_zone),
             lane_assist: free.map_or(0, |free| free.lane_assist),
             settle: free.map_or(0, |free| free.settle),
-            item_slots: rules.parts.items.as_ref().map_or(0, |items| items.slots.into()),
-            trails: rules.parts.trails.is_some(),
-            hide_scores_ticks: rules.parts.hide_scores_ticks,
+            item_slots: game.parts().items.as_ref().map_or(0, |items| items.slots.into()),
+            trails: game.parts().trails.is_some(),
+            hide_scores_ticks: rules.hide_scores_ticks,
         },
         bases: territory.bases().iter().map(|&base| base.into()).collect(),
         skills: rules.skills.iter().map(skill).collect(),
-        ..parts::welcome(rules)
+        ..parts::welcome(game)
     }
 }
 
@@ -119,7 +118,7 @@ pub fn end(game: &Game, durable: bool) -> End {
         scores: scores(game),
         standings: standings(game),
         credits: credits(game),
-        records: records(game),
+        records: tallies(game),
         data: game.result_data().map(Into::into),
         ..End::default()
     }
@@ -131,15 +130,17 @@ pub fn roster_entry(player: &game::Player) -> wire::RosterEntry {
 }
 
 pub fn player(game: &Game, player: &game::Player) -> wire::Player {
-    let game::Player { id, team, x, y, seq, facing, speed, progress, .. } = *player;
-    let body = game.rules().parts.free_movement.map(|_| parts::body(player.body));
+    let game::Player { id, team, seq, avatar, .. } = *player;
+    let game::Avatar { x, y, facing, speed, progress, offset, velocity, .. } = avatar;
+    let body = wire::Body { x: offset[0], y: offset[1], dx: velocity[0], dy: velocity[1] };
+    let body = if game.rules().free_movement.is_some() { Some(body) } else { None };
     wire::Player { id, team, x, y, seq, facing: DIRS[facing as usize], speed, progress, body }
 }
 
 pub fn cast(game: &Game, cast: &game::Cast) -> wire::CastEvent {
-    let game::Cast { player, skill, target: (x, y), facing, ready_at, rank, .. } = *cast;
+    let game::Cast { player, skill, target: (x, y), facing, ready_at, level_index } = *cast;
     let skill = game.rules().skills[usize::from(skill)].name.clone();
-    let level = if rank == 0 { 0 } else { u32::from(rank) + 1 };
+    let level = if level_index == 0 { 0 } else { u32::from(level_index) + 1 };
     wire::CastEvent { player, skill, x, y, facing: DIRS[facing as usize], ready_at, level }
 }
 
@@ -152,7 +153,7 @@ pub fn add_common_changes(update: &mut Update, game: &Game) {
     }
     update.roster = outcome.roster.iter().filter_map(|&id| game.player(id)).map(roster_entry).collect();
     update.left = outcome.left.clone();
-    update.lives = lives(game, outcome.lives.iter().copied());
+    update.lives = parts::changed_lives(game);
 }
 
 /// Adds the rest of what the last tick did, over the whole board.
@@ -164,9 +165,9 @@ pub fn add_board_changes(update: &mut Update, game: &Game) {
     update.casts = outcome.casts.iter().map(|it| cast(game, it)).collect();
     update.gear = outcome.geared.iter().filter_map(seated).map(|it| gear(game, it)).collect();
     update.cooldowns = outcome.refilled.iter().filter_map(seated).flat_map(|it| cooldowns(game, it)).collect();
-    update.things = outcome.things.iter().filter_map(|(id, _)| game.thing(*id)).map(|it| thing(game, it)).collect();
-    for &index in &outcome.trail_tiles {
-        update.trails.push(index, 1, game.trails().cells()[index as usize].into());
+    update.things = changed_things(game).into_iter().map(|(thing, _)| thing).collect();
+    for (index, cell) in changed_trails(game) {
+        update.trails.push(index, 1, cell.into());
     }
     update.gone = outcome.gone.iter().map(|(id, _)| *id).collect();
     update.moments = outcome.moments.iter().map(|it| moment(game, it)).collect();
@@ -176,7 +177,9 @@ pub fn add_board_changes(update: &mut Update, game: &Game) {
 pub fn add_player(update: &mut Update, game: &Game, avatar: &game::Player) {
     update.players.push(player(game, avatar));
     update.cooldowns.extend(cooldowns(game, avatar).filter(|cooldown| cooldown.ready_at > game.tick()));
-    update.gear.extend(game.rules().has_gear().then(|| gear(game, avatar)));
+    if parts::has_gear(game) {
+        update.gear.push(gear(game, avatar));
+    }
 }
 
 pub fn cooldowns(game: &Game, avatar: &game::Player) -> impl Iterator<Item = wire::Cooldown> {
@@ -188,6 +191,8 @@ pub fn cooldowns(game: &Game, avatar: &game::Player) -> impl Iterator<Item = wir
 pub fn add_tiles(update: &mut Update, game: &Game, runs: impl Iterator<Item = Run>) {
     for run in runs {
         update.tiles.push(run.index, run.len, run.cell.into());
-        game.territory().deadlines(run).for_each(|due| update.deadlines.push(due.index, due.len, due.tick));
+        for due in game.territory().deadlines(run) {
+            update.deadlines.push(due.index, due.len, due.tick);
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 mod one_seat;
 mod parties;
+mod placement;
 mod placing;
 mod presets;
 mod rematch;
@@ -24,14 +25,14 @@ use paintwar_match::{
 };
 use paintwar_protocol::http::{Clock, MatchPage, ResultPage};
 use paintwar_store::{Directory, Found, Store};
-pub use parties::Member;
-use parties::Parties;
+use placement::Parties;
+pub use placement::{Member, Placement};
 use presets::Presets;
 use results::Results;
 pub use results::{StoredResult, without_subjects};
 use tokio::time::{Instant, sleep};
 use tracing::error;
-pub use visit::{Destination, Party, Payer, Placement, Proof, Rematch, Visit};
+pub use visit::{Destination, Party, Payer, Proof, Rematch, Visit};
 
 use crate::{
     Settings,
@@ -82,7 +83,7 @@ pub enum Location {
 }
 
 /// What tells one new match from another.
-pub struct Naming {
+pub struct MatchOptions {
     /// What its id and code are made from.
     pub source: Key,
     pub is_private: bool,
@@ -97,7 +98,7 @@ pub struct Naming {
     pub bot_level: Option<BotLevel>,
 }
 
-impl Naming {
+impl MatchOptions {
     pub fn new(source: Key, is_private: bool) -> Self {
         Self {
             source,
@@ -151,20 +152,20 @@ impl Matchmaker {
         &*self.driver.services.store
     }
 
-    pub fn random_naming(&self, is_private: bool) -> Naming {
-        Naming::new(self.keys.next(), is_private)
+    pub fn random_options(&self, is_private: bool) -> MatchOptions {
+        MatchOptions::new(self.keys.next(), is_private)
     }
 
     pub fn open_ordinary(
         &self,
         preset: &Arc<Preset>,
         origin: Origin,
-        naming: Naming,
+        options: MatchOptions,
         (seed, clock): (Option<u64>, Clock),
         holding: Option<Holding>,
     ) -> Result<Opened, Refusal> {
         let mut setup =
-            naming.apply(preset.rules().tick_rate, |id| Setup::ordinary(id, self.keys.next(), origin, preset));
+            options.apply(preset.rules().tick_rate, |id| Setup::ordinary(id, self.keys.next(), origin, preset));
         setup.clock = clock;
         let (preset, seed) = (preset.clone(), seed.unwrap_or_else(|| self.keys.next().seed()));
         // A test that steps a match wants the same one each time.
@@ -172,8 +173,8 @@ impl Matchmaker {
         self.driver.open_new(setup, holding, move |engine| preset.new_game_with_secret(seed, secret, engine))
     }
 
-    pub fn open_hosted(&self, game: Game, clock: Clock, naming: Naming) -> Result<Handle, Refusal> {
-        let setup = naming.apply(game.rules().tick_rate, |id| Setup::hosted(id, self.keys.next(), clock, &game));
+    pub fn open_hosted(&self, game: Game, clock: Clock, options: MatchOptions) -> Result<Handle, Refusal> {
+        let setup = options.apply(game.rules().tick_rate, |id| Setup::hosted(id, self.keys.next(), clock, &game));
         Ok(self.driver.open_new(setup, None, |_| Ok(game))?.0)
     }
 

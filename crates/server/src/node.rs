@@ -152,7 +152,7 @@ async fn keep_demo_running(app: Arc<App>) {
             let _ = matchmaker.open_ordinary(
                 &preset,
                 Origin::Demo,
-                matchmaker.random_naming(false),
+                matchmaker.random_options(false),
                 (None, http::Clock::Realtime),
                 None,
             );

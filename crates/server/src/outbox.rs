@@ -116,7 +116,6 @@ impl Outbox {
             }
             Delivery::Snapshot => (state.snapshot_bytes, state.awaits_snapshot) = (frames.size(), false),
             Delivery::Delta | Delivery::Answer | Delivery::Certain | Delivery::Relay => {}
-            _ => unreachable!("every delivery is named above"),
         }
         let direct = self.direct.as_ref().zip(wire).filter(|_| state.is_idle);
         let pushed = match direct.map_or(Sent::Nothing, |(direct, wire)| direct.try_send(&wire.0)) {

@@ -1,4 +1,4 @@
-//! TLS, for clients that come here and for calls to other nodes.
+//! TLS, for clients that come here.
 #![allow(deprecated, reason = "ring has no post-quantum key exchange, but builds in a fraction of the time")]
 
 use std::sync::Arc;
@@ -16,11 +16,4 @@ pub fn acceptor(settings: &Settings) -> Result<Option<TlsAcceptor>, Error> {
     let private = PrivateKeyDer::from_pem_file(key).map_err(|error| fault(key, error.to_string()))?;
     let tls = rustls::ServerConfig::builder().with_no_client_auth().with_single_cert(certificates, private);
     Ok(Some(Arc::new(tls.map_err(|error| fault(chain, error.to_string()))?).into()))
-}
-
-/// Trusts the system's roots, or those that `SSL_CERT_FILE` names.
-pub fn client_config() -> rustls::ClientConfig {
-    let mut roots = rustls::RootCertStore::empty();
-    roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
-    rustls::ClientConfig::builder().with_root_certificates(roots).with_no_client_auth()
 }

@@ -37,7 +37,6 @@ pub struct Beat {
 
 /// Another node, whose lease is running.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Peer {
     /// Where it is reached.
     pub url: String,
@@ -49,7 +48,6 @@ pub struct Peer {
 
 /// A match on another node that quick join may fill.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct OpenLobby {
     /// Its id.
     pub id: String,

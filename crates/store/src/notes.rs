@@ -2,7 +2,6 @@
 
 /// What a note is about. Each kind has keys of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
 pub enum NoteKind {
     /// A ban.
     Ban,
@@ -33,7 +32,6 @@ pub(crate) const LOGGED_CHANGES: u64 = 1024;
 
 /// The notes of one kind, or what has changed in them since the version that the reader knows.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Notes {
     /// It changes whenever they do, and is 0 if there have been none.
     pub version: u64,

@@ -76,14 +76,19 @@ pub fn state(game: &Game, chunk: Chunk) -> Update {
     let (territory, mut update) = (game.territory(), Update::default());
     for row in tiles_of(chunk, territory).rows(territory.width()) {
         wire::add_tiles(&mut update, game, runs(&territory.cells()[row.clone()], row.start as u32));
-        let trails = game.trails().cells().get(row.clone()).unwrap_or_default();
-        runs(trails, row.start as u32).for_each(|run| update.trails.push(run.index, run.len, run.cell.into()));
+        let trails = wire::trail_cells(game).get(row.clone()).unwrap_or_default();
+        for run in runs(trails, row.start as u32) {
+            update.trails.push(run.index, run.len, run.cell.into());
+        }
     }
     for player in game.avatars().iter().filter(|player| chunk_of(player.tile()) == chunk) {
         wire::add_player(&mut update, game, player);
     }
-    let here = game.things().iter().filter(|it| chunks_of(it.area(game.rules(), territory)).any(|at| at == chunk));
-    update.things = here.map(|thing| wire::thing(game, thing)).collect();
+    for thing in game.things() {
+        if View(thing.area).chunks().any(|covered| covered == chunk) {
+            update.things.push(wire::thing(game, &thing));
+        }
+    }
     update
 }
 
@@ -100,22 +105,20 @@ pub fn changes(game: &Game) -> BTreeMap<Chunk, Update> {
         }
     }
     // What crosses a border is listed on both sides of it, so that a view sees a player leave.
-    let mut on_both = |here: Chunk, there: Chunk, add: &dyn Fn(&mut Update)| {
-        [Some(here), (there != here).then_some(there)]
-            .into_iter()
-            .flatten()
-            .for_each(|chunk| add(changes.entry(chunk).or_default()));
-    };
-    for (player, before) in game.outcome().moved.iter().filter_map(|&(id, before)| Some((game.player(id)?, before))) {
+    for &(id, before) in &game.outcome().moved {
+        let Some(player) = game.player(id) else { continue };
         let (here, there) = (chunk_of(player.tile()), chunk_of(before));
         if here != there {
             // A view that has only this side has seen nothing of the player.
-            on_both(here, here, &|update| wire::add_player(update, game, player));
+            wire::add_player(changes.entry(here).or_default(), game, player);
         }
-        on_both(there, there, &|update| update.players.push(wire::player(game, player)));
+        changes.entry(there).or_default().players.push(wire::player(game, player));
     }
-    for (cast, caster) in game.outcome().casts.iter().filter_map(|cast| Some((cast, game.player(cast.player)?))) {
-        on_both(chunk_of(cast.target), chunk_of(caster.tile()), &|update| update.casts.push(wire::cast(game, cast)));
+    for cast in &game.outcome().casts {
+        let Some(caster) = game.player(cast.player) else { continue };
+        for chunk in BTreeSet::from([chunk_of(cast.target), chunk_of(caster.tile())]) {
+            changes.entry(chunk).or_default().casts.push(wire::cast(game, cast));
+        }
     }
     add_parts(game, &mut changes);
     changes
@@ -123,8 +126,7 @@ pub fn changes(game: &Game) -> BTreeMap<Chunk, Update> {
 
 fn add_parts(game: &Game, changes: &mut BTreeMap<Chunk, Update>) {
     let (outcome, width) = (game.outcome(), game.territory().width());
-    for &index in &outcome.trail_tiles {
-        let cell = game.trails().cells()[index as usize];
+    for (index, cell) in wire::changed_trails(game) {
         changes.entry(chunk_of((index % width, index / width))).or_default().trails.push(index, 1, cell.into());
     }
     for player in outcome.geared.iter().filter_map(|&id| game.player(id)) {
@@ -134,14 +136,16 @@ fn add_parts(game: &Game, changes: &mut BTreeMap<Chunk, Update>) {
         changes.entry(chunk_of(player.tile())).or_default().cooldowns.extend(wire::cooldowns(game, player));
     }
     // A thing is listed wherever it is or was, so that a view sees it leave.
-    for (thing, before) in outcome.things.iter().filter_map(|&(id, before)| Some((game.thing(id)?, before))) {
-        let areas = before.into_iter().chain([thing.area(game.rules(), game.territory())]);
+    for (thing, before) in wire::changed_things(game) {
+        let areas = before.into_iter().chain([thing.area.into()]);
         for chunk in areas.flat_map(chunks_of).collect::<BTreeSet<_>>() {
-            changes.entry(chunk).or_default().things.push(wire::thing(game, thing));
+            changes.entry(chunk).or_default().things.push(thing.clone());
         }
     }
     for &(id, area) in &outcome.gone {
-        chunks_of(area).for_each(|chunk| changes.entry(chunk).or_default().gone.push(id));
+        for chunk in chunks_of(area) {
+            changes.entry(chunk).or_default().gone.push(id);
+        }
     }
     for moment in &outcome.moments {
         changes.entry(chunk_of(moment.tile)).or_default().moments.push(wire::moment(game, moment));
@@ -173,12 +177,12 @@ impl Checksums {
             chunks.map(|chunk| *known.entry(chunk).or_insert_with(|| work_out(chunk))).fold(0, u32::wrapping_add)
         };
         let checksum = Some(sum(&mut self.0[0], territory.cells()));
-        Update { checksum, trail_checksum: sum(&mut self.0[1], game.trails().cells()), ..update }
+        Update { checksum, trail_checksum: sum(&mut self.0[1], wire::trail_cells(game)), ..update }
     }
 
     /// The same for the whole board.
     pub fn add_for_board(update: Update, game: &Game) -> Update {
-        let (checksum, trail_checksum) = (Some(game.territory().checksum()), game.trails().checksum());
+        let (checksum, trail_checksum) = (Some(game.territory().checksum()), wire::trail_checksum(game));
         Update { checksum, trail_checksum, ..update }
     }
 }

@@ -41,7 +41,6 @@ impl Scope {
                     Err(Code::ViewRequired.because("on a board larger than 1024×1024 the `full` feed needs a `view`"))
                 }
             },
-            _ => unreachable!("every feed is named above"),
         }
     }
 

@@ -49,21 +49,24 @@ impl Snapshots {
         let (phase, phase_ends_at) = (Some(wire::phase(game.phase())), game.phase_ends_at());
         let (edit_seq, bases_changed) = (Some(game.edit_seq()).filter(|&seq| seq > 0), game.have_bases_changed());
         let head = Update { tick: game.tick(), phase, phase_ends_at, edit_seq, bases_changed, ..Update::default() };
-        let with_roster = |update: Update| Update {
-            scores: wire::scores(game),
-            roster: game.players().iter().map(wire::roster_entry).collect(),
-            bases: territory.bases().iter().filter(|_| bases_changed).map(|&base| base.into()).collect(),
-            ..update
+        let with_roster = |mut update: Update| {
+            update.scores = wire::scores(game);
+            update.roster = game.players().iter().map(wire::roster_entry).collect();
+            if bases_changed {
+                update.add_bases(territory);
+            }
+            update
         };
-        let with_lives =
-            |update| Update { lives: wire::lives(game, game.players().iter().map(|it| it.id)), ..with_roster(update) };
+        let with_lives = |update| Update { lives: wire::all_lives(game), ..with_roster(update) };
         let parts = match scope {
             Scope::Scores { .. } => ServerMessage::Snapshot(with_roster(head)).encode(format),
             Scope::Board => {
                 let mut update = Checksums::add_for_board(with_lives(head), game);
-                update.trails = runs(game.trails().cells(), 0).collect();
+                update.trails = runs(wire::trail_cells(game), 0).collect();
                 wire::add_tiles(&mut update, game, runs(territory.cells(), 0));
-                game.avatars().iter().for_each(|player| wire::add_player(&mut update, game, player));
+                for player in game.avatars() {
+                    wire::add_player(&mut update, game, player);
+                }
                 update.things = game.things().iter().map(|thing| wire::thing(game, thing)).collect();
                 ServerMessage::Snapshot(update).encode(format)
             }

@@ -4,76 +4,71 @@ use paintwar_game::{Command, Phase, PlayerId};
 use paintwar_protocol::Welcome;
 use paintwar_territory::Team;
 
-use super::{Match, Stage, Waiter};
+use super::Match;
 use crate::{
-    Answer, Attach, Closing, Code, ConnectionId, Newcomer, Refusal, RequestId, Role,
-    durability::{Owed, Status},
+    Answer, Attach, Closing, Code, Newcomer, Refusal, RequestId, Role,
+    durability::{NextWrite, Status},
     effect::Context,
     feeds::{Reader, Scope},
     seating,
     seats::{Departure, Seat},
     stored::Person,
+    waiters::{Arrival, Waiter},
     wire,
 };
 
-/// A connection that has yet to be welcomed.
-pub struct Arrival {
-    request: RequestId,
-    connection: ConnectionId,
-    reader: Reader,
-}
-
 impl Match {
     pub(super) fn attach(&mut self, request: RequestId, attach: Attach, context: &mut Context) {
-        let Attach { connection, format, role, subscription } = attach;
-        let admitted = Scope::of(subscription, self.game()).and_then(|scope| {
-            let arrival =
-                Arrival { request, connection, reader: Reader { format, scope, is_host: role == Role::Host } };
-            match role {
-                Role::Newcomer(newcomer) => match self.own_seat(&newcomer) {
-                    Some(player) => self.give_back(player, arrival, context),
-                    None => {
-                        let player = self.join(newcomer)?;
-                        self.waiters.await_next_write(Waiter::Joining(player, arrival));
-                    }
-                },
-                Role::Holder(holder) => {
-                    let own = self.seats.of_holder(&holder);
-                    match own.filter(|_| self.ending.is_none()) {
-                        Some(player) => self.give_back(player, arrival, context),
-                        None => self.deny_seat(request, Code::NotFound.because("the seat is gone")),
-                    }
-                }
-                Role::Player(player) => match self.seats.get(player) {
-                    Some(Seat::Taken(_) | Seat::Held { .. }) => self.welcome(arrival, Some(player), context),
-                    None if self.seats.removed().any(|person| person.id == player) => {
-                        self.deny_seat(request, Refusal::removed());
-                    }
-                    Some(Seat::Joining) | None => self.deny_seat(request, Refusal::bad_token()),
-                },
-                Role::Host => {
-                    self.seats.add_host(connection);
-                    self.welcome(arrival, None, context);
-                }
-                Role::Watcher => self.welcome(arrival, None, context),
-            }
-            Ok(())
-        });
-        if let Err(refusal) = admitted {
+        if let Err(refusal) = self.admit(request, attach, context) {
             context.reply(request, Err(refusal));
         }
     }
 
+    fn admit(&mut self, request: RequestId, attach: Attach, context: &mut Context) -> Result<(), Refusal> {
+        let Attach { connection, format, role, subscription } = attach;
+        let reader = Reader { format, scope: Scope::of(subscription, self.game())?, is_host: role == Role::Host };
+        let arrival = Arrival { request, connection, reader };
+        match role {
+            Role::Newcomer(newcomer) => match self.own_seat(&newcomer) {
+                Some(player) => self.give_back(player, arrival, context),
+                None => {
+                    let player = self.join(newcomer)?;
+                    self.waiters.await_next_write(Waiter::Joining(player, arrival));
+                }
+            },
+            Role::Holder(holder) => match self.seats.of_holder(&holder) {
+                Some(player) if self.stage.ending().is_none() => self.give_back(player, arrival, context),
+                Some(_) | None => self.deny_seat(request, Code::NotFound.because("the seat is gone")),
+            },
+            Role::Player(player) => match self.seats.get(player) {
+                Some(Seat::Taken(_) | Seat::Held { .. }) => self.welcome(arrival, Some(player), context),
+                None if self.seats.removed().any(|person| person.id == player) => {
+                    self.deny_seat(request, Refusal::removed());
+                }
+                Some(Seat::Joining) | None => self.deny_seat(request, Refusal::bad_token()),
+            },
+            Role::Host => {
+                self.seats.add_host(connection);
+                self.welcome(arrival, None, context);
+            }
+            Role::Watcher => self.welcome(arrival, None, context),
+        }
+        Ok(())
+    }
+
     pub(super) fn attach_party(&mut self, mut party: Vec<(RequestId, Attach)>, context: &mut Context) {
-        match self.place_party(&mut party) {
-            Ok(()) => party.into_iter().for_each(|(request, attach)| self.attach(request, attach, context)),
-            Err(refusal) => party.iter().for_each(|(request, _)| context.reply(*request, Err(refusal.clone()))),
+        let placed = self.place_party(&mut party);
+        for (request, attach) in party {
+            match &placed {
+                Ok(()) => self.attach(request, attach, context),
+                Err(refusal) => context.reply(request, Err(refusal.clone())),
+            }
         }
     }
 
     /// Gives each member its team, if the match will take them all.
     fn place_party(&self, party: &mut [(RequestId, Attach)]) -> Result<(), Refusal> {
-        if let Stage::Stopping { farewell, .. } = &self.stage {
+        if let Some(farewell) = self.stage.farewell() {
             return Err(farewell.clone());
         }
         let newcomers = party.iter_mut().filter_map(|(_, attach)| match &mut attach.role {
@@ -90,7 +85,9 @@ impl Match {
         let wishes: Vec<_> = newcomers.iter().map(|newcomer| newcomer.team).collect();
         let free = seating::free_seats(&self.setup, self.game(), &self.seats, None);
         let teams = seating::teams_for(&wishes, free, self.game().rules().players_per_team)?;
-        newcomers.into_iter().zip(teams).for_each(|(newcomer, team)| newcomer.team = Some(team));
+        for (newcomer, team) in newcomers.into_iter().zip(teams) {
+            newcomer.team = Some(team);
+        }
         Ok(())
     }
 
@@ -167,8 +164,10 @@ impl Match {
             leads,
             ..Person::default()
         });
-        self.durability.owe(Owed::Metadata);
-        self.lobby.on_join(self.game()).map_or(Ok(()), |command| self.apply(&command))?;
+        self.durability.owe(NextWrite::Metadata);
+        if let Some(command) = self.lobby.on_join(self.game()) {
+            self.apply_own(&command);
+        }
         Ok(id)
     }
 
@@ -221,9 +220,9 @@ impl Match {
                     let replaced = Code::Replaced.because("a newer connection has the seat");
                     self.feeds.close(old, Closing::Refused(replaced), context);
                     // The new connection cannot know what the old one held.
-                    let _ = self.apply(&Command::SetConnected { player, connected: true });
+                    self.apply_own(&Command::SetConnected { player, connected: true });
                 }
-                Some(Seat::Held { .. }) => drop(self.apply(&Command::SetConnected { player, connected: true })),
+                Some(Seat::Held { .. }) => self.apply_own(&Command::SetConnected { player, connected: true }),
                 Some(Seat::Joining) | None => {}
             }
         }

@@ -1,20 +1,22 @@
 //! Connections that speak to a live match, and go.
 
 use paintwar_game::{Command, Phase, PlayerId};
-use paintwar_protocol::{ClientMessage, EditBatch, ServerMessage, http::Clock};
+use paintwar_protocol::{ClientMessage, EditBatch, ServerMessage};
 
-use super::{Match, Stage};
+use super::Match;
 use crate::{
-    Closing, Code, ConnectionId, Event, Refusal,
-    durability::Owed,
+    Closing, Code, ConnectionId, Refusal,
+    clock::MatchClock,
+    durability::NextWrite,
     effect::Context,
     inputs,
     seats::{Actor, Departure, Seat},
+    stage::Stage,
 };
 
 impl Match {
     pub(super) fn detach(&mut self, connection: ConnectionId, context: &mut Context) {
-        if !matches!(self.stage, Stage::Running) {
+        if self.stage.farewell().is_some() {
             return;
         }
         self.feeds.close(connection, Closing::Done, context);
@@ -22,7 +24,9 @@ impl Match {
         match self.seats.disconnect(connection) {
             Some(Actor::Player(player)) => self.hold(player, self.lobby.hold_dropped_until(self.game())),
             Some(Actor::Host) => {
-                self.batches.forget(connection);
+                if let MatchClock::Realtime(batches) = &mut self.clock {
+                    batches.forget(connection);
+                }
                 self.lobby.note_life(context.now);
             }
             None => {}
@@ -50,7 +54,7 @@ impl Match {
         if self.apply(&Command::Leave { player }).is_err() {
             return;
         }
-        self.durability.owe(Owed::Metadata);
+        self.durability.owe(NextWrite::Metadata);
         self.relay.forget(player);
         if !self.game().rules().is_hosted() {
             self.lobby.note_life(context.now);
@@ -61,22 +65,16 @@ impl Match {
         } else {
             self.runner.seat_bots(self.setup.bots_per_team);
         }
-        if let Some(command) = self.lobby.on_empty(self.game()).filter(|_| self.seats.count() == 0) {
-            let _ = self.apply(&command);
+        if self.seats.count() == 0
+            && let Some(command) = self.lobby.on_empty(self.game())
+        {
+            self.apply_own(&command);
         }
-    }
-
-    pub(super) fn postpone(&mut self, event: Event, context: &mut Context) {
-        if let (Event::Message(connection, message), true) = (&event, self.postponed.is_full()) {
-            let refusal = Code::TooFast.because("too many messages are waiting for the host's step");
-            return self.feeds.refuse(*connection, &refusal, inputs::seq_of(message), context);
-        }
-        self.postponed.push(event);
     }
 
     pub(super) fn on_message(&mut self, connection: ConnectionId, message: &ClientMessage, context: &mut Context) {
         // Any answer would show that the match has ended, before the result is durable.
-        let is_heard = matches!(self.stage, Stage::Running) && self.ending.is_none() && self.feeds.has(connection);
+        let is_heard = matches!(self.stage, Stage::Creating | Stage::Running) && self.feeds.has(connection);
         if is_heard && let Err(refusal) = self.hold_or_take(connection, message, context) {
             self.feeds.refuse(connection, &refusal, inputs::seq_of(message), context);
         }
@@ -137,15 +135,10 @@ impl Match {
                 }
                 Ok(())
             }
-            ClientMessage::Edit { .. } | ClientMessage::EditBatch(_) | ClientMessage::Finish(_)
-                if actor != Some(Actor::Host) =>
-            {
+            ClientMessage::Edit(_) | ClientMessage::Finish(_) if actor != Some(Actor::Host) => {
                 Err(Refusal::not_yours())
             }
-            ClientMessage::Edit { edits } => {
-                self.take_edits(connection, &EditBatch::new(edits.iter().map(|&edit| edit.into()).collect(), 0))
-            }
-            ClientMessage::EditBatch(batch) => self.take_edits(connection, batch),
+            ClientMessage::Edit(batch) => self.take_edits(connection, batch),
             ClientMessage::Finish(input) => self.finish(input, context),
             ClientMessage::Say(_) if self.setup.say_off => {
                 Err(Code::NotAllowed.because("this preset has `say` turned off"))
@@ -166,15 +159,17 @@ impl Match {
             | ClientMessage::Watch(_)
             | ClientMessage::Resume(_)
             | ClientMessage::Host(_)
-            | ClientMessage::Unknown
-            | _ => self.feeds.handle(connection, message, self.runner.game(), context),
+            | ClientMessage::Unknown => self.feeds.handle(connection, message, self.runner.game(), context),
         }
     }
 
     fn take_edits(&mut self, from: ConnectionId, batch: &EditBatch) -> Result<(), Refusal> {
-        if self.setup.clock == Clock::Manual {
+        let MatchClock::Realtime(batches) = &mut self.clock else {
             return Err(Code::WrongClock.because("a manual clock takes its edits with `step`"));
+        };
+        match batches.take(from, batch, self.runner.game())? {
+            Some(command) => self.apply(&command),
+            None => Ok(()),
         }
-        self.batches.take(from, batch, self.runner.game())?.map_or(Ok(()), |command| self.apply(&command))
     }
 }

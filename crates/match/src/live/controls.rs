@@ -7,7 +7,7 @@ use paintwar_protocol::{Lobby, ServerMessage};
 use paintwar_territory::Team;
 
 use super::Match;
-use crate::{Code, Origin, Refusal, durability::Owed, effect::Context, seating};
+use crate::{Code, Company, Refusal, durability::NextWrite, effect::Context, seating};
 
 impl Match {
     pub(super) fn require_leader(&self, player: PlayerId) -> Result<(), Refusal> {
@@ -25,7 +25,7 @@ impl Match {
 
     /// A public rematch is of strangers, so its leader only starts it.
     fn require_own_lobby(&self, player: PlayerId) -> Result<(), Refusal> {
-        if self.setup.origin != Origin::Player {
+        if self.setup.origin.company() != Company::Friends {
             return Err(Code::NotAllowed.because("only a private match's leader may"));
         }
         self.require_leader(player).and(self.require_lobby())
@@ -44,8 +44,12 @@ impl Match {
             return Err(GameRefusal::Full.into());
         }
         self.apply(&Command::SetTeam { player, team })?;
-        self.seats.person_mut(player).into_iter().for_each(|person| person.team = team);
-        self.seats.connection(player).into_iter().for_each(|id| self.feeds.set_team(id, team));
+        if let Some(person) = self.seats.person_mut(player) {
+            person.team = team;
+        }
+        if let Some(connection) = self.seats.connection(player) {
+            self.feeds.set_team(connection, team);
+        }
         // Which teams are full has changed.
         self.published = None;
         Ok(())
@@ -69,7 +73,7 @@ impl Match {
             if let Some(autopilot) = &mut self.autopilot {
                 autopilot.set_level(level);
             }
-            self.durability.owe(Owed::Metadata);
+            self.durability.owe(NextWrite::Metadata);
             self.announce_lobby(context);
         }
         Ok(())

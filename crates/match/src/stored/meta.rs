@@ -5,7 +5,7 @@ use paintwar_protocol::http::Clock;
 use serde::{Deserialize, Serialize};
 
 use super::{seal, unseal};
-use crate::{Code, Expected, Guest, Key, Newcomer, Origin, Refusal, Setup};
+use crate::{Code, Company, Expected, Guest, Key, Newcomer, Origin, Refusal, Setup};
 
 #[derive(Serialize, Deserialize)]
 struct Meta<P: Default> {
@@ -123,6 +123,39 @@ enum StoredOrigin {
     Player,
     Backend,
     Demo,
+    PublicRematch,
+    PrivateRematch,
+    RosterRematch,
+}
+
+impl From<Origin> for StoredOrigin {
+    fn from(origin: Origin) -> Self {
+        match origin {
+            Origin::QuickJoin => Self::QuickJoin,
+            Origin::Private => Self::Player,
+            Origin::Backend => Self::Backend,
+            Origin::Demo => Self::Demo,
+            Origin::Rematch(Company::Strangers | Company::Bots) => Self::PublicRematch,
+            Origin::Rematch(Company::Friends) => Self::PrivateRematch,
+            Origin::Rematch(Company::Invited) => Self::RosterRematch,
+        }
+    }
+}
+
+impl StoredSetup {
+    fn origin(&self) -> Origin {
+        let origin = match self.origin {
+            StoredOrigin::QuickJoin => Origin::QuickJoin,
+            StoredOrigin::Player => Origin::Private,
+            StoredOrigin::Backend => Origin::Backend,
+            StoredOrigin::Demo => Origin::Demo,
+            StoredOrigin::PublicRematch => Origin::Rematch(Company::Strangers),
+            StoredOrigin::PrivateRematch => Origin::Rematch(Company::Friends),
+            StoredOrigin::RosterRematch => Origin::Rematch(Company::Invited),
+        };
+        // Format 2 marks a rematch only by its request.
+        if self.request.as_deref() == Some("rematch") { Origin::Rematch(origin.company()) } else { origin }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -137,7 +170,6 @@ impl From<Clock> for StoredClock {
         match clock {
             Clock::Realtime => Self::Realtime,
             Clock::Manual => Self::Manual,
-            _ => unreachable!("every clock is named above"),
         }
     }
 }
@@ -152,48 +184,23 @@ impl From<StoredClock> for Clock {
 }
 
 pub fn encode_meta(setup: &Setup, people: &People, journal_bytes: u64) -> Vec<u8> {
-    let Setup {
-        id,
-        key,
-        code,
-        origin,
-        preset,
-        clock,
-        width,
-        height,
-        seats,
-        lobby_ticks,
-        bot_level,
-        bots_per_team,
-        request,
-        say_off,
-        expected,
-        allows_rematch,
-    } = setup.clone();
-    let origin = match origin {
-        Origin::QuickJoin => StoredOrigin::QuickJoin,
-        Origin::Player => StoredOrigin::Player,
-        Origin::Backend => StoredOrigin::Backend,
-        Origin::Demo => StoredOrigin::Demo,
-    };
-    let (key, clock, bot_level) = (key.bytes(), clock.into(), bot_level.to_string());
     let setup = StoredSetup {
-        id,
-        key,
-        code,
-        origin,
-        preset,
-        clock,
-        width,
-        height,
-        seats,
-        lobby_ticks,
-        bot_level,
-        bots_per_team,
-        request,
-        say_off,
-        expected: expected.into_iter().map(Into::into).collect(),
-        allows_rematch: Some(allows_rematch),
+        id: setup.id.clone(),
+        key: setup.key.bytes(),
+        code: setup.code.clone(),
+        origin: setup.origin.into(),
+        preset: setup.preset.clone(),
+        clock: setup.clock.into(),
+        width: setup.width,
+        height: setup.height,
+        seats: setup.seats,
+        lobby_ticks: setup.lobby_ticks,
+        bot_level: setup.bot_level.to_string(),
+        bots_per_team: setup.bots_per_team,
+        request: setup.request.clone(),
+        say_off: setup.say_off,
+        expected: setup.expected.iter().cloned().map(Into::into).collect(),
+        allows_rematch: Some(setup.allows_rematch),
     };
     let meta = Meta { setup, people: &people.listed[..], turned_away: &people.turned_away[..], journal_bytes };
     seal(rmp_serde::to_vec_named(&meta).expect("plain data is written to memory"))
@@ -202,50 +209,24 @@ pub fn encode_meta(setup: &Setup, people: &People, journal_bytes: u64) -> Vec<u8
 pub fn decode_meta(bytes: &[u8]) -> Result<(Setup, People, u64), Error> {
     let Meta { setup, people, turned_away, journal_bytes } = rmp_serde::from_slice(unseal(bytes, "the metadata")?)
         .map_err(|error| Error::Invalid(format!("the metadata is damaged: {error}")))?;
-    let StoredSetup {
-        id,
-        key,
-        code,
-        origin,
-        preset,
-        clock,
-        width,
-        height,
-        seats,
-        lobby_ticks,
-        bot_level,
-        bots_per_team,
-        request,
-        say_off,
-        expected,
-        allows_rematch,
-    } = setup;
-    let has_roster = matches!(expected.first(), Some(StoredGuest::Subject(..)));
-    let allows_rematch = allows_rematch.unwrap_or(preset.is_some() && !has_roster);
-    let origin = match origin {
-        StoredOrigin::QuickJoin => Origin::QuickJoin,
-        StoredOrigin::Player => Origin::Player,
-        StoredOrigin::Backend => Origin::Backend,
-        StoredOrigin::Demo => Origin::Demo,
-    };
-    let (key, clock, bot_level) = (Key::new(key), clock.into(), bot_level.parse()?);
+    let has_roster = matches!(setup.expected.first(), Some(StoredGuest::Subject(..)));
     let setup = Setup {
-        id,
-        key,
-        code,
-        origin,
-        preset,
-        clock,
-        width,
-        height,
-        seats,
-        lobby_ticks,
-        bot_level,
-        bots_per_team,
-        request,
-        say_off,
-        expected: expected.into_iter().map(Into::into).collect(),
-        allows_rematch,
+        origin: setup.origin(),
+        allows_rematch: setup.allows_rematch.unwrap_or(setup.preset.is_some() && !has_roster),
+        id: setup.id,
+        key: Key::new(setup.key),
+        code: setup.code,
+        preset: setup.preset,
+        clock: setup.clock.into(),
+        width: setup.width,
+        height: setup.height,
+        seats: setup.seats,
+        lobby_ticks: setup.lobby_ticks,
+        bot_level: setup.bot_level.parse()?,
+        bots_per_team: setup.bots_per_team,
+        request: setup.request,
+        say_off: setup.say_off,
+        expected: setup.expected.into_iter().map(Into::into).collect(),
     };
     Ok((setup, People { listed: people, turned_away }, journal_bytes))
 }

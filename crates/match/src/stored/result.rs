@@ -2,7 +2,7 @@
 
 use paintwar_game::{Error, Phase};
 use paintwar_protocol::{
-    Credit, Record, Score, Standing,
+    Credit, Score, Standing, Tally,
     http::{Figures, MatchInfo, MatchSummary, Participant},
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -46,13 +46,13 @@ struct StoredResult {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     data: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    records: Vec<StoredRecord>,
+    records: Vec<StoredTally>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     absent: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct StoredRecord {
+struct StoredTally {
     player: u32,
     team: u16,
     name: String,
@@ -63,14 +63,14 @@ struct StoredRecord {
     deaths: u32,
 }
 
-impl From<Record> for StoredRecord {
-    fn from(Record { player, team, name, bot, land, most_land, kills, deaths }: Record) -> Self {
+impl From<Tally> for StoredTally {
+    fn from(Tally { player, team, name, bot, land, most_land, kills, deaths }: Tally) -> Self {
         Self { player, team, name, bot, land, most_land, kills, deaths }
     }
 }
 
-impl From<StoredRecord> for Record {
-    fn from(StoredRecord { player, team, name, bot, land, most_land, kills, deaths }: StoredRecord) -> Self {
+impl From<StoredTally> for Tally {
+    fn from(StoredTally { player, team, name, bot, land, most_land, kills, deaths }: StoredTally) -> Self {
         Self { player, team, name, bot, land, most_land, kills, deaths }
     }
 }

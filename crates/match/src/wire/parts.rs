@@ -1,172 +1,204 @@
 //! The same for the optional parts of the rules.
 
-use paintwar_game::{self as game, EventShape, Game, MomentKind, Rules, ThingKind};
+use paintwar_game::{
+    self as game, Game, PlayerId,
+    parts::{Parts, trails::Trails},
+};
 use paintwar_protocol::{self as wire, Welcome};
+use paintwar_territory::{Cell, Rect};
 
 pub fn pattern(tiles: &[(i8, i8)]) -> Vec<i32> {
     tiles.iter().flat_map(|&(right, down)| [i32::from(right), i32::from(down)]).collect()
 }
 
-pub fn body(game::Body { offset: [x, y], velocity: [dx, dy], .. }: game::Body) -> wire::Body {
-    wire::Body { x, y, dx, dy }
-}
-
 /// A welcome with only the parts' lists.
-pub fn welcome(rules: &Rules) -> Welcome {
-    let parts = &rules.parts;
-    let upgrades = rules.skills.iter().flat_map(|skill| {
-        skill.traits.upgrades.iter().map(|upgrade| wire::Upgrade {
-            skill: skill.name.clone(),
-            level: u32::from(upgrade.rank) + 1,
-            reach: upgrade.reach,
-            pattern: pattern(&upgrade.pattern),
-        })
-    });
-    let level = |(rank, &game::Level { experience, speed_factor, cooldown_factor, .. })| {
-        let mines = parts.mines.as_ref().map_or(0, |mines| mines.at_once(rank).into());
-        wire::Level { experience, speed_factor, cooldown_factor, mines }
-    };
-    let status = |status: &game::Status| {
-        let locked = rules.skills.iter().enumerate().filter(|(at, _)| status.locked_skills >> at & 1 == 1);
-        wire::Status {
-            name: status.name.clone(),
-            harmful: status.is_harmful,
-            speed_factor: status.speed_factor,
-            reverses: status.reverses,
-            shields: status.shields,
-            locks_items: status.locks_items,
-            locks_skills: locked.map(|(_, skill)| skill.name.clone()).collect(),
+pub fn welcome(game: &Game) -> Welcome {
+    let (skills, parts) = (&game.rules().skills, game.parts());
+    let mut welcome = Welcome::default();
+    for skill in skills {
+        for upgrade in &skill.traits.upgrades {
+            welcome.upgrades.push(wire::Upgrade {
+                skill: skill.name.clone(),
+                level: u32::from(upgrade.level_index) + 1,
+                reach: upgrade.reach,
+                pattern: pattern(&upgrade.pattern),
+            });
         }
-    };
-    let item = |item: &game::Item| wire::Item {
-        name: item.name.clone(),
-        description: item.description.clone(),
-        instant: item.is_instant,
-    };
-    let doses = rules.skills.iter().flat_map(|skill| {
-        skill.traits.on_user.iter().map(|dose| wire::Dose {
-            skill: skill.name.clone(),
-            status: parts.statuses[usize::from(dose.status)].name.clone(),
-            ticks: dose.ticks,
-        })
-    });
-    Welcome {
-        doses: doses.collect(),
-        upgrades: upgrades.collect(),
-        levels: (0..).zip(parts.levels.iter().flat_map(|levels| &levels.steps)).map(level).collect(),
-        statuses: parts.statuses.iter().map(status).collect(),
-        items: parts.items.iter().flat_map(|items| &items.kinds).map(item).collect(),
-        ..Welcome::default()
     }
+    if let Some(levels) = &parts.levels {
+        for (level_index, level) in (0..).zip(&levels.steps) {
+            welcome.levels.push(wire::Level {
+                experience: level.experience,
+                speed_factor: level.speed_factor,
+                cooldown_factor: level.cooldown_factor,
+                mines: parts.mines.as_ref().map_or(0, |mines| mines.at_once(level_index).into()),
+            });
+        }
+    }
+    if let Some(statuses) = &parts.statuses {
+        for status in &statuses.kinds {
+            let locked = (0..).zip(skills).filter(|(position, _)| status.locks_skill(*position));
+            welcome.statuses.push(wire::Status {
+                name: status.name.clone(),
+                harmful: status.is_harmful,
+                speed_factor: status.speed_factor,
+                reverses: status.reverses,
+                shields: status.shields,
+                locks_items: status.locks_items,
+                locks_skills: locked.map(|(_, skill)| skill.name.clone()).collect(),
+            });
+        }
+        for skill in skills {
+            for given in &skill.traits.on_user {
+                let Some(status) = statuses.kinds.get(usize::from(given.status)) else { continue };
+                let (skill, status) = (skill.name.clone(), status.name.clone());
+                welcome.doses.push(wire::SkillStatus { skill, status, ticks: given.ticks });
+            }
+        }
+    }
+    if let Some(items) = &parts.items {
+        for item in &items.kinds {
+            let (name, description) = (item.name.clone(), item.description.clone());
+            welcome.items.push(wire::Item { name, description, instant: item.is_instant });
+        }
+    }
+    welcome
 }
 
-fn item_name(game: &Game, kind: u8) -> String {
-    game.rules().parts.items.as_ref().map(|items| items.kinds[usize::from(kind)].name.clone()).unwrap_or_default()
+/// Whether any part gives players something to show.
+pub fn has_gear(game: &Game) -> bool {
+    let Parts { weapons, levels, statuses, items, .. } = game.parts();
+    weapons.is_some() || levels.is_some() || statuses.is_some() || items.is_some()
 }
 
-fn event(game: &Game, position: u8) -> &game::Event {
-    &game.rules().parts.events[usize::from(position)]
+pub fn gear(game: &Game, player: &game::Player) -> wire::Gear {
+    let parts = game.parts();
+    let level = u32::from(game.abilities(player).level_index) + 1;
+    let mut gear = wire::Gear { player: player.id, level, ..wire::Gear::default() };
+    if let Some(levels) = &parts.levels {
+        gear.experience = levels.experience_of(player.id);
+    }
+    if let Some(weapons) = &parts.weapons
+        && let Some(choice) = weapons.of(player.id)
+    {
+        gear.weapon = game.rules().skills[usize::from(choice.skill)].name.clone();
+        gear.can_choose = !choice.has_fired;
+    }
+    if let Some(items) = &parts.items {
+        for slot in items.slots_of(player.id) {
+            gear.items.push(slot.map(|kind| items.kind(kind).name.clone()).unwrap_or_default());
+        }
+    }
+    if let Some(statuses) = &parts.statuses {
+        for (active, status) in statuses.of(player.id) {
+            gear.statuses.push(wire::ActiveStatus {
+                name: status.name.clone(),
+                since: active.since,
+                until: active.until,
+            });
+        }
+    }
+    gear
 }
 
 fn indexes(game: &Game, tiles: &[(u32, u32)]) -> Vec<u32> {
     tiles.iter().map(|&(x, y)| y * game.territory().width() + x).collect()
 }
 
-pub fn gear(game: &Game, player: &game::Player) -> wire::Gear {
-    let (gear, rules) = (&player.gear, game.rules());
-    let status = |&game::ActiveStatus { status, since, until, .. }| wire::ActiveStatus {
-        name: rules.parts.statuses[usize::from(status)].name.clone(),
-        since,
-        until,
-    };
-    wire::Gear {
-        player: player.id,
-        level: u32::from(gear.rank) + 1,
-        experience: gear.experience,
-        weapon: gear.weapon.map(|weapon| rules.skills[usize::from(weapon)].name.clone()).unwrap_or_default(),
-        can_choose: gear.weapon.is_some() && !gear.has_fired,
-        items: gear.items.iter().map(|slot| slot.map(|kind| item_name(game, kind)).unwrap_or_default()).collect(),
-        statuses: gear.statuses.iter().map(status).collect(),
+pub fn thing(game: &Game, thing: &game::Thing) -> wire::Thing {
+    wire::Thing {
+        id: thing.id,
+        kind: thing.kind.into(),
+        name: thing.name.into(),
+        player: thing.owner,
+        team: thing.team,
+        x: thing.position[0],
+        y: thing.position[1],
+        dx: thing.velocity[0],
+        dy: thing.velocity[1],
+        starts_at: thing.starts_at,
+        ends_at: thing.ends_at,
+        size: thing.size,
+        area: thing.area.into(),
+        tiles: indexes(game, thing.tiles),
     }
 }
 
-pub fn thing(game: &Game, thing: &game::Thing) -> wire::Thing {
-    let game::Thing { id, owner: player, team, position: [x, y], velocity: [dx, dy], starts_at, ends_at, .. } = *thing;
-    let area = thing.area(game.rules(), game.territory()).into();
-    let of_kind = |kind: &str, name: String, size: u32| {
-        let (kind, tiles) = (kind.into(), Vec::new());
-        wire::Thing { id, kind, name, player, team, x, y, dx, dy, starts_at, ends_at, size, area, tiles }
-    };
-    match thing.kind {
-        ThingKind::Mine { depth, ref blast, .. } => {
-            wire::Thing { tiles: indexes(game, blast), ..of_kind("mine", String::new(), depth.into()) }
-        }
-        ThingKind::Item(kind) => of_kind("item", item_name(game, kind), 0),
-        ThingKind::Runner(kind) => of_kind("runner", item_name(game, kind), 0),
-        ThingKind::Disc(at) => of_kind("disc", event(game, at).name.clone(), event(game, at).half_size()),
-        ThingKind::Lane { event: at, direction, .. } => {
-            let game::Event { name, shape: EventShape::Lanes { width, speed, .. }, .. } = event(game, at) else {
-                unreachable!("a lane's event has lanes")
-            };
-            let [dx, dy] = direction.unit().map(|unit| unit * *speed as i32);
-            wire::Thing { dx, dy, ..of_kind("lane", name.clone(), *width) }
-        }
-        _ => unreachable!("every thing is named above"),
+/// The things that the last tick changed, each with the area that it had before unless it is new.
+pub fn changed_things(game: &Game) -> Vec<(wire::Thing, Option<Rect>)> {
+    let mut changed = Vec::new();
+    if game.outcome().things.is_empty() {
+        return changed;
     }
+    let things = game.things();
+    for &(id, before) in &game.outcome().things {
+        if let Ok(position) = things.binary_search_by_key(&id, |thing| thing.id) {
+            changed.push((thing(game, &things[position]), before));
+        }
+    }
+    changed
 }
 
 pub fn moment(game: &Game, moment: &game::Moment) -> wire::Moment {
-    let game::Moment { player, by, tile: (x, y), .. } = *moment;
-    let of_kind = |kind: &str| wire::Moment { kind: kind.into(), player, by, x, y, ..wire::Moment::default() };
-    match moment.kind {
-        MomentKind::Hit => of_kind("hit"),
-        MomentKind::Blocked => of_kind("blocked"),
-        MomentKind::Level => of_kind("level"),
-        MomentKind::Stolen => of_kind("stolen"),
-        MomentKind::PickedUp(kind) => wire::Moment { name: item_name(game, kind), ..of_kind("picked_up") },
-        MomentKind::Used(kind) => wire::Moment { name: item_name(game, kind), ..of_kind("used") },
-        MomentKind::Burst { depth, ref blast } => {
-            wire::Moment { size: depth.into(), tiles: indexes(game, blast), ..of_kind("burst") }
-        }
-        MomentKind::Struck(at) => {
-            wire::Moment { name: event(game, at).name.clone(), size: event(game, at).half_size(), ..of_kind("struck") }
-        }
-        _ => unreachable!("every moment is named above"),
+    wire::Moment {
+        kind: moment.kind.into(),
+        name: moment.name.clone(),
+        player: moment.player,
+        by: moment.by,
+        x: moment.tile.0,
+        y: moment.tile.1,
+        size: moment.size,
+        tiles: indexes(game, &moment.tiles),
     }
 }
 
-/// Of those among the ids who are seated, and only under trails.
-pub fn lives(game: &Game, ids: impl IntoIterator<Item = u32>) -> Vec<wire::Life> {
-    let life = |&game::Player { id: player, x, y, ref life, .. }| {
-        let (cause, killer, back_at) = life.death.map_or(("", 0, 0), |it| (it.cause.name(), it.killer, it.back_at));
-        let (kills, deaths) = (life.kills, life.deaths);
-        wire::Life {
-            player,
-            alive: !life.is_out,
-            x,
-            y,
-            kills,
-            deaths,
-            cause: cause.into(),
-            killer,
-            back_at,
-            waits: life.waits,
-        }
-    };
-    let ids = ids.into_iter().take_while(|_| game.rules().parts.trails.is_some());
-    ids.filter_map(|id| game.player(id)).map(life).collect()
+/// The layer of trails by tile index. It is empty in a match without them.
+pub fn trail_cells(game: &Game) -> &[Cell] {
+    game.parts().trails.as_ref().map_or(&[], |trails| trails.layer().cells())
 }
 
-pub fn records(game: &Game) -> Vec<wire::Record> {
-    let record = |game::Record { player, team, name, bot, land, most_land, kills, deaths, .. }| wire::Record {
-        player,
-        team,
-        name,
-        bot,
-        land,
-        most_land,
-        kills,
-        deaths,
-    };
-    game.records().into_iter().map(record).collect()
+pub fn trail_checksum(game: &Game) -> u32 {
+    game.parts().trails.as_ref().map_or(0, |trails| trails.layer().checksum())
+}
+
+/// The tiles of that layer which the last tick changed.
+pub fn changed_trails(game: &Game) -> impl Iterator<Item = (u32, Cell)> {
+    let changed = game.parts().trails.as_ref().map_or(&[][..], |trails| trails.layer().changed());
+    changed.iter().map(|&index| (index, trail_cells(game)[index as usize]))
+}
+
+pub fn all_lives(game: &Game) -> Vec<wire::Life> {
+    let Some(trails) = &game.parts().trails else { return Vec::new() };
+    game.players().iter().filter_map(|player| life(game, trails, player.id)).collect()
+}
+
+pub fn changed_lives(game: &Game) -> Vec<wire::Life> {
+    let Some(trails) = &game.parts().trails else { return Vec::new() };
+    trails.changed_lives().iter().filter_map(|&player| life(game, trails, player)).collect()
+}
+
+fn life(game: &Game, trails: &Trails, id: PlayerId) -> Option<wire::Life> {
+    let (player, life) = (game.player(id)?, trails.life_of(id)?);
+    Some(wire::Life {
+        player: id,
+        alive: !player.is_out,
+        x: player.x,
+        y: player.y,
+        kills: life.kills,
+        deaths: life.deaths,
+        cause: life.death.map_or("", |death| death.cause.name()).into(),
+        killer: life.death.map_or(0, |death| death.killer),
+        back_at: life.death.map_or(0, |death| death.back_at),
+        waits: life.waits,
+    })
+}
+
+pub fn tallies(game: &Game) -> Vec<wire::Tally> {
+    let Some(trails) = &game.parts().trails else { return Vec::new() };
+    let mut tallies = Vec::new();
+    for tally in trails.tallies(game.players(), game.territory()) {
+        let game::parts::trails::Tally { player, team, name, bot, land, most_land, kills, deaths } = tally;
+        tallies.push(wire::Tally { player, team, name, bot, land, most_land, kills, deaths });
+    }
+    tallies
 }

@@ -79,7 +79,8 @@ fn a_large_board_is_packed_and_is_not_saved_again_while_it_is_idle() {
 
     let (loaded, mut played) = (game.load(), game.replay().play(Engine::Incremental).unwrap());
     while played.advance().unwrap() {}
-    assert!(loaded.game().territory().save() == played.game().territory().save());
+    assert!(loaded.game().territory().cells() == played.game().territory().cells());
+    assert_eq!(loaded.game().territory().all_deadlines(), played.game().territory().all_deadlines());
     assert_eq!(loaded.game().territory().counts(1).isolated, 512 * 1020);
     assert_eq!(Replay::encode(&join_segments(&game.segments).unwrap())[8..12], [2, 0, 1, 0]);
 }

@@ -3,7 +3,7 @@ use std::{collections::BTreeMap, sync::Arc, time::Duration};
 use paintwar_client::{Event as Heard, Mirror};
 use paintwar_game::{Game, Preset, PresetFile, Replay, Rules};
 use paintwar_match::{stored::*, *};
-use paintwar_protocol::{Board, Feed, Format, Rect, ServerMessage, ShapedEdit, http::Clock};
+use paintwar_protocol::{Board, Edit, Feed, Format, Rect, ServerMessage, http::Clock};
 use paintwar_territory::Engine;
 use serde_json::{Value, from_value};
 
@@ -82,7 +82,7 @@ impl Harness {
             file.inherit(&parent);
             next = parent.extends().map(Into::into);
         }
-        Preset::new(name, &file, None).unwrap()
+        Preset::new(name, &file, Default::default()).unwrap()
     }
 
     fn of_preset(preset: Preset, origin: Origin) -> Self {
@@ -95,11 +95,10 @@ impl Harness {
     }
 
     pub fn hosted_with(board: Value, clock: Clock, limits: Limits, change: impl Fn(&mut Rules)) -> Self {
-        let mut rules = Rules::default();
-        rules.tick_rate = 20;
+        let mut rules = Rules { tick_rate: 20, ..Rules::default() };
         change(&mut rules);
         let board = from_value::<Board>(board).unwrap().build().unwrap();
-        let game = Game::hosted_with(&board, &rules, Engine::Incremental).unwrap();
+        let game = Game::hosted(&board, &rules, Engine::Incremental).unwrap();
         let setup = Arc::new(Setup::hosted("id".into(), Key::of("key"), clock, &game));
         Self::of(Match::new(Now::default(), setup, game, limits))
     }
@@ -125,7 +124,7 @@ impl Harness {
                 Effect::Persist(write) => assert!(self.in_flight.replace(write).is_none()),
                 Effect::Reply(id, answer) => assert!(self.replies.insert(id, answer).is_none()),
                 Effect::Exit(_) => self.has_exited = true,
-                _ => {}
+                Effect::Publish(_) | Effect::Report(_) => {}
             }
         }
         follow.into_iter().for_each(|event| self.feed(event));
@@ -177,7 +176,8 @@ impl Harness {
     }
 
     pub fn step(&mut self, edits: Value) -> RequestId {
-        self.ask(Request::Step(Step::new(ShapedEdit::convert(&from_value::<Vec<_>>(edits).unwrap()).unwrap(), None)))
+        let edits = Edit::convert(&from_value::<Vec<_>>(edits).unwrap()).unwrap();
+        self.ask(Request::Step(ManualTick { edits, ..ManualTick::default() }))
     }
 
     pub fn mirror(&self, id: ConnectionId) -> &Mirror {

@@ -1,6 +1,5 @@
 use paintwar_client::Event as Heard;
-use paintwar_game::Replay;
-use paintwar_match::{Event, Limits, Origin, Request, Role, stored::join_segments};
+use paintwar_match::{Event, Limits, Origin, Request, Role};
 use paintwar_protocol::{End, Rect, http::Clock};
 use serde_json::{Value, json};
 
@@ -139,12 +138,10 @@ fn a_batch_is_acknowledged_to_the_host_alone_and_taken_once_whichever_copy_comes
 }
 
 #[test]
-fn bases_and_teams_that_change_reach_every_client_and_raise_only_the_format() {
+fn bases_and_teams_that_change_reach_every_client_and_the_store() {
     let mut game = Harness::hosted(board(), Limits::default());
-    let versions = |game: &Harness| Replay::encode(&join_segments(&game.segments).unwrap())[8..12].to_vec();
     let early = [None, Some(Rect { x: 0, y: 0, w: 9, h: 4 })].map(|view| game.attach(Role::Watcher, view));
     game.step(paint(3));
-    assert_eq!(versions(&game), [1, 0, 1, 0]);
     game.step(json!([{"op": "remove_base", "team": 1}, {"op": "remove_base", "team": 2}, {"op": "add_base", "team": 9, "x": 50, "y": 1}]));
     let late = [None, Some(Rect { x: 0, y: 0, w: 9, h: 4 })].map(|view| game.attach(Role::Watcher, view));
     for mirror in early.into_iter().chain(late).map(|id| game.mirror(id)) {
@@ -154,12 +151,7 @@ fn bases_and_teams_that_change_reach_every_client_and_raise_only_the_format() {
         );
     }
     game.feed(Event::Recheck);
-    let loaded = game.load();
-    assert_eq!(
-        (versions(&game), loaded.game().format_version(), loaded.game().rules_version()),
-        (vec![2, 0, 1, 0], 2, 1)
-    );
-    assert_eq!(seated(Clock::Manual).load().game().rules_version(), 2);
+    assert_eq!(game.load().game().territory().teams(), [1, 2, 9]);
 }
 
 fn ranks(end: &End) -> Vec<(u16, u32)> {
@@ -236,7 +228,7 @@ fn a_step_answers_with_all_that_its_tick_message_has() {
     let ada = game.join();
     game.step(json!([]));
     game.send(ada, json!({"type": "cast", "skill": "mine", "seq": 1}));
-    let mut step = paintwar_match::Step::default();
+    let mut step = paintwar_match::ManualTick::default();
     step.changes = true;
     let request = game.ask(Request::Step(step));
     let Ok(paintwar_match::Answer::Stepped(answer)) = &game.replies[&request] else { panic!("no step ran") };

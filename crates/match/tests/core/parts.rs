@@ -1,6 +1,6 @@
 //! What clients are told of a match of `war`, and what a kill leaves of it.
 
-use paintwar_game::{Game, MomentKind, Phase, ThingKind};
+use paintwar_game::{Game, Phase};
 use paintwar_match::{Limits, Match, Now, Origin, Role};
 use paintwar_protocol::Rect;
 use paintwar_territory::Engine;
@@ -64,13 +64,13 @@ fn nothing_tells_of_an_item_that_is_still_hidden() {
             assert_ne!(mirror.cell(item.area.x, item.area.y), Some(paintwar_territory::Cell::OBSTACLE));
         }
     }
-    assert!(harness.load().game().players().iter().any(|player| player.gear.experience > 0));
+    assert!(harness.load().game().parts().levels.as_ref().unwrap().experience_of(1) > 0);
     assert!(!serde_json::to_string(harness.mirror(watcher).welcome()).unwrap().contains("seed"));
 }
 
 #[test]
 fn a_person_chooses_steers_and_is_told_why_not() {
-    let mut harness = Harness::built_in("war", "bots.per_team = 0", Origin::Player);
+    let mut harness = Harness::built_in("war", "bots.per_team = 0", Origin::Private);
     let ada = harness.join();
     harness.send(ada, json!({"type": "choose", "weapon": "lance"}));
     harness.wait(50);
@@ -93,7 +93,7 @@ fn a_person_chooses_steers_and_is_told_why_not() {
 fn a_match_that_is_loaded_in_the_middle_of_a_chain_goes_on_with_it() {
     let mut harness = Harness::built_in("war", "", Origin::Demo);
     let chained =
-        |game: &Game| game.things().iter().find(|it| matches!(it.kind, ThingKind::Mine { depth: 2.., .. })).cloned();
+        |game: &Game| game.parts().mines.as_ref().unwrap().laid().iter().find(|mine| mine.depth >= 2).cloned();
     let (loaded, mine) = (0..200)
         .find_map(|_| {
             harness.wait(500);
@@ -102,15 +102,12 @@ fn a_match_that_is_loaded_in_the_middle_of_a_chain_goes_on_with_it() {
         })
         .expect("a chain");
     let mut restored = Game::restore(&loaded.game().save(), Engine::Reference).unwrap();
-    assert_eq!((restored.rules_version(), restored.checksum()), (3, loaded.game().checksum()));
-    (restored.tick()..mine.ends_at).for_each(|_| restored.step());
-    assert!(
-        restored
-            .outcome()
-            .moments
-            .iter()
-            .any(|it| it.tile == mine.tile() && matches!(it.kind, MomentKind::Burst { depth: 2.., .. }))
+    assert_eq!(
+        (restored.rules_version(), restored.checksum()),
+        (paintwar_game::RULES_VERSION, loaded.game().checksum())
     );
+    (restored.tick()..mine.bursts_at).for_each(|_| restored.step());
+    assert!(restored.outcome().moments.iter().any(|it| it.tile == mine.tile && it.kind == "burst" && it.size >= 2));
 
     harness.core = Box::new(Match::resume(Now::new(harness.now, 0), loaded, Limits::default()));
     harness.wait(200_000);

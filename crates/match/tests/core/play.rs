@@ -10,7 +10,7 @@ pub const DUEL: &str =
 
 #[test]
 fn a_move_that_follows_a_start_is_taken() {
-    let mut game = Harness::ordinary(DUEL, Origin::Player);
+    let mut game = Harness::ordinary(DUEL, Origin::Private);
     let ada = game.join();
     game.send(ada, json!({"type": "move", "dir": "up", "seq": 1}));
     game.send(ada, json!({"type": "start"}));

@@ -90,7 +90,8 @@ fn a_manual_preset_waits_for_its_first_step_and_its_journal_replays() {
     let mut playback = harness.replay().play(Engine::Reference).unwrap();
     while playback.advance().unwrap() {}
     assert_eq!((playback.game().tick(), playback.game().checksum()), (60, harness.load().game().checksum()));
-    assert!(playback.game().players().iter().all(|player| player.gear.experience > 0), "bots play too");
+    let levels = playback.game().parts().levels.as_ref().unwrap();
+    assert!(playback.game().players().iter().all(|player| levels.experience_of(player.id) > 0), "bots play too");
 
     let edited = harness.step(json!([{"op": "erase", "x": 0, "y": 0}]));
     assert_eq!(harness.replies[&edited].as_ref().err().unwrap().code.name(), "not_allowed");

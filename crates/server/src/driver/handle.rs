@@ -9,7 +9,7 @@ use std::{
 };
 
 use futures_util::task::AtomicWaker;
-use paintwar_match::{Answer, Attach, ConnectionId, Event, Refusal, Request, Setup, Step};
+use paintwar_match::{Answer, Attach, ConnectionId, Event, ManualTick, Refusal, Request, Setup};
 use paintwar_protocol::{
     ClientMessage,
     http::{MatchInfo, StepAnswer},
@@ -127,7 +127,7 @@ impl Handle {
         Ok(*info)
     }
 
-    pub async fn step(&self, step: Step) -> Result<StepAnswer, Refusal> {
+    pub async fn step(&self, step: ManualTick) -> Result<StepAnswer, Refusal> {
         let Answer::Stepped(ran) = self.ask(Request::Step(step)).await? else { unreachable!("a step has its answer") };
         Ok(*ran)
     }

@@ -207,7 +207,7 @@ impl Registry {
         let entry = Entry { handle, summary: None, open_seats: 0, reserved: 0, progress: progress.clone() };
         state.load = state.load + load;
         state.entries.insert(name.clone(), entry);
-        let is_lobby = kind == Kind::New && setup.origin == Origin::QuickJoin && setup.expected.is_empty();
+        let is_lobby = kind == Kind::New && setup.origin == Origin::QuickJoin;
         if is_lobby {
             state.update(&name, |entry| (entry.open_seats, entry.reserved) = (setup.seats, 1));
         }

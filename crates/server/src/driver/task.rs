@@ -386,7 +386,6 @@ impl Task {
                     .for_each(|id| _ = self.outboxes.remove(&id));
                 self.farewell.get_or_insert(farewell);
             }
-            _ => unreachable!("every effect is named above"),
         }
     }
 
@@ -434,7 +433,6 @@ impl Task {
                 info!(id, reason = reason.name(), "match finished");
             }
             Report::Unwritten => _ = self.services.unwritten.fetch_add(1, Ordering::Relaxed),
-            _ => unreachable!("every report is named above"),
         }
     }
 }

@@ -1,15 +1,10 @@
 //! Parties. Their members wait on one node, with no seat, and are then seated in one step.
 
-use std::{
-    collections::BTreeMap,
-    sync::{Arc, Mutex},
-};
+use std::sync::Arc;
 
 use futures_util::future::try_join_all;
 use paintwar_game::Preset;
-use paintwar_match::{Closing, Code, ConnectionId, Key, Origin, Refusal};
-use paintwar_protocol::Waiting;
-use tokio::sync::oneshot;
+use paintwar_match::{Code, Key, Origin, Refusal};
 
 use super::{
     Matchmaker, Party, Placement, Visit,
@@ -18,84 +13,12 @@ use super::{
 use crate::{
     driver::{Handle, Load, Opened, refusal_for},
     lock,
-    metrics::Metrics,
 };
 
 const MAX_PARTY: u32 = 64;
 
-type Outcome = Result<Placement, Refusal>;
-type Members = Vec<(Visit, oneshot::Sender<Outcome>)>;
-
-pub struct Parties {
-    /// By key. Each has a connection, which bounds them.
-    waiting: Mutex<BTreeMap<String, (Party, Members)>>,
-    metrics: Arc<Metrics>,
-}
-
-/// One connection's place in a party, which it gives up by dropping this.
-pub struct Member {
-    parties: Arc<Parties>,
-    pub party: Party,
-    connection: ConnectionId,
-    pub outcome: oneshot::Receiver<Outcome>,
-}
-
-impl Parties {
-    pub fn new(metrics: Arc<Metrics>) -> Arc<Self> {
-        Arc::new(Self { waiting: Mutex::default(), metrics })
-    }
-
-    /// Returns all the members too, if this is the last.
-    fn add(self: &Arc<Self>, party: &Party, visit: &Visit) -> Result<(Member, Option<Members>), Refusal> {
-        let (mut waiting, (sender, outcome)) = (lock(&self.waiting), oneshot::channel());
-        let (terms, members) = waiting.entry(party.key.clone()).or_insert_with(|| (party.clone(), Vec::new()));
-        if terms != party {
-            return Err(
-                Code::BadRequest.because("the party's first member gave another `preset`, `party_size` or `private`")
-            );
-        }
-        let is_same = |(other, _): &mut (Visit, _)| visit.holder().is_some() && other.holder() == visit.holder();
-        for (replaced, _) in members.extract_if(.., is_same) {
-            replaced.outbox.close(Closing::Refused(Code::Replaced.because("a newer connection waits in its place")));
-        }
-        members.push((visit.clone(), sender));
-        let all = (members.len() == party.size as usize).then(|| waiting.remove(&party.key)).flatten();
-        self.metrics.parties_waiting.set(waiting.len() as i64);
-        let member =
-            Member { parties: self.clone(), party: party.clone(), connection: visit.attach.connection, outcome };
-        Ok((member, all.map(|(_, members)| members)))
-    }
-}
-
-impl Member {
-    /// How the party stands, unless it is being seated.
-    pub fn status(&self) -> Option<Waiting> {
-        let waiting = lock(&self.parties.waiting);
-        let (party, members) = waiting.get(&self.party.key)?;
-        let is_waiting = members.iter().any(|(visit, _)| visit.attach.connection == self.connection);
-        is_waiting.then_some(Waiting { present: members.len() as u32, party_size: party.size })
-    }
-
-    /// Leaves the party. If it is too late for that, an outcome still comes.
-    pub fn withdraw(&self) {
-        let mut waiting = lock(&self.parties.waiting);
-        let Some((_, members)) = waiting.get_mut(&self.party.key) else { return };
-        members.retain(|(visit, _)| visit.attach.connection != self.connection);
-        if members.is_empty() {
-            waiting.remove(&self.party.key);
-        }
-        self.parties.metrics.parties_waiting.set(waiting.len() as i64);
-    }
-}
-
-impl Drop for Member {
-    fn drop(&mut self) {
-        self.withdraw();
-    }
-}
-
 impl Matchmaker {
-    pub(super) async fn gather(&self, party: &Party, visit: &Visit) -> Outcome {
+    pub(super) async fn gather(&self, party: &Party, visit: &Visit) -> Result<Placement, Refusal> {
         let preset = self.preset_for(&party.preset, visit)?;
         let most = (preset.teams() * preset.rules().players_per_team).min(MAX_PARTY);
         if party.size > most {
@@ -171,7 +94,7 @@ impl Matchmaker {
             return Ok(((handle, Some(seats)), false));
         }
         let mut opened =
-            self.open_for(payer, preset, if party.is_private { Origin::Player } else { Origin::QuickJoin })?;
+            self.open_for(payer, preset, if party.is_private { Origin::Private } else { Origin::QuickJoin })?;
         opened.1.iter_mut().for_each(|seats| seats.widen(party.size));
         Ok((opened, true))
     }

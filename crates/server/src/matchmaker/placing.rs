@@ -7,7 +7,7 @@ use paintwar_match::{Code, Origin, Refusal, Role, Setup};
 use paintwar_protocol::http::Clock;
 use paintwar_territory::Team;
 
-use super::{Destination, Location, Matchmaker, Naming, Placement, Proof, Visit, retry_while_moving};
+use super::{Destination, Location, MatchOptions, Matchmaker, Placement, Proof, Visit, retry_while_moving};
 use crate::replays::Asker;
 use crate::{
     driver::{Kind, Load, Opened, refusal_for},
@@ -39,7 +39,7 @@ impl Matchmaker {
             Destination::Rematch(request) => retry_while_moving(|| self.rematch(request, visit)).await,
             Destination::Private(name) => {
                 let preset = self.preset_for(name, visit)?;
-                self.enter_opened(self.open_for(visit, &preset, Origin::Player), &preset, visit).await
+                self.enter_opened(self.open_for(visit, &preset, Origin::Private), &preset, visit).await
             }
         }
     }
@@ -66,7 +66,6 @@ impl Matchmaker {
     fn refusal_to_enter(&self, setup: &Setup, visit: &Visit, refusal: Refusal) -> Refusal {
         let may_be_quick = self.settings.is_in_cluster()
             && matches!(visit.attach.role, Role::Newcomer(_))
-            && setup.expected.is_empty()
             && setup.origin == Origin::QuickJoin;
         if may_be_quick && matches!(refusal.code, Code::MatchFull | Code::WrongPhase) {
             Code::LobbyGone.because(refusal.message)
@@ -143,7 +142,7 @@ impl Matchmaker {
     }
 
     pub(super) fn open_for(&self, visit: &Visit, preset: &Arc<Preset>, origin: Origin) -> Result<Opened, Refusal> {
-        self.open_named(visit, preset, origin, self.random_naming(origin == Origin::Player))
+        self.open_named(visit, preset, origin, self.random_options(origin == Origin::Private))
     }
 
     pub(super) fn open_named(
@@ -151,14 +150,14 @@ impl Matchmaker {
         visit: &Visit,
         preset: &Arc<Preset>,
         origin: Origin,
-        naming: Naming,
+        options: MatchOptions,
     ) -> Result<Opened, Refusal> {
         let load = Load::of_board(preset.size());
         self.driver.registry.check_room(Kind::New, load)?;
         // Its opener takes one of the seats that bots would fill.
         let bots = (preset.teams() * preset.bots_per_team).saturating_sub(1);
         let holding = visit.payer.pay_to_open(Kind::New, load, bots)?;
-        self.open_ordinary(preset, origin, naming, (None, Clock::Realtime), holding)
+        self.open_ordinary(preset, origin, options, (None, Clock::Realtime), holding)
     }
 
     /// Enters a match that was opened for this visit, or goes to a node that has room for one.

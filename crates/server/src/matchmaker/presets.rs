@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-use paintwar_game::{Placement, Preset};
+use paintwar_game::{Attachments, Placement, Preset};
 use paintwar_match::{Code, Refusal};
 use paintwar_protocol::http::PresetSource;
 use paintwar_store::{NoteKind, Notes, Store};
@@ -76,7 +76,10 @@ impl Presets {
     async fn make(&self, name: &str, source: &StoredPreset, own: Arc<[Arc<Preset>]>) -> Result<Arc<Preset>, Refusal> {
         let earlier = self.placement_of(name).await?;
         let (own_name, StoredPreset { toml, map }, known) = (name.to_owned(), source.clone(), earlier.clone());
-        let make = move || Preset::without_files(&own_name, &toml, map.as_deref(), &own, known.as_ref());
+        let make = move || {
+            let attachments = Attachments { map: map.as_deref(), placement: known.as_ref(), ..Attachments::default() };
+            Preset::uploaded(&own_name, &toml, attachments, &own)
+        };
         let made = off_the_runtime(make).await.ok_or_else(|| Code::Damaged.because("the request failed"))?;
         let preset = made.map_err(|error| Code::BadRequest.because(error))?;
         if let Some(placement) = preset.placement()

@@ -1,11 +1,11 @@
 //! Rematches. The new match's id follows from the old one's key, so every node finds the same one.
 
 use paintwar_game::{EndReason, Preset};
-use paintwar_match::{Code, Expected, Guest, Origin, Refusal, Request, Role, Setup, stored::returning_player};
+use paintwar_match::{Code, Company, Expected, Guest, Origin, Refusal, Request, Role, Setup, stored::returning_player};
 use paintwar_protocol::http::{MatchInfo, Participant};
 use paintwar_store::Found;
 
-use super::{Location, Matchmaker, Naming, Placement, Proof, Rematch, Visit};
+use super::{Location, MatchOptions, Matchmaker, Placement, Proof, Rematch, Visit};
 use crate::driver::refusal_for;
 
 /// How many times a rematch can be given up and asked for again.
@@ -44,21 +44,21 @@ impl Matchmaker {
         }
         let visit = &self.as_before(&setup, *player, visit).await?;
         for number in 0..MAX_TRIES {
-            let mut naming = Naming::new(setup.key.derive(&format!("rematch {number}")), setup.code.is_some());
-            let placement = match self.locate(&naming.source.id_and_code(naming.is_private).0).await {
+            let mut options = MatchOptions::new(setup.key.derive(&format!("rematch {number}")), setup.code.is_some());
+            let placement = match self.locate(&options.source.id_and_code(options.is_private).0).await {
                 Ok(Location::Elsewhere(url)) => Placement::on_node(&url, None),
                 Ok(Location::Here(handle)) => self.enter(visit, handle, None).await?,
                 Ok(Location::Finished(_, it)) if it.reason.as_deref() == Some(EndReason::Abandoned.name()) => continue,
                 Ok(Location::Finished(..)) => break,
                 Err(Refusal { code: Code::NotFound, .. }) => {
                     let preset = self.presets.get(name)?;
-                    if setup.origin == Origin::Player {
-                        naming.bot_level = Some(setup.bot_level);
+                    if setup.origin.company() == Company::Friends {
+                        options.bot_level = Some(setup.bot_level);
                     }
-                    naming.expected = guests(&setup, &result, &preset);
-                    (naming.request, naming.lobby_seconds) =
+                    options.expected = guests(&setup, &result, &preset);
+                    (options.request, options.lobby_seconds) =
                         (Some("rematch".into()), Some(self.settings.rematch_seconds));
-                    let opened = self.open_named(visit, &preset, origin_after(&setup), naming);
+                    let opened = self.open_named(visit, &preset, Origin::Rematch(company_of(&setup)), options);
                     // Another node may be making the same match.
                     if let Ok((handle, _)) = &opened {
                         handle.confirm().await?;
@@ -89,11 +89,12 @@ impl Matchmaker {
     }
 }
 
-fn origin_after(setup: &Setup) -> Origin {
+/// A backend's match with no roster was open to anyone, or to anyone with its code, and so is its rematch.
+fn company_of(setup: &Setup) -> Company {
     match (setup.has_roster(), &setup.code) {
-        (true, _) => Origin::Backend,
-        (false, Some(_)) => Origin::Player,
-        (false, None) => Origin::QuickJoin,
+        (true, _) => Company::Invited,
+        (false, Some(_)) => Company::Friends,
+        (false, None) => Company::Strangers,
     }
 }
 

@@ -3,11 +3,9 @@
 use std::sync::Arc;
 
 use paintwar_match::{Attach, Code, Refusal, Role, Setup, same};
-use paintwar_protocol::Redirect;
 
-use super::Member;
 use crate::{
-    driver::{Handle, Holding, Kind, Load, Reservation},
+    driver::{Holding, Kind, Load},
     outbox::Outbox,
 };
 
@@ -84,18 +82,6 @@ impl Proof {
     }
 }
 
-pub enum Placement {
-    Here(Handle),
-    Redirected(Redirect),
-    Waiting(Member),
-}
-
-impl Placement {
-    pub fn on_node(url: &str, match_id: Option<String>) -> Self {
-        Self::Redirected(Redirect { url: format!("{url}/v1/ws"), match_id })
-    }
-}
-
 impl Visit {
     /// Who this is, if it wants a seat and is to have no second one.
     pub fn holder(&self) -> Option<&str> {
@@ -108,11 +94,5 @@ impl Visit {
         let mut visit = self.clone();
         visit.attach.role = role;
         visit
-    }
-
-    pub async fn enter(&self, handle: Handle, reservation: Option<Reservation>) -> Result<Placement, Refusal> {
-        let on_heard = Box::new(move |seats_left| reservation.into_iter().for_each(|seat| seat.redeem(seats_left)));
-        handle.attach(self.attach.clone(), self.outbox.clone(), on_heard).await?;
-        Ok(Placement::Here(handle))
     }
 }

@@ -74,7 +74,7 @@ fn a_match_whose_first_write_lands_unannounced_is_adopted() {
             let opened = matchmaker.open_ordinary(
                 &preset,
                 Origin::Backend,
-                matchmaker.random_naming(false),
+                matchmaker.random_options(false),
                 (None, Clock::Realtime),
                 None,
             );

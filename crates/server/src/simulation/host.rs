@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use axum::{body::to_bytes, extract::Request, response::Response};
 use futures_util::FutureExt;
 use paintwar_game::{Dice, Game};
-use paintwar_protocol::{Board, ShapedEdit};
+use paintwar_protocol::{Board, Edit};
 use paintwar_territory::{Engine, Territory};
 use serde_json::{Value, from_value, json};
 use tokio::task::JoinHandle;
@@ -94,9 +94,7 @@ impl Host {
             (409, _, Some(_)) if body["code"] == "wrong_tick" => {}
             (201, None, _) => self.created = Some((text("id"), text("host_token"))),
             (200, _, Some(edits)) => {
-                self.model
-                    .step_shaped(&ShapedEdit::convert(&from_value::<Vec<_>>(edits.clone()).unwrap()).unwrap())
-                    .unwrap();
+                self.model.step(&Edit::convert(&from_value::<Vec<_>>(edits.clone()).unwrap()).unwrap()).unwrap();
                 assert_eq!(body["tick"], self.model.tick());
                 self.unanswered = None;
             }
@@ -107,7 +105,8 @@ impl Host {
 
     pub fn check(&self, games: &BTreeMap<String, Game>) {
         let territory = games[&self.created.as_ref().unwrap().0].territory();
-        assert!(territory.save() == self.model.save(), "the hosted match is not what was answered");
+        let state = |it: &Territory| (it.outline(), it.cells().to_vec(), it.all_deadlines());
+        assert!(state(territory) == state(&self.model), "the hosted match is not what was answered");
         assert_eq!(self.result.as_ref().unwrap()["checksum"], self.model.checksum());
     }
 }

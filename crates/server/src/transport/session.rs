@@ -297,7 +297,6 @@ impl<S: Socket> Session<S> {
                 // The reason repeats the code, for clients that lose a message sent just before a close.
                 Some((refusal.code.close_code(), refusal.code.name()))
             }
-            Some(_) => unreachable!("every way to close is named above"),
         };
         if let Some((code, reason)) = close {
             self.socket.send(Message::Close(Some(CloseFrame { code, reason: reason.into() }))).await?;

@@ -132,7 +132,7 @@ impl<B> Call<B> {
         if self.caller == Caller::Admin { Ok(()) } else { Err(Refusal::bad_token()) }
     }
 
-    /// Why a read is refused. On a server with logins, the likely cause is worth naming.
+    /// Why a read is refused. On a server with logins, the likely cause is worth options.
     pub fn unauthorized(&self) -> Refusal {
         if self.caller == Caller::Stranger {
             Code::Unauthorized.because("this server has logins: send a player's JWT or another token as the bearer")

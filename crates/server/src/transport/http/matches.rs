@@ -8,10 +8,10 @@ use axum::{
     http::{Method, StatusCode, header},
 };
 use paintwar_game::EndReason;
-use paintwar_match::{Code, Refusal, Request, Step, token_claims};
+use paintwar_match::{Code, ManualTick, Refusal, Request, token_claims};
 use paintwar_protocol::{
-    Finish, ShapedEdit, Update,
-    http::{MatchInfo, ReleaseSeat, ShapedStep, StepAnswer},
+    Edit, Finish, Update,
+    http::{MatchInfo, ReleaseSeat, Step, StepAnswer},
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -140,9 +140,9 @@ pub async fn get(Path(MatchPath { id }): Path<MatchPath>, call: Call) -> Answer<
     .await
 }
 
-pub async fn step(Path(MatchPath { id }): Path<MatchPath>, call: Call<Json<ShapedStep>>) -> Answer<Json<StepAnswer>> {
+pub async fn step(Path(MatchPath { id }): Path<MatchPath>, call: Call<Json<Step>>) -> Answer<Json<StepAnswer>> {
     on_match(&id, call, |target, call| async move {
-        let ShapedStep { edits, tick, changes, .. } = call.parse()?;
+        let Step { edits, tick, changes, .. } = call.parse()?;
         let handle = match target {
             // The step that ended the match, sent again.
             Target::Finished(result) if tick == Some(result.tick) && result.tick > 0 => {
@@ -152,9 +152,8 @@ pub async fn step(Path(MatchPath { id }): Path<MatchPath>, call: Call<Json<Shape
             }
             Target::Live(_) | Target::Finished(_) => target.live()?,
         };
-        let mut step = Step::new(ShapedEdit::convert(&edits).map_err(|fault| Code::BadRequest.because(fault))?, tick);
-        step.changes = changes;
-        let answer = handle.step(step).await?;
+        let edits = Edit::convert(&edits).map_err(|fault| Code::BadRequest.because(fault))?;
+        let answer = handle.step(ManualTick { edits, tick, changes }).await?;
         Reply::long_json(answer.update.tiles.0.len(), answer).await
     })
     .await

@@ -1,0 +1,70 @@
+//! How a live match is described to lists, to quick join and to a backend.
+
+use paintwar_game::Game;
+use paintwar_protocol::http::{MatchInfo, MatchSummary, Participant};
+use paintwar_territory::Team;
+
+use crate::{Guest, Listing, Setup, lobby::Lobby, seating, seats::Seats, wire};
+
+fn summary(setup: &Setup, game: &Game, seats: &Seats) -> MatchSummary {
+    MatchSummary {
+        id: setup.id.clone(),
+        preset: setup.preset.clone(),
+        clock: setup.clock,
+        private: setup.code.is_some(),
+        phase: wire::phase(game.phase()),
+        width: setup.width,
+        height: setup.height,
+        seats: game.capacity(),
+        people: seats.count(),
+    }
+}
+
+pub fn listing(setup: &Setup, game: &Game, seats: &Seats, lobby: &Lobby) -> Listing {
+    let mut people: Vec<Team> = game.players().iter().filter(|player| !player.bot).map(|player| player.team).collect();
+    people.sort_unstable();
+    let mut full_teams = Vec::new();
+    for teammates in people.chunk_by(PartialEq::eq) {
+        if teammates.len() >= game.rules().players_per_team as usize {
+            full_teams.push(teammates[0]);
+        }
+    }
+    Listing { summary: summary(setup, game, seats), open_seats: lobby.open_seats(game, seats), full_teams }
+}
+
+pub fn info(setup: &Setup, game: &Game, seats: &Seats) -> MatchInfo {
+    let mut players: Vec<_> = seats.people().iter().cloned().map(Participant::from).collect();
+    for bot in game.players().iter().filter(|player| player.bot) {
+        players.push(Participant {
+            id: bot.id,
+            team: bot.team,
+            name: bot.name.clone(),
+            bot: true,
+            ..Participant::default()
+        });
+    }
+    for player in &mut players {
+        player.figures = Some(wire::figures(game, player.id));
+    }
+    let mut absent = Vec::new();
+    for expected in seating::missing(setup, seats, true) {
+        if let Guest::Subject(subject) = &expected.guest {
+            absent.push(subject.clone());
+        }
+    }
+    MatchInfo {
+        summary: summary(setup, game, seats),
+        tick: game.tick(),
+        checksum: game.territory().checksum(),
+        scores: wire::scores(game),
+        standings: wire::standings(game),
+        players,
+        absent,
+        reason: game.end_reason().map(|reason| reason.name().into()),
+        winner: game.winner(),
+        credits: wire::credits(game),
+        records: wire::tallies(game),
+        data: game.result_data().map(Into::into),
+        finished_at: None,
+    }
+}
