@@ -181,7 +181,7 @@ def bystanders() -> dict[str, float]:
         server.wait_for_end(finished)
         crowded = crowded_result(server)
         upload(server, "heavy", HEAVY_RULES)
-figures = {"quiet: p99, ms": quiet}
+        figures = {"quiet: p99, ms": quiet}
         figures["many_bans"] = p99_beside(server, functools.partial(many_bans, server), 1) / quiet
         for number, kind in enumerate(kinds, 1):
             abuser = Abuser(server, live, finished, crowded, number)

@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use paintwar_game::{Preset, PresetFile};
+use paintwar_game::{Attachments, Preset, PresetFile};
 
 use crate::{
     failure::{Failure, Outcome, in_file},
@@ -52,14 +52,16 @@ pub fn one(name_or_path: &str) -> Outcome<Preset> {
     if is_toml(Path::new(name_or_path)) {
         return from_file(Path::new(name_or_path));
     }
-    Preset::new(name_or_path, &built_in(name_or_path)?, None).map_err(in_file(Path::new(name_or_path)))
+    Preset::new(name_or_path, &built_in(name_or_path)?, Attachments::default())
+        .map_err(in_file(Path::new(name_or_path)))
 }
 
 pub fn from_file(path: &Path) -> Outcome<Preset> {
     let (file, map_path) = resolve(path, &mut Vec::new())?;
     let map_text = map_path.as_deref().map(read_text).transpose().map_err(|failure| failure.under(path, "map.file"))?;
-    Preset::with_files(&name_of(path), &file, map_text.as_deref(), &beside(map_path.as_deref().unwrap_or(path)))
-        .map_err(in_file(path))
+    let map_files = beside(map_path.as_deref().unwrap_or(path));
+    let attachments = Attachments { map: map_text.as_deref(), map_files: &map_files, ..Attachments::default() };
+    Preset::new(&name_of(path), &file, attachments).map_err(in_file(path))
 }
 
 fn built_in(name: &str) -> Outcome<PresetFile> {

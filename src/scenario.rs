@@ -4,7 +4,7 @@ use std::path::Path;
 
 use paintwar_game::{Map, MapLayers};
 use paintwar_protocol as wire;
-use paintwar_territory::{Batch, Cell, Engine, Op, ShapedEdit, Territory};
+use paintwar_territory::{Batch, Cell, Edit, Engine, Op, Territory};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -16,7 +16,7 @@ use crate::{
 pub struct Scenario {
     pub territory: Territory,
     /// All of them have been checked, so no tick can fail.
-    pub ticks: Vec<Vec<ShapedEdit>>,
+    pub ticks: Vec<Vec<Edit>>,
 }
 
 /// The keys that a file has besides those of a board.
@@ -24,7 +24,7 @@ pub struct Scenario {
 #[serde(default)]
 struct Extras {
     map: Option<String>,
-    ticks: Vec<Vec<wire::ShapedEdit>>,
+    ticks: Vec<Vec<wire::Edit>>,
 }
 
 impl Scenario {
@@ -54,16 +54,16 @@ impl Scenario {
         let board = board.build().map_err(in_file(path))?;
         let territory = Territory::new(&board, engine).map_err(in_file(path))?;
         let at = |position: usize| move |cause: String| in_file(path)(format!("ticks[{position}]: {cause}"));
-        let convert = |(position, edits): (usize, &Vec<_>)| wire::ShapedEdit::convert(edits).map_err(at(position));
+        let convert = |(position, edits): (usize, &Vec<_>)| wire::Edit::convert(edits).map_err(at(position));
         let ticks: Vec<_> = ticks.iter().enumerate().map(convert).collect::<Outcome<_>>()?;
         // Whether these are taken depends on the board as it then is, so only a trial run can tell.
-        let needs_trial = |edit: &ShapedEdit| matches!(edit.op, Op::AddBase(_) | Op::RemoveBase(_) | Op::EraseTeam(_));
+        let needs_trial = |edit: &Edit| matches!(edit.op, Op::AddBase(_) | Op::RemoveBase(_) | Op::EraseTeam(_));
         let trial = ticks.iter().flatten().any(needs_trial).then(|| Territory::new(&board, Engine::default()));
         let mut trial = trial.transpose().map_err(in_file(path))?;
         for (position, edits) in ticks.iter().enumerate() {
             let checked = match &mut trial {
-                Some(trial) => trial.step_shaped(edits).map(drop),
-                None => Batch::default().with(&territory, edits).map(drop),
+                Some(trial) => trial.step(edits).map(drop),
+                None => territory.add_to_batch(Batch::default(), edits).map(drop),
             };
             checked.map_err(|error| at(position)(error.to_string()))?;
         }

@@ -1,7 +1,7 @@
 #![no_main]
 
 use paintwar_game::{Command, Direction, Game};
-use paintwar_territory::{Engine, Op, Shape, ShapedEdit};
+use paintwar_territory::{Engine, Op, Shape, Edit};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let restored = [Engine::Reference, Engine::Incremental].map(|engine| Game::restore(bytes, engine));
@@ -11,8 +11,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             let commands = [
                 Command::Join { name: String::new(), team: None, bot: tick % 2 == 0 },
                 Command::Start,
-                Command::edit(
-                    vec![ShapedEdit::new([Op::Fill, Op::EraseTeam, Op::RemoveBase][tick % 3](1), Shape::Board).by(1)],
+                Command::Edit { edits: vec![Edit::new([Op::Fill, Op::EraseTeam, Op::RemoveBase][tick % 3](1), Shape::Board).by(1)], seq: 1 }, Shape::Board).by(1)],
                     1,
                 ),
                 Command::Move { player: 1, direction: Some(Direction::ALL[tick / 3]), seq: None },

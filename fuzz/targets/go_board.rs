@@ -1,6 +1,6 @@
 #![no_main]
 
-use paintwar_territory::go::Position;
+use paintwar_go::Position;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     if let Ok(position) = Position::parse(text) {

@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use paintwar_game::{Direction, Map, MapLayers, Preset};
+use paintwar_game::{Direction, Map, MapLayers, Preset, PresetFile};
 use paintwar_server::ConfigBuilder;
 use paintwar_territory::{Cell, Engine, Team, Territory};
 use serde_json::json;
@@ -71,8 +71,11 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> Outcome {
         return show(&arguments, &format!("scenario: {} ticks", ticks.len()), &territory, Vec::new(), out);
     }
     let walls = Some(arguments.wall_layer.clone()).filter(|names| !names.is_empty());
-    let mut layers = MapLayers::new(walls, arguments.obstacle_layer.clone());
-    layers.wall_properties = arguments.wall_property.clone();
+    let layers = MapLayers {
+        walls,
+        obstacles: arguments.obstacle_layer.clone(),
+        wall_properties: arguments.wall_property.clone(),
+    };
     let (map, warnings) = Map::read(&text, &layers, &beside(path)).map_err(in_file(path))?;
     let kind = if map.bases().is_empty() { "map: bases placed for it" } else { "map: its own bases" };
     let preset = presets::one(&arguments.preset)?.with_map(map).map_err(in_file(path))?;
@@ -82,11 +85,7 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> Outcome {
 /// A server config has no tables, and neither of a preset's two top-level keys.
 fn is_preset(text: &str) -> bool {
     let keys = text.lines().map(|line| line.trim_start().split([' ', '\t', '=', '.']).next().unwrap_or_default());
-    let is_a_presets = |key: &str| {
-        ["extends", "description", "match", "territory", "movement", "map", "bots", "skills"].contains(&key)
-            || ["statuses", "levels", "mines", "items", "events", "trails"].contains(&key)
-    };
-    keys.into_iter().any(|key| key.starts_with('[') || is_a_presets(key))
+    keys.into_iter().any(|key| key.starts_with('[') || PresetFile::has_key(key))
 }
 
 fn check_config(arguments: &Arguments, text: &str, out: &mut impl Write) -> Outcome {

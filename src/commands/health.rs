@@ -1,8 +1,10 @@
 use std::{
-    io::{Read, Write},
+    io::Write,
     net::{Ipv4Addr, Ipv6Addr, TcpStream},
     time::Duration,
 };
+
+use paintwar_http::Routes;
 
 use super::serve::Settings;
 use crate::failure::{Failure, Outcome};
@@ -25,18 +27,12 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> Outcome {
     if address.ip().is_unspecified() {
         address.set_ip(if address.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
     }
-    let ask = || {
-        let (mut stream, mut answer) = (TcpStream::connect_timeout(&address, PATIENCE)?, String::new());
-        if config.tls_key_file.is_none() {
-            stream.set_read_timeout(Some(PATIENCE))?;
-            stream.write_all(b"GET /healthz HTTP/1.0\r\n\r\n")?;
-            stream.take(4096).read_to_string(&mut answer)?;
-            if answer.split(' ').nth(1) != Some("200") {
-                return Err(std::io::Error::other(answer.lines().last().unwrap_or("no answer")));
-            }
-        }
-        Ok(())
+    let answer = if config.tls_key_file.is_some() {
+        TcpStream::connect_timeout(&address, PATIENCE).map(drop).map_err(|error| error.to_string())
+    } else {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        runtime.block_on(Routes::new(format!("http://{address}"), PATIENCE).get("/healthz", None)).map(drop)
     };
-    ask().map_err(|error: std::io::Error| Failure::Runtime(format!("{address} is not healthy: {error}")))?;
+    answer.map_err(|error| Failure::Runtime(format!("{address} is not healthy: {error}")))?;
     Ok(writeln!(out, "ok")?)
 }

@@ -8,7 +8,7 @@ use std::{
 };
 
 use indicatif::{ProgressBar, ProgressStyle};
-use paintwar_load::{Behaviour, Findings, Kind, Plan, Probe, Second, Thresholds, Trial};
+use paintwar_load::{Behaviour, Plan, Probe, Report, Second, Thresholds};
 use paintwar_protocol::Format;
 
 use crate::{
@@ -16,16 +16,16 @@ use crate::{
     files::{self, print_json, read_text},
 };
 
-const KINDS: [(&str, Kind); 9] = [
-    ("play", Kind::Plain(Behaviour::Play)),
-    ("party", Kind::Party),
-    ("drop", Kind::Plain(Behaviour::Drop)),
-    ("host", Kind::Host),
-    ("watch", Kind::Plain(Behaviour::Watch)),
-    ("scores", Kind::Plain(Behaviour::Scores)),
-    ("slow", Kind::Plain(Behaviour::Slow)),
-    ("stall", Kind::Plain(Behaviour::Stall)),
-    ("flood", Kind::Plain(Behaviour::Flood)),
+const KINDS: [(&str, Behaviour); 9] = [
+    ("play", Behaviour::Play),
+    ("party", Behaviour::Party),
+    ("drop", Behaviour::Drop),
+    ("host", Behaviour::Host),
+    ("watch", Behaviour::Watch),
+    ("scores", Behaviour::Scores),
+    ("slow", Behaviour::Slow),
+    ("stall", Behaviour::Stall),
+    ("flood", Behaviour::Flood),
 ];
 /// A search's threshold unless one is given, before the round trip of `--delay` is added.
 const SEARCH_P99_MS: f64 = 100.0;
@@ -50,7 +50,7 @@ pub struct Arguments {
     ramp: Option<Duration>,
     /// Weights of: play, party, drop (and resume), host (needs PAINTWAR_ADMIN_TOKEN), watch, scores, slow (reader), stall (never reads), flood
     #[arg(long, default_value = "play=1", value_delimiter = ',', value_name = "KIND=WEIGHT,…", value_parser = share)]
-    mix: Vec<(Kind, u32)>,
+    mix: Vec<(Behaviour, u32)>,
     /// How many join together in a party
     #[arg(long, default_value_t = 3, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=64))]
     party_size: u32,
@@ -124,7 +124,7 @@ fn span(text: &str) -> Result<Duration, String> {
     if span.as_secs() <= 7 * 86_400 { Ok(span) } else { Err("a week is the most".into()) }
 }
 
-fn share(text: &str) -> Result<(Kind, u32), String> {
+fn share(text: &str) -> Result<(Behaviour, u32), String> {
     let (name, weight) = text.split_once('=').unwrap_or((text, "1"));
     let known = KINDS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name.trim()));
     let (_, kind) = known.ok_or_else(|| format!("use {}", KINDS.map(|(name, _)| name).join(", ")))?;
@@ -132,10 +132,10 @@ fn share(text: &str) -> Result<(Kind, u32), String> {
 }
 
 impl Arguments {
-    fn trial(&self) -> Outcome<Trial> {
+    fn plan(&self) -> Outcome<Plan> {
         let mix: Vec<_> = self.mix.iter().copied().filter(|(_, weight)| *weight > 0).collect();
         let admin_token = std::env::var("PAINTWAR_ADMIN_TOKEN").ok().filter(|token| !token.is_empty());
-        let has = |wanted: Kind| mix.iter().any(|&(kind, _)| kind == wanted);
+        let has = |wanted: Behaviour| mix.iter().any(|&(kind, _)| kind == wanted);
         let faults = [
             (
                 !self.url.starts_with("ws://") && !self.url.starts_with("wss://"),
@@ -144,11 +144,14 @@ impl Arguments {
             (self.duration.is_zero(), "--duration must be more than 0"),
             (!(0.01..=10_000.0).contains(&self.input_rate), "--input-rate is from 0.01 to 10000"),
             (self.delay + self.jitter > Duration::from_secs(1), "--delay and --jitter come to 1 s at most"),
-            (has(Kind::Host) && admin_token.is_none(), "hosts need the server's admin token in PAINTWAR_ADMIN_TOKEN"),
-            (has(Kind::Party) && self.match_id.is_some(), "parties join a preset, so they cannot have --match"),
+            (
+                has(Behaviour::Host) && admin_token.is_none(),
+                "hosts need the server's admin token in PAINTWAR_ADMIN_TOKEN",
+            ),
+            (has(Behaviour::Party) && self.match_id.is_some(), "parties join a preset, so they cannot have --match"),
             (mix.is_empty(), "--mix needs a weight above 0"),
             (
-                self.match_id.is_none() && !mix.iter().any(|(kind, _)| kind.leads()),
+                self.match_id.is_none() && !mix.iter().any(|(kind, _)| kind.plays()),
                 "watchers need --match, or players to follow",
             ),
         ];
@@ -156,10 +159,10 @@ impl Arguments {
             return Err(Failure::Input((*fault).into()));
         }
         let jwts = self.jwts.as_deref().map(read_text).transpose()?.unwrap_or_default();
-        let mut trial = Trial::from(Plan {
+        Ok(Plan {
             url: self.url.clone(),
             clients: self.clients,
-            mix: Vec::new(),
+            mix,
             ramp: self.ramp.unwrap_or(Duration::from_millis(self.clients.into()).min(self.duration / 2)),
             duration: self.duration,
             preset: self.preset.clone(),
@@ -172,16 +175,17 @@ impl Arguments {
             seed: self.seed,
             jwts: jwts.split_whitespace().map(String::from).collect(),
             sources: self.source.clone(),
-        });
-        (trial.mix, trial.party_size, trial.admin_token) = (mix, self.party_size, admin_token);
-        trial.metrics_token = std::env::var("PAINTWAR_METRICS_TOKEN").ok().filter(|token| !token.is_empty());
-        (trial.delay, trial.jitter) = (self.delay, self.jitter);
-        Ok(trial)
+            party_size: self.party_size,
+            admin_token,
+            metrics_token: std::env::var("PAINTWAR_METRICS_TOKEN").ok().filter(|token| !token.is_empty()),
+            delay: self.delay,
+            jitter: self.jitter,
+        })
     }
 
     fn thresholds(&self) -> Thresholds {
         let mut thresholds = Thresholds::default();
-        let has_inputs = self.mix.iter().any(|&(kind, weight)| weight > 0 && kind.leads());
+        let has_inputs = self.mix.iter().any(|&(kind, weight)| weight > 0 && kind.plays());
         let usual = SEARCH_P99_MS + 2000.0 * (self.delay + self.jitter).as_secs_f64();
         thresholds.p99_ms = self.max_p99_ms.or((self.find_capacity && has_inputs).then_some(usual));
         thresholds.errors = self.max_errors.or(self.find_capacity.then_some(0));
@@ -189,8 +193,8 @@ impl Arguments {
         thresholds
     }
 
-    fn measure(&self) -> Outcome<Findings> {
-        let (trial, needed) = (self.trial()?, u64::from(self.clients) + 64);
+    fn measure(&self) -> Outcome<Report> {
+        let (plan, needed) = (self.plan()?, u64::from(self.clients) + 64);
         if rlimit::increase_nofile_limit(needed).is_ok_and(|limit| limit < needed) {
             eprintln!("warning: the open-file limit is too low for {} connections", self.clients);
         }
@@ -209,39 +213,39 @@ impl Arguments {
             bar.suspend(|| eprintln!("{:7} clients, p99 {:5.0} ms, {outcome}", probe.clients, probe.p99_ms));
         };
         let runtime = tokio::runtime::Runtime::new()?;
-        let findings = if self.find_capacity {
-            runtime.block_on(paintwar_load::find_capacity(trial, &self.thresholds(), progress, on_probe))
+        let report = if self.find_capacity {
+            runtime.block_on(paintwar_load::find_capacity(plan, &self.thresholds(), progress, on_probe))
         } else {
-            runtime.block_on(paintwar_load::run_trial(trial, progress))
+            runtime.block_on(paintwar_load::run(plan, progress))
         };
         bar.finish_and_clear();
-        Ok(findings)
+        Ok(report)
     }
 }
 
-fn read_findings(path: &Path) -> Outcome<Findings> {
-    let findings = serde_json::from_str(&read_text(path)?);
-    findings.map_err(|error| in_file(path)(format!("this is not the output of `paintwar load --json`: {error}")))
+fn read_report(path: &Path) -> Outcome<Report> {
+    let report = serde_json::from_str(&read_text(path)?);
+    report.map_err(|error| in_file(path)(format!("this is not the output of `paintwar load --json`: {error}")))
 }
 
 pub fn run(arguments: Arguments, out: &mut impl Write) -> Outcome {
-    let earlier = arguments.compare.as_deref().map(read_findings).transpose()?;
-    let runs: Vec<_> = arguments.merge.iter().map(|path| read_findings(path)).collect::<Outcome<_>>()?;
-    let findings = match runs.split_first() {
+    let earlier = arguments.compare.as_deref().map(read_report).transpose()?;
+    let runs: Vec<_> = arguments.merge.iter().map(|path| read_report(path)).collect::<Outcome<_>>()?;
+    let report = match runs.split_first() {
         None => arguments.measure()?,
-        Some((first, others)) => Findings::merge(first, others).map_err(|position| {
+        Some((first, others)) => Report::merge(first, others).map_err(|position| {
             in_file(&arguments.merge[position])("it has no histograms, which runs have from version 0.1.1 on")
         })?,
     };
     if arguments.json {
-        print_json(out, &findings)?
+        print_json(out, &report)?
     } else {
-        table::print(&findings, out)?
+        table::print(&report, out)?
     }
     if let Some(path) = &arguments.report {
-        files::write(path, paintwar_load::page(&findings, earlier.as_ref()).as_bytes())?;
+        files::write(path, paintwar_load::page(&report, earlier.as_ref()).as_bytes())?;
     }
-    let miss = arguments.thresholds().missed_by(&findings);
-    let miss = miss.or((findings.capacity == Some(0)).then_some("even the smallest run failed"));
+    let miss = arguments.thresholds().missed_by(&report);
+    let miss = miss.or((report.capacity == Some(0)).then_some("even the smallest run failed"));
     miss.map_or(Ok(()), |miss| Err(Failure::Runtime(miss.into())))
 }

@@ -161,7 +161,7 @@ fn info(mut reel: Reel, as_json: bool, out: &mut impl Write) -> Outcome {
                 "restored": s.restored, "collapsed": s.collapsed, "lost": s.lost})
         };
         let summary = json!({
-            "preset": rules.preset, "seed": game.seed().to_string(), "width": width, "height": height,
+            "preset": rules.mode.preset(), "seed": game.seed().to_string(), "width": width, "height": height,
             "rules_version": rules_version, "tick_rate": rules.tick_rate, "tick": game.tick(), "gaps": gaps,
             "checksum": game.territory().checksum(), "reason": reason, "winner": game.winner(),
             "players": players.iter().map(player).collect::<Vec<_>>(),
@@ -169,7 +169,7 @@ fn info(mut reel: Reel, as_json: bool, out: &mut impl Write) -> Outcome {
         });
         return print_json(out, &summary);
     }
-    let preset = rules.preset.as_deref().unwrap_or("hosted").escape_debug();
+    let preset = rules.mode.preset().unwrap_or("hosted").escape_debug();
     writeln!(out, "{preset} match on {width}×{height}, seed {}, rules version {rules_version}", game.seed())?;
     writeln!(
         out,

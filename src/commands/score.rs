@@ -1,6 +1,6 @@
 use std::{io::Write, path::PathBuf};
 
-use paintwar_territory::go::{Colour, Position};
+use paintwar_go::{Colour, Position};
 use serde::Serialize;
 
 use crate::{

@@ -44,7 +44,7 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> Outcome {
     let mut times = Vec::with_capacity(ticks.len());
     for edits in &ticks {
         let began = Instant::now();
-        territory.step_shaped(edits).map_err(in_file(path))?;
+        territory.step(edits).map_err(in_file(path))?;
         times.push(began.elapsed());
         report(&territory)?;
     }

@@ -1,5 +1,6 @@
 mod pace;
 mod parts;
+mod statistics;
 mod summary;
 
 use std::{

@@ -179,9 +179,10 @@ async fn play_goes_on_while_the_disk_is_full_and_the_journal_heals() {
     ada.break_connection();
     until_snapshot(&mut ada).await;
     // More than a journal holds on to.
-    let edits = vec![Edit { op: paintwar_protocol::Op::Erase, team: 0, x: 7, y: 7, w: 1, h: 1 }; 1000];
+    let edits =
+        vec![Edit::rect(paintwar_protocol::Op::Erase, 0, paintwar_protocol::Rect { x: 7, y: 7, w: 1, h: 1 }); 1000];
     for _ in 0..60 {
-        host.send(&paintwar_protocol::ClientMessage::Edit { edits: edits.clone() }).await;
+        host.send(&paintwar_protocol::ClientMessage::Edit(paintwar_protocol::EditBatch::new(edits.clone(), 0))).await;
     }
     eventually("a gap is counted", || (server.metric("journal_gaps_total") == 1).then_some(())).await;
     assert!(server.metric("store_failures_total") > 0 && server.log.lock().unwrap().contains("cannot be written"));

@@ -1,6 +1,6 @@
 //! The HTTP API, and matches that a host edits.
 
-use paintwar_protocol::{ClientMessage, Edit, EventKind, Op, ShapedEdit};
+use paintwar_protocol::{ClientMessage, Edit, EditBatch, EventKind, Op, Rect};
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -61,7 +61,7 @@ async fn a_realtime_host_edits_over_its_socket_and_the_match_expires_once_it_has
     let created = server.ok("POST /v1/matches", request);
     let mut host = server.connect(json!({"type": "host", "token": created["host_token"]})).await;
     let mut watcher = server.connect(watch(&id_of(&host))).await;
-    let cut = ClientMessage::Edit { edits: vec![Edit { op: Op::Erase, team: 0, x: 1, y: 0, w: 1, h: 4 }] };
+    let cut = ClientMessage::Edit(EditBatch::new(vec![Edit::rect(Op::Erase, 0, Rect { x: 1, y: 0, w: 1, h: 4 })], 0));
     watcher.send(&cut).await;
     assert_eq!(until_refused(&mut watcher).await, "not_allowed");
     assert_eq!(server.call(&format!("POST /v1/matches/{}/step", id_of(&host)), json!({})).1["code"], "wrong_clock");
@@ -177,11 +177,11 @@ async fn the_client_sends_again_exactly_the_edits_that_a_kill_lost() {
     let made = server.ok("POST /v1/matches", json!({"board": board, "tick_rate": 60}));
     let mut host = server.connect(json!({"type": "host", "token": made["host_token"]})).await;
     let every_tile: Vec<_> =
-        (0..2500).map(|n| ShapedEdit::stroke(Op::Paint, 1, (n % 50, n / 50), (n % 50, n / 50), 0).by(1)).collect();
+        (0..2500).map(|n| Edit::stroke(Op::Paint, 1, (n % 50, n / 50), (n % 50, n / 50), 0).by(1)).collect();
     let mut rewinds = 0;
     // Each pair counts the board only if its halves come once each, in different ticks.
     for pair in 1..=9 {
-        for edits in [vec![ShapedEdit::board(Op::Erase, 1)], every_tile.clone()] {
+        for edits in [vec![Edit::board(Op::Erase, 1)], every_tile.clone()] {
             let seq = host.edit(edits).await.unwrap();
             until(&mut host, |mirror| mirror.edit_seq() >= seq).await;
         }

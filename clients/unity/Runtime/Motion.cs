@@ -212,7 +212,7 @@ namespace PaintWar
             {
                 Hit(target + new Pair(-facing.Y, facing.X) * skill.pattern[at] + facing * -skill.pattern[at + 1], skill.effect);
             }
-            foreach (Dose dose in welcome.doses.Where(it => it.skill == skill.name))
+            foreach (SkillStatus dose in welcome.doses.Where(it => it.skill == skill.name))
             {
                 int at = Array.FindIndex(welcome.statuses, status => status.name == dose.status);
                 if (me.Until[at] <= me.Tick) me.Until[at] = me.Tick + dose.ticks;

@@ -1,11 +1,10 @@
-//! A load test's findings as text.
+//! A load test's report as text.
 
 use std::io::Write;
 
-use paintwar_load::{Findings, Percentiles, Report};
+use paintwar_load::{Percentiles, Report};
 
-pub fn print(findings: &Findings, out: &mut impl Write) -> std::io::Result<()> {
-    let report = &findings.report;
+pub fn print(report: &Report, out: &mut impl Write) -> std::io::Result<()> {
     writeln!(out, "second    open   inputs  messages        KB  resyncs  errors  p99 ms")?;
     for s in &report.series {
         let (second, open, inputs, frames, kb, resyncs, errors) =
@@ -25,8 +24,8 @@ pub fn print(findings: &Findings, out: &mut impl Write) -> std::io::Result<()> {
             writeln!(out, "{name:10} p50 {p50:.1}  p90 {p90:.1}  p99 {p99:.1}  max {max:.1} ms")?;
         }
     }
-    if let Some(lateness) = findings.lateness_p99_ms() {
-        let most = |value: fn(&_) -> f64| findings.server_series().iter().map(value).fold(0.0, f64::max);
+    if let Some(lateness) = report.lateness_p99_ms() {
+        let most = |value: fn(&_) -> f64| report.server_series().iter().map(value).fold(0.0, f64::max);
         let (cpu, memory) = (most(|it| it.cpu_percent), most(|it| it.memory_mib));
         writeln!(
             out,
@@ -37,7 +36,7 @@ pub fn print(findings: &Findings, out: &mut impl Write) -> std::io::Result<()> {
     if report.was_bottleneck {
         writeln!(out, "This tool could not keep up with its own schedule, so the latencies are partly its own.")?;
     }
-    match (findings.capacity, &findings.limited_by) {
+    match (report.capacity, &report.limited_by) {
         (Some(capacity), Some(cause)) => writeln!(out, "capacity   {capacity} clients, limited by {}", cause.message),
         (Some(capacity), None) => writeln!(out, "capacity   {capacity} clients or more: raise --clients to find it"),
         (None, _) => Ok(()),

@@ -34,7 +34,7 @@ impl Tally {
             territory.teams().iter().copied().max_by_key(|&team| (territory.score(team), Some(team) == self.leader));
         self.lead_changes +=
             u32::from(std::mem::replace(&mut self.leader, leader) != leader && game.tick() > EARLY_SECONDS * rate);
-        let present = || game.players().iter().filter(|player| !player.life.is_out);
+        let present = || game.players().iter().filter(|player| !player.is_out);
         let sees = |a: &Player, b: &Player| a.team != b.team && a.x.abs_diff(b.x).max(a.y.abs_diff(b.y)) <= IN_SIGHT;
         if game.tick() <= EARLY_SECONDS * rate {
             self.met.extend(present().filter(|a| present().any(|b| sees(a, b))).map(|player| player.id));

@@ -2,12 +2,12 @@
 
 use std::fmt;
 
-use paintwar_game::{Game, MomentKind, Rules};
+use paintwar_game::{Game, Preset};
 use serde::Serialize;
 
 use super::{
     Played,
-    summary::{Happening, Wins},
+    statistics::{Happening, Wins},
 };
 
 /// What one match adds.
@@ -18,22 +18,28 @@ pub struct Tally {
     chains: u32,
     items_used: u32,
     hits: u32,
-    best_rank: u8,
+    best_level_index: u8,
 }
 
 impl Tally {
     pub fn add_tick(&mut self, game: &Game) {
         for moment in &game.outcome().moments {
-            self.chains += u32::from(matches!(moment.kind, MomentKind::Burst { depth: 2.., .. }));
-            self.items_used += u32::from(matches!(moment.kind, MomentKind::Used(_)));
-            self.hits += u32::from(moment.kind == MomentKind::Hit);
+            self.chains += u32::from(moment.kind == "burst" && moment.size >= 2);
+            self.items_used += u32::from(moment.kind == "used");
+            self.hits += u32::from(moment.kind == "hit");
         }
     }
 
     pub fn add_result(&mut self, game: &Game) {
-        let (players, winner) = (game.players().iter(), game.winner());
-        self.best_rank = players.clone().map(|player| player.gear.rank).max().unwrap_or(0);
-        self.weapons = players.filter_map(|player| Some((player.gear.weapon?, winner == Some(player.team)))).collect();
+        let winner = game.winner();
+        for player in game.players() {
+            self.best_level_index = self.best_level_index.max(game.abilities(player).level_index);
+            if let Some(weapons) = &game.parts().weapons
+                && let Some(choice) = weapons.of(player.id)
+            {
+                self.weapons.push((choice.skill, winner == Some(player.team)));
+            }
+        }
     }
 }
 
@@ -69,22 +75,22 @@ struct Reached {
 }
 
 impl Figures {
-    pub(super) fn new(rules: &Rules, played: &[Played]) -> Self {
-        let (parts, tallies) = (&rules.parts, || played.iter().map(|one| &one.parts));
+    pub(super) fn new(preset: &Preset, played: &[Played]) -> Self {
+        let (parts, tallies) = (preset.parts(), || played.iter().map(|one| &one.parts));
         let weapon = |(position, skill): (u8, &paintwar_game::Skill)| {
             let uses = || tallies().flat_map(|tally| &tally.weapons).filter(|(weapon, _)| *weapon == position);
             let (chosen, wins) = (uses().count(), uses().filter(|(_, won)| *won).count());
             (chosen > 0).then(|| Weapon { name: skill.name.clone(), chosen, wins: Wins::new(wins, chosen) })
         };
-        let reached = |rank: usize| Reached {
-            level: rank + 1,
-            matches: tallies().filter(|tally| usize::from(tally.best_rank) >= rank).count(),
+        let reached = |level_index: usize| Reached {
+            level: level_index + 1,
+            matches: tallies().filter(|tally| usize::from(tally.best_level_index) >= level_index).count(),
         };
         Self {
-            weapons: (0..).zip(&rules.skills).filter_map(weapon).collect(),
+            weapons: (0..).zip(&preset.rules().skills).filter_map(weapon).collect(),
             chains: parts.mines.as_ref().map(|_| Happening::new(tallies().map(|tally| tally.chains))),
             items_used: parts.items.as_ref().map(|_| Happening::new(tallies().map(|tally| tally.items_used))),
-            hits: parts.statuses.first().map(|_| Happening::new(tallies().map(|tally| tally.hits))),
+            hits: parts.statuses.as_ref().map(|_| Happening::new(tallies().map(|tally| tally.hits))),
             reached: (1..parts.levels.as_ref().map_or(0, |levels| levels.steps.len())).map(reached).collect(),
         }
     }

@@ -4,7 +4,11 @@ use paintwar_game::{BotLevel, Preset};
 use paintwar_territory::Team;
 use serde::Serialize;
 
-use super::{Played, pace, parts::Figures};
+use super::{
+    Played, pace,
+    parts::Figures,
+    statistics::{Happening, Wins},
+};
 
 #[derive(Serialize)]
 pub struct Summary {
@@ -46,52 +50,12 @@ struct Level {
     wins: Wins,
 }
 
-/// Wins, their share of all matches, and that share's 95% Wilson interval.
-#[derive(Serialize)]
-pub struct Wins {
-    wins: usize,
-    rate: f64,
-    low: f64,
-    high: f64,
-}
-
 #[derive(Serialize)]
 struct Lengths {
     p10: f64,
     median: f64,
     p90: f64,
     clock: f64,
-}
-
-#[derive(Serialize)]
-pub struct Happening {
-    per_match: f64,
-    /// Those that had at least one.
-    matches: usize,
-}
-
-impl Happening {
-    /// From each match's count.
-    pub fn new(counts: impl ExactSizeIterator<Item = u32> + Clone) -> Self {
-        let per_match = counts.clone().map(f64::from).sum::<f64>() / counts.len() as f64;
-        Self { per_match, matches: counts.filter(|&count| count > 0).count() }
-    }
-}
-
-impl fmt::Display for Happening {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:.1} a match, in {} matches", self.per_match, self.matches)
-    }
-}
-
-impl Wins {
-    pub fn new(wins: usize, matches: usize) -> Self {
-        const Z: f64 = 1.96;
-        let (n, rate) = (matches as f64, wins as f64 / matches as f64);
-        let (centre, spread) = (rate + Z * Z / (2.0 * n), Z * (rate * (1.0 - rate) / n + Z * Z / (4.0 * n * n)).sqrt());
-        let [low, high] = [centre - spread, centre + spread].map(|bound| (bound / (1.0 + Z * Z / n)).clamp(0.0, 1.0));
-        Self { wins, rate, low, high }
-    }
 }
 
 impl Summary {
@@ -139,18 +103,11 @@ impl Summary {
             cuts,
             repairs,
             collapses,
-            parts: Figures::new(preset.rules(), &played),
+            parts: Figures::new(preset, &played),
             pace: pace::Figures::new(&played, times),
             times_real_time: ticks * seconds(1) / total(|one| one.time),
             bots_us_per_tick: total(|one| one.bots_time) * 1e6 / ticks,
         }
-    }
-}
-
-impl fmt::Display for Wins {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [rate, low, high] = [self.rate, self.low, self.high].map(|share| share * 100.0);
-        write!(f, "{:7} {rate:6.1}%   {low:.1}% to {high:.1}%", self.wins)
     }
 }
 
@@ -181,10 +138,4 @@ impl fmt::Display for Summary {
             self.times_real_time, self.bots_us_per_tick
         )
     }
-}
-
-#[test]
-fn the_interval_is_wilsons() {
-    let Wins { low, high, .. } = Wins::new(50, 100);
-    assert_eq!([low, high].map(|bound| (bound * 1e4).round()), [4038.0, 5962.0]);
 }
