@@ -1,4 +1,5 @@
 mod fairness;
+mod script;
 
 use std::{
     collections::BTreeSet,
@@ -6,7 +7,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use paintwar_game::{Direction, Map, MapLayers, Preset, PresetFile};
+use paintwar_game::{Direction, Map, MapLayers, Preset, PresetFile, Scored};
 use paintwar_server::ConfigBuilder;
 use paintwar_territory::{Cell, Engine, Team, Territory};
 use serde_json::json;
@@ -21,7 +22,7 @@ use crate::{
 
 const PICTURE_PIXELS: u32 = 1024;
 
-/// Validate a server config, a preset, a map or a scenario, and draw its board
+/// Validate a server config, a preset and its script, a map or a scenario, and draw its board
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  paintwar check classic --png classic.png\n  paintwar check level.tmj --wall-layer Walls"
@@ -59,6 +60,11 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> Outcome {
     }
     let text = read_text(path)?;
     let is = |kind: &str| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(kind));
+    if is("luau") || is("lua") {
+        return Err(in_file(path)(
+            "a script is checked through its preset: give the TOML file that names it in `script.file`",
+        ));
+    }
     if is("toml") && !is_preset(&text) {
         return check_config(&arguments, &text, out);
     }
@@ -111,8 +117,15 @@ fn check_preset(arguments: &Arguments, preset: &Preset, out: &mut impl Write) ->
     let rules = preset.rules();
     let skills: Vec<_> = rules.skills.iter().map(|skill| skill.name.as_str()).collect();
     let (seats, seconds) = (rules.players_per_team, rules.duration_ticks / rules.tick_rate);
-    let kind = format!("preset: {seats} to a team, {seconds} s, skills [{}]", skills.join(", "));
-    show_preset(arguments, &kind, (preset, &arguments.file.to_string_lossy()), preset.warnings().into(), out)
+    let mut kind = format!("preset: {seats} to a team, {seconds} s, skills [{}]", skills.join(", "));
+    let mut warnings = preset.warnings().to_vec();
+    warnings.extend(script::try_out(preset, arguments.seed).map_err(Failure::Input)?);
+    if let Some(source) = preset.script() {
+        kind += &format!(", and the script {} has passed its trial matches", source.name);
+    } else if rules.scored == Scored::Points {
+        warnings.push("it is scored by points and has no script, so only a referee can give any".into());
+    }
+    show_preset(arguments, &kind, (preset, &arguments.file.to_string_lossy()), warnings, out)
 }
 
 fn show_preset(
@@ -125,7 +138,7 @@ fn show_preset(
     let game = preset.new_game(arguments.seed, Engine::Reference).map_err(in_file(&arguments.file))?;
     let (goal, floor) =
         (preset.rules().winning_score, game.territory().cells().iter().filter(|&&cell| cell != Cell::WALL).count());
-    if goal as usize > floor {
+    if goal as usize > floor && preset.rules().scored == Scored::Tiles {
         warnings.push(format!("{goal} points win, but the map has only {floor} tiles that can score"));
     }
     if let Some((first, parted)) = walled_off(game.territory()) {

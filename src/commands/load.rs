@@ -1,3 +1,4 @@
+mod inputs;
 mod table;
 
 use std::{
@@ -69,6 +70,9 @@ pub struct Arguments {
     /// Each player's inputs a second
     #[arg(long, default_value_t = 5.0, value_name = "HZ")]
     input_rate: f64,
+    /// A file of the messages that players send in turn, in JSON, for a scripted or a hosted game
+    #[arg(long, value_name = "FILE")]
+    messages: Option<PathBuf>,
     /// Send a ping with each input, and report its round trip
     #[arg(long)]
     ping: bool,
@@ -87,6 +91,12 @@ pub struct Arguments {
     /// A file with a JWT on each line, which the connections take in turn
     #[arg(long, value_name = "FILE")]
     jwts: Option<PathBuf>,
+    /// Sign a JWT for each client with this test key: the server's jwt_secret, or a private key in PEM
+    #[arg(long, value_name = "FILE", conflicts_with = "jwts")]
+    jwt_key: Option<PathBuf>,
+    /// More claims for those JWTs, such as '{"aud":"paintwar"}'; a "kid" goes into the header
+    #[arg(long, value_name = "JSON", requires = "jwt_key")]
+    jwt_claims: Option<String>,
     /// Local addresses to connect from, in turn
     #[arg(long, value_delimiter = ',', value_name = "IP,…")]
     source: Vec<IpAddr>,
@@ -158,7 +168,11 @@ impl Arguments {
         if let Some((_, fault)) = faults.iter().find(|(is_fault, _)| *is_fault) {
             return Err(Failure::Input((*fault).into()));
         }
-        let jwts = self.jwts.as_deref().map(read_text).transpose()?.unwrap_or_default();
+        let jwts = match (&self.jwts, &self.jwt_key) {
+            (Some(path), _) => read_text(path)?.split_whitespace().map(String::from).collect(),
+            (None, Some(key)) => inputs::sign_jwts(key, self.jwt_claims.as_deref(), self.clients)?,
+            (None, None) => Vec::new(),
+        };
         Ok(Plan {
             url: self.url.clone(),
             clients: self.clients,
@@ -173,7 +187,8 @@ impl Arguments {
             view: self.view,
             format: if self.msgpack { Format::MessagePack } else { Format::Json },
             seed: self.seed,
-            jwts: jwts.split_whitespace().map(String::from).collect(),
+            jwts,
+            messages: self.messages.as_deref().map(inputs::read_messages).transpose()?.unwrap_or_default(),
             sources: self.source.clone(),
             party_size: self.party_size,
             admin_token,
@@ -184,13 +199,14 @@ impl Arguments {
     }
 
     fn thresholds(&self) -> Thresholds {
-        let mut thresholds = Thresholds::default();
         let has_inputs = self.mix.iter().any(|&(kind, weight)| weight > 0 && kind.plays());
         let usual = SEARCH_P99_MS + 2000.0 * (self.delay + self.jitter).as_secs_f64();
-        thresholds.p99_ms = self.max_p99_ms.or((self.find_capacity && has_inputs).then_some(usual));
-        thresholds.errors = self.max_errors.or(self.find_capacity.then_some(0));
-        (thresholds.lateness_ms, thresholds.desyncs) = (self.max_lateness_ms, self.max_desyncs);
-        thresholds
+        Thresholds {
+            p99_ms: self.max_p99_ms.or((self.find_capacity && has_inputs).then_some(usual)),
+            errors: self.max_errors.or(self.find_capacity.then_some(0)),
+            lateness_ms: self.max_lateness_ms,
+            desyncs: self.max_desyncs,
+        }
     }
 
     fn measure(&self) -> Outcome<Report> {

@@ -1,5 +1,8 @@
+mod contestant;
 mod pace;
 mod parts;
+mod program;
+mod seats;
 mod statistics;
 mod summary;
 
@@ -11,12 +14,15 @@ use std::{
     time::{Duration, Instant},
 };
 
+use contestant::Contestant;
 use indicatif::ProgressBar;
 use pace::TickTimes;
 use paintwar_bots::Bots;
-use paintwar_game::{BotLevel, Command, Game, Phase, Preset, Replay};
-use paintwar_match::{Autopilot, Runner};
+use paintwar_game::{Phase, Preset, Replay};
+use paintwar_match::Runner;
+use paintwar_server::CPU_CLOCK;
 use paintwar_territory::{Engine, Team, Tick};
+use seats::{OutsideSeats, Programs};
 use summary::Summary;
 
 use crate::{
@@ -34,9 +40,15 @@ pub struct Arguments {
     /// A built-in preset's name, or the path of a TOML file
     #[arg(long, default_value = "classic", value_name = "NAME")]
     preset: String,
-    /// easy, normal or hard for each team in order, or a few that repeat [default: the preset's]
+    /// For each team in order, or a few that repeat: easy, normal, hard, or exec:COMMAND for a program of your own [default: the preset's level]
     #[arg(long, value_delimiter = ',', value_name = "LEVEL,…")]
-    bots: Vec<BotLevel>,
+    bots: Vec<Contestant>,
+    /// How long a program may take to answer a tick
+    #[arg(long, default_value = "2s", value_name = "TIME", value_parser = humantime::parse_duration)]
+    bot_timeout: Duration,
+    /// Teams whose bots ignore the script's goals, to measure what those are worth
+    #[arg(long, value_delimiter = ',', value_name = "TEAM,…")]
+    ignore_goals: Vec<Team>,
     /// How many matches
     #[arg(long, default_value_t = 100, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=10_000_000))]
     matches: u32,
@@ -68,19 +80,18 @@ struct Played {
     scores: Vec<u32>,
     time: Duration,
     bots_time: Duration,
+    /// The teams whose program lost through a fault.
+    faulted: Vec<Team>,
+    script: ScriptFigures,
 }
 
-struct TimedBots {
-    bots: Bots,
+/// What a script cost in one match, and how it failed if it did.
+#[derive(Default)]
+struct ScriptFigures {
     time: Duration,
-}
-
-impl Autopilot for TimedBots {
-    fn commands(&mut self, game: &Game) -> &[Command] {
-        let (began, commands) = (Instant::now(), self.bots.commands(game));
-        self.time += began.elapsed();
-        commands
-    }
+    most_steps: u64,
+    most_bytes: usize,
+    failure: Option<String>,
 }
 
 pub fn run(arguments: Arguments, out: &mut impl Write) -> Outcome {
@@ -88,9 +99,9 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> Outcome {
     let first = preset.new_game(0, Engine::default()).map_err(|error| Failure::Input(error.to_string()))?;
     let teams = first.territory().teams();
     let levels = match arguments.bots[..] {
-        [] => vec![preset.bot_level; teams.len()],
+        [] => vec![Contestant::Bot(preset.bot_level); teams.len()],
         _ if teams.len().is_multiple_of(arguments.bots.len()) => {
-            arguments.bots.repeat(teams.len() / arguments.bots.len())
+            arguments.bots.iter().cycle().take(teams.len()).cloned().collect()
         }
         _ => {
             return Err(Failure::Input(format!(
@@ -100,6 +111,9 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> Outcome {
             )));
         }
     };
+    if let Some(team) = arguments.ignore_goals.iter().find(|team| !teams.contains(team)) {
+        return Err(Failure::Input(format!("--ignore-goals: the preset has no team {team}")));
+    }
     let seats: Vec<_> = teams.iter().copied().zip(levels).collect();
     if let Some(directory) = &arguments.replays {
         std::fs::create_dir_all(directory)
@@ -107,10 +121,10 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> Outcome {
     }
     let (next, bar) = (AtomicU32::new(0), ProgressBar::new(arguments.matches.into()));
     let work = || -> Outcome<(Vec<Played>, TickTimes)> {
-        let mut times = TickTimes::default();
+        let (mut times, mut programs) = (TickTimes::default(), Programs::new());
         let numbers =
             std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&n| n < arguments.matches);
-        let played = numbers.map(|number| play(&arguments, &preset, &seats, number, &mut times));
+        let played = numbers.map(|number| play(&arguments, &preset, &seats, number, &mut times, &mut programs));
         Ok((played.inspect(|_| bar.inc(1)).collect::<Outcome<_>>()?, times))
     };
     let threads = arguments.threads.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
@@ -131,23 +145,36 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> Outcome {
 fn play(
     arguments: &Arguments,
     preset: &Preset,
-    seats: &[(Team, BotLevel)],
+    seats: &[(Team, Contestant)],
     number: u32,
     times: &mut TickTimes,
+    programs: &mut Programs,
 ) -> Outcome<Played> {
     let (began, seed) = (Instant::now(), arguments.seed.rotate_left(32).wrapping_add(number.into()));
     let failed = |error: &dyn std::fmt::Display| Failure::Runtime(format!("match {number}: {error}"));
-    let mut runner = Runner::new(preset.new_game(seed, Engine::default()).map_err(|error| failed(&error))?);
-    let mut bots = TimedBots { bots: Bots::new(preset.bot_level), time: Duration::ZERO };
-    seats.iter().for_each(|&(team, level)| bots.bots.set_team_level(team, level));
-    runner.seat_bots(preset.bots_per_team.max(1));
-    runner.apply(&Command::Start).map_err(|error| failed(&error))?;
+    let mut runner = Runner::of_preset(preset, seed, CPU_CLOCK).map_err(|error| failed(&error))?;
+    let mut bots = Bots::new(preset.bot_level);
+    for (team, contestant) in seats {
+        if let Contestant::Bot(level) = contestant {
+            bots.set_team_level(*team, *level);
+        }
+    }
+    for &team in &arguments.ignore_goals {
+        bots.ignore_goals(team);
+    }
+    let mut outside = OutsideSeats::new(number, arguments.bot_timeout.min(Duration::from_secs(86_400)));
+    outside.start_match(seats, preset.bots_per_team.max(1), &mut runner, programs)?;
     runner.restart_records();
+    let (mut bots_time, mut script) = (Duration::ZERO, ScriptFigures::default());
     let (mut events, mut parts, mut pace) = ([0; 3], parts::Tally::default(), pace::Tally::default());
     while runner.game().phase() != Phase::Finished {
         let tick_began = Instant::now();
-        runner.tick(Some(&mut bots)).map_err(|refusal| failed(&format!("a bot was refused: {refusal}")))?;
+        runner.take_commands(&mut bots).map_err(|refusal| failed(&format!("a bot was refused: {refusal}")))?;
+        bots_time += tick_began.elapsed();
+        runner.step();
+        run_script(&mut runner, &mut script);
         times.add(tick_began.elapsed());
+        outside.after_tick(&mut runner, programs);
         pace.add_tick(runner.game());
         parts.add_tick(runner.game());
         for change in &runner.game().territory().changes().teams {
@@ -162,9 +189,41 @@ fn play(
             &Replay::encode(&runner.recorder().take()),
         )?;
     }
-    let (game, bots_time) = (runner.game(), bots.time);
+    script.failure = runner.script_failure().map(ToString::to_string);
+    let game = runner.game();
     let met = game.standings().iter().any(|standing| standing.lost > 0);
     parts.add_result(game);
-    let scores = seats.iter().map(|&(team, _)| game.territory().score(team)).collect();
-    Ok(Played { winner: game.winner(), ticks: game.tick(), events, met, parts, pace, scores, time, bots_time })
+    let scores = seats.iter().map(|(team, _)| game.score(*team)).collect();
+    let faulted = outside.faulted;
+    Ok(Played {
+        winner: game.winner(),
+        ticks: game.tick(),
+        events,
+        met,
+        parts,
+        pace,
+        scores,
+        time,
+        bots_time,
+        faulted,
+        script,
+    })
+}
+
+fn run_script(runner: &mut Runner, figures: &mut ScriptFigures) {
+    if runner.script().is_none() {
+        return;
+    }
+    let began = Instant::now();
+    runner.run_script();
+    // A server stores the script's state twice a second, and fails the match if it cannot.
+    if runner.game().tick().is_multiple_of(runner.game().rules().tick_rate.div_ceil(2)) {
+        runner.save_script();
+    }
+    figures.time += began.elapsed();
+    if let Some(script) = runner.script() {
+        script.take_printed();
+        figures.most_steps = figures.most_steps.max(script.steps_spent());
+        figures.most_bytes = figures.most_bytes.max(script.used_memory());
+    }
 }

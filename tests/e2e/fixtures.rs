@@ -150,15 +150,23 @@ fn frames_are_sent_and_read_as_each_release_sent_them() {
                 .filter_map(|effect| if let Effect::Send(_, frames, _) = effect { Some(frames) } else { None });
             let sent: Vec<_> = sent.flat_map(Frames::parts).collect();
             assert_eq!(sent.len(), frozen.len(), "{name}.{kind}");
+            // The result has gained a field, so it may be split in other places. It is compared as a whole.
+            let mut mirror = Mirror::default();
+            let last = sent.iter().filter_map(|frame| mirror.apply(format.decode(frame).unwrap())).last();
+            let (Some(Event::End(mut end)), Some(Event::End(frozen_end))) = (last, heard.last()) else {
+                panic!("no end")
+            };
+            // The first release left out the credits, and both counted damage to one's own team as a cut.
+            end.credits.retain(|_| !frozen_end.credits.is_empty());
+            for credit in &mut end.credits {
+                credit.cut += std::mem::take(&mut credit.team_damage);
+            }
+            assert_eq!(end, *frozen_end, "{name}.{kind}");
             for (sent, frozen) in sent.into_iter().zip(&frozen).filter(|(sent, frozen)| sent != frozen) {
-                // The first release left out the credits, and the cooldowns of a player who walks into view.
+                // The first release left out the cooldowns of a player who walks into view.
                 let (mut message, frozen) = (format.decode(sent).unwrap(), format.decode(frozen).unwrap());
-                if let (ServerMessage::End(end), ServerMessage::End(frozen)) = (&mut message, &frozen) {
-                    end.credits.retain(|_| !frozen.credits.is_empty());
-                    // Earlier releases counted damage to one's own team as a cut.
-                    for credit in &mut end.credits {
-                        credit.cut += std::mem::take(&mut credit.team_damage);
-                    }
+                if let (ServerMessage::End(_), ServerMessage::End(_)) = (&message, &frozen) {
+                    continue;
                 } else if let (ServerMessage::Tick(tick), Some(_)) = (&mut message, view) {
                     tick.cooldowns.clear();
                 }

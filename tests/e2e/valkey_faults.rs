@@ -41,7 +41,7 @@ async fn a_large_checkpoint_passes_from_node_to_node_in_pieces() {
     first.process.signal("TERM");
     assert_eq!(first.process.exit_code().await, Some(0));
     assert!(valkey.command::<u32>(&format!("LLEN paintwar:pieces:{id}")) > 1);
-    assert_eq!(valkey.command::<(u16, u16)>(&format!("HMGET paintwar:match:{id} format rules")), (2, 1));
+    assert_eq!(valkey.command::<(u16, u16)>(&format!("HMGET paintwar:match:{id} format rules")), (3, 4));
     eventually("it is taken over", || (second.metric("matches_recovered_total") == 1).then_some(())).await;
     assert_eq!(second.end(&id)["checksum"], checksum);
     assert_eq!(run(&["replay", "verify", &second.replay(&id)]).0, 0);

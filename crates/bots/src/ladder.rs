@@ -51,7 +51,7 @@ fn cut(now: &Situation, tools: &mut Tools) -> Option<Plan> {
 
 fn is_near_winning(now: &Situation, team: Team) -> bool {
     let goal = u64::from(now.game.rules().winning_score);
-    goal > 0 && 10 * u64::from(now.territory.score(team)) >= 9 * goal
+    goal > 0 && 10 * u64::from(now.game.score(team)) >= 9 * goal
 }
 
 /// How near it has to get to take a tile away, if it has the means to within a second.
@@ -64,7 +64,7 @@ fn cutting_reach(now: &Situation) -> Option<u32> {
     if rules.walking_takes_enemy_paint { Some(0) } else { reach }
 }
 
-fn repair(now: &Situation, tools: &mut Tools) -> Option<Plan> {
+pub fn repair(now: &Situation, tools: &mut Tools) -> Option<Plan> {
     let team = now.player.team;
     let at = |index: u32| point_of(now.territory, index);
     let isolated = tools.analyser.isolated(now.territory, team).take(256);

@@ -6,6 +6,7 @@ mod aim;
 mod dangers;
 mod expand;
 mod fence;
+mod goals;
 mod hazards;
 mod items;
 mod ladder;
@@ -16,7 +17,7 @@ mod routes;
 mod situation;
 mod worth;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use dangers::Dangers;
 use loops::Looper;
@@ -54,6 +55,7 @@ pub fn fill_seats(game: &mut Game, per_team: u32, mut record: impl FnMut(&Comman
 pub struct Bots {
     level: BotLevel,
     team_levels: BTreeMap<Team, BotLevel>,
+    teams_without_goals: BTreeSet<Team>,
     pilots: BTreeMap<PlayerId, Pilot>,
     loopers: BTreeMap<PlayerId, Looper>,
     /// Made when the first bot plays, so that a match of people pays nothing.
@@ -68,6 +70,7 @@ impl Bots {
         Self {
             level,
             team_levels: BTreeMap::new(),
+            teams_without_goals: BTreeSet::new(),
             pilots: BTreeMap::new(),
             loopers: BTreeMap::new(),
             tools: None,
@@ -79,6 +82,11 @@ impl Bots {
     /// Gives one team's bots another level.
     pub fn set_team_level(&mut self, team: Team, level: BotLevel) {
         self.team_levels.insert(team, level);
+    }
+
+    /// Has one team's bots play as if a referee had set no goals, to measure what the goals are worth.
+    pub fn ignore_goals(&mut self, team: Team) {
+        self.teams_without_goals.insert(team);
     }
 
     /// The bots' commands for the next tick. Call it once before every step.
@@ -106,11 +114,16 @@ impl Bots {
         for player in first.iter().chain(later).filter(|player| !player.connected) {
             let level = self.team_levels.get(&player.team).copied().unwrap_or(self.level);
             let dice = || Dice::new(game.seed().wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(player.id.into()));
-            if game.parts().trails.is_some() {
+            let heeds_goals = !self.teams_without_goals.contains(&player.team);
+            if game.rulings().benched.contains_key(&player.id) {
+                continue;
+            } else if game.parts().trails.is_some() {
                 let looper = self.loopers.entry(player.id).or_insert_with(|| Looper::new(level, dice()));
+                looper.heeds_goals = heeds_goals;
                 looper.play(game, player, &self.dangers, tools, &mut self.commands);
             } else {
                 let pilot = self.pilots.entry(player.id).or_insert_with(|| Pilot::new(level, dice()));
+                pilot.heeds_goals = heeds_goals;
                 pilot.play(game, player, &self.dangers, tools, &mut self.commands);
             }
         }

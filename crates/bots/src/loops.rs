@@ -8,7 +8,7 @@ use paintwar_game::{
 use crate::{
     aim,
     dangers::Dangers,
-    items,
+    goals, items,
     routes::{Point, distance},
     situation::{Goal, Plan, Situation, Tools},
 };
@@ -33,6 +33,7 @@ struct Style {
 }
 
 pub struct Looper {
+    pub heeds_goals: bool,
     level: BotLevel,
     style: Style,
     dice: Dice,
@@ -50,7 +51,7 @@ impl Looper {
             BotLevel::Normal => Style { longest: 14, tries: 3, caution: Some(0), hunting: 8 },
             BotLevel::Hard => Style { longest: 30, tries: 10, caution: Some(3), hunting: 14 },
         };
-        Self { level, style, dice, legs: Vec::new(), path: Vec::new(), steered_for: None }
+        Self { heeds_goals: true, level, style, dice, legs: Vec::new(), path: Vec::new(), steered_for: None }
     }
 
     pub fn play(
@@ -134,6 +135,9 @@ impl Looper {
     /// Tries some rectangles on the edge of its land, no larger than the nearest rival leaves room for.
     fn plan_loop(&mut self, now: &Situation, room: u32) {
         let longest = self.style.longest.min(4 + room / 2);
+        // A trail must come home, so a goal is reached a loop at a time.
+        let goal = if self.heeds_goals { goals::choose(now.game, now.player) } else { None };
+        let steps_to_goal = |place: Point| goal.map_or(0, |goal| distance(goals::nearest_in(goal.area, place), place));
         let rectangle = |_| {
             let out = Direction::ALL[self.dice.below(4) as usize];
             let along = Direction::ALL[(out as usize & 2 ^ 2) + self.dice.below(2) as usize];
@@ -147,7 +151,8 @@ impl Looper {
             let gain = (0..16).filter(|&n| !owns(now, sample(n))).count() as u32 * depth * length;
             let back = along.from(start, length);
             let steps = inside + 2 * depth + length + if owns(now, back) { 0 } else { length };
-            Some((gain / steps, [(out.opposite(), depth), (along, length), (out, inside + depth)]))
+            let pull = if steps_to_goal(far) < steps_to_goal(now.from) { 4 } else { 1 };
+            Some((gain * pull / steps, [(out.opposite(), depth), (along, length), (out, inside + depth)]))
         };
         self.path.clear();
         self.legs = (0..self.style.tries)

@@ -1,12 +1,14 @@
 //! One bot: it keeps a plan, follows it a tile at a time, and makes a new one when that runs out.
 
 use paintwar_game::{BotLevel, Command, Dice, Direction, Game, Player};
-use paintwar_territory::{Cell, Enclosure, State, Tick};
+use paintwar_territory::{Cell, Enclosure, Rect, State, Tick};
 
 use crate::{
     aim,
     dangers::Dangers,
-    expand, fence, hazards, items, ladder,
+    expand, fence,
+    goals::{self, Pursuit},
+    hazards, items, ladder,
     routes::{Point, distance},
     situation::{Goal, Plan, Situation, Tools},
 };
@@ -19,6 +21,9 @@ const IDLE_TICKS: Tick = 5;
 const ROUTE_TILES: u32 = 12_000;
 
 pub struct Pilot {
+    pub heeds_goals: bool,
+    /// The referee's goal that it is after, if any.
+    pursuit: Option<Pursuit>,
     level: BotLevel,
     dice: Dice,
     plan: Plan,
@@ -37,6 +42,8 @@ impl Pilot {
     pub fn new(level: BotLevel, dice: Dice) -> Self {
         let plan = Plan { goal: Goal::Expand, waypoints: Vec::new() };
         Self {
+            heeds_goals: true,
+            pursuit: None,
             level,
             dice,
             plan,
@@ -110,6 +117,7 @@ impl Pilot {
             (self.plan.goal, self.plan.waypoints, self.path) = (Goal::Expand, Vec::new(), Vec::new());
         }
         if tools.routes.budget > 0 {
+            self.follow_goals(now);
             self.review(now, tools);
             self.find_path(now, tools);
         }
@@ -153,6 +161,31 @@ impl Pilot {
         statuses.of(player.id).any(|(active, status)| status.reverses && game.tick() >= active.since + ticks_to_notice)
     }
 
+    /// Drops what it was doing when its goal has moved.
+    fn follow_goals(&mut self, now: &Situation) {
+        let pursuit = if self.heeds_goals { goals::choose(now.game, now.player) } else { None };
+        if pursuit.map(|it| it.area) != self.pursuit.map(|it| it.area) {
+            self.plan = Plan { goal: Goal::Expand, waypoints: Vec::new() };
+            self.path.clear();
+        }
+        self.pursuit = pursuit;
+    }
+
+    /// Finds the way into its goal, or to work within it. Returns false if there is no way on foot.
+    fn pursue(&mut self, area: Rect, now: &Situation, tools: &mut Tools, order: [Direction; 4]) -> bool {
+        self.plan.goal = Goal::Expand;
+        if area.contains(now.from.0, now.from.1) {
+            if let Some(target) = goals::work_within(area, now, tools, order) {
+                tools.routes.trace(now.territory, target, &mut self.path);
+            }
+            return true;
+        }
+        let limit = (64 * distance(now.from, goals::nearest_in(area, now.from))).clamp(3000, ROUTE_TILES);
+        let Some(end) = tools.routes.seek_area(now.territory, now.from, area, order, limit) else { return false };
+        tools.routes.trace(now.territory, end, &mut self.path);
+        true
+    }
+
     fn review(&mut self, now: &Situation, tools: &mut Tools) {
         if self.level == BotLevel::Easy || now.game.tick() < self.review_at {
             return;
@@ -160,7 +193,12 @@ impl Pilot {
         self.review_at = now.game.tick() + REVIEW_TICKS;
         let was_urgent = matches!(self.plan.goal, Goal::Repair(_) | Goal::Cut(_) | Goal::Fetch);
         let calm = || was_urgent.then_some(Plan { goal: Goal::Expand, waypoints: Vec::new() });
-        if let Some(plan) = ladder::most_pressing(now, self.plan.goal, tools).or_else(calm) {
+        let pressing = match self.pursuit {
+            Some(Pursuit { is_pressing: true, .. }) => None,
+            Some(_) => ladder::repair(now, tools),
+            None => ladder::most_pressing(now, self.plan.goal, tools),
+        };
+        if let Some(plan) = pressing.or_else(calm) {
             let is_same = plan.waypoints.last().is_some() && plan.waypoints.last() == self.plan.waypoints.last();
             if !is_same {
                 self.path.clear();
@@ -175,6 +213,11 @@ impl Pilot {
         }
         let order = self.random_order();
         if self.follow_waypoints(now, tools, order) {
+            return;
+        }
+        if let Some(Pursuit { area, .. }) = self.pursuit
+            && self.pursue(area, now, tools, order)
+        {
             return;
         }
         if now.territory.enclosure() != Enclosure::Off

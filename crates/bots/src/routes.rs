@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, collections::BinaryHeap};
 
 use paintwar_game::Direction;
-use paintwar_territory::Territory;
+use paintwar_territory::{Rect, Territory};
 
 pub type Point = (u32, u32);
 
@@ -105,19 +105,44 @@ impl Routes {
         order: [Direction; 4],
         limit: u32,
     ) -> Option<Point> {
+        self.head_for(territory, start, order, limit, slack, |place| distance(place, goal))
+    }
+
+    /// Heads for an area, and returns the first of its tiles that it finds.
+    pub fn seek_area(
+        &mut self,
+        territory: &Territory,
+        start: Point,
+        area: Rect,
+        order: [Direction; 4],
+        limit: u32,
+    ) -> Option<Point> {
+        let gap = |at: u32, first: u32, length: u32| first.saturating_sub(at) + at.saturating_sub(first + length - 1);
+        self.head_for(territory, start, order, limit, 0, |(x, y)| gap(x, area.x, area.w) + gap(y, area.y, area.h))
+    }
+
+    fn head_for(
+        &mut self,
+        territory: &Territory,
+        start: Point,
+        order: [Direction; 4],
+        limit: u32,
+        slack: u32,
+        steps_left: impl Fn(Point) -> u32,
+    ) -> Option<Point> {
         self.begin(territory, start);
         self.frontier.clear();
         self.frontier.push(Reverse((0, 0)));
         for _ in 0..limit {
             let (place, steps) = self.queue[self.frontier.pop()?.0.1 as usize];
             self.budget = self.budget.saturating_sub(2);
-            if distance(place, goal) <= slack {
+            if steps_left(place) <= slack {
                 return Some(place);
             }
             for direction in order {
                 if let Some(next) = self.enter(territory, place, direction) {
                     // Weighing what is left double gives routes that are nearly shortest for far less searching.
-                    self.frontier.push(Reverse((steps + 2 * distance(next, goal), self.queue.len() as u32)));
+                    self.frontier.push(Reverse((steps + 2 * steps_left(next), self.queue.len() as u32)));
                     self.queue.push((next, steps + 1));
                 }
             }

@@ -88,7 +88,10 @@ impl<'a> Situation<'a> {
     }
 
     pub fn rivals(&self) -> impl Iterator<Item = &Player> {
-        self.game.players().iter().filter(|other| other.team != self.player.team)
+        self.game
+            .players()
+            .iter()
+            .filter(|other| other.team != self.player.team && !self.game.rulings().benched.contains_key(&other.id))
     }
 
     /// The skills that are this player's, each with its position.

@@ -2,16 +2,19 @@
 
 use std::collections::VecDeque;
 
-use paintwar_protocol::{ClientMessage, Edit, EditBatch, Finish};
+use paintwar_protocol::{ClientMessage, EditBatch, Finish};
 
 /// Edits to a message. Even the longest then come to half of the server's default `max_frame_bytes`.
 const PART_EDITS: usize = 256;
+/// The same for actions, which go in messages of their own.
+const PART_ACTIONS: usize = 32;
 /// The most messages that are kept. All of them at once are within a host's default allowance.
 const MAX_PARTS: usize = 1024;
 
 struct Batch {
     seq: u64,
-    edits: Vec<Edit>,
+    /// Its edits, actions and state.
+    content: EditBatch,
     /// The `edit_seq` that acknowledged it, which it shares with the others of its tick.
     acknowledged_by: Option<u64>,
     was_sent: bool,
@@ -33,18 +36,18 @@ pub struct Backlog {
     is_finish_sent: bool,
 }
 
-fn parts(edits: usize) -> usize {
-    edits.div_ceil(PART_EDITS).max(1)
+fn parts(batch: &EditBatch) -> usize {
+    (batch.edits.len().div_ceil(PART_EDITS) + batch.actions.len().div_ceil(PART_ACTIONS)).max(1)
 }
 
 impl Backlog {
-    pub fn add(&mut self, edits: Vec<Edit>) -> Option<u64> {
-        let kept: usize = self.batches.iter().map(|batch| parts(batch.edits.len())).sum();
-        if !self.has_opened || kept + parts(edits.len()) > MAX_PARTS {
+    pub fn add(&mut self, content: EditBatch) -> Option<u64> {
+        let kept: usize = self.batches.iter().map(|batch| parts(&batch.content)).sum();
+        if !self.has_opened || kept + parts(&content) > MAX_PARTS {
             return None;
         }
         self.last_seq += 1;
-        self.batches.push_back(Batch { seq: self.last_seq, edits, acknowledged_by: None, was_sent: false });
+        self.batches.push_back(Batch { seq: self.last_seq, content, acknowledged_by: None, was_sent: false });
         Some(self.last_seq)
     }
 
@@ -89,26 +92,33 @@ impl Backlog {
                 }
                 return;
             };
-            let mut edits = Vec::new();
+            let mut whole = EditBatch { resent, ..EditBatch::default() };
             for batch in self.batches.range_mut(unsent..).take_while(|batch| batch.acknowledged_by == acknowledged_by) {
-                edits.extend(&batch.edits);
+                whole.edits.extend(&batch.content.edits);
+                whole.actions.extend_from_slice(&batch.content.actions);
+                whole.state = batch.content.state.clone().or(whole.state);
                 (self.sent_seq, batch.was_sent) = (batch.seq, true);
                 if acknowledged_by.is_none() {
                     break;
                 }
             }
             self.awaited = acknowledged_by.map(|_| self.sent_seq);
-            out.extend(split(&edits, self.sent_seq, resent));
+            out.extend(split(&EditBatch { seq: self.sent_seq, ..whole }));
         }
     }
 }
 
 /// The messages that carry a batch.
-pub fn split(edits: &[Edit], seq: u64, resent: bool) -> impl Iterator<Item = ClientMessage> {
-    (0..parts(edits.len())).map(move |part| {
-        let (start, end) = (part * PART_EDITS, edits.len().min((part + 1) * PART_EDITS));
-        let mut message = EditBatch::new(edits[start..end].to_vec(), seq);
-        (message.more, message.resent) = (end < edits.len(), resent);
-        ClientMessage::Edit(message)
-    })
+pub fn split(batch: &EditBatch) -> Vec<ClientMessage> {
+    let part = EditBatch { seq: batch.seq, resent: batch.resent, more: true, ..EditBatch::default() };
+    let mut parts = Vec::new();
+    for edits in batch.edits.chunks(PART_EDITS) {
+        parts.push(EditBatch { edits: edits.to_vec(), ..part.clone() });
+    }
+    for actions in batch.actions.chunks(PART_ACTIONS) {
+        parts.push(EditBatch { actions: actions.to_vec(), ..part.clone() });
+    }
+    let last = parts.pop().unwrap_or(part);
+    parts.push(EditBatch { more: false, state: batch.state.clone(), ..last });
+    parts.into_iter().map(ClientMessage::Edit).collect()
 }

@@ -1,7 +1,9 @@
 use std::{future::poll_fn, pin::Pin, time::Duration};
 
 use futures_util::{FutureExt, SinkExt, StreamExt, future::BoxFuture};
-use paintwar_protocol::{ClientMessage, Dir, Edit, EditBatch, Finish, Rect, Say, ServerMessage, close};
+use paintwar_protocol::{
+    Action, ClientMessage, Dir, Edit, EditBatch, Finish, ModeCommand, Rect, Say, ServerMessage, close,
+};
 use tokio::time::{Instant, Sleep, sleep};
 
 use crate::{
@@ -212,8 +214,7 @@ impl Client {
             self.predictor.stamp(&mut message, self.session.mirror(), self.began.elapsed());
             return socket.send(frame(&message, self.options.format)).await.is_ok();
         };
-        let parts: Vec<_> =
-            split(&batch.edits, batch.seq, batch.resent).map(|part| Ok(frame(&part, self.options.format))).collect();
+        let parts: Vec<_> = split(batch).iter().map(|part| Ok(frame(part, self.options.format))).collect();
         socket.send_all(&mut futures_util::stream::iter(parts)).await.is_ok()
     }
 
@@ -252,6 +253,18 @@ impl Client {
         let seq = self.session.edit(edits);
         self.send_outgoing().await;
         seq
+    }
+
+    /// The same, with a referee's actions, and with the state that a host which takes over will be given.
+    pub async fn referee(&mut self, edits: Vec<Edit>, actions: Vec<Action>, state: Option<String>) -> Option<u64> {
+        let seq = self.session.referee(edits, actions, state);
+        self.send_outgoing().await;
+        seq
+    }
+
+    /// Asks for an action of the mode's own, as a button does. Returns whether that went out.
+    pub async fn command(&mut self, name: &str, data: &str) -> bool {
+        self.send(&ClientMessage::Command(ModeCommand { name: name.into(), data: data.into(), from: 0 })).await
     }
 
     /// Passes a message to others in the match. Returns whether it went out.

@@ -73,6 +73,8 @@ pub enum Event {
     Reconnecting(u16),
     /// Another player, or the host, has said something.
     Said(Said),
+    /// For a host: a player has sent `command`.
+    Command(paintwar_protocol::ModeCommand),
     /// This many `said` messages were dropped, because this client was not reading.
     SaidDropped(u32),
     /// The server took a message that is probably not what was meant.

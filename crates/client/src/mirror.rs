@@ -1,8 +1,8 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use paintwar_protocol::{
-    Base, Dir, Gear, Life, Marks, Overview, Phase, Player, Rect, RosterEntry, ServerMessage, Status, Thing, Update,
-    Welcome,
+    Base, Dir, Display, Gear, Life, Marks, Overview, Phase, Player, Rect, RosterEntry, ServerMessage, Status, Thing,
+    Update, Welcome,
 };
 use paintwar_territory::{self as territory, Cell, State};
 
@@ -23,6 +23,10 @@ pub struct Mirror {
     gear: BTreeMap<u32, Gear>,
     things: BTreeMap<u32, Thing>,
     lives: BTreeMap<u32, Life>,
+    displays: BTreeMap<String, Display>,
+    eliminated: BTreeSet<u16>,
+    waits_for_host: bool,
+    host_state: Option<String>,
     overview: Overview,
     marks: Marks,
     tiles: Tiles,
@@ -64,6 +68,7 @@ impl Mirror {
                 return Some(Event::End(end));
             }
             ServerMessage::Error(error) => return Some(Event::Refused(error)),
+            ServerMessage::Command(command) => return Some(Event::Command(command)),
             ServerMessage::Said(said) => return Some(Event::Said(said)),
             ServerMessage::SaidDropped(dropped) => return Some(Event::SaidDropped(dropped.count)),
             ServerMessage::Warning(warning) => return Some(Event::Warning(warning)),
@@ -103,6 +108,7 @@ impl Mirror {
             ServerMessage::Error(_)
             | ServerMessage::Pong(_)
             | ServerMessage::Said(_)
+            | ServerMessage::Command(_)
             | ServerMessage::SaidDropped(_)
             | ServerMessage::Warning(_)
             | ServerMessage::Overview(_)
@@ -144,6 +150,10 @@ impl Mirror {
                 whole.moments.extend(next.moments);
                 whole.trails.0.extend(next.trails.0);
                 whole.lives.extend(next.lives);
+                whole.eliminated.extend(next.eliminated);
+                whole.displays.extend(next.displays);
+                whole.hidden.extend(next.hidden);
+                whole.announcements.extend(next.announcements);
                 whole.more = more;
             }
             (Some(End(whole)), End(next)) => {
@@ -170,7 +180,9 @@ impl Mirror {
         let area = update.checksum.map_or(Rect::default(), |_| update.view.unwrap_or(board));
         self.tiles = Tiles::new(self.checked_area(area)?, self.welcome.width);
         (self.scores, self.roster, self.players, self.ready_at, self.bases, self.edit_seq) = Default::default();
-        (self.gear, self.things, self.lives) = Default::default();
+        (self.gear, self.things, self.lives, self.displays, self.eliminated) = Default::default();
+        self.host_state.clone_from(&update.state);
+        self.waits_for_host = update.waits_for_host;
         self.trails = Tiles::new(if self.welcome.rules.trails { area } else { Rect::default() }, self.welcome.width);
         self.take_lists(update)
     }
@@ -182,6 +194,7 @@ impl Mirror {
                 return Err(format!("team {} went from {before} to {} by {}", score.team, score.score, score.delta));
             }
         }
+        self.waits_for_host = update.waits_for_host;
         self.take_lists(update)
     }
 
@@ -212,6 +225,11 @@ impl Mirror {
             self.welcome.team = Some(own.team);
         }
         self.take_players(update);
+        self.eliminated.extend(&update.eliminated);
+        for id in &update.hidden {
+            self.displays.remove(id);
+        }
+        self.displays.extend(update.displays.iter().map(|display| (display.id.clone(), display.clone())));
         for thing in &update.things {
             match self.tiles.overlaps(thing.area) {
                 true => self.things.insert(thing.id, thing.clone()),
@@ -372,7 +390,27 @@ impl Mirror {
         self.things.values()
     }
 
-    /// Under trails, whether a player is on the board, and how it has fared.
+    /// What a script or a host is showing this client, in order of id.
+    pub fn displays(&self) -> impl Iterator<Item = &Display> {
+        self.displays.values()
+    }
+
+    /// Whether a referee has put a team out.
+    pub fn is_eliminated(&self, team: u16) -> bool {
+        self.eliminated.contains(&team)
+    }
+
+    /// Whether the clock has stopped because the match's host has gone.
+    pub fn waits_for_host(&self) -> bool {
+        self.waits_for_host
+    }
+
+    /// For a host, the `state` that the match held at its last snapshot.
+    pub fn host_state(&self) -> Option<&str> {
+        self.host_state.as_deref()
+    }
+
+    /// Whether a player is on the board, and under trails how it has fared. With `None` it is on the board.
     pub fn life(&self, player: u32) -> Option<&Life> {
         self.lives.get(&player)
     }

@@ -209,7 +209,7 @@ impl Predictor {
         let taken = self.inputs.iter().take_while(|input| mirror.me().is_some_and(|me| input.seq <= me.seq)).count();
         let taken: Vec<Input> = self.inputs.drain(..taken).collect();
         let shown = self.own_place(mirror, now);
-        let is_in_play = matches!(mirror.phase(), Phase::Playing | Phase::Overtime);
+        let is_in_play = matches!(mirror.phase(), Phase::Playing | Phase::Overtime) && !mirror.waits_for_host();
         let mut new = OwnPlayer::of(mirror, tick).filter(|_| is_in_play);
         if let (Some(old), Some(new)) = (self.confirmed.take(), &mut new) {
             let expected = self.path.get((tick - old.tick) as usize);

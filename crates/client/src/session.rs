@@ -1,7 +1,8 @@
 use std::{collections::VecDeque, hash::BuildHasher};
 
 use paintwar_protocol::{
-    Cast, ClientMessage, Dir, Edit, ErrorMessage, Finish, Move, Playback, Resume, ServerMessage, Steer, UseItem, Watch,
+    Action, Cast, ClientMessage, Dir, Edit, EditBatch, ErrorMessage, Finish, Move, Playback, Resume, ServerMessage,
+    Steer, UseItem, Watch,
 };
 
 use crate::{Error, Event, Handshake, Mirror, backlog::Backlog};
@@ -121,6 +122,7 @@ impl Session {
             | Event::Pong(_)
             | Event::Reconnecting(_)
             | Event::Said(_)
+            | Event::Command(_)
             | Event::SaidDropped(_)
             | Event::Warning(_) => {}
         }
@@ -201,7 +203,12 @@ impl Session {
     /// split if they are many, and again on a later socket if the match has lost them. It returns `None`, and takes
     /// nothing, before the first snapshot or when 1,024 messages are waiting for the store.
     pub fn edit(&mut self, edits: Vec<Edit>) -> Option<u64> {
-        let seq = self.backlog.add(edits)?;
+        self.referee(edits, Vec::new(), None)
+    }
+
+    /// The same, with a referee's actions, and with the state that a host which takes over will be given.
+    pub fn referee(&mut self, edits: Vec<Edit>, actions: Vec<Action>, state: Option<String>) -> Option<u64> {
+        let seq = self.backlog.add(EditBatch { edits, actions, state, ..EditBatch::default() })?;
         self.backlog.send(&mut self.outgoing);
         Some(seq)
     }

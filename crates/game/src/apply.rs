@@ -1,19 +1,11 @@
 //! Commands. Each is checked in full before it changes anything.
 
-use std::collections::BTreeSet;
-
 use paintwar_motion::{Controls, Tile};
-use paintwar_territory::{Batch, Edit, Op, Team};
+use paintwar_territory::Team;
 
-use crate::{Command, EndReason, Game, Phase, Player, PlayerId, Ranking, Refusal, outcome::note_once, seats};
-
-/// Even if every byte is escaped, it fits in each part of an `end` message.
-const MAX_DATA_BYTES: usize = 2048;
+use crate::{Command, EndReason, Game, Phase, Player, PlayerId, Ranking, Refusal, judge, outcome::note_once, seats};
 
 impl Game {
-    /// The most edits that a host may gather for one tick: about ten request bodies of the default size.
-    pub const MAX_EDITS: usize = 1 << 18;
-
     /// Takes a command, or says why not. Moves, skills and edits show in the next tick.
     pub fn apply(&mut self, command: &Command) -> Result<(), Refusal> {
         self.require_phase(self.phase() != Phase::Finished)?;
@@ -52,9 +44,15 @@ impl Game {
                     return Err(Refusal::NotInRules("weapons"));
                 }
             }
-            Command::Edit { ref edits, seq } => {
-                self.core.batch = self.price_edits(edits)?;
+            Command::Act(ref action) => {
+                self.require_phase(self.phase().is_in_play())?;
+                self.act_now(action)?;
+            }
+            Command::Judge => judge::judge(&mut self.core),
+            Command::Edit { ref edits, ref actions, seq } => {
+                self.core.batch = self.check_actions(edits, actions)?;
                 self.core.progress.edits.extend(edits);
+                self.keep_for_next_tick(actions);
                 if seq != 0 {
                     self.core.progress.waiting_seq = seq;
                 }
@@ -137,50 +135,11 @@ impl Game {
         self.parts.try_for_each(|part| part.check_cast(position, player, &abilities, &self.core))
     }
 
-    /// Whether [`Command::Edit`] would take these, and if so what the next tick's edits would then come to.
-    pub fn price_edits(&self, edits: &[Edit]) -> Result<Batch, Refusal> {
-        if !self.rules().is_hosted() {
-            return Err(Refusal::NotHosted);
-        }
-        if self.core.progress.edits.len() + edits.len() > Self::MAX_EDITS {
-            return Err(Refusal::TooManyEdits { limit: Self::MAX_EDITS });
-        }
-        Ok(self.territory().add_to_batch(self.core.batch.clone(), edits)?)
-    }
-
     fn declare(&mut self, ranking: &Ranking, data: &str) -> Result<(), Refusal> {
-        if !self.rules().is_hosted() {
-            return Err(Refusal::NotHosted);
-        }
-        if data.len() > MAX_DATA_BYTES {
-            return Err(Refusal::TooMuchData { limit: MAX_DATA_BYTES });
-        }
-        if let Ranking::Ordered(teams) = ranking {
-            self.check_ranked_teams(teams)?;
-        }
+        self.check_verdict(ranking, data, &[])?;
         self.core.progress.verdict = Some((ranking.clone(), data.into()));
         if !self.has_waiting_edits() {
             self.core.finish(EndReason::Stopped);
-        }
-        Ok(())
-    }
-
-    fn check_ranked_teams(&self, ranked: &[Team]) -> Result<(), Refusal> {
-        // A team whose first base is among the waiting edits exists by the time that the match ends.
-        let mut known: BTreeSet<_> = self.territory().teams().iter().copied().collect();
-        for edit in &self.core.progress.edits {
-            if let Op::AddBase(team) = edit.op {
-                known.insert(team);
-            }
-        }
-        let mut seen = BTreeSet::new();
-        for &team in ranked {
-            if !known.contains(&team) {
-                return Err(Refusal::UnknownTeam(team));
-            }
-            if !seen.insert(team) {
-                return Err(Refusal::RankedTwice(team));
-            }
         }
         Ok(())
     }
@@ -232,10 +191,8 @@ impl Game {
         let left = player.tile();
         player.team = team;
         player.avatar = start;
-        if !self.core.reseated.iter().any(|(moved, _)| *moved == id) {
-            self.core.reseated.push((id, left));
-            self.core.next_outcome.roster.push(id);
-        }
+        self.core.displaced.entry(id).or_insert(left);
+        note_once(&mut self.core.next_outcome.roster, id);
         Ok(())
     }
 
@@ -243,6 +200,7 @@ impl Game {
         let position = self.core.position_of(id)?;
         let player = self.core.progress.players.remove(position);
         self.parts.for_each_mut(|part| part.on_leave(&player));
+        self.core.progress.rulings.benched.remove(&id);
         self.core.next_outcome.left.push(id);
         Ok(())
     }

@@ -2,7 +2,7 @@ use paintwar_motion::Direction;
 use paintwar_territory::{Edit, Team, Tick};
 use serde::{Deserialize, Serialize};
 
-use crate::{EndReason, Phase, PlayerId, Ranking};
+use crate::{Action, EndReason, Phase, PlayerId, Ranking};
 
 /// Everything that can happen to a game between two ticks.
 // Journals store a variant by its position, so new ones go last.
@@ -55,10 +55,12 @@ pub enum Command {
     Start,
     /// Ends the match without another tick.
     End(EndReason),
-    /// Adds a host's edits to the next tick.
+    /// Adds a host's edits and actions to the next tick. They are taken together, or refused together.
     Edit {
         /// The edits.
         edits: Vec<Edit>,
+        /// The actions, which the tick begins with.
+        actions: Vec<Action>,
         /// The host's number for them, or 0 for none.
         seq: u64,
     },
@@ -101,6 +103,11 @@ pub enum Command {
         /// What the host adds to the result.
         data: String,
     },
+    /// Takes one action of a script, just after a tick. Edits and changes to a player land in the next tick, and all
+    /// else counts at once.
+    Act(Action),
+    /// Ends a scripted match, or begins its overtime, now that its script has had its say on the last tick.
+    Judge,
 }
 
 impl Command {
@@ -117,6 +124,8 @@ impl Command {
             | Self::Start
             | Self::End(_)
             | Self::Declare { .. }
+            | Self::Act(_)
+            | Self::Judge
             | Self::SetTeam { .. }
             | Self::Choose { .. } => false,
         }
@@ -131,7 +140,7 @@ pub enum Refusal {
     WrongPhase(Phase),
     #[error("a hosted match has no avatars or bots, and has seats only if it was made with `players_per_team`")]
     Hosted,
-    #[error("only a hosted match takes edits or a host's result")]
+    #[error("only a match with a host or a referee takes edits, actions or a host's result")]
     NotHosted,
     #[error("there is no free seat")]
     Full,
@@ -159,4 +168,6 @@ pub enum Refusal {
     NotReady(&'static str),
     #[error("the match's rules have no {0}")]
     NotInRules(&'static str),
+    #[error("{0}")]
+    BadAction(String),
 }

@@ -1,16 +1,18 @@
 //! What every match has: a board, seats, a phase, one queue of edits, and credits. The parts act on this, and it knows
 //! none of them.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use paintwar_motion::{Avatar, Direction, Tile};
 use paintwar_territory::{Batch, Cell, Edit, Op, Rect, Shape, Team, Territory, Tick};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    EndReason, Outcome, Phase, Player, PlayerId, Ranking, Refusal, Rules, Standing, TimedStatus, credits::Credits,
-    rules::MAX_PLAYERS,
+    EndReason, Outcome, Phase, Player, PlayerId, Ranking, Referee, Refusal, Rules, Rulings, Scored, Standing,
+    TimedStatus, credits::Credits, rules::MAX_PLAYERS,
 };
+
+pub use crate::outcome::Arrival;
 
 /// A match between two ticks, less its territory and its parts.
 // Checkpoints hold it by the names of its fields.
@@ -36,6 +38,8 @@ pub struct Progress {
     pub waiting_seq: u64,
     /// Whether a base has been added or removed since tick 0.
     pub bases_changed: bool,
+    #[serde(default)]
+    pub rulings: Rulings,
 }
 
 /// Something that has just happened in a tick. Every part hears of it, which is how parts speak to each other.
@@ -51,18 +55,16 @@ pub enum TickEvent {
     JumpedOver { player: PlayerId, team: Team, tile: Tile },
     /// A player is to be under statuses from a tick on.
     StatusesGiven { player: PlayerId, statuses: Vec<TimedStatus>, since: Tick },
+    /// A referee has ended one of a player's statuses.
+    Cured { player: PlayerId, status: u8 },
+    /// A referee has taken a player off the board.
+    Benched(PlayerId),
+    /// That player may come back, wherever a part places it.
+    Unbenched(PlayerId),
     /// A player has earned experience.
     Earned { player: PlayerId, experience: u32 },
     /// A player has picked something up.
     PickedUp(PlayerId),
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Arrival {
-    pub player: PlayerId,
-    pub from: Tile,
-    pub to: Tile,
-    pub facing: Direction,
 }
 
 /// Where a player stood as the tick began. Hits are judged against that, so the order in which players act decides
@@ -80,6 +82,8 @@ pub struct Target {
 pub struct Hit {
     /// Whose doing it is, or 0.
     pub by: PlayerId,
+    /// The name of the skill or the item.
+    pub cause: String,
     pub statuses: Vec<TimedStatus>,
     /// In thousandths of a tile, across and down.
     pub push: [i32; 2],
@@ -115,8 +119,8 @@ pub struct Core {
     pub next_outcome: Outcome,
     /// What the last tick did, or the one that is running.
     pub outcome: Outcome,
-    /// Players who have changed team since the last tick, each with the tile that it left.
-    pub reseated: Vec<(PlayerId, Tile)>,
+    /// Players who have been put somewhere else since their last turn, each with the tile that it left.
+    pub displaced: BTreeMap<PlayerId, Tile>,
     /// The price of the host's edits for the next tick.
     pub batch: Batch,
     /// What those of the last tick cost, if one has run since the game was made or loaded.
@@ -139,7 +143,7 @@ impl Core {
             progress,
             next_outcome: Outcome::default(),
             outcome: Outcome::default(),
-            reseated: Vec::new(),
+            displaced: BTreeMap::new(),
             batch: Batch::default(),
             last_edit_cost: None,
             events: VecDeque::new(),
@@ -156,7 +160,24 @@ impl Core {
 
     /// The number of seats.
     pub fn capacity(&self) -> u32 {
-        (self.rules.players_per_team * self.territory.teams().len() as u32).min(MAX_PLAYERS)
+        (self.rules.players_per_team * self.seated_teams().len() as u32).min(MAX_PLAYERS)
+    }
+
+    /// The teams that have seats.
+    pub fn seated_teams(&self) -> &[Team] {
+        if self.rules.seated_teams.is_empty() { self.territory.teams() } else { &self.rules.seated_teams }
+    }
+
+    /// The teams that no referee has eliminated.
+    pub fn teams_still_in(&self) -> impl Iterator<Item = Team> {
+        self.territory.teams().iter().copied().filter(|team| !self.progress.rulings.eliminated.contains_key(team))
+    }
+
+    pub fn score(&self, team: Team) -> u32 {
+        match self.rules.scored {
+            Scored::Tiles => self.territory.score(team),
+            Scored::Points => self.progress.rulings.points.get(&team).copied().unwrap_or(0),
+        }
     }
 
     pub fn position_of(&self, id: PlayerId) -> Result<usize, Refusal> {
@@ -202,7 +223,7 @@ impl Core {
 
     /// Hits every player who is caught, judged by where it stood as the tick began.
     pub fn strike(&mut self, hit: &Hit, mut is_caught: impl FnMut(&Target) -> bool) {
-        if hit.statuses.is_empty() && hit.push == [0, 0] {
+        if hit.statuses.is_empty() && hit.push == [0, 0] && self.rules.referee == Referee::None {
             return;
         }
         for target in &self.targets {

@@ -1,16 +1,19 @@
 //! A match, and all that can be read of it.
 
-use paintwar_territory::{Board, Engine, Team, Territory, Tick};
+use std::{borrow::Cow, collections::BTreeMap};
+
+use paintwar_territory::{Board, Engine, Team, TeamChange, Territory, Tick};
 
 use crate::{
-    Abilities, Credit, EndReason, Error, Mode, Outcome, Phase, Player, PlayerId, RULES_VERSION, Ranking, Rules,
-    Standing, Thing,
+    Abilities, Credit, EndReason, Error, Mode, Outcome, Phase, Player, PlayerId, RULES_VERSION, Ranking, Referee,
+    Rules, Rulings, Scored, Standing, Thing,
     checksum::fold,
     core::{Core, Progress},
     credits::Credits,
     error::invalid,
+    judge,
     parts::Parts,
-    standings,
+    seats, standings,
 };
 
 /// One match. [`Game::apply`] takes its commands, and [`Game::step`] runs a tick.
@@ -20,14 +23,15 @@ pub struct Game {
 }
 
 impl Game {
-    pub(crate) fn new(rules: Rules, parts: Parts, board: &Board, seed: u64, engine: Engine) -> Result<Self, Error> {
+    pub(crate) fn new(mut rules: Rules, parts: Parts, board: &Board, seed: u64, engine: Engine) -> Result<Self, Error> {
         let territory = Territory::new(board, engine)?;
-        rules.check(territory.teams().len())?;
-        let (best, goal) = (standings::lead(&territory).0, rules.winning_score);
-        if goal > 0 && best >= goal {
-            return invalid(format!("the map is won at tick 0: a team starts with {best} points, and {goal} win"));
+        if rules.referee != Referee::None {
+            // A team that the referee adds later has no seats.
+            rules.seated_teams = territory.teams().to_vec();
         }
+        rules.check(territory.teams().len())?;
         let (phase, phase_ends_at) = match rules.mode {
+            Mode::Hosted if rules.min_players > 0 => (Phase::Lobby, None),
             Mode::Hosted if rules.duration_ticks > 0 => (Phase::Playing, Some(rules.duration_ticks)),
             Mode::Hosted => (Phase::Playing, None),
             Mode::Played { .. } => (Phase::Lobby, None),
@@ -46,8 +50,14 @@ impl Game {
             taken_seq: 0,
             waiting_seq: 0,
             bases_changed: false,
+            rulings: Rulings::default(),
         };
-        Self::assemble(Core::new(rules, RULES_VERSION, seed, territory, progress), parts)
+        let core = Core::new(rules, RULES_VERSION, seed, territory, progress);
+        let (best, goal) = (judge::lead(&core).0, core.rules.winning_score);
+        if goal > 0 && best >= goal {
+            return invalid(format!("the map is won at tick 0: a team starts with {best} points, and {goal} win"));
+        }
+        Self::assemble(core, parts)
     }
 
     pub(crate) fn assemble(core: Core, mut parts: Parts) -> Result<Self, Error> {
@@ -56,10 +66,21 @@ impl Game {
         Ok(Self { core, parts })
     }
 
-    /// A match with no avatars, which is in play from tick 0 and takes a host's edits. Of `rules`, only the tick rate,
-    /// the seats, the timer, overtime and the winning score count.
+    /// A match with no avatars, which takes a host's edits. Unless it has `min_players`, it is in play from tick 0.
+    /// Of `rules`, only the tick rate,
+    /// the seats, the timer, overtime and how it is scored count.
     pub fn hosted(board: &Board, rules: &Rules, engine: Engine) -> Result<Self, Error> {
+        let mut board = Cow::Borrowed(board);
+        for &team in &rules.seated_teams {
+            board.to_mut().add_team(team)?;
+        }
+        let mut seated_teams = rules.seated_teams.clone();
+        seated_teams.sort_unstable();
+        seated_teams.dedup();
         let rules = Rules {
+            scored: rules.scored,
+            min_players: rules.min_players,
+            seated_teams,
             tick_rate: rules.tick_rate,
             players_per_team: rules.players_per_team,
             drop_in: rules.players_per_team > 0,
@@ -68,7 +89,7 @@ impl Game {
             winning_score: rules.winning_score,
             ..Rules::default()
         };
-        Self::new(rules, Parts::default(), board, 0, engine)
+        Self::new(rules, Parts::default(), &board, 0, engine)
     }
 
     /// The rules that every match has.
@@ -143,6 +164,54 @@ impl Game {
         things
     }
 
+    /// A team's score: its tiles, or its points if the match is scored by those.
+    pub fn score(&self, team: Team) -> u32 {
+        self.core.score(team)
+    }
+
+    /// What the last tick did to each team, in order of team, with its [score](Self::score) and the change in that.
+    pub fn team_changes(&self) -> Cow<'_, [TeamChange]> {
+        let of_tiles = &self.territory().changes().teams;
+        if self.rules().scored == Scored::Tiles {
+            return Cow::Borrowed(of_tiles);
+        }
+        let mut changes: BTreeMap<_, _> = of_tiles.iter().map(|change| (change.team, *change)).collect();
+        let points_before = &self.outcome().rulings.points_before;
+        for &team in points_before.keys() {
+            changes.entry(team).or_insert(TeamChange { team, ..TeamChange::default() });
+        }
+        for (team, change) in &mut changes {
+            change.score = self.score(*team);
+            change.delta = points_before.get(team).map_or(0, |&before| change.score.wrapping_sub(before) as i32);
+        }
+        Cow::Owned(changes.into_values().collect())
+    }
+
+    /// What a referee has decided so far.
+    pub fn rulings(&self) -> &Rulings {
+        &self.core.progress.rulings
+    }
+
+    /// The teams that no referee has eliminated, in order.
+    pub fn teams_still_in(&self) -> impl Iterator<Item = Team> {
+        self.core.teams_still_in()
+    }
+
+    /// The teams that a newcomer may join, in order.
+    pub fn open_teams(&self) -> Vec<Team> {
+        seats::open_teams(&self.core)
+    }
+
+    /// Whether [`Command::Judge`](crate::Command::Judge) would end the match or begin its overtime.
+    pub fn awaits_judgement(&self) -> bool {
+        judge::judgement(&self.core).is_some()
+    }
+
+    /// Whether its referee has ended it, though it has yet to be judged.
+    pub fn has_verdict(&self) -> bool {
+        self.core.progress.verdict.is_some()
+    }
+
     /// The number of seats.
     pub fn capacity(&self) -> u32 {
         self.core.capacity()
@@ -166,13 +235,15 @@ impl Game {
         }
         match self.standings()[..] {
             [_, Standing { rank: 1, .. }, ..] | [] => None,
+            [only] if self.rulings().eliminated.contains_key(&only.team) => None,
             [first, ..] => Some(first.team),
         }
     }
 
     /// The teams, best first.
     pub fn standings(&self) -> Vec<Standing> {
-        standings::rank(&self.core.progress.totals, self.territory(), self.ranking())
+        let scored = self.core.progress.totals.iter().map(|&total| Standing { score: self.score(total.team), ..total });
+        standings::rank(scored.collect(), &self.rulings().eliminated, self.ranking())
     }
 
     fn ranking(&self) -> &Ranking {
@@ -194,9 +265,10 @@ impl Game {
         if data.is_empty() { None } else { Some(data) }
     }
 
-    /// Whether the match has taken edits from its host that no tick has run yet.
+    /// Whether the match has taken edits or actions from its referee that no tick has run yet.
     pub fn has_waiting_edits(&self) -> bool {
-        !self.core.progress.edits.is_empty() || self.core.progress.waiting_seq > 0
+        let progress = &self.core.progress;
+        !progress.edits.is_empty() || !progress.rulings.waiting.is_empty() || progress.waiting_seq > 0
     }
 
     /// What the host's edits of the last tick cost, unless none has run since the game was made or loaded.
@@ -230,6 +302,6 @@ impl Game {
             sum = fold(sum, player.ready_at.iter().copied());
         }
         self.parts.for_each(|part| sum = fold(sum, [part.checksum()]));
-        sum
+        self.rulings().add_to_checksum(sum)
     }
 }

@@ -19,6 +19,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod action;
 mod apply;
 mod checksum;
 mod command;
@@ -26,13 +27,16 @@ mod core;
 mod credits;
 mod error;
 mod game;
+mod judge;
 mod outcome;
 mod part;
 pub mod parts;
 mod phase;
 mod player;
 mod preset;
+mod referee;
 mod rules;
+mod rulings;
 mod seats;
 mod settings;
 mod skill;
@@ -40,18 +44,20 @@ mod standings;
 mod stored;
 mod tick;
 
+pub use action::{Action, Display, DisplayKind, Goal, Recipient};
 pub use command::{Command, Refusal};
 pub use credits::Credit;
 pub use error::Error;
 pub use game::Game;
-pub use outcome::{Cast, Moment, Outcome, Thing};
-pub use paintwar_maps::{Map, MapFiles, MapLayers, Placement, no_files};
+pub use outcome::{Arrival, Cast, Moment, Outcome, Strike, Thing};
+pub use paintwar_maps::{Map, MapFiles, MapLayers, Placement, Zone, no_files};
 pub use paintwar_motion::{Avatar, Direction, Speeds, TILE_PROGRESS, Tile};
 pub use paintwar_territory::Dice;
 pub use phase::{EndReason, Phase};
 pub use player::{Abilities, Player, PlayerId};
-pub use preset::{Attachments, BotLevel, Preset, PresetFile};
-pub use rules::{Mode, Rules};
+pub use preset::{Attachments, BotLevel, Preset, PresetFile, ScriptSource};
+pub use rules::{Mode, Referee, Rules, Scored};
+pub use rulings::{RulingNews, Rulings};
 pub use settings::TimedStatus;
 pub use skill::{Effect, Skill, Traits, Upgrade};
 pub use standings::{Ranking, Standing};

@@ -3,7 +3,31 @@
 use paintwar_motion::{Direction, Tile};
 use paintwar_territory::{Rect, Team, Tick};
 
-use crate::{Player, PlayerId};
+use crate::{Player, PlayerId, RulingNews};
+
+/// A player has come onto a tile.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Arrival {
+    /// Who has.
+    pub player: PlayerId,
+    /// The tile that it came from, or the same tile if a referee put it there.
+    pub from: Tile,
+    /// The tile.
+    pub to: Tile,
+    /// The way that it faced.
+    pub facing: Direction,
+}
+
+/// A rival's skill, mine or item has reached a player who had no shield.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Strike {
+    /// Who was hit.
+    pub player: PlayerId,
+    /// The rival. It may have left.
+    pub by: PlayerId,
+    /// The name of the skill or the item.
+    pub cause: String,
+}
 
 /// One use of a skill.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -119,6 +143,12 @@ pub struct Outcome {
     pub gone: Vec<(u32, Rect)>,
     /// What else happened.
     pub moments: Vec<Moment>,
+    /// What a referee changed.
+    pub rulings: RulingNews,
+    /// In a match with a referee, every step onto a tile.
+    pub arrivals: Vec<Arrival>,
+    /// In a match with a referee, every hit by a rival, in order of victim.
+    pub strikes: Vec<Strike>,
 }
 
 impl Outcome {
@@ -149,6 +179,9 @@ impl Outcome {
         self.things.clear();
         self.gone.clear();
         self.moments.clear();
+        self.rulings = RulingNews::default();
+        self.arrivals.clear();
+        self.strikes.clear();
     }
 }
 

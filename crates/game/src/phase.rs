@@ -50,6 +50,10 @@ pub enum EndReason {
     Abandoned,
     /// The server could not go on with it.
     Failed,
+    /// All teams but one were eliminated.
+    Elimination,
+    /// Its script ended it.
+    Decided,
 }
 
 impl EndReason {
@@ -63,6 +67,8 @@ impl EndReason {
             Self::Stopped => "stopped",
             Self::Abandoned => "abandoned",
             Self::Failed => "failed",
+            Self::Elimination => "elimination",
+            Self::Decided => "decided",
         }
     }
 }

@@ -1,6 +1,7 @@
 mod bot_level;
 mod file;
 mod schema;
+mod script;
 mod skills;
 
 use std::{cell::RefCell, collections::BTreeMap, sync::Arc};
@@ -8,11 +9,12 @@ use std::{cell::RefCell, collections::BTreeMap, sync::Arc};
 pub use bot_level::BotLevel;
 pub use file::PresetFile;
 use paintwar_maps::{Map, MapFiles, Placement, Recipe, no_files};
-use paintwar_territory::{Enclosure, Engine, MAX_TEAM, Scoring, Team, Tick};
+use paintwar_territory::{Board, Enclosure, Engine, MAX_TEAM, Scoring, Team, Tick};
 use schema::MapTable;
+pub use script::ScriptSource;
 
 use crate::{
-    Error, Game, Rules,
+    Error, Game, Referee, Rules, Scored,
     error::{invalid, within},
     parts::Parts,
     settings::check_name,
@@ -26,6 +28,8 @@ const MAX_DESCRIPTION_BYTES: usize = 1000;
 pub struct Attachments<'a> {
     /// The text of its map file.
     pub map: Option<&'a str>,
+    /// The text of its script.
+    pub script: Option<&'a str>,
     /// The files that a Tiled map names.
     pub map_files: MapFiles<'a>,
     /// Its [`Preset::placement`] from the last time that it was made, which saves choosing bases again.
@@ -34,7 +38,7 @@ pub struct Attachments<'a> {
 
 impl Default for Attachments<'_> {
     fn default() -> Self {
-        Self { map: None, map_files: &no_files, placement: None }
+        Self { map: None, script: None, map_files: &no_files, placement: None }
     }
 }
 
@@ -59,6 +63,7 @@ pub struct Preset {
     pub say: bool,
     rules: Rules,
     parts: Parts,
+    script: Option<Arc<ScriptSource>>,
     scoring: Scoring,
     grace_ticks: Tick,
     enclosure: Enclosure,
@@ -117,10 +122,19 @@ impl Preset {
             document.description.truncate(last.unwrap_or(0));
             warnings.push(format!("`description` is cut to its first {MAX_DESCRIPTION_BYTES} bytes"));
         }
+        let (size, mut zones) = match &map {
+            MapSource::Generated(recipe) => ((recipe.width, recipe.height), Vec::new()),
+            MapSource::Fixed(map) => ((map.width(), map.height()), map.zones().to_vec()),
+        };
+        // A zone of the preset takes the place of the map's zones of that name.
+        zones.retain(|zone| !document.map.zones.contains_key(&zone.name));
+        zones.extend(script::listed_zones(&document.map.zones, size)?);
+        let script = ScriptSource::new(&document.script, attachments.script, zones)?.map(Arc::new);
         let source =
             Source { file: file.clone(), map_text: attachments.map.map(Into::into), map_files: map_files.take() };
         let preset = Self {
             baseless_teams,
+            script,
             source: Arc::new(source),
             warnings,
             has_placed_bases: placement.is_some(),
@@ -150,6 +164,12 @@ impl Preset {
         if attachments.map.is_some() {
             file.inherit(&PresetFile::parse("map.file = 'map'")?);
         }
+        if attachments.script.is_some() {
+            file.inherit(&PresetFile::parse("script.file = 'script.luau'")?);
+        } else if let Some(path) = file.script_file() {
+            return invalid(format!("`script.file` names {path}: send its text as `script`"));
+        }
+        let mut script = attachments.script;
         let mut map = attachments.map;
         let mut map_files = &BTreeMap::new();
         if let Some(wanted) = file.extends() {
@@ -158,13 +178,14 @@ impl Preset {
                 return invalid(format!("`extends` is {wanted:?}, but must be one of {}", names.join(", ")));
             };
             file.inherit(&parent.source.file);
+            script = script.or(parent.script().map(|source| source.text.as_str()));
             if map.is_none() {
                 map = parent.source.map_text.as_deref();
                 map_files = &parent.source.map_files;
             }
         }
         let map_files = |path: &str| map_files.get(path).cloned().ok_or("embed it in the map".into());
-        Self::new(name, &file, Attachments { map, map_files: &map_files, ..attachments })
+        Self::new(name, &file, Attachments { map, script, map_files: &map_files, ..attachments })
     }
 
     fn check_playable(&self) -> Result<(), Error> {
@@ -180,6 +201,24 @@ impl Preset {
     /// The optional rules, as its matches begin with them.
     pub fn parts(&self) -> &Parts {
         &self.parts
+    }
+
+    /// Its script, if it has one.
+    pub fn script(&self) -> Option<&Arc<ScriptSource>> {
+        self.script.as_ref()
+    }
+
+    /// The same preset, for a match that an outside program referees.
+    pub fn with_host_as_referee(&self) -> Result<Self, Error> {
+        if self.script.is_some() {
+            return invalid(format!("the preset {:?} has a script, and a match has only one referee", self.name()));
+        }
+        Ok(Self { rules: Rules { referee: Referee::Host, ..self.rules.clone() }, ..self.clone() })
+    }
+
+    /// The same preset, scored in another way.
+    pub fn scored_by(&self, scored: Scored) -> Self {
+        Self { rules: Rules { scored, ..self.rules.clone() }, ..self.clone() }
     }
 
     /// The bases that were chosen for its map, if that had none.
@@ -263,6 +302,13 @@ impl Preset {
 
     /// The same, but `secret` decides what the obstacles hide, so that knowing the map's seed gives nothing away.
     pub fn new_game_with_secret(&self, seed: u64, secret: u64, engine: Engine) -> Result<Game, Error> {
+        let mut game = Game::new(self.rules.clone(), self.parts.clone(), &self.board(seed)?, seed, engine)?;
+        game.parts.for_each_mut(|part| part.begin(secret, &game.core));
+        Ok(game)
+    }
+
+    /// The starting board of the match with this seed.
+    pub fn board(&self, seed: u64) -> Result<Board, Error> {
         let mut board = self.map(seed).board()?;
         for team in 1..=self.baseless_teams.unwrap_or(0) {
             board.add_team(team as Team)?;
@@ -270,9 +316,7 @@ impl Preset {
         board.set_grace_ticks(self.grace_ticks)?;
         board.set_enclosure(self.enclosure);
         board.set_scoring(self.scoring);
-        let mut game = Game::new(self.rules.clone(), self.parts.clone(), &board, seed, engine)?;
-        game.parts.for_each_mut(|part| part.begin(secret, &game.core));
-        Ok(game)
+        Ok(board)
     }
 }
 

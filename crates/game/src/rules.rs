@@ -1,5 +1,5 @@
 use paintwar_motion::{FreeMovement, MAX_SPEED, Speeds};
-use paintwar_territory::Tick;
+use paintwar_territory::{Team, Tick};
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -15,7 +15,7 @@ pub(crate) const MAX_SKILLS: usize = 16;
 /// Who paints in a match.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Mode {
-    /// An outside program does. There are no avatars, and the match is in play from tick 0.
+    /// An outside program does. There are no avatars.
     #[default]
     Hosted,
     /// Avatars do, by the rules of a preset.
@@ -35,6 +35,29 @@ impl Mode {
     }
 }
 
+/// What a team's score counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Scored {
+    /// Its tiles.
+    #[default]
+    Tiles,
+    /// The points that a referee has given it.
+    Points,
+}
+
+/// Who adds rules of their own to a match that has avatars.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Referee {
+    /// Nobody does.
+    #[default]
+    None,
+    /// The preset's script, which runs after each tick. The match is judged only once it has.
+    Script,
+    /// An outside program.
+    Host,
+}
+
 /// The rules that every match has, in ticks and integers. Grace and enclosure belong to its territory, and the
 /// optional rules are its [parts](crate::parts).
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -42,10 +65,18 @@ impl Mode {
 pub struct Rules {
     /// Who paints.
     pub mode: Mode,
+    /// Who adds rules of their own.
+    pub referee: Referee,
+    /// What a score counts.
+    pub scored: Scored,
+    /// The teams that have seats, in order. If it is empty, all have.
+    pub seated_teams: Vec<Team>,
     /// Ticks a second.
     pub tick_rate: u32,
     /// Seats on each team. A hosted match may have none.
     pub players_per_team: u32,
+    /// A hosted match with more than 0 begins in its lobby, and waits there for this many people.
+    pub min_players: u32,
     /// Whether players may join after the start.
     pub drop_in: bool,
     /// The length of play before any overtime, or 0 for no clock.
@@ -74,11 +105,18 @@ impl Rules {
         self.mode == Mode::Hosted
     }
 
+    /// Whether an outside program hosts or referees the match.
+    pub fn has_host(&self) -> bool {
+        self.is_hosted() || self.referee == Referee::Host
+    }
+
     /// The limits that a tick relies on, whether the rules came from a preset or from a checkpoint.
     pub(crate) fn check(&self, teams: usize) -> Result<(), Error> {
         within("tick_rate", self.tick_rate, 1, MAX_TICK_RATE)?;
+        let teams = if self.seated_teams.is_empty() { teams } else { self.seated_teams.len() };
         let seats = u64::from(self.players_per_team) * teams as u64;
         within("players_per_team × teams", seats, (!self.is_hosted()).into(), MAX_PLAYERS.into())?;
+        within("min_players", self.min_players.into(), 0, seats)?;
         for ticks in [self.duration_ticks, self.overtime_ticks, self.obstacles_clear_ticks, self.hide_scores_ticks] {
             within("a span of ticks", ticks, 0, MAX_TICKS)?;
         }

@@ -1,8 +1,8 @@
 //! How the teams stand.
 
-use std::cmp::Reverse;
+use std::{cmp::Reverse, collections::BTreeMap};
 
-use paintwar_territory::{Team, Territory};
+use paintwar_territory::{Team, Territory, Tick};
 use serde::{Deserialize, Serialize};
 
 /// How a team stands, with its tile counts over the whole match.
@@ -56,30 +56,24 @@ pub enum Ranking {
     Draw,
 }
 
-/// The teams, best first.
-pub fn rank(totals: &[Standing], territory: &Territory, ranking: &Ranking) -> Vec<Standing> {
+/// The teams, best first. Their scores have been filled in. `eliminated` has the last tick of each team that is out.
+pub fn rank(mut standings: Vec<Standing>, eliminated: &BTreeMap<Team, Tick>, ranking: &Ranking) -> Vec<Standing> {
     // Smaller is better, and teams with an equal merit share a rank.
-    let merit = |standing: &Standing| match ranking {
-        Ranking::ByScore => (0, Reverse(standing.score)),
-        Ranking::Ordered(teams) => {
-            let place = teams.iter().position(|&team| team == standing.team);
-            (place.unwrap_or(teams.len()), Reverse(standing.score))
+    let merit = |standing: &Standing| {
+        let lasted = eliminated.get(&standing.team).copied().unwrap_or(Tick::MAX);
+        match ranking {
+            Ranking::ByScore => (0, Reverse((lasted, standing.score))),
+            Ranking::Ordered(teams) => {
+                let place = teams.iter().position(|&team| team == standing.team);
+                (place.unwrap_or(teams.len()), Reverse((lasted, standing.score)))
+            }
+            Ranking::Draw => (0, Reverse((0, 0))),
         }
-        Ranking::Draw => (0, Reverse(0)),
     };
-    let mut standings: Vec<_> =
-        totals.iter().map(|&total| Standing { score: territory.score(total.team), ..total }).collect();
     standings.sort_by_cached_key(|standing| (merit(standing), Reverse(standing.score)));
     let merits: Vec<_> = standings.iter().map(merit).collect();
     for (standing, own) in standings.iter_mut().zip(&merits) {
         standing.rank = merits.partition_point(|other| other < own) as u32 + 1;
     }
     standings
-}
-
-/// The highest score, and the team that has it alone, if one does.
-pub fn lead(territory: &Territory) -> (u32, Option<Team>) {
-    let best = territory.teams().iter().map(|&team| territory.score(team)).max().unwrap_or(0);
-    let mut leaders = territory.teams().iter().copied().filter(|&team| territory.score(team) == best);
-    (best, leaders.next().filter(|_| leaders.next().is_none()))
 }

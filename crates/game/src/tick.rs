@@ -5,8 +5,9 @@ use paintwar_motion::{Direction, Ground, Tile};
 use paintwar_territory::{Cell, Edit, Op, State, Team, Tick, row_rects};
 
 use crate::{
-    Abilities, Cast, Effect, EndReason, Game, Moment, Phase, Player, PlayerId,
+    Abilities, Cast, Effect, EndReason, Game, Moment, Phase, Player, PlayerId, Referee, Strike,
     core::{Arrival, Author, Core, Hit, Target, TickEvent},
+    judge,
     part::Part,
     standings,
 };
@@ -32,7 +33,11 @@ impl Game {
         self.run_parts(|part, core| part.after_board(core));
         self.core.outcome.tidy();
         self.add_up();
-        self.judge();
+        if self.core.progress.verdict.is_some() {
+            self.core.finish(EndReason::Stopped);
+        } else if self.rules().referee != Referee::Script {
+            judge::judge(&mut self.core);
+        }
     }
 
     /// Gives each part its turn, and then tells them all what they have announced.
@@ -52,29 +57,31 @@ impl Game {
         let core = &mut self.core;
         std::mem::swap(&mut core.outcome, &mut core.next_outcome);
         core.next_outcome.clear();
+        self.carry_out_waiting_actions();
+        let core = &mut self.core;
         core.outcome.roster.sort_unstable();
         core.outcome.roster.dedup();
         let players = &core.progress.players;
         core.outcome.roster.retain(|id| players.binary_search_by_key(id, |player| player.id).is_ok());
         core.contributions.clear();
         core.targets.clear();
-        // Only a part can make a hit do anything.
-        if self.parts.are_used() {
+        // Only a part or a referee can make a hit do anything.
+        if self.parts.are_used() || core.rules.referee != Referee::None {
             for player in players.iter().filter(|player| !player.is_out) {
                 let (tile, position) = (player.tile(), player.position());
                 core.targets.push(Target { player: player.id, team: player.team, tile, position });
             }
         }
-        self.parts.for_each_mut(|part| part.before_tick());
+        self.run_parts(|part, _| part.before_tick());
     }
 
     fn move_players(&mut self) {
         for position in 0..self.players().len() {
             self.take_turn(position);
         }
-        // Viewports must hear that someone who has changed team has left the old place.
+        // Viewports must hear that someone who was put elsewhere has left the old place.
         let core = &mut self.core;
-        for (id, left) in core.reseated.drain(..) {
+        for (id, left) in std::mem::take(&mut core.displaced) {
             if let Ok(position) = core.outcome.moved.binary_search_by_key(&id, |(moved, _)| *moved) {
                 core.outcome.moved[position].1 = left;
             }
@@ -109,7 +116,7 @@ impl Game {
         let (player, outcome) = (&self.core.progress.players[position], &mut self.core.outcome);
         // Clients work out progress from speed, so it is news only when it does not follow.
         let is_news = shown(player) != shown_before || player.progress != progress_before + player.speed;
-        if is_news || outcome.roster.binary_search(&player.id).is_ok() {
+        if is_news || outcome.roster.binary_search(&player.id).is_ok() || self.core.displaced.contains_key(&player.id) {
             outcome.moved.push((player.id, shown_before.0));
         }
     }
@@ -131,6 +138,11 @@ impl Game {
         let core = &mut self.core;
         let mut push = [0, 0];
         for (victim, hit) in hits {
+            let is_by_rival =
+                hit.by != 0 && !core.player(hit.by).is_ok_and(|by| by.team == core.progress.players[position].team);
+            if core.rules.referee != Referee::None && is_by_rival && !abilities.is_shielded {
+                core.outcome.strikes.push(Strike { player: *victim, by: hit.by, cause: hit.cause.clone() });
+            }
             let since = core.next_tick() + 1;
             core.announce(TickEvent::StatusesGiven { player: *victim, statuses: hit.statuses.clone(), since });
             push = [push[0] + hit.push[0], push[1] + hit.push[1]];
@@ -194,37 +206,6 @@ impl Game {
         progress.credits.add_tick(&progress.players, territory);
         standings::tally(&mut progress.totals, territory);
     }
-
-    /// Ends the match, or begins overtime, if this tick has decided that.
-    fn judge(&mut self) {
-        let core = &mut self.core;
-        if core.progress.verdict.is_some() {
-            return core.finish(EndReason::Stopped);
-        }
-        let (phase, goal, tick) = (core.progress.phase, core.rules.winning_score, core.territory.tick());
-        if !phase.is_in_play() || core.progress.phase_ends_at.is_none() && goal == 0 {
-            return;
-        }
-        let (best, leader) = standings::lead(&core.territory);
-        let is_won = goal > 0 && best >= goal;
-        let is_time_up = core.progress.phase_ends_at.is_some_and(|end| tick >= end);
-        if phase == Phase::Overtime {
-            if leader.is_some() {
-                core.finish(EndReason::Overtime);
-            } else if is_time_up {
-                core.finish(EndReason::Draw);
-            }
-        } else if is_won || is_time_up {
-            if leader.is_some() {
-                core.finish(if is_won { EndReason::Score } else { EndReason::Time });
-            } else if core.rules.overtime_ticks == 0 {
-                core.finish(EndReason::Draw);
-            } else {
-                core.progress.phase = Phase::Overtime;
-                core.progress.phase_ends_at = Some(tick + core.rules.overtime_ticks);
-            }
-        }
-    }
 }
 
 /// Uses the skill at `skill_position` for the player at `position`.
@@ -239,7 +220,7 @@ fn cast(position: usize, skill_position: u8, aim: Option<Tile>, abilities: &Abil
         let straight_ahead = (0..=reach).rev().map(|tiles| facing.from(start, tiles));
         target = aim.into_iter().chain(straight_ahead).find(|&tile| core.cell(tile).is_some()).unwrap_or(start);
         tiles.extend(skill.tiles(level_index, target, facing));
-        let hit = Hit { by: id, statuses: skill.traits.inflicts.clone(), ..Hit::default() };
+        let hit = Hit { by: id, cause: skill.name.clone(), statuses: skill.traits.inflicts.clone(), ..Hit::default() };
         core.strike(&hit, |other| other.team != team && tiles.contains(&other.tile));
         for &tile in &tiles {
             core.edit_tile(tile, Author::WithSkill(id), |cell| effect.on(cell, team));
@@ -309,7 +290,11 @@ impl Ground for Walked<'_> {
     fn arrive(&mut self, from: Tile, to: Tile, facing: Direction) {
         let takes_any = self.core.rules.walking_takes_enemy_paint;
         self.paint(to, |cell| cell.is_bare_floor() || takes_any && !cell.is_blocked());
-        self.core.announce(TickEvent::Arrived(Arrival { player: self.player, from, to, facing }));
+        let arrival = Arrival { player: self.player, from, to, facing };
+        self.core.announce(TickEvent::Arrived(arrival));
+        if self.core.rules.referee != Referee::None {
+            self.core.outcome.arrivals.push(arrival);
+        }
     }
 
     fn stay(&mut self, tile: Tile) {

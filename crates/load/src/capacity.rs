@@ -43,6 +43,11 @@ impl Thresholds {
         let lateness = report.lateness_p99_ms();
         let misses = [
             (report.connected == 0, "no client could connect"),
+            (
+                report.players > 0 && report.latency_ms.samples == 0,
+                "no input was acknowledged, so nothing was measured: run for longer than the lobby, or for a hosted match \
+                 give --messages",
+            ),
             (report.desyncs > self.desyncs, "there were more desyncs than --max-desyncs"),
             (self.errors.is_some_and(|most| report.errors > most), "there were more errors than --max-errors"),
             (

@@ -93,6 +93,7 @@ impl Counters {
         Report {
             clients: plan.clients,
             connected: self.connected,
+            players: plan.roles().filter(|role| role.behaviour.plays()).count() as u32,
             seconds,
             errors: sum(|second| second.errors),
             desyncs: sum(|second| second.desyncs),
@@ -118,5 +119,6 @@ impl Counters {
             }),
             ..Report::default()
         }
+        .with_notes()
     }
 }

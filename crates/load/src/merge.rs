@@ -39,6 +39,7 @@ impl Report {
         Ok(Self {
             clients: count(|it| it.clients.into()).try_into().unwrap_or(u32::MAX),
             connected: count(|it| it.connected.into()).try_into().unwrap_or(u32::MAX),
+            players: count(|it| it.players.into()).try_into().unwrap_or(u32::MAX),
             seconds,
             errors: count(|it| it.errors),
             desyncs: count(|it| it.desyncs),
@@ -60,7 +61,8 @@ impl Report {
             server: runs().filter(|run| offset(run) == 0).find_map(|run| run.server.clone()),
             histograms: Some(Histograms { latency_us: latency.list(), ping_us: ping.list(), own_lag_us: lag.list() }),
             ..Self::default()
-        })
+        }
+        .with_notes())
     }
 }
 

@@ -110,6 +110,7 @@ pub fn page(run: &Report, earlier: Option<&Report>) -> String {
     notes.extend(
         run.server.is_none().then(|| "The server did not show its /metrics, so its own figures are missing. From another machine, set PAINTWAR_METRICS_TOKEN.".into()),
     );
+    notes.extend(run.notes.iter().cloned());
     let mut body = format!("<h1>Load test: {clients} clients for {seconds} s</h1>");
     body.extend(notes.iter().map(|note| format!("<p>{}</p>", escape(note))));
     body += &summary(run, earlier);

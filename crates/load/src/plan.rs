@@ -2,7 +2,7 @@
 
 use std::{net::IpAddr, time::Duration};
 
-use paintwar_client::protocol::Format;
+use paintwar_client::protocol::{ClientMessage, Format};
 use paintwar_http::Routes;
 
 /// What a connection does.
@@ -54,6 +54,8 @@ pub struct Plan {
     pub match_id: Option<String>,
     /// A player's inputs a second.
     pub input_rate: f64,
+    /// What players send, in turn. If there are none, they walk about and use their skills.
+    pub messages: Vec<ClientMessage>,
     /// Whether players send a ping with each input.
     pub pings: bool,
     /// A scores watcher's messages a second, or 0 for every tick.

@@ -50,6 +50,9 @@ pub struct Report {
     pub clients: u32,
     /// Those that were admitted at least once.
     pub connected: u32,
+    /// Those that were to send inputs.
+    #[serde(default)]
+    pub players: u32,
     /// The length of the run.
     pub seconds: f64,
     /// See [`Second`].
@@ -62,6 +65,9 @@ pub struct Report {
     pub resumes: u64,
     /// Results that were received.
     pub ends: u64,
+    /// What the run did not put to the test, in words.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
     /// From when an input was due to be sent to the message that acknowledges it.
     pub latency_ms: Percentiles,
     /// From when a ping was due to be sent to its pong.
@@ -101,6 +107,15 @@ pub struct Report {
 }
 
 impl Report {
+    pub(crate) fn with_notes(mut self) -> Self {
+        if self.ends == 0 {
+            let note =
+                "No match finished, so results, replays and webhooks were not tested. Run for longer than a match.";
+            self.notes.push(note.into());
+        }
+        self
+    }
+
     /// The server's own figures, if it showed its metrics.
     pub fn server_series(&self) -> &[ServerSecond] {
         self.server.as_ref().map_or(&[], |server| &server.series)

@@ -32,13 +32,14 @@ struct User {
     shared: Arc<Shared>,
     number: u32,
     role: Role,
-    /// A host or the member of a party behaves as a player.
     dice: Dice,
     /// How many matches it has been in.
     stays: u32,
     counted: Traffic,
     /// Inputs that are not yet acknowledged, each with when it was due.
     pending: VecDeque<(u64, Instant)>,
+    /// The ids of the pings that went behind messages which have no acknowledgement of their own.
+    chasers: VecDeque<u64>,
     /// Whether the next snapshot is one that a connection starts with.
     expects_snapshot: bool,
     view_centre: Option<(u32, u32)>,
@@ -54,6 +55,7 @@ pub async fn live(shared: Arc<Shared>, number: u32, role: Role) {
         stays: 0,
         counted: Traffic::default(),
         pending: VecDeque::new(),
+        chasers: VecDeque::new(),
         expects_snapshot: false,
         view_centre: None,
     };
@@ -123,12 +125,17 @@ impl User {
             }
             ClientMessage::Watch(watch)
         };
-        let mut options = Options::default();
-        (options.format, options.delay, options.jitter) = (plan.format, plan.delay, plan.jitter);
-        (options.reconnect_for, options.failed_tries) = (RETRY_FOR, Some(failed_tries));
-        options.source = plan.sources.get(in_turn(plan.sources.len())).copied();
-        options.receive_buffer_bytes =
-            matches!(self.role.behaviour, Behaviour::Slow | Behaviour::Stall).then_some(4096);
+        let reads_slowly = matches!(self.role.behaviour, Behaviour::Slow | Behaviour::Stall);
+        let options = Options {
+            format: plan.format,
+            delay: plan.delay,
+            jitter: plan.jitter,
+            reconnect_for: RETRY_FOR,
+            failed_tries: Some(failed_tries),
+            source: plan.sources.get(in_turn(plan.sources.len())).copied(),
+            receive_buffer_bytes: if reads_slowly { Some(4096) } else { None },
+            ..Options::default()
+        };
         Client::connect(&plan.url, first, options).await
     }
 
@@ -259,6 +266,13 @@ impl User {
     async fn act(&mut self, client: &mut Client, inputs: &mut Inputs, due: Instant) {
         let input = if self.role.behaviour == Behaviour::Host {
             inputs.host(client, &mut self.dice).await
+        } else if !self.shared.plan.messages.is_empty() {
+            self.follow_with_view(client).await;
+            let Some(message) = inputs.next_of(&self.shared.plan.messages, client.mirror()) else { return };
+            match inputs::send(message, client).await {
+                Some(input) => Some(input),
+                None => return self.chase(client, due).await,
+            }
         } else {
             self.follow_with_view(client).await;
             inputs.play(client, &mut self.dice, self.pending.is_empty()).await
@@ -269,6 +283,15 @@ impl User {
         self.shared.counters().now.inputs += u64::from(was_sent);
         if self.shared.plan.pings {
             client.send(&ClientMessage::Ping { id: (due - self.shared.start).as_micros() as u64 }).await;
+        }
+    }
+
+    /// Sends a ping behind a `say` or a `command`. The pong shows that the match has taken that.
+    async fn chase(&mut self, client: &mut Client, due: Instant) {
+        let id = (due - self.shared.start).as_micros() as u64;
+        if client.send(&ClientMessage::Ping { id }).await {
+            self.chasers.push_back(id);
+            self.shared.counters().now.inputs += 1;
         }
     }
 
@@ -306,6 +329,16 @@ impl User {
         match event {
             Event::Welcome => (counters.now.resumes, self.expects_snapshot) = (counters.now.resumes + 1, true),
             Event::Snapshot { .. } => counters.now.resyncs += u64::from(!std::mem::take(&mut self.expects_snapshot)),
+            Event::Pong(pong) if self.chasers.contains(&pong.id) => {
+                self.chasers.retain(|&id| id > pong.id);
+                counters.acknowledged(self.shared.start + Duration::from_micros(pong.id));
+            }
+            // Its pong will still come, but shows only that the match said no.
+            Event::Refused(refusal) if refusal.seq.is_none() && !self.chasers.is_empty() => {
+                self.chasers.pop_front();
+                counters.now.errors += 1;
+                counters.note_cause(format!("a message was refused: {}", refusal.message));
+            }
             Event::Pong(pong) if self.role.behaviour.plays() => {
                 counters.pings.record_since(self.shared.start + Duration::from_micros(pong.id))
             }
@@ -327,6 +360,7 @@ impl User {
             }
             Event::Tick(_) | Event::View | Event::Refused(_) | Event::Pong(_) | Event::Reconnecting(_) => {}
             Event::Said(_)
+            | Event::Command(_)
             | Event::SaidDropped(_)
             | Event::Warning(_)
             | Event::Timing(_)

@@ -93,7 +93,7 @@ impl Recipe {
         let mut bases: Vec<Base> =
             (0..columns * rows).map(base).filter(|base| u32::from(base.team) <= self.teams).collect();
         bases.sort_by_key(|base| base.team);
-        Map { width: self.width, height: self.height, terrain, bases }
+        Map { width: self.width, height: self.height, terrain, bases, zones: Vec::new() }
     }
 
     /// The top left plot. Its bottom right corner is where four plots meet.

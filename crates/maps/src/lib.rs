@@ -14,6 +14,6 @@ mod tiled;
 
 pub use error::Error;
 pub use layers::{MapFiles, MapLayers, no_files};
-pub use map::Map;
+pub use map::{Map, Zone};
 pub use place::Placement;
 pub use recipe::Recipe;

@@ -1,4 +1,5 @@
 use paintwar_territory::{Base, Board, Cell, Rect, row_rects};
+use serde::{Deserialize, Serialize};
 
 use crate::Error;
 
@@ -9,12 +10,22 @@ pub struct Map {
     pub(crate) height: u32,
     pub(crate) terrain: Vec<Cell>,
     pub(crate) bases: Vec<Base>,
+    pub(crate) zones: Vec<Zone>,
+}
+
+/// An area that a map marks for a script.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Zone {
+    /// Several zones may share a name.
+    pub name: String,
+    /// Its tiles.
+    pub area: Rect,
 }
 
 impl Map {
     pub(crate) fn open(width: u32, height: u32) -> Result<Self, Error> {
         let terrain = Board::new(width, height)?.cells().to_vec();
-        Ok(Self { width, height, terrain, bases: Vec::new() })
+        Ok(Self { width, height, terrain, bases: Vec::new(), zones: Vec::new() })
     }
 
     /// The number of columns.
@@ -35,6 +46,11 @@ impl Map {
     /// The bases. A map from a file may have none.
     pub fn bases(&self) -> &[Base] {
         &self.bases
+    }
+
+    /// The objects of the class `zone` in a Tiled map.
+    pub fn zones(&self) -> &[Zone] {
+        &self.zones
     }
 
     /// The number of teams that have a base.

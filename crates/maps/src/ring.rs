@@ -108,5 +108,5 @@ pub fn generate(recipe: &Recipe, dice: &mut Dice) -> Map {
             }
         }
     }
-    Map { width, height, terrain: ring.terrain, bases }
+    Map { width, height, terrain: ring.terrain, bases, zones: Vec::new() }
 }

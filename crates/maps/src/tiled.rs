@@ -6,14 +6,13 @@ mod shapes;
 mod tiles;
 mod xml;
 
-use library::Library;
+use library::{Library, Object};
 use paintwar_territory::{Cell, Rect};
 use serde_json::Value;
 use shapes::Span;
 use tiles::Tiles;
 
-use crate::{Error, error::invalid};
-use crate::{Map, MapFiles, MapLayers};
+use crate::{Error, Map, MapFiles, MapLayers, Zone, error::invalid};
 
 /// The top four bits of a tile's id flip and turn it.
 const ID_BITS: u32 = 0x0fff_ffff;
@@ -126,7 +125,7 @@ pub fn read(text: &str, wanted: &MapLayers, files: MapFiles, warnings: &mut Vec<
                     .then(|| format!("layer {:?} has an offset that takes {dropped} tiles off the map", leaf.name())),
             );
         }
-        for object in objects.iter().filter(|object| !bases::is_base(object)) {
+        for object in objects.iter().filter(|object| !bases::is_base(object) && !is_zone(object)) {
             let has_property = properties.iter().any(|name| object.property(name).is_some_and(is_true));
             let is_unknown = !properties.is_empty() && object.missing.is_some();
             if is_named(object.leaf) || is_marked(object.leaf) || has_property || is_unknown {
@@ -146,7 +145,19 @@ pub fn read(text: &str, wanted: &MapLayers, files: MapFiles, warnings: &mut Vec<
         |(team, span)| area.clip(span).filter(|_| area.holds(span)).map(|rect| paintwar_territory::Base { team, rect });
     map.bases =
         found.into_iter().map(on_map).collect::<Option<_>>().map_or_else(|| invalid("a base leaves the map"), Ok)?;
+    for object in objects.iter().filter(|object| is_zone(object)) {
+        // A zone is a rectangle, so any other shape counts as its box.
+        let span = shapes::cover_base(object, tile)?.into_iter().reduce(Span::join);
+        match span.and_then(|span| area.clip(span)) {
+            Some(area) => map.zones.push(Zone { name: object.name().into(), area }),
+            None => warnings.push(format!("the zone {:?} lies off the map, and is left out", object.name())),
+        }
+    }
     Ok(map)
+}
+
+fn is_zone(object: &Object) -> bool {
+    object.class().trim().eq_ignore_ascii_case("zone")
 }
 
 fn check_names(leaves: &[Leaf], wanted: &MapLayers) -> Result<(), Error> {

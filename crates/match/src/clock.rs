@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
-use paintwar_game::PlayerId;
 use paintwar_protocol::http::Clock;
 
 use crate::{ConnectionId, Event, ManualTick, RequestId, batches::Batches};
@@ -13,9 +12,16 @@ const MAX_POSTPONED: usize = 8192;
 
 pub enum MatchClock {
     /// The server's own time runs them, and a host sends its edits in batches between them.
-    Realtime(Batches),
+    Realtime(RealtimeClock),
     /// Requests run them, one each.
     Manual(ManualClock),
+}
+
+#[derive(Default)]
+pub struct RealtimeClock {
+    pub batches: Batches,
+    /// The newest host connection that has sent a numbered batch. No older one may edit.
+    pub editor: Option<ConnectionId>,
 }
 
 #[derive(Default)]
@@ -23,14 +29,12 @@ pub struct ManualClock {
     /// The requests that wait their turn.
     pub queued: VecDeque<(RequestId, ManualTick)>,
     pub postponed: Postponed,
-    /// The players whose coming or going has yet to be sent. The next tick may be days away, so it is sent at once.
-    pub roster_news: Vec<PlayerId>,
 }
 
 impl MatchClock {
     pub fn new(clock: Clock) -> Self {
         match clock {
-            Clock::Realtime => Self::Realtime(Batches::default()),
+            Clock::Realtime => Self::Realtime(RealtimeClock::default()),
             Clock::Manual => Self::Manual(ManualClock::default()),
         }
     }

@@ -161,8 +161,12 @@ pub enum Answer {
 }
 
 /// Something for metrics and logs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Report {
+    /// The script has printed this line.
+    Printed(String),
+    /// The script has failed, in this place and for this reason.
+    ScriptFailed(String),
     /// A realtime tick began this long after its deadline, and this many deadlines were given up.
     Lateness(Duration, u64),
     /// A tick has run, and its messages are among the effects before this.

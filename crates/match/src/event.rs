@@ -177,6 +177,10 @@ impl Subscription {
 pub struct ManualTick {
     /// Its edits.
     pub edits: Vec<Edit>,
+    /// Its host's actions.
+    pub actions: Vec<paintwar_protocol::Action>,
+    /// Its host's own state, if that has changed.
+    pub state: Option<String>,
     /// The number that it is to have, which makes a retry harmless.
     pub tick: Option<Tick>,
     /// Whether its answer is to have what it changed.

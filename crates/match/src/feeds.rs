@@ -1,5 +1,6 @@
 //! Who is sent what. Subscribers that get the same bytes form a group, and a tick is encoded once for each group.
 
+mod broadcast;
 mod chunks;
 mod overview;
 mod queue;
@@ -9,19 +10,20 @@ mod ticks;
 
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
-use chunks::Checksums;
-use overview::{Audience, Cuts};
-use paintwar_game::{Game, Phase, PlayerId};
-use paintwar_protocol::{ClientMessage, Format, Pong, ServerMessage, Update, Welcome};
+use overview::Cuts;
+use paintwar_game::{Game, Phase};
+use paintwar_protocol::{ClientMessage, Format, Pong, ServerMessage, Welcome};
 use paintwar_territory::{Team, Tick};
 use queue::{SnapshotQueue, Ticket};
 pub use scope::Scope;
 use scope::View;
 use snapshots::Snapshots;
-use ticks::{TickEncoder, Unsent};
+use ticks::Unsent;
 
 use crate::{
-    Closing, Code, ConnectionId, Delivery, Effect, Frames, Recipients, Refusal, Report, effect::Context, wire,
+    Closing, Code, ConnectionId, Delivery, Effect, Frames, Recipients, Refusal, Report,
+    effect::Context,
+    wire::{self, Viewer},
 };
 
 /// A slow scores feed is due in the ticks that leave the remainder of its members' snapshots. That makes their deltas
@@ -62,14 +64,11 @@ pub struct Reader {
 struct Subscriber {
     format: Format,
     scope: Scope,
-    is_host: bool,
+    viewer: Viewer,
     status: Status,
     /// Its place in the queue, now or when it was last there.
     ticket: Ticket,
     has_had_snapshot: bool,
-    /// Both are 0 for someone with no seat.
-    player: PlayerId,
-    team: Team,
     wants_overview: bool,
 }
 
@@ -86,12 +85,11 @@ pub struct Feeds {
 
 impl Feeds {
     pub fn new(game: &Game) -> Self {
-        let (subscribers, groups, queue, snapshots) = Default::default();
         Self {
-            subscribers,
-            groups,
-            queue,
-            snapshots,
+            subscribers: BTreeMap::new(),
+            groups: BTreeMap::new(),
+            queue: SnapshotQueue::default(),
+            snapshots: Snapshots::default(),
             shown_phase: (game.phase(), game.phase_ends_at()),
             cuts: None,
             stored_seq: game.edit_seq(),
@@ -107,25 +105,15 @@ impl Feeds {
         game: &Game,
         context: &mut Context,
     ) {
-        let player = welcome.player.unwrap_or(0);
         let team = welcome.team.unwrap_or(0);
+        let viewer = Viewer { player: welcome.player.unwrap_or(0), team, former_team: team, is_host };
         context.send(id, Frames::of(format, ServerMessage::Welcome(welcome)), Delivery::Certain);
         let (status, ticket) = (Status::Draining, Ticket::default());
-        self.subscribers.insert(
-            id,
-            Subscriber {
-                format,
-                scope,
-                is_host,
-                status,
-                ticket,
-                has_had_snapshot: false,
-                player,
-                team,
-                wants_overview: false,
-            },
-        );
-        if self.snapshots.has(format, scope) && game.phase() != Phase::Finished && game.waiting_edit_seq().is_none() {
+        let subscriber =
+            Subscriber { format, scope, viewer, status, ticket, has_had_snapshot: false, wants_overview: false };
+        self.subscribers.insert(id, subscriber);
+        let is_ready = self.snapshots.has(format, scope) && !self.snapshots.is_private(game, viewer);
+        if is_ready && game.phase() != Phase::Finished && game.waiting_edit_seq().is_none() {
             self.send_snapshot(id, game, context);
         } else {
             self.on_drained(id, game);
@@ -136,8 +124,12 @@ impl Feeds {
         self.subscribers.is_empty()
     }
 
-    pub fn set_team(&mut self, id: ConnectionId, team: u16) {
-        self.subscribers.entry(id).and_modify(|subscriber| subscriber.team = team);
+    pub fn set_team(&mut self, id: ConnectionId, team: Team) {
+        self.subscribers.entry(id).and_modify(|subscriber| subscriber.viewer.team = team);
+    }
+
+    pub fn set_host_state(&mut self, state: Option<String>) {
+        self.snapshots.host_state = state;
     }
 
     pub fn tell_all(&self, message: &ServerMessage, context: &mut Context) {
@@ -264,7 +256,9 @@ impl Feeds {
         match std::mem::replace(&mut subscriber.status, status) {
             Status::Following(key) => {
                 let members = Arc::make_mut(&mut self.groups.entry(key).or_default().members);
-                members.binary_search(&id).into_iter().for_each(|at| _ = members.remove(at));
+                if let Ok(position) = members.binary_search(&id) {
+                    members.remove(position);
+                }
                 if members.is_empty() {
                     self.groups.remove(&key);
                 }
@@ -287,12 +281,14 @@ impl Feeds {
     pub fn restart(&mut self, game: &Game, context: &mut Context) {
         (self.snapshots, self.shown_phase) = (Snapshots::default(), (game.phase(), game.phase_ends_at()));
         let members: Vec<_> = self.groups.values().flat_map(|group| group.members.iter().copied()).collect();
-        members.into_iter().for_each(|id| self.resync(id, context));
+        for id in members {
+            self.resync(id, context);
+        }
     }
 
     /// When the next of those who wait can have a snapshot.
     pub fn wake_at(&self, game: &Game) -> Option<Duration> {
-        self.queue.wake_at().filter(|_| game.waiting_edit_seq().is_none())
+        if game.waiting_edit_seq().is_some() { None } else { self.queue.wake_at() }
     }
 
     /// Gives snapshots to those who wait, as far as the pace allows.
@@ -305,22 +301,25 @@ impl Feeds {
             let Subscriber { format, scope, .. } = self.subscribers[&id];
             let was_ready = self.snapshots.has(format, scope);
             self.send_snapshot(id, game, context);
-            if was_ready {
+            if was_ready || !self.snapshots.has(format, scope) {
                 continue;
             }
             // It has been made now, so newcomers who want the same one need not wait.
             let is_alike = |it: &Subscriber| !it.has_had_snapshot && (it.format, it.scope) == (format, scope);
             let alike: Vec<_> = self.queue.waiting().filter(|other| is_alike(&self.subscribers[other])).collect();
-            alike.into_iter().for_each(|other| self.send_snapshot(other, game, context));
+            for other in alike {
+                self.send_snapshot(other, game, context);
+            }
         }
     }
 
     fn send_snapshot(&mut self, id: ConnectionId, game: &Game, context: &mut Context) {
         let Some(subscriber) = self.subscribers.get_mut(&id) else { return };
-        let Subscriber { format, scope, is_host, player, .. } = *subscriber;
+        subscriber.viewer.former_team = subscriber.viewer.team;
+        let Subscriber { format, scope, viewer, .. } = *subscriber;
         let tiles = scope.tiles(game);
-        let was_ready = self.snapshots.has(format, scope);
-        let frames = self.snapshots.get(game, format, scope, player);
+        let was_ready = self.snapshots.has(format, scope) && !self.snapshots.is_private(game, viewer);
+        let frames = self.snapshots.get(game, format, scope, viewer);
         if !was_ready {
             self.queue.charge_making(tiles, &frames, tiles, context.now);
         }
@@ -329,7 +328,7 @@ impl Feeds {
         }
         context.send(id, frames, Delivery::Snapshot);
         let remainder = if let Scope::Scores { every } = scope { game.tick() % every } else { 0 };
-        self.set_status(id, Status::Following(GroupKey { scope, format, remainder, is_host }));
+        self.set_status(id, Status::Following(GroupKey { scope, format, remainder, is_host: viewer.is_host }));
     }
 
     /// Says up to which of the host's batches the store has the match.
@@ -337,91 +336,13 @@ impl Feeds {
         self.stored_seq = edit_seq;
     }
 
-    /// Tells everyone who has come or gone, in a `tick` that repeats the last one's number.
-    pub fn announce_roster(&mut self, game: &Game, mut players: Vec<PlayerId>, context: &mut Context) {
-        if players.is_empty() {
-            return;
-        }
-        let roster = players.iter().filter_map(|&id| game.player(id)).map(wire::roster_entry).collect();
-        players.retain(|&id| game.player(id).is_none());
-        let update = Update { tick: game.tick(), roster, left: players, ..Update::default() };
-        for (key, group) in &self.groups {
-            let update = match key.scope {
-                Scope::Board => Checksums::add_for_board(update.clone(), game),
-                Scope::Scores { .. } => update.clone(),
-                Scope::View(view) => self.snapshots.checksums.add(update.clone(), view, game),
-            };
-            let frames = Frames::of(key.format, ServerMessage::Tick(update));
-            context.push(Effect::Send(Recipients::Group(group.members.clone()), frames, Delivery::Delta));
-        }
-    }
-
-    /// Sends what the last tick changed, if it `has_run` since the last call, and any change of phase.
-    pub fn broadcast(&mut self, game: &Game, has_run: bool, context: &mut Context) {
-        self.snapshots.forget();
-        let phase = (game.phase(), game.phase_ends_at());
-        let mut encoder = TickEncoder::new(game, has_run, std::mem::replace(&mut self.shown_phase, phase) != phase);
-        // Views sort last.
-        if self.groups.last_key_value().is_some_and(|(key, _)| matches!(key.scope, Scope::View(_))) {
-            encoder.sort_into_chunks(&mut self.snapshots.checksums);
-        } else {
-            self.snapshots.checksums = Default::default();
-        }
-        // No snapshot could make up for the last tick, since `end` follows it at once.
-        let delivery = if game.phase() == Phase::Finished { Delivery::Certain } else { Delivery::Delta };
-        for (key, group) in &mut self.groups {
-            encoder.acknowledge((key.is_host && has_run && game.outcome().took_seq).then_some(self.stored_seq));
-            let mut members = group.members.clone();
-            let frames = match key.scope {
-                Scope::Board => encoder.board(key.format),
-                Scope::Scores { every } => {
-                    encoder.scores(key.format, &mut group.unsent, game.tick() % every == key.remainder)
-                }
-                Scope::View(view) => {
-                    let checksums = &mut self.snapshots.checksums;
-                    // A player who is looking elsewhere gets a message of its own, with its avatar added.
-                    for &id in group.members.iter() {
-                        let Some(own) = encoder.own_avatar(self.subscribers[&id].player, view, key.format) else {
-                            continue;
-                        };
-                        Arc::make_mut(&mut members).retain(|&member| member != id);
-                        if let Some(frames) = encoder.view(key.format, view, Some(&own), checksums) {
-                            context.send(id, frames, delivery);
-                        }
-                    }
-                    encoder.view(key.format, view, None, checksums)
-                }
-            };
-            if let Some(frames) = frames {
-                context.push(Effect::Send(Recipients::Group(members), frames, delivery));
-            }
-        }
-        if has_run {
-            self.send_overview(game, context);
-        }
-    }
-
-    fn send_overview(&mut self, game: &Game, context: &mut Context) {
-        let Some(cuts) = &mut self.cuts else { return };
-        cuts.note(game.territory(), game.territory().changes().runs.iter().copied());
-        if game.tick().is_multiple_of(game.rules().tick_rate) {
-            let mut audience = Audience::new();
-            for (&id, it) in
-                self.subscribers.iter().filter(|(_, it)| it.wants_overview && matches!(it.status, Status::Following(_)))
-            {
-                audience.entry((it.format, it.team)).or_default().push(id);
-            }
-            cuts.send(game, audience, context);
-        }
-    }
-
     /// Sends the result and closes every connection. Whoever was behind or paused gets the last state first.
     pub fn end(&mut self, game: &Game, durable: bool, context: &mut Context) {
         let mut ends = BTreeMap::new();
         (self.groups, self.queue) = Default::default();
-        for (id, Subscriber { format, scope, status, player, .. }) in std::mem::take(&mut self.subscribers) {
+        for (id, Subscriber { format, scope, status, viewer, .. }) in std::mem::take(&mut self.subscribers) {
             if !matches!(status, Status::Following(_)) {
-                context.send(id, self.snapshots.get(game, format, scope, player), Delivery::Snapshot);
+                context.send(id, self.snapshots.get(game, format, scope, viewer), Delivery::Snapshot);
             }
             let end = || Frames::of(format, ServerMessage::End(wire::end(game, durable)));
             context.send(id, ends.entry(format).or_insert_with(end).clone(), Delivery::Certain);

@@ -28,6 +28,7 @@ mod inputs;
 mod listing;
 mod live;
 mod lobby;
+mod lockstep;
 mod playback;
 pub mod reading;
 mod refusal;
@@ -51,6 +52,7 @@ pub use event::{
     Attach, ConnectionId, Event, ManualTick, Newcomer, Now, Request, RequestId, Role, Subscription, WriteError,
 };
 pub use live::Match;
+pub use lockstep::Lockstep;
 pub use playback::Playback;
 pub use refusal::{Code, Refusal};
 pub use runner::{Autopilot, Runner};

@@ -17,6 +17,7 @@ fn summary(setup: &Setup, game: &Game, seats: &Seats) -> MatchSummary {
         height: setup.height,
         seats: game.capacity(),
         people: seats.count(),
+        needs_host: game.rules().has_host() && !seats.has_host() && game.end_reason().is_none(),
     }
 }
 
@@ -66,5 +67,7 @@ pub fn info(setup: &Setup, game: &Game, seats: &Seats) -> MatchInfo {
         records: wire::tallies(game),
         data: game.result_data().map(Into::into),
         finished_at: None,
+        script_error: None,
+        state: None,
     }
 }

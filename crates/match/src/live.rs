@@ -3,6 +3,7 @@
 mod arrivals;
 mod connections;
 mod controls;
+mod referee;
 mod steps;
 mod writes;
 
@@ -14,6 +15,7 @@ use paintwar_protocol::{
     Finish,
     http::{Clock, MatchInfo},
 };
+use paintwar_script::{Memory, Script};
 use paintwar_territory::Tick;
 
 use crate::{
@@ -22,14 +24,14 @@ use crate::{
     durability::{Durability, NextWrite, Status},
     effect::Context,
     feeds::Feeds,
-    inputs, listing,
+    listing,
     lobby::Lobby,
     reading,
     relay::Relay,
     schedule::Schedule,
     seats::{Actor, Departure, Seat, Seats},
     stage::Stage,
-    stored::{Loaded, People, Person, Position},
+    stored::{Loaded, People, Person, Position, RefereeMemory},
     timed::Timed,
     waiters::{Waiter, Waiters},
 };
@@ -52,7 +54,7 @@ const STOP_PATIENCE: Duration = Duration::from_secs(3);
 /// # The order within one event
 ///
 /// 1. The event is taken. A wake lets holds and lobbies run out, takes the inputs that are due and the bots' commands,
-///    runs a tick, and sends what it changed.
+///    runs a tick and then the script, and sends what they changed.
 /// 2. If the game has finished, the result is made. Clients hear of it once the store has it, or after two seconds.
 /// 3. Events that waited for a manual step are taken, and clients that wait for a snapshot are served.
 /// 4. Any change in its listing is published.
@@ -77,29 +79,46 @@ pub struct Match {
     relay: Relay,
     /// Every connection, and what it is sent.
     feeds: Feeds,
+    /// While no tick is coming, the players whose coming or going has yet to be sent.
+    roster_news: Vec<PlayerId>,
+    /// What its script or its host has stored with it.
+    referee: RefereeMemory,
+    /// Whether the script has run, or been sent a command, since `referee` was brought up to date.
+    has_unsaved_script: bool,
     /// How the store stands with the match.
     durability: Durability,
     /// Requests that are answered once a write has been kept.
     waiters: Waiters,
     /// The tick at which this owner took the match up.
     epoch_tick: Tick,
-    /// The phase, the people, the open seats and all seats, as the matchmaker has them.
-    published: Option<(Phase, u32, u32, u32)>,
+    /// The phase, the people, the open seats, all seats and whether it has a host, as the matchmaker has them.
+    published: Option<(Phase, u32, u32, u32, bool)>,
 }
 
 impl Match {
     /// A match that the store has yet to hear of. It stays at tick 0 until it has.
     pub fn new(now: Now, setup: Arc<Setup>, game: Game, limits: Limits) -> Self {
-        Self::assemble(now, setup, game, People::default(), None, limits)
+        Self::assemble(now, setup, (game, Memory::default()), People::default(), None, limits)
     }
 
     /// Goes on with a stored match. Every person's seat is held afresh.
     pub fn resume(now: Now, loaded: Loaded, limits: Limits) -> Self {
-        let Loaded { setup, people, game, position } = loaded;
-        let mut resumed = Self::assemble(now, setup.into(), game, people, Some(position), limits);
+        let Loaded { setup, people, game, position, referee, script_memory, ends_with_step } = loaded;
+        let mut resumed = Self::assemble(now, setup.into(), (game, script_memory), people, Some(position), limits);
+        resumed.feeds.set_host_state(referee.host_state.clone());
+        resumed.referee = referee;
+        if ends_with_step {
+            // The script had yet to run for that tick, or what it did was lost. Either way it does the same now.
+            resumed.runner.run_script();
+            resumed.has_unsaved_script = true;
+        }
         let until = resumed.lobby.hold_until(resumed.game());
-        let people: Vec<_> = resumed.game().players().iter().filter(|player| !player.bot).map(|p| p.id).collect();
-        for player in people {
+        let people: Vec<_> = resumed.game().players().iter().filter(|it| !it.bot).map(|it| (it.id, it.team)).collect();
+        for (player, team) in people {
+            // The journal may have a change of team that came after the last metadata.
+            if let Some(person) = resumed.seats.person_mut(player) {
+                person.team = team;
+            }
             resumed.hold(player, until);
         }
         resumed
@@ -108,7 +127,7 @@ impl Match {
     fn assemble(
         now: Now,
         setup: Arc<Setup>,
-        game: Game,
+        (game, memory): (Game, Memory),
         people: People,
         stored: Option<Position>,
         limits: Limits,
@@ -128,7 +147,13 @@ impl Match {
             waiters: Waiters::default(),
             epoch_tick: game.tick(),
             published: None,
-            runner: Runner::new(game),
+            roster_news: Vec::new(),
+            referee: RefereeMemory::default(),
+            has_unsaved_script: false,
+            runner: Runner::new(
+                game,
+                setup.script.clone().map(|source| Script::resume(source, memory, limits.cpu_clock)),
+            ),
             setup,
         }
     }
@@ -203,14 +228,14 @@ impl Match {
             Request::End => {
                 // If it has ended already, this is a retry or a race, and the answer is the same.
                 if self.game().has_waiting_edits() && self.game().phase() != Phase::Finished {
-                    self.finish(&Finish::default(), context).expect("a hosted match can always end by its scores");
+                    self.finish(&Finish::default(), context).expect("a match can always end by its scores");
                 } else {
                     self.end(EndReason::Stopped);
                 }
                 self.waiters.await_result(id);
             }
             Request::Finish(_) if self.game().phase() == Phase::Finished => self.waiters.await_result(id),
-            Request::Finish(finish) => match self.finish(&finish, context) {
+            Request::Finish(finish) => match self.require_host().and_then(|()| self.finish(&finish, context)) {
                 Ok(()) => self.waiters.await_result(id),
                 Err(refusal) => context.reply(id, Err(refusal)),
             },
@@ -251,6 +276,10 @@ impl Match {
         if self.clock.is_manual() || self.game().phase() == Phase::Finished {
             return;
         }
+        // The last edits of a host that has gone are still run.
+        if self.waits_for_host() && !self.game().has_waiting_edits() {
+            return;
+        }
         context.report(Report::Lateness(lateness, skipped));
         self.take_due_inputs(context);
         self.take_bots_commands();
@@ -283,6 +312,7 @@ impl Match {
     }
 
     fn after_tick(&mut self, context: &mut Context) {
+        self.after_referee(context);
         self.durability.note_tick(self.runner.game());
         if self.game().phase() == Phase::Finished {
             self.begin_ending(true, context);
@@ -312,16 +342,6 @@ impl Match {
         }
     }
 
-    /// Ends a hosted match as its host says. Edits that it has taken run in one last tick, so that none is lost.
-    fn finish(&mut self, finish: &Finish, context: &mut Context) -> Result<(), Refusal> {
-        self.apply(&inputs::finish(finish)?)?;
-        if self.game().phase() != Phase::Finished {
-            self.runner.step();
-            self.after_tick(context);
-        }
-        Ok(())
-    }
-
     /// A match that has ended already keeps its reason.
     fn end(&mut self, reason: EndReason) {
         self.apply_own(&Command::End(reason));
@@ -341,13 +361,13 @@ impl Match {
         if !command.waits_for_the_tick() {
             self.feeds.forget_snapshots();
         }
-        if let Some(manual) = self.clock.manual() {
+        if self.clock.is_manual() || self.waits_for_host() {
             if let Command::Leave { player } | Command::SetConnected { player, .. } | Command::SetTeam { player, .. } =
                 *command
             {
-                manual.roster_news.push(player);
+                self.roster_news.push(player);
             } else if let Command::Join { .. } = command {
-                manual.roster_news.extend(self.runner.game().players().last().map(|player| player.id));
+                self.roster_news.extend(self.runner.game().players().last().map(|player| player.id));
             }
         }
         Ok(())
@@ -368,9 +388,8 @@ impl Match {
             }
         }
         if self.stage.ending().is_none() {
-            if let Some(manual) = self.clock.manual() {
-                self.feeds.announce_roster(self.runner.game(), std::mem::take(&mut manual.roster_news), context);
-            }
+            self.feeds.set_waiting_for_host(self.waits_for_host(), self.runner.game(), context);
+            self.feeds.announce_roster(self.runner.game(), std::mem::take(&mut self.roster_news), context);
             self.feeds.serve_snapshots(self.runner.game(), context);
         }
         self.publish(context);
@@ -394,7 +413,8 @@ impl Match {
     /// Tells the matchmaker, and through the next write the cluster, of any change in what they need.
     fn publish(&mut self, context: &mut Context) {
         let game = self.game();
-        let now = (game.phase(), self.seats.count(), self.lobby.open_seats(game, &self.seats), game.capacity());
+        let open_seats = self.lobby.open_seats(game, &self.seats);
+        let now = (game.phase(), self.seats.count(), open_seats, game.capacity(), self.seats.has_host());
         if self.published.replace(now) != Some(now) {
             context.push(Effect::Publish(listing::listing(&self.setup, self.game(), &self.seats, &self.lobby).into()));
             self.durability.owe(NextWrite::Metadata);
@@ -407,7 +427,7 @@ impl Match {
     }
 
     fn info(&self) -> MatchInfo {
-        listing::info(&self.setup, self.game(), &self.seats)
+        MatchInfo { state: self.referee.host_state.clone(), ..listing::info(&self.setup, self.game(), &self.seats) }
     }
 }
 

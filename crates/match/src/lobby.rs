@@ -70,6 +70,7 @@ impl Lobby {
     pub fn on_join(&self, game: &Game) -> Option<Command> {
         let starts = game.phase() == Phase::Lobby
             && game.phase_ends_at().is_none()
+            && !game.rules().is_hosted()
             && self.setup.origin.company() != Company::Friends
             && self.setup.clock != Clock::Manual;
         if starts { Some(Command::SetLobbyEnd(Some(game.tick() + self.setup.lobby_ticks))) } else { None }
@@ -89,6 +90,9 @@ impl Lobby {
         if game.phase() != Phase::Lobby {
             return false;
         }
+        if game.rules().is_hosted() {
+            return seats.present() >= game.rules().min_players;
+        }
         let Some(end) = game.phase_ends_at() else { return self.setup.origin.company() == Company::Bots };
         let present = seats.present();
         // It waits a moment for whoever has dropped to come back or be dropped, so that nobody starts with a ghost.
@@ -107,8 +111,8 @@ impl Lobby {
         match self.setup.origin.company() {
             Company::Bots => false,
             // Nothing can happen without the host, whoever is seated.
-            Company::Invited if game.rules().is_hosted() => {
-                seats.hosts().next().is_none() && (now - self.idle_since).as_secs() >= idle.into()
+            Company::Invited if game.rules().has_host() => {
+                !seats.has_host() && (now - self.idle_since).as_secs() >= idle.into()
             }
             Company::Invited => is_deserted_for(idle),
             Company::Strangers => is_deserted_for(FIRST_JOIN_SECONDS),

@@ -184,7 +184,9 @@ impl Core for Playback {
                     Err(Refusal::finished())
                 };
                 context.reply(id, answer.clone());
-                answer.err().into_iter().for_each(|refusal| context.push(Effect::Exit(refusal)));
+                if let Err(refusal) = answer {
+                    context.push(Effect::Exit(refusal));
+                }
             }
             Event::Message(id, message) if *message != ClientMessage::Leave => {
                 if let Err(refusal) = self.steer(id, &message, context) {

@@ -50,6 +50,7 @@ pub(crate) fn step(game: &Game, with_changes: bool) -> StepAnswer {
     if with_changes && !incomplete {
         wire::add_common_changes(&mut update, game);
         wire::add_board_changes(&mut update, game);
+        wire::Shown::in_last_tick(game).add_to(&mut update, game, wire::Viewer::HOST);
     }
     StepAnswer { update, incomplete }
 }
@@ -103,15 +104,17 @@ fn largest_patches(territory: &Territory, team: Team) -> Vec<(u32, u32)> {
             {
                 size += 1;
                 stack.extend([tile.wrapping_sub(width), tile + width]);
-                stack.extend(
-                    (tile % width > 0)
-                        .then(|| tile - 1)
-                        .into_iter()
-                        .chain((tile % width + 1 < width).then_some(tile + 1)),
-                );
+                if tile % width > 0 {
+                    stack.push(tile - 1);
+                }
+                if tile % width + 1 < width {
+                    stack.push(tile + 1);
+                }
             }
         }
-        patches.extend((size > 0).then_some((size, start as u32)));
+        if size > 0 {
+            patches.push((size, start as u32));
+        }
     }
     patches.sort_unstable_by_key(|&(size, tile)| (Reverse(size), tile));
     patches.truncate(MAX_REPAIRS);

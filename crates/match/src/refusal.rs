@@ -55,6 +55,7 @@ codes! {
     ViewRequired = "view_required", 400, REFUSED;
     CoolingDown = "cooling_down", 409, REFUSED;
     NotReady = "not_ready", 409, REFUSED;
+    NoHost = "no_host", 409, REFUSED;
     OutOfReach = "out_of_reach", 400, REFUSED;
     UnknownSkill = "unknown_skill", 400, REFUSED;
     MatchFull = "match_full", 409, REFUSED;
@@ -172,7 +173,9 @@ impl From<paintwar_game::Refusal> for Refusal {
             UnknownSkill => Code::UnknownSkill,
             CoolingDown { .. } | AlreadyCasting => Code::CoolingDown,
             OutOfReach { .. } => Code::OutOfReach,
-            UnknownTeam(_) | RankedTwice(_) | TooManyEdits { .. } | BadEdit(_) | TooMuchData { .. } => Code::BadRequest,
+            UnknownTeam(_) | RankedTwice(_) | TooManyEdits { .. } | BadEdit(_) | TooMuchData { .. } | BadAction(_) => {
+                Code::BadRequest
+            }
         };
         code.because(refusal)
     }

@@ -85,6 +85,9 @@ fn hearers(sender: Actor, say: &Say, game: &Game, seats: &Seats) -> Result<Vec<C
     let team_of = |actor| if let Actor::Player(id) = actor { game.player(id).map(|player| player.team) } else { None };
     let others = seats.actors().filter(|&(_, actor)| actor != sender);
     Ok(match (say.player, say.to) {
+        (Some(0), _) | (None, Audience::Host) if game.rules().has_host() && !seats.has_host() => {
+            return Err(Code::NoHost.because("the match's host is not connected"));
+        }
         (Some(0), _) | (None, Audience::Host) => seats.hosts().filter(|_| sender != Actor::Host).collect(),
         (Some(player), _) => {
             game.player(player).ok_or(paintwar_game::Refusal::UnknownPlayer(player))?;

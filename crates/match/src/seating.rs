@@ -25,7 +25,7 @@ pub fn missing<'a>(setup: &'a Setup, seats: &Seats, ever: bool) -> Vec<&'a Expec
 /// By team, the seats that no person has and that are kept for nobody but `guest`.
 pub fn free_seats(setup: &Setup, game: &Game, seats: &Seats, guest: Option<&Guest>) -> BTreeMap<Team, u32> {
     let mut free: BTreeMap<_, _> =
-        game.territory().teams().iter().map(|&team| (team, game.rules().players_per_team)).collect();
+        game.open_teams().into_iter().map(|team| (team, game.rules().players_per_team)).collect();
     let are_kept = game.phase() == Phase::Lobby && game.tick() <= setup.lobby_ticks;
     let kept = missing(setup, seats, false).into_iter().filter(|it| are_kept && Some(&it.guest) != guest);
     for team in game.players().iter().filter(|it| !it.bot).map(|it| it.team).chain(kept.map(|it| it.team)) {

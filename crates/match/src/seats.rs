@@ -140,7 +140,8 @@ impl Seats {
     }
 
     pub fn person_mut(&mut self, player: PlayerId) -> Option<&mut Person> {
-        self.people.listed.iter_mut().rfind(|person| person.id == player)
+        let position = self.people.listed.binary_search_by_key(&player, |person| person.id).ok()?;
+        Some(&mut self.people.listed[position])
     }
 
     pub fn actor(&self, connection: ConnectionId) -> Option<Actor> {
@@ -149,6 +150,10 @@ impl Seats {
 
     pub fn actors(&self) -> impl Iterator<Item = (ConnectionId, Actor)> {
         self.actors.iter().map(|(&connection, &actor)| (connection, actor))
+    }
+
+    pub fn has_host(&self) -> bool {
+        !self.hosts.is_empty()
     }
 
     pub fn hosts(&self) -> impl Iterator<Item = ConnectionId> {

@@ -1,7 +1,10 @@
 //! What is fixed when a match is made, and the limits of the node that runs it.
 
-use paintwar_game::{BotLevel, Game, Preset};
+use std::sync::Arc;
+
+use paintwar_game::{BotLevel, Game, Preset, Referee, ScriptSource};
 use paintwar_protocol::http::Clock;
+use paintwar_script::CpuClock;
 use paintwar_territory::{Team, Tick};
 
 use crate::{Key, same};
@@ -107,6 +110,10 @@ pub struct Setup {
     pub expected: Vec<Expected>,
     /// Whether its players may make a rematch of it.
     pub allows_rematch: bool,
+    /// Its preset's script, as it was when the match was made.
+    pub script: Option<Arc<ScriptSource>>,
+    /// Whether it is a match of a preset that an outside program referees.
+    pub has_referee: bool,
 }
 
 impl Setup {
@@ -128,6 +135,8 @@ impl Setup {
             say_off: false,
             expected: Vec::new(),
             allows_rematch: false,
+            script: None,
+            has_referee: false,
         }
     }
 
@@ -140,7 +149,10 @@ impl Setup {
             lobby_ticks: preset.lobby_ticks,
             bot_level: if is_demo { BotLevel::Hard } else { preset.bot_level },
             say_off: !preset.say,
-            allows_rematch: true,
+            // A rematch would have no referee.
+            allows_rematch: preset.rules().referee != Referee::Host,
+            has_referee: preset.rules().referee == Referee::Host,
+            script: preset.script().cloned(),
             bots_per_team: preset.bots_per_team.max(is_demo.into()),
             ..Self::bare(id, key, origin, preset.size())
         }
@@ -172,9 +184,9 @@ impl Setup {
         self.preset.is_some() && self.code.is_none()
     }
 
-    /// A hosted match's token.
+    /// The token of its host or its referee, if it has one.
     pub fn host_token(&self) -> Option<String> {
-        self.preset.is_none().then(|| self.key.host_token(&self.id))
+        if self.preset.is_none() || self.has_referee { Some(self.key.host_token(&self.id)) } else { None }
     }
 
     /// Whether this is its host's token.
@@ -200,10 +212,18 @@ pub struct Limits {
     /// The size at which a journal starts again from a checkpoint, or `None` to keep no journal. The default is
     /// 64 MiB, which is also about the most records that a match holds in memory.
     pub journal_bytes: Option<u64>,
+    /// With it, a script is limited in CPU time as well as in steps. The default is none.
+    pub cpu_clock: Option<CpuClock>,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { seat_hold_seconds: 60, lobby_hold_seconds: 3, idle_match_seconds: 600, journal_bytes: Some(64 << 20) }
+        Self {
+            seat_hold_seconds: 60,
+            lobby_hold_seconds: 3,
+            idle_match_seconds: 600,
+            journal_bytes: Some(64 << 20),
+            cpu_clock: None,
+        }
     }
 }

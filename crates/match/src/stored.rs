@@ -3,9 +3,10 @@
 mod meta;
 mod result;
 
-pub(crate) use meta::{People, Person, encode_meta};
+pub(crate) use meta::{People, Person, RefereeMemory, encode_meta};
 pub use meta::{decode_setup, returning_player, seat_holders};
 use paintwar_game::{Error, Game, journal::catch_up};
+use paintwar_script::Memory;
 use paintwar_territory::Engine;
 pub(crate) use result::encode_result;
 pub use result::{decode_result, decode_summary, encode_summary};
@@ -27,6 +28,10 @@ pub struct Loaded {
     pub(crate) people: People,
     pub(crate) game: Game,
     pub(crate) position: Position,
+    pub(crate) referee: RefereeMemory,
+    pub(crate) script_memory: Memory,
+    /// Whether the journal ends with a manual step, which is written before it runs.
+    pub(crate) ends_with_step: bool,
 }
 
 impl Loaded {
@@ -39,11 +44,14 @@ impl Loaded {
         (epoch, segments): (u64, u32),
         engine: Engine,
     ) -> Result<Self, Error> {
-        let (setup, people, bytes) = meta::decode_meta(meta)?;
+        let meta::Metadata { setup, people, referee, journal_bytes } = meta::decode_meta(meta)?;
+        let script_memory =
+            if referee.script.is_empty() { Memory::default() } else { Memory::from_bytes(&referee.script)? };
         let mut game = Game::restore(unseal(checkpoint, "the checkpoint")?, engine)?;
         let records = join_segments(tail)?;
-        catch_up(&mut game, &records, engine)?;
-        Ok(Self { setup, people, game, position: Position { epoch, segments, bytes: bytes + records.len() as u64 } })
+        let ends_with_step = catch_up(&mut game, &records, engine)?;
+        let position = Position { epoch, segments, bytes: journal_bytes + records.len() as u64 };
+        Ok(Self { setup, people, game, position, referee, script_memory, ends_with_step })
     }
 
     /// The game as the journal left it.

@@ -1,11 +1,14 @@
 //! From the game's types to the protocol's. Nothing else converts between them.
 
 mod parts;
+mod rulings;
 
 use paintwar_game::{self as game, Direction, Game};
 use paintwar_protocol::{self as wire, Dir, End, Update, Welcome};
 use paintwar_territory::Run;
 pub use parts::{all_lives, changed_things, changed_trails, gear, moment, tallies, thing, trail_cells, trail_checksum};
+
+pub use rulings::{Shown, Viewer, add_display, displays};
 
 pub fn phase(phase: game::Phase) -> wire::Phase {
     match phase {
@@ -71,6 +74,15 @@ pub fn welcome(id: &str, game: &Game) -> Welcome {
             item_slots: game.parts().items.as_ref().map_or(0, |items| items.slots.into()),
             trails: game.parts().trails.is_some(),
             hide_scores_ticks: rules.hide_scores_ticks,
+            score: match rules.scored {
+                game::Scored::Tiles => wire::Scored::Tiles,
+                game::Scored::Points => wire::Scored::Points,
+            },
+            referee: match rules.referee {
+                game::Referee::None => String::new(),
+                game::Referee::Script => "script".into(),
+                game::Referee::Host => "host".into(),
+            },
         },
         bases: territory.bases().iter().map(|&base| base.into()).collect(),
         skills: rules.skills.iter().map(skill).collect(),
@@ -79,8 +91,7 @@ pub fn welcome(id: &str, game: &Game) -> Welcome {
 }
 
 pub fn scores(game: &Game) -> Vec<wire::Score> {
-    let territory = game.territory();
-    territory.teams().iter().map(|&team| wire::Score { team, score: territory.score(team), delta: 0 }).collect()
+    game.territory().teams().iter().map(|&team| wire::Score { team, score: game.score(team), delta: 0 }).collect()
 }
 
 pub fn standings(game: &Game) -> Vec<wire::Standing> {
@@ -147,7 +158,8 @@ pub fn cast(game: &Game, cast: &game::Cast) -> wire::CastEvent {
 /// Adds what the last tick did that every viewport is told: scores, events, the roster, lives and bases.
 pub fn add_common_changes(update: &mut Update, game: &Game) {
     let (changes, outcome) = (game.territory().changes(), game.outcome());
-    update.add_changes(&changes.teams);
+    update.add_changes(&game.team_changes());
+    update.eliminated.clone_from(&outcome.rulings.eliminated);
     if changes.bases_changed {
         update.add_bases(game.territory());
     }

@@ -132,4 +132,7 @@ pub struct PresetSource {
     /// The text of a map file.
     #[serde(default, deserialize_with = "text", skip_serializing_if = "is_default")]
     pub map: Option<String>,
+    /// The text of a Luau script.
+    #[serde(default, deserialize_with = "text", skip_serializing_if = "is_default")]
+    pub script: Option<String>,
 }

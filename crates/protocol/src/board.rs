@@ -79,6 +79,18 @@ pub enum Scoring {
     Painted,
 }
 
+/// What a team's score counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Scored {
+    /// Its tiles.
+    #[default]
+    Tiles,
+    /// The points that a script or a host has given it.
+    Points,
+}
+
 /// A starting board. It is laid in this order, later over earlier: paint, obstacles, walls, bases.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -99,7 +111,7 @@ pub struct Board {
     /// Which paint scores.
     #[serde(default, deserialize_with = "choice", skip_serializing_if = "crate::is_default")]
     pub scoring: Scoring,
-    /// At least one for every team.
+    /// At least one for every team, unless the match's create names its `teams`.
     pub bases: Vec<Base>,
     /// Paint that is there from the start.
     #[serde(default)]

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    EditBatch, Finish, Rect, Say,
+    EditBatch, Finish, ModeCommand, Rect, Say,
     board::view,
     is_default,
     lenient::{choice, optional, text, whole},
@@ -20,7 +20,7 @@ pub enum ClientMessage {
     Watch(Watch),
     /// Returns to a seat.
     Resume(Resume),
-    /// Follows a hosted match as its host, who may send `edit`.
+    /// Follows a match as its host or referee, who may send `edit`.
     Host(Host),
     /// Sets the direction that the player holds.
     Move(Move),
@@ -79,6 +79,8 @@ pub enum ClientMessage {
         /// `easy`, `normal` or `hard`.
         level: String,
     },
+    /// Asks for an action of the mode's own. Its script hears of it after the next tick, or its host at once.
+    Command(ModeCommand),
     /// A type that this release does not know.
     #[serde(other)]
     #[cfg_attr(feature = "schema", schemars(skip))]

@@ -132,6 +132,7 @@ impl ServerMessage {
             | Self::Overview(_)
             | Self::Timing(_)
             | Self::Waiting(_)
+            | Self::Command(_)
             | Self::Lobby(_)
             | Self::Unknown => Vec::new(),
         };
@@ -171,6 +172,10 @@ impl Fragment {
             List::take(format, "moments", &mut update.moments),
             List::take_runs(format, "trails", &mut update.trails),
             List::take(format, "lives", &mut update.lives),
+            List::take(format, "eliminated", &mut update.eliminated),
+            List::take_with(format, "displays", &mut update.displays, rmp_serde::encode::write_named),
+            List::take(format, "hidden", &mut update.hidden),
+            List::take(format, "announcements", &mut update.announcements),
         ];
         Self { lists }
     }
@@ -193,11 +198,21 @@ struct List {
 
 impl List {
     fn take(format: Format, name: &'static str, entries: &mut Vec<impl Serialize>) -> Self {
+        Self::take_with(format, name, entries, rmp_serde::encode::write)
+    }
+
+    /// `pack` writes an entry as MessagePack.
+    fn take_with<T: Serialize>(
+        format: Format,
+        name: &'static str,
+        entries: &mut Vec<T>,
+        pack: impl Fn(&mut Vec<u8>, &T) -> Result<(), rmp_serde::encode::Error>,
+    ) -> Self {
         let mut bytes = Vec::with_capacity(32 * entries.len());
         let encode = |entry| {
             match format {
                 Format::Json => serde_json::to_writer(&mut bytes, &entry).map(|()| bytes.push(b',')).expect(IN_MEMORY),
-                Format::MessagePack => rmp_serde::encode::write(&mut bytes, &entry).expect(IN_MEMORY),
+                Format::MessagePack => pack(&mut bytes, &entry).expect(IN_MEMORY),
             }
             bytes.len()
         };

@@ -27,15 +27,16 @@ impl Format {
     }
 }
 
-/// A batch that refuses an unknown key in an edit. With `width` for `w`, an edit would paint one tile.
+/// A batch that refuses an unknown key in an edit or an action. With `width` for `w`, an edit would paint one tile.
 struct StrictEdits(EditBatch);
 
 impl<'de> Deserialize<'de> for StrictEdits {
     fn deserialize<D: serde::Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
         let mut unknown_key = None;
         let batch = serde_ignored::deserialize(reader, |path| {
-            if unknown_key.is_none() {
-                unknown_key = place(&path).strip_prefix(".edits[").map(|rest| format!("edits[{rest}"));
+            let place = place(&path);
+            if unknown_key.is_none() && (place.starts_with(".edits[") || place.starts_with(".actions[")) {
+                unknown_key = Some(place[1..].to_owned());
             }
         })?;
         match unknown_key {

@@ -3,16 +3,23 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Edit, is_default,
+    Action, Edit, is_default,
     lenient::{choice, optional, whole, wholes},
 };
 
 /// Edits for the next tick of a realtime clock.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct EditBatch {
-    /// One bad edit refuses them all.
+    /// One bad edit or action refuses them all.
+    #[serde(default)]
     pub edits: Vec<Edit>,
+    /// What the tick begins with, in order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub actions: Vec<Action>,
+    /// The host's own state as of this batch, of up to 12 KiB. The next host is given it. Without it, the last one stays.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub state: Option<String>,
     /// A rising number, which comes back as `edit_seq`. With 0 there is no acknowledgement.
     #[serde(default, deserialize_with = "whole", skip_serializing_if = "is_default")]
     pub seq: u64,

@@ -9,8 +9,8 @@ pub use crate::backend::{
     Ban, BanList, CreateBan, Delivery, DeliveryPage, Figures, Invitation, PresetSource, ReleaseSeat,
 };
 use crate::{
-    Board, Credit, DecodeError, Edit, Format, Phase, Runs, Score, Standing, Update, is_default,
-    lenient::{choice, optional, or_default, text},
+    Action, Board, Credit, DecodeError, Edit, Format, Phase, Runs, Score, Scored, Standing, Update, is_default,
+    lenient::{choice, optional, or_default, text, wholes},
     read_strictly,
 };
 
@@ -33,7 +33,7 @@ pub enum Clock {
     Manual,
 }
 
-/// Asks for a match. It has `preset` for an ordinary match or `board` for a hosted one.
+/// Asks for a match. It has `preset` for an ordinary match, and `board` or `map_of` for a hosted one.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
@@ -41,12 +41,27 @@ pub struct CreateMatch {
     /// The preset of an ordinary match.
     #[serde(deserialize_with = "text", skip_serializing_if = "is_default")]
     pub preset: Option<String>,
-    /// With `preset`: the seed of its map and bots, in decimal. The default is random.
+    /// With `preset` or `map_of`: the seed of its map and bots, in decimal. The default is random.
     #[serde(deserialize_with = "text", skip_serializing_if = "is_default")]
     pub seed: Option<String>,
     /// The starting board of a hosted match.
     #[serde(skip_serializing_if = "is_default")]
     pub board: Option<Board>,
+    /// In place of `board`: the name of a preset, whose map a hosted match begins with.
+    #[serde(deserialize_with = "text", skip_serializing_if = "is_default")]
+    pub map_of: Option<String>,
+    /// With `preset`: whether an outside program referees it. The answer then has a `host_token`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub referee: bool,
+    /// With `board` or `referee`: what a score counts. The default is tiles, or what the preset says.
+    #[serde(skip_serializing_if = "is_default")]
+    pub score: Option<Scored>,
+    /// With `board`: the teams that have seats, with or without a base. The default is those that have a base.
+    #[serde(deserialize_with = "wholes", skip_serializing_if = "is_default")]
+    pub teams: Vec<u16>,
+    /// With `players_per_team`: the match stays in its lobby, with its timer unstarted, until so many people have come.
+    #[serde(deserialize_with = "optional", skip_serializing_if = "is_default")]
+    pub min_players: Option<u32>,
     /// What runs its ticks.
     #[serde(deserialize_with = "choice")]
     pub clock: Clock,
@@ -87,7 +102,7 @@ pub struct CreateMatch {
 pub struct CreatedMatch {
     /// Its id.
     pub id: String,
-    /// For a hosted match, the token that opens its routes and the `host` message.
+    /// For a hosted or refereed match, the token that opens its routes and the `host` message.
     #[serde(default, skip_serializing_if = "is_default")]
     pub host_token: Option<String>,
     /// For a private match, its code.
@@ -96,12 +111,18 @@ pub struct CreatedMatch {
 }
 
 /// Asks for one tick of a manual clock.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Step {
-    /// One bad edit refuses them all.
+    /// One bad edit or action refuses them all.
     pub edits: Vec<Edit>,
+    /// What the tick begins with, in order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub actions: Vec<Action>,
+    /// The host's own state as of this step, of up to 12 KiB. Without it, the last one stays.
+    #[serde(skip_serializing_if = "is_default")]
+    pub state: Option<String>,
     /// Makes a retry harmless: the tick that this step is to be. If that is the last one run, it is answered again.
     #[serde(deserialize_with = "optional", skip_serializing_if = "is_default")]
     pub tick: Option<u32>,
@@ -195,6 +216,9 @@ pub struct MatchSummary {
     pub seats: u32,
     /// Seats that people hold.
     pub people: u32,
+    /// Whether it is live, is hosted or refereed, and has no host connected.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub needs_host: bool,
 }
 
 impl MatchSummary {
@@ -267,6 +291,12 @@ pub struct MatchInfo {
     /// When it ended, in seconds since 1970.
     #[serde(default, skip_serializing_if = "is_default")]
     pub finished_at: Option<u64>,
+    /// Where and why its script failed. Only the admin is shown it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub script_error: Option<String>,
+    /// While it is live, the `state` that its host last gave. Only the host and the admin are shown it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub state: Option<String>,
 }
 
 /// A page of live matches, in order of id.

@@ -63,13 +63,11 @@ pub fn optional<'de, D: Deserializer<'de>, T: TryFrom<u64>>(reader: D) -> Result
     Option::deserialize(reader)?.map(narrow).transpose()
 }
 
-/// A coordinate that may lie off the board.
+/// A whole number that may be negative, such as a coordinate off the board.
 pub fn signed<'de, D: Deserializer<'de>>(reader: D) -> Result<Option<i32>, D::Error> {
     let exact = |number: f64| {
         let whole = Some(number as i32).filter(|&whole| f64::from(whole) == number);
-        whole.ok_or_else(|| {
-            D::Error::custom(format_args!("{number} is not a coordinate, which is a whole number of tiles"))
-        })
+        whole.ok_or_else(|| D::Error::custom(format_args!("{number} is not a whole number that fits in 32 bits")))
     };
     Option::deserialize(reader)?.map(exact).transpose()
 }

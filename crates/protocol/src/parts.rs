@@ -52,6 +52,9 @@ pub struct Status {
     pub locks_items: bool,
     /// The skills that cannot be used.
     pub locks_skills: Vec<String>,
+    /// Whether walking paints nothing.
+    #[serde(default)]
+    pub stops_painting: bool,
 }
 
 /// A kind of item.
@@ -169,7 +172,7 @@ pub struct Moment {
     pub tiles: Vec<u32>,
 }
 
-/// Under trails, whether a player is on the board, and how it has fared.
+/// Whether a player is on the board, and under trails how it has fared. One that has no entry is on the board.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Life {
@@ -185,11 +188,11 @@ pub struct Life {
     pub kills: u32,
     /// Its own deaths.
     pub deaths: u32,
-    /// While it is dead: `trail`, `head_on`, `wall` or `no_land`.
+    /// While it is dead: `trail`, `head_on`, `wall` or `no_land` under trails, and `knocked_out` or `eliminated` by a referee.
     pub cause: String,
     /// Who caused that, which may be the player itself, or 0.
     pub killer: u32,
-    /// While it is dead, the first tick in which a `move` brings it back.
+    /// While it is dead, the first tick in which a `move` brings it back. One that is knocked out returns then by itself.
     pub back_at: u32,
     /// Whether it has just appeared with no clear way ahead, and stands still until its first `move`.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]

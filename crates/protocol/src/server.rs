@@ -47,6 +47,8 @@ pub enum ServerMessage {
     Waiting(Waiting),
     /// A private lobby's settings have changed.
     Lobby(Lobby),
+    /// For a host: a player has sent `command`.
+    Command(crate::ModeCommand),
     /// A type that this release does not know.
     #[serde(other)]
     #[cfg_attr(feature = "schema", schemars(skip))]
@@ -193,6 +195,12 @@ pub struct Rules {
     /// Whether players leave trails and die. No team then has a base, and loose paint is ordinary land.
     #[serde(default, skip_serializing_if = "is_default")]
     pub trails: bool,
+    /// What a score counts.
+    #[serde(default, deserialize_with = "or_default", skip_serializing_if = "is_default")]
+    pub score: crate::Scored,
+    /// `script` or `host`, if one adds rules of its own to a preset.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub referee: String,
 }
 
 /// Something that a player can do besides walk.
@@ -259,7 +267,7 @@ pub struct Credit {
 pub struct End {
     /// The last tick that ran.
     pub tick: u32,
-    /// `score`, `time`, `overtime`, `draw`, `stopped`, `abandoned` or `failed`.
+    /// `score`, `time`, `overtime`, `draw`, `elimination`, `decided` (by its script), `stopped`, `abandoned` or `failed`.
     pub reason: String,
     /// The one team that has rank 1, if the match was decided.
     #[serde(default, skip_serializing_if = "is_default")]

@@ -7,7 +7,7 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 use crate::{
-    Base, Body, Dir, Gear, Life, Moment, Phase, Rect, Thing, is_default,
+    Base, Body, Dir, Display, Gear, Life, Moment, Phase, Rect, Thing, is_default,
     lenient::{entries, optional_entry, or_default},
 };
 
@@ -35,6 +35,12 @@ pub struct Update {
     /// With `edit_seq` in a tick, the last `seq` that is in the store. A crash cannot lose it or those before it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub stored_seq: Option<u64>,
+    /// In a host's snapshot, the `state` that goes with `edit_seq`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub state: Option<String>,
+    /// It is on every snapshot and tick while the clock has stopped because the match's host has gone.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub waits_for_host: bool,
     /// Whether `bases` lists all that now stand. A snapshot without it has those of the `welcome`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub bases_changed: bool,
@@ -86,9 +92,22 @@ pub struct Update {
     /// The checksum of that layer, when it is not 0.
     #[serde(default, skip_serializing_if = "is_default")]
     pub trail_checksum: u32,
-    /// Under trails, on the `full` feed: everyone in a snapshot; in a tick, those who are new, appeared, died or killed.
+    /// On the `full` feed. A snapshot has everyone under trails, and otherwise those who are off the board. A tick has
+    /// those that changed.
     #[serde(default, deserialize_with = "entries", skip_serializing_if = "Vec::is_empty")]
     pub lives: Vec<Life>,
+    /// The teams that are out: all in a snapshot, and the new ones in a tick.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub eliminated: Vec<u16>,
+    /// All that this client may see in a snapshot, and those that changed in a tick.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub displays: Vec<Display>,
+    /// The ids of the displays that this client sees no more.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub hidden: Vec<String>,
+    /// Passing lines from the referee. Show them as text only.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub announcements: Vec<String>,
     /// Whether another part follows.
     #[serde(default, skip_serializing_if = "is_default")]
     pub more: bool,
@@ -155,7 +174,7 @@ impl<'de> de::Visitor<'de> for Runs {
 pub struct Score {
     /// The team.
     pub team: u16,
-    /// Its enclosed tiles, and those of its paint that score.
+    /// Its enclosed tiles and those of its paint that score, or its points.
     pub score: u32,
     /// In a tick, the change since the score that this client last received.
     #[serde(default, skip_serializing_if = "is_default")]

@@ -29,3 +29,14 @@ impl Clock {
 pub fn unix_seconds() -> u64 {
     SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_secs())
 }
+
+/// The CPU time of the calling thread, by which a script is limited.
+#[cfg(unix)]
+pub const CPU_CLOCK: Option<paintwar_script::CpuClock> = Some(|| {
+    let time = rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime);
+    Duration::try_from(time).unwrap_or_default()
+});
+
+/// This system has no such clock, so a script is limited by its steps alone.
+#[cfg(not(unix))]
+pub const CPU_CLOCK: Option<paintwar_script::CpuClock> = None;

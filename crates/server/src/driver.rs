@@ -31,7 +31,15 @@ use task::Task;
 use tokio::time::sleep;
 use tracing::{error, info};
 
-use crate::{Settings, clock::Clock, lease::Lease, lock, metrics::Metrics, off_the_runtime, pace::Pace};
+use crate::{
+    Settings,
+    clock::{CPU_CLOCK, Clock},
+    lease::Lease,
+    lock,
+    metrics::Metrics,
+    off_the_runtime,
+    pace::Pace,
+};
 
 /// A match with more tiles than this gets a thread of its own, so that the system can interrupt its heavy ticks for
 /// the other matches. A smaller one gets a thread only once its ticks prove to be slow.
@@ -62,15 +70,26 @@ impl Driver {
         clock: Clock,
         pace: Arc<Pace>,
     ) -> Arc<Self> {
-        let mut limits = Limits::default();
-        limits.seat_hold_seconds = settings.seat_hold_seconds;
-        limits.lobby_hold_seconds = settings.lobby_hold_seconds;
-        limits.idle_match_seconds = settings.idle_match_seconds;
-        limits.journal_bytes = store.keeps_journals().then_some(settings.max_journal_bytes);
+        let limits = Limits {
+            seat_hold_seconds: settings.seat_hold_seconds,
+            lobby_hold_seconds: settings.lobby_hold_seconds,
+            idle_match_seconds: settings.idle_match_seconds,
+            journal_bytes: if store.keeps_journals() { Some(settings.max_journal_bytes) } else { None },
+            cpu_clock: CPU_CLOCK,
+        };
         let (lease, background_turn) = (Lease::new(settings), tokio::sync::Semaphore::new(1));
         Arc::new(Self {
             registry: Registry::new(settings, metrics.clone(), clock),
-            services: Arc::new(Services { clock, pace, store, lease, metrics, background_turn, unwritten: 0.into() }),
+            services: Arc::new(Services {
+                clock,
+                pace,
+                store,
+                lease,
+                metrics,
+                background_turn,
+                unwritten: 0.into(),
+                printed: Mutex::default(),
+            }),
             groups: Groups::default(),
             engine: settings.engine,
             limits,

@@ -16,6 +16,7 @@ mod outbox;
 mod ownership;
 mod pace;
 mod peers;
+mod preset_files;
 mod replays;
 mod retention;
 mod signals;
@@ -29,6 +30,7 @@ mod webhook;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub use clock::CPU_CLOCK;
 pub use config::{ConfigBuilder, LogFormat, Network, Secret, Secrets, Settings};
 pub use startup::{back_up, serve};
 

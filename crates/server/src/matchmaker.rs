@@ -227,6 +227,26 @@ impl Matchmaker {
         Ok(MatchPage { next: matches.get(limit - 1).map(|last| last.id.clone()).or(bound), matches })
     }
 
+    /// The matches that need a host. One call looks at a bounded number of all matches, so a short page may have a
+    /// `next`.
+    pub async fn list_hostless(&self, after: String, limit: usize) -> Result<MatchPage, Refusal> {
+        const LOOKS: usize = 50;
+        const MATCHES_A_LOOK: usize = 200;
+        let mut found = MatchPage { matches: Vec::new(), next: Some(after) };
+        for _ in 0..LOOKS {
+            let Some(after) = found.next.take() else { break };
+            let page = self.list(false, &after, MATCHES_A_LOOK).await?;
+            found.matches.extend(page.matches.into_iter().filter(|summary| summary.needs_host));
+            found.next = page.next;
+            if found.matches.len() >= limit {
+                found.matches.truncate(limit);
+                found.next = found.matches.last().map(|last| last.id.clone());
+                break;
+            }
+        }
+        Ok(found)
+    }
+
     /// A page is empty only at the end, however many results are damaged.
     pub async fn results(&self, subject: Option<&str>, after: String, limit: usize) -> Result<ResultPage, Refusal> {
         let mut page = ResultPage { results: Vec::new(), next: after };

@@ -42,6 +42,8 @@ metrics! {
     matches_set_aside: Counter = Counter::default(), "Matches that could not be loaded";
     matches_fenced: Counter = Counter::default(), "Matches that another node had taken";
     match_panics: Counter = Counter::default(), "Matches that ended with a panic";
+    script_failures: Counter = Counter::default(), "Matches that ended because their script failed";
+    script_lines_dropped: Counter = Counter::default(), "Lines that scripts printed and the log had no room for";
     connections: Gauge = Gauge::default(), "Open TCP connections";
     cpu_seconds: Counter<f64, AtomicU64> = Counter::default(), "CPU time of the process, on Linux";
     resident_bytes: Gauge = Gauge::default(), "Memory of the process, on Linux";

@@ -16,6 +16,7 @@ use crate::{
     off_the_runtime,
     pace::Pace,
     peers::HttpPeers,
+    preset_files::PresetFiles,
     signals::{Signal, Signals},
     tls,
     transport::{app::App, http::router, listener},
@@ -68,6 +69,9 @@ async fn serve_at(
     )
     .await?;
     let app = node.app.clone();
+    if let Some(folder) = app.settings.presets_dir.clone() {
+        tokio::spawn(follow_preset_files(PresetFiles::new(folder), app.clone(), reread.clone()));
+    }
     tokio::spawn(listener::accept_all(socket, tls.subscribe(), app.clone(), router(&app, page)));
     let secure = if tls.borrow().is_some() { "s" } else { "" };
     info!("listening on http{secure}://{address} and ws{secure}://{address}/v1/ws");
@@ -95,6 +99,22 @@ async fn serve_at(
     }
     info!("stopping");
     node.stop().await
+}
+
+/// Reads the presets again whenever one of their files changes.
+async fn follow_preset_files(mut files: PresetFiles, app: Arc<App>, reread: Reread) {
+    loop {
+        files.changed().await;
+        let reread = reread.clone();
+        match off_the_runtime(move || reread()).await {
+            Some(Ok((_, presets))) => {
+                app.matchmaker.presets.set_own(presets);
+                info!("a preset's file has changed, and new matches use it");
+            }
+            Some(Err(cause)) => error!(%cause, "a preset's file has changed and cannot be used; the old presets stay"),
+            None => error!("reading the presets failed"),
+        }
+    }
 }
 
 /// Takes all that is new, or nothing if any of it is bad.

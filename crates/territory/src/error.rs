@@ -41,7 +41,7 @@ pub enum Error {
 impl Rect {
     /// Refuses a rectangle that is empty or leaves the board.
     #[inline]
-    pub(crate) fn check(self, width: u32, height: u32) -> Result<(), Error> {
+    pub fn check(self, width: u32, height: u32) -> Result<(), Error> {
         if self.w == 0 || self.h == 0 {
             Err(Error::EmptyRect(self))
         } else if self.w > width.saturating_sub(self.x) || self.h > height.saturating_sub(self.y) {

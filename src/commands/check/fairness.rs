@@ -5,7 +5,6 @@ use std::time::{Duration, Instant};
 use paintwar_bots::Bots;
 use paintwar_game::{Command, Phase, Preset};
 use paintwar_match::Runner;
-use paintwar_territory::Engine;
 
 const MATCHES_A_TEAM: u64 = 50;
 /// Ticks times players, and tiles to set up, over all matches: a few seconds' work.
@@ -23,7 +22,7 @@ pub fn uneven_wins(preset: &Preset) -> Option<Vec<u64>> {
     let (teams, mut work) = (u64::from(preset.teams()), 0);
     let mut wins = vec![0_u64; teams as usize];
     'matches: for seed in 0..MATCHES_A_TEAM * teams {
-        let mut runner = Runner::new(preset.new_game(seed, Engine::default()).ok()?);
+        let mut runner = Runner::of_preset(preset, seed, paintwar_server::CPU_CLOCK).ok()?;
         let mut bots = Bots::new(preset.bot_level);
         runner.seat_bots(preset.bots_per_team.max(1));
         runner.apply(&Command::Start).ok()?;
@@ -44,10 +43,12 @@ pub fn uneven_wins(preset: &Preset) -> Option<Vec<u64>> {
             work += runner.game().players().len() as u64;
         }
         let game = runner.game();
-        game.winner()
-            .and_then(|team| game.territory().teams().binary_search(&team).ok())
-            .into_iter()
-            .for_each(|at| wins[at] += 1);
+        if let Some(winner) = game.winner()
+            && let Ok(position) = game.territory().teams().binary_search(&winner)
+            && let Some(count) = wins.get_mut(position)
+        {
+            *count += 1;
+        }
     }
     let total: u64 = wins.iter().sum();
     let fair = total as f64 / teams as f64;

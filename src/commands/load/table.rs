@@ -33,6 +33,9 @@ pub fn print(report: &Report, out: &mut impl Write) -> std::io::Result<()> {
         )?;
     }
     report.causes.iter().try_for_each(|(cause, count)| writeln!(out, "{count:9}× {}", cause.escape_debug()))?;
+    for note in &report.notes {
+        writeln!(out, "{}", note.escape_debug())?;
+    }
     if report.was_bottleneck {
         writeln!(out, "This tool could not keep up with its own schedule, so the latencies are partly its own.")?;
     }

@@ -31,7 +31,7 @@ impl Tally {
             return;
         }
         let leader =
-            territory.teams().iter().copied().max_by_key(|&team| (territory.score(team), Some(team) == self.leader));
+            territory.teams().iter().copied().max_by_key(|&team| (game.score(team), Some(team) == self.leader));
         self.lead_changes +=
             u32::from(std::mem::replace(&mut self.leader, leader) != leader && game.tick() > EARLY_SECONDS * rate);
         let present = || game.players().iter().filter(|player| !player.is_out);

@@ -1,11 +1,17 @@
-use std::{collections::BTreeSet, fmt, time::Duration};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt,
+    time::Duration,
+};
 
-use paintwar_game::{BotLevel, Preset};
+use paintwar_game::Preset;
 use paintwar_territory::Team;
 use serde::Serialize;
 
 use super::{
-    Played, pace,
+    Played,
+    contestant::Contestant,
+    pace,
     parts::Figures,
     statistics::{Happening, Wins},
 };
@@ -30,19 +36,76 @@ pub struct Summary {
     /// On one core.
     times_real_time: f64,
     bots_us_per_tick: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    script: Option<Script>,
+}
+
+#[derive(Serialize)]
+struct Script {
+    us_per_tick: f64,
+    /// In any one tick.
+    most_steps: u64,
+    most_kib: usize,
+    /// The matches that it failed.
+    failures: usize,
+    errors: Vec<ScriptError>,
+}
+
+#[derive(Serialize)]
+struct ScriptError {
+    error: String,
+    matches: usize,
+}
+
+impl Script {
+    fn new(played: &[Played], ticks: f64) -> Self {
+        const MAX_ERRORS: usize = 10;
+        let mut counts = BTreeMap::<&String, usize>::new();
+        for error in played.iter().filter_map(|one| one.script.failure.as_ref()) {
+            *counts.entry(error).or_default() += 1;
+        }
+        let mut errors: Vec<_> =
+            counts.iter().map(|(&error, &matches)| ScriptError { error: error.clone(), matches }).collect();
+        errors.sort_by_key(|error| std::cmp::Reverse(error.matches));
+        errors.truncate(MAX_ERRORS);
+        Self {
+            us_per_tick: played.iter().map(|one| one.script.time.as_secs_f64()).sum::<f64>() * 1e6 / ticks,
+            most_steps: played.iter().map(|one| one.script.most_steps).max().unwrap_or(0),
+            most_kib: played.iter().map(|one| one.script.most_bytes).max().unwrap_or(0) / 1024,
+            failures: counts.values().sum(),
+            errors,
+        }
+    }
+}
+
+impl fmt::Display for Script {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { us_per_tick, most_steps, most_kib, failures, .. } = self;
+        writeln!(
+            f,
+            "script     {us_per_tick:.1} µs a tick; at most {most_steps} steps and {most_kib} KiB; {failures} failures"
+        )?;
+        for ScriptError { error, matches } in &self.errors {
+            writeln!(f, "{matches:9}× {}", error.escape_debug())?;
+        }
+        Ok(())
+    }
 }
 
 #[derive(Serialize)]
 struct Seat {
     team: Team,
-    bot: BotLevel,
+    bot: Contestant,
+    mean_score: f64,
+    /// The matches that its program lost by crashing, hanging or writing nonsense.
+    faults: usize,
     #[serde(flatten)]
     wins: Wins,
 }
 
 #[derive(Serialize)]
 struct Level {
-    bot: BotLevel,
+    bot: Contestant,
     seats: usize,
     /// Of one seat, at the end.
     mean_score: f64,
@@ -61,7 +124,7 @@ struct Lengths {
 impl Summary {
     pub(super) fn new(
         preset: &Preset,
-        seats: &[(Team, BotLevel)],
+        seats: &[(Team, Contestant)],
         mut played: Vec<Played>,
         times: &pace::TickTimes,
     ) -> Self {
@@ -72,20 +135,19 @@ impl Summary {
         let [p10, median, p90] = [1, 5, 9].map(|tenths| seconds(played[matches * tenths / 10].ticks));
         let [cuts, repairs, collapses] =
             std::array::from_fn(|kind| Happening::new(played.iter().map(|one| one.events[kind])));
-        let seat = |&(team, bot): &(Team, BotLevel)| Seat {
-            team,
-            bot,
-            wins: Wins::new(count(&|one| one.winner == Some(team)), matches),
+        let seat = |(position, (team, bot)): (usize, &(Team, Contestant))| Seat {
+            team: *team,
+            bot: bot.clone(),
+            mean_score: played.iter().map(|one| f64::from(one.scores[position])).sum::<f64>() / matches as f64,
+            faults: count(&|one| one.faulted.contains(team)),
+            wins: Wins::new(count(&|one| one.winner == Some(*team)), matches),
         };
-        let seats: Vec<Seat> = seats.iter().map(seat).collect();
-        let level = |bot: BotLevel| {
-            let own = || seats.iter().filter(move |seat| seat.bot == bot);
-            let scores =
-                played.iter().flat_map(|one| one.scores.iter().zip(&seats)).filter(|(_, seat)| seat.bot == bot);
-            let mean_score = scores.map(|(&score, _)| f64::from(score)).sum::<f64>() / (matches * own().count()) as f64;
+        let seats: Vec<Seat> = seats.iter().enumerate().map(seat).collect();
+        let level = |bot: &Contestant| {
+            let own = || seats.iter().filter(|seat| seat.bot == *bot);
             Level {
-                bot,
-                mean_score,
+                bot: bot.clone(),
+                mean_score: own().map(|seat| seat.mean_score).sum::<f64>() / own().count() as f64,
                 seats: own().count(),
                 wins: Wins::new(own().map(|seat| seat.wins.wins).sum(), matches),
             }
@@ -96,7 +158,7 @@ impl Summary {
             preset: preset.name().into(),
             matches,
             draws: count(&|one| one.winner.is_none()),
-            levels: seats.iter().map(|seat| seat.bot).collect::<BTreeSet<_>>().into_iter().map(level).collect(),
+            levels: seats.iter().map(|seat| &seat.bot).collect::<BTreeSet<_>>().into_iter().map(level).collect(),
             seats,
             length_seconds: Lengths { p10, median, p90, clock: seconds(preset.rules().duration_ticks) },
             contested: count(&|one| one.met),
@@ -107,6 +169,7 @@ impl Summary {
             pace: pace::Figures::new(&played, times),
             times_real_time: ticks * seconds(1) / total(|one| one.time),
             bots_us_per_tick: total(|one| one.bots_time) * 1e6 / ticks,
+            script: preset.script().map(|_| Script::new(&played, ticks)),
         }
     }
 }
@@ -115,7 +178,10 @@ impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{} matches of {}, {} drawn\n", self.matches, self.preset, self.draws)?;
         writeln!(f, "team   bot       wins    rate   95% interval")?;
-        self.seats.iter().try_for_each(|seat| writeln!(f, "{:<6} {:7}{}", seat.team, seat.bot, seat.wins))?;
+        for seat in &self.seats {
+            let faults = if seat.faults > 0 { format!("   lost {} by a fault", seat.faults) } else { String::new() };
+            writeln!(f, "{:<6} {:7}{}{faults}", seat.team, seat.bot, seat.wins)?;
+        }
         writeln!(
             f,
             "\nby level, with its seats taken together:\nseats  bot       wins    rate   95% interval     mean score"
@@ -132,6 +198,9 @@ impl fmt::Display for Summary {
         }
         self.parts.write_happenings(f)?;
         write!(f, "{}", self.pace)?;
+        if let Some(script) = &self.script {
+            write!(f, "{script}")?;
+        }
         writeln!(
             f,
             "speed      {:.0}× real time a core; the bots take {:.0} µs a tick",

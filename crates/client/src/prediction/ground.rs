@@ -13,6 +13,8 @@ const MAX_JOINED: usize = 256;
 pub struct PredictedGround<'a> {
     /// The player's speeds in this tick.
     pub speeds: Speeds,
+    /// Whether its walking paints in this tick.
+    pub paints: bool,
     /// The tiles that it has painted, or added to its trail.
     pub painted: Vec<Tile>,
     mirror: &'a Mirror,
@@ -28,6 +30,7 @@ impl<'a> PredictedGround<'a> {
         let team = mirror.welcome().team.unwrap_or(0);
         Self {
             speeds: Speeds::default(),
+            paints: true,
             painted: Vec::new(),
             mirror,
             team,
@@ -105,7 +108,9 @@ impl<'a> PredictedGround<'a> {
     }
 
     fn paint(&mut self, tile: Tile) {
-        self.edits.push((tile, Cell::new(self.team, State::Loose)));
+        if self.paints {
+            self.edits.push((tile, Cell::new(self.team, State::Loose)));
+        }
     }
 }
 

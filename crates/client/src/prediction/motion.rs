@@ -101,6 +101,7 @@ impl<'a> Motion<'a> {
     pub fn step<'m>(&mut self, inputs: impl Iterator<Item = &'m ClientMessage>) {
         self.own.tick += 1;
         let gait = self.gait();
+        self.ground.paints = self.paints();
         let mut casting = None;
         for input in inputs {
             if let ClientMessage::Move(input) = input {
@@ -124,6 +125,7 @@ impl<'a> Motion<'a> {
         // A skill may have put its user under a status.
         let gait = self.gait();
         self.ground.speeds = self.speeds();
+        self.ground.paints = self.paints();
         self.own.avatar.advance(gait, &mut self.ground);
         self.ground.land_edits();
     }
@@ -131,6 +133,10 @@ impl<'a> Motion<'a> {
     fn statuses(&self) -> impl Iterator<Item = &'a Status> {
         let all = self.mirror.welcome().statuses.iter().zip(&self.own.status_ends);
         all.filter(|(_, end)| **end > self.own.tick).map(|(status, _)| status)
+    }
+
+    fn paints(&self) -> bool {
+        self.statuses().all(|status| !status.stops_painting)
     }
 
     fn level(&self) -> Option<&Level> {

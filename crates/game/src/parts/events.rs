@@ -238,7 +238,11 @@ impl Event {
         };
         let strip = strip_at(self.area(lane, &core.territory), direction, front, &core.territory);
         self.edit_tiles(strip, core, |position| is_behind_front(position, speed));
-        let hit = Hit { by: 0, statuses: self.inflicts.clone(), push: direction.unit().map(|unit| unit * push as i32) };
+        let hit = Hit {
+            statuses: self.inflicts.clone(),
+            push: direction.unit().map(|unit| unit * push as i32),
+            ..Hit::default()
+        };
         core.strike(&hit, |target| {
             let is_caught = is_behind_front(target.position, speed + SWEEP_DEPTH) && !caught.contains(&target.player);
             if is_caught {

@@ -154,7 +154,7 @@ impl Items {
             core.outcome.refilled.push(id);
         }
         if item.radius > 0 {
-            let hit = Hit { by: id, statuses: item.inflicts.clone(), ..Hit::default() };
+            let hit = Hit { by: id, cause: item.name.clone(), statuses: item.inflicts.clone(), ..Hit::default() };
             core.strike(&hit, |other| other.team != team && is_within(other.position, position, item.radius));
         }
         if let Some(runner) = item.runner {

@@ -176,7 +176,9 @@ impl Mines {
             core.edit_tile(tile, Author::WithSkill(mine.owner), on_tile);
         }
         let area = mine.area();
-        let hit = Hit { by: mine.owner, statuses: inflicts.clone(), ..Hit::default() };
+        let skill = core.rules.skills.iter().find(|skill| skill.effect == Effect::Mine);
+        let cause = skill.map(|skill| skill.name.clone()).unwrap_or_default();
+        let hit = Hit { by: mine.owner, cause, statuses: inflicts.clone(), ..Hit::default() };
         core.strike(&hit, |target| {
             area.contains(target.tile.0, target.tile.1) && mine.blast.binary_search(&target.tile).is_ok()
         });

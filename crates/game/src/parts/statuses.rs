@@ -40,6 +40,9 @@ pub struct Status {
     locked_skills: u16,
     /// Whether no item can be used.
     pub locks_items: bool,
+    /// Whether walking paints nothing.
+    #[serde(default)]
+    pub stops_painting: bool,
 }
 
 impl Status {
@@ -135,6 +138,11 @@ impl Part for Statuses {
     fn hear(&mut self, event: &TickEvent, core: &mut Core) {
         if let TickEvent::StatusesGiven { player, statuses, since } = event {
             self.give(*player, statuses, *since);
+        } else if let TickEvent::Cured { player, status } = *event {
+            if let Some(list) = self.active.get_mut(&player) {
+                list.retain(|active| active.status != status);
+            }
+            core.outcome.geared.push(player);
         } else if let TickEvent::Cast { player, skill, .. } = *event {
             let on_user = &core.rules.skills[usize::from(skill)].traits.on_user;
             if !on_user.is_empty() {
@@ -150,6 +158,7 @@ impl Part for Statuses {
             abilities.gait.is_held |= status.speed_factor == 0;
             abilities.gait.is_reversed |= status.reverses;
             abilities.is_shielded |= status.shields;
+            abilities.paints &= !status.stops_painting;
         }
     }
 
@@ -174,6 +183,7 @@ pub struct StatusTable {
     shields: bool,
     locks_all_skills: bool,
     locks_skills: Vec<String>,
+    stops_painting: bool,
     locks_items: bool,
 }
 
@@ -194,6 +204,7 @@ impl StatusTable {
             shields: self.shields,
             locked_skills,
             locks_items: self.locks_items,
+            stops_painting: self.stops_painting,
         })
     }
 }

@@ -224,7 +224,14 @@ impl Part for Trails {
     }
 
     fn hear(&mut self, event: &TickEvent, _: &mut Core) {
-        if let TickEvent::Arrived(arrival) = *event {
+        if let TickEvent::Benched(player) = *event {
+            let life = self.life_mut(player);
+            let trail = std::mem::take(&mut life.trail);
+            (life.death, life.is_coming, life.is_owed_a_fill, life.waits) = (None, false, false, false);
+            self.layer.remove(&trail);
+        } else if let TickEvent::Unbenched(player) = *event {
+            self.life_mut(player).is_coming = true;
+        } else if let TickEvent::Arrived(arrival) = *event {
             self.arrivals.push(arrival);
         } else if let TickEvent::Crashed(player) = *event {
             self.crashed.push(player);

@@ -20,6 +20,7 @@ pub struct PresetFile {
     table: Table,
     extends: Option<String>,
     map_file: Option<String>,
+    script_file: Option<String>,
 }
 
 /// A top-level key that the core or a part knows. It is refused as it is read, so that the error has its line.
@@ -47,7 +48,7 @@ impl PresetFile {
         toml::from_str::<Tables>(text).map_err(describe)?;
         let document: Document = toml::from_str(text).map_err(describe)?;
         let table = toml::from_str(text).map_err(describe)?;
-        Ok(Self { table, extends: document.extends, map_file: document.map.file })
+        Ok(Self { table, extends: document.extends, map_file: document.map.file, script_file: document.script.file })
     }
 
     /// Whether a preset can have this top-level key.
@@ -63,6 +64,11 @@ impl PresetFile {
     /// The map file that this file itself names.
     pub fn map_file(&self) -> Option<&str> {
         self.map_file.as_deref().filter(|path| !path.is_empty())
+    }
+
+    /// The script that this file itself names.
+    pub fn script_file(&self) -> Option<&str> {
+        self.script_file.as_deref().filter(|path| !path.is_empty())
     }
 
     /// Fills in, key by key, whatever this file leaves out.

@@ -9,7 +9,7 @@ use serde::{Deserialize, de::IgnoredAny};
 
 use super::{bot_level::BotLevel, skills::SkillTable};
 use crate::{
-    Error, Mode, Rules, Skill,
+    Error, Mode, Referee, Rules, Scored, Skill,
     error::{invalid, within},
     part::PresetContext,
     parts::{Parts, Tables},
@@ -31,6 +31,7 @@ pub struct Document {
     movement: MovementTable,
     pub map: MapTable,
     pub bots: BotsTable,
+    pub script: ScriptTable,
     skills: BTreeMap<String, SkillTable>,
     /// Skills and other parts refer to these by name.
     statuses: BTreeMap<String, IgnoredAny>,
@@ -48,6 +49,7 @@ pub struct MatchTable {
     obstacles_clear_seconds: f64,
     hide_scores_seconds: f64,
     winning_score: u32,
+    score: Scored,
     pub say: bool,
 }
 
@@ -63,6 +65,7 @@ impl Default for MatchTable {
             obstacles_clear_seconds: 0.0,
             hide_scores_seconds: 0.0,
             winning_score: 0,
+            score: Scored::Tiles,
             say: true,
         }
     }
@@ -126,21 +129,53 @@ pub struct MapTable {
     obstacles: u32,
     walls: u32,
     open_centre: u32,
+    pub zones: BTreeMap<String, OneOrMany<AreaTable>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct AreaTable {
+    pub x: u32,
+    pub y: u32,
+    pub w: Option<u32>,
+    pub h: Option<u32>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected an area such as { x = 1, y = 2, w = 3, h = 4 }, or a list of them")]
+pub enum OneOrMany<T> {
+    Many(Vec<T>),
+    One(T),
+}
+
+impl<T> OneOrMany<T> {
+    pub fn as_slice(&self) -> &[T] {
+        match self {
+            Self::Many(all) => all,
+            Self::One(one) => std::slice::from_ref(one),
+        }
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ScriptTable {
+    pub file: Option<String>,
+    pub settings: toml::Table,
 }
 
 impl Default for MapTable {
     fn default() -> Self {
-        let (file, wall_layers, obstacle_layers, wall_properties) = Default::default();
-        let (width, height, teams, base_size) = (50, 50, 4, 5);
         Self {
-            file,
-            wall_layers,
-            obstacle_layers,
-            wall_properties,
-            width,
-            height,
-            teams,
-            base_size,
+            file: None,
+            wall_layers: None,
+            obstacle_layers: Vec::new(),
+            wall_properties: Vec::new(),
+            zones: BTreeMap::new(),
+            width: 50,
+            height: 50,
+            teams: 4,
+            base_size: 5,
             bases_per_team: 1,
             base_shift: 0.0,
             obstacles: 0,
@@ -174,7 +209,8 @@ pub struct BotsTable {
 }
 
 impl Document {
-    pub const KEYS: &[&str] = &["extends", "description", "match", "territory", "movement", "map", "bots", "skills"];
+    pub const KEYS: &[&str] =
+        &["extends", "description", "match", "territory", "movement", "map", "bots", "skills", "script"];
 
     pub fn units(&self) -> Units<'static> {
         Units { tick_rate: self.flow.tick_rate, statuses: &[] }
@@ -208,6 +244,14 @@ impl Document {
         let clear_ticks = units.ticks("match.obstacles_clear_seconds", flow.obstacles_clear_seconds)?;
         Ok(Rules {
             mode: Mode::Played { preset: name.into() },
+            referee: if self.script.file.as_ref().is_some_and(|path| !path.is_empty()) {
+                Referee::Script
+            } else {
+                Referee::None
+            },
+            scored: flow.score,
+            seated_teams: Vec::new(),
+            min_players: 0,
             tick_rate: units.tick_rate,
             players_per_team: within("match.players_per_team", flow.players_per_team, 1, MAX_PLAYERS)?,
             drop_in: flow.drop_in,

@@ -13,6 +13,7 @@ use crate::{
     core::{Core, Progress},
     error::{invalid, require_sound},
     parts::Parts,
+    rules::MAX_PLAYERS,
 };
 
 /// Formats 1 and 2 have no byte for their version. Their third byte begins a MessagePack map, so it is at least this.
@@ -66,14 +67,17 @@ impl Game {
         if !core.progress.edits.is_empty() {
             core.batch = core.territory.add_to_batch(Batch::default(), &core.progress.edits)?;
         }
-        Self::assemble(core, parts)
+        let game = Self::assemble(core, parts)?;
+        game.check_rulings().or_else(|why| invalid(format!("a checkpoint is damaged: {why}")))?;
+        Ok(game)
     }
 }
 
 fn check(core: &Core) -> Result<(), Error> {
     let (rules, progress, teams) = (&core.rules, &core.progress, core.territory.teams());
     // A hosted match may have gained teams, whose seats it does not all fill.
-    rules.check(if rules.is_hosted() { 1 } else { teams.len() })?;
+    let most_teams = (MAX_PLAYERS / rules.players_per_team.max(1)).max(1) as usize;
+    rules.check(if rules.is_hosted() { teams.len().min(most_teams) } else { teams.len() })?;
     let is_sound = |player: &Player| {
         core.cell(player.tile()).is_some()
             && core.has_team(player.team)
@@ -85,6 +89,8 @@ fn check(core: &Core) -> Result<(), Error> {
     require_sound(progress.players.iter().all(is_sound), "players")?;
     require_sound(progress.players.is_sorted_by(|a, b| a.id < b.id), "players")?;
     require_sound(progress.players.len() <= rules.players_per_team as usize * teams.len(), "players")?;
+    require_sound(rules.seated_teams.iter().all(|&team| core.has_team(team)), "teams")?;
+    require_sound(rules.seated_teams.is_sorted_by(|a, b| a < b), "teams")?;
     require_sound(progress.totals.iter().map(|total| &total.team).eq(teams), "teams")?;
     require_sound(progress.credits.0.is_sorted_by(|a, b| a.player < b.player), "credits")?;
     require_sound((progress.phase == Phase::Finished) == progress.end_reason.is_some(), "phase and ending")

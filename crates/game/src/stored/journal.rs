@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 pub use super::FORMAT_VERSION;
 use super::legacy;
-use crate::{Command, Error, Game, Phase, error::invalid};
+use crate::{Command, Error, Game, Phase, Referee, error::invalid};
 
 /// One entry of a journal. It is stored by its position here, so new ones go last.
 #[derive(Serialize, Deserialize)]
@@ -116,11 +116,12 @@ impl Recorder {
     }
 }
 
-/// Applies records to a game, and holds it to their checksums.
-pub fn catch_up(game: &mut Game, records: &[u8], engine: Engine) -> Result<(), Error> {
+/// Applies records to a game, and holds it to their checksums. Returns whether they end with a tick that was recorded
+/// before it ran. Whatever follows that tick, such as a script's run, has then yet to be done.
+pub fn catch_up(game: &mut Game, records: &[u8], engine: Engine) -> Result<bool, Error> {
     let mut cursor = Cursor::default();
     while cursor.advance(game, records, engine, |_, _| {})?.is_some() {}
-    Ok(())
+    Ok(cursor.has_just_read_step)
 }
 
 /// What a cursor has just passed.
@@ -137,6 +138,7 @@ pub(crate) struct Cursor {
     /// What is left of a `Ticks` record.
     ticks_left: u8,
     checksum: Option<Checksum>,
+    has_just_read_step: bool,
 }
 
 impl Cursor {
@@ -147,6 +149,7 @@ impl Cursor {
         let (record, rest) = postcard::take_from_bytes(&records[self.offset..])
             .or_else(|error| invalid(format!("the record at byte {} is damaged: {error}", self.offset)))?;
         self.offset = records.len() - rest.len();
+        self.has_just_read_step = matches!(record, Record::Step);
         Ok(Some(record))
     }
 
@@ -185,7 +188,7 @@ impl Cursor {
                 }
                 Record::Step => {
                     step(game)?;
-                    return Ok(Some(Passed::Tick));
+                    return self.finish_tick(game, records);
                 }
             }
         }
@@ -193,6 +196,23 @@ impl Cursor {
         step(game)?;
         if let Some(checksum) = self.checksum {
             compare(game, checksum)?;
+        }
+        self.finish_tick(game, records)
+    }
+
+    /// Applies what a script did just after a tick, since clients are shown that with the tick.
+    fn finish_tick(&mut self, game: &mut Game, records: &[u8]) -> Result<Option<Passed>, Error> {
+        while self.ticks_left == 0 && game.rules().referee == Referee::Script {
+            let mut ahead = *self;
+            match ahead.read(records)? {
+                Some(Record::Check(checksum)) => compare(game, Checksum::Current(checksum))?,
+                Some(Record::Command(command @ (Command::Act(_) | Command::Judge))) => {
+                    game.apply(&command)
+                        .or_else(|why| diverged(game.tick(), format!("a command is refused: {why}")))?;
+                }
+                _ => break,
+            }
+            *self = ahead;
         }
         Ok(Some(Passed::Tick))
     }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use paintwar_client::{
     Client, Mirror,
-    protocol::{Dir, Edit, Op, Phase, Player},
+    protocol::{ClientMessage, Dir, Edit, Op, Phase, Player},
 };
 use paintwar_game::Dice;
 use serde_json::json;
@@ -29,6 +29,8 @@ pub fn hosted_match() -> String {
 /// What it has in mind, for the length of one match.
 pub struct Inputs {
     has_chosen: bool,
+    /// Its place in a list of messages. Players start at different places.
+    turn: usize,
     /// Under free movement, in radians.
     heading: f64,
     /// Under trails, a position in `CLOCKWISE`, the turns that are left of this loop, and the length of its sides.
@@ -42,11 +44,37 @@ pub struct Inputs {
 /// An input that was due: its `seq`, and whether it went out.
 pub type Input = (u64, bool);
 
+/// Sends one of a file's messages. One that works the avatar is given the connection's next `seq`. Any other has none.
+pub async fn send(message: &ClientMessage, client: &mut Client) -> Option<Input> {
+    let sent = if let ClientMessage::Move(input) = message {
+        client.walk(input.dir).await
+    } else if let ClientMessage::Steer(input) = message {
+        client.steer((input.x, input.y)).await
+    } else if let ClientMessage::Cast(input) = message {
+        client.cast(&input.skill, input.x.zip(input.y)).await
+    } else if let ClientMessage::Use(input) = message {
+        client.use_item(input.slot).await
+    } else {
+        client.send(message).await;
+        return None;
+    };
+    Some((sent.unwrap_or(client.mirror().me().map_or(0, |me| me.seq) + 1), sent.is_some()))
+}
+
 impl Inputs {
+    /// The next of a file's messages, once the match is in play.
+    pub fn next_of<'a>(&mut self, messages: &'a [ClientMessage], mirror: &Mirror) -> Option<&'a ClientMessage> {
+        if !matches!(mirror.phase(), Phase::Playing | Phase::Overtime) {
+            return None;
+        }
+        self.turn += 1;
+        messages.get(self.turn % messages.len())
+    }
     pub fn new(dice: &mut Dice) -> Self {
         let (heading, turn_at) = (f64::from(dice.below(628)) / 100.0, Instant::now());
         Self {
             has_chosen: false,
+            turn: (heading * 100.0) as usize,
             heading,
             side: None,
             turns_left: 0,
@@ -74,7 +102,7 @@ impl Inputs {
         let (rules, gear, life) = (&mirror.welcome().rules, mirror.gear(me.id), mirror.life(me.id));
         if let Some(life) = life.filter(|life| !life.alive) {
             self.side = None;
-            return if life.back_at <= mirror.tick() {
+            return if life.back_at <= mirror.tick() && rules.trails {
                 client.walk(Dir::Stop).await.map(|seq| (seq, true))
             } else {
                 None

@@ -37,6 +37,9 @@ fn label_and_number(name: &str) -> (String, Option<String>) {
 
 /// `Lamp base` of the class `Scenery` is none.
 pub fn is_base(object: &Object) -> bool {
+    if super::is_zone(object) {
+        return false;
+    }
     let is_only_base = says_base(object.name()) && label_and_number(object.name()).0.is_empty();
     says_base(object.class()) || is_only_base || says_base(object.name()) && object.class().is_empty()
 }

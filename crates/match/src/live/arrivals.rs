@@ -48,7 +48,8 @@ impl Match {
                 Some(Seat::Joining) | None => self.deny_seat(request, Refusal::bad_token()),
             },
             Role::Host => {
-                self.seats.add_host(connection);
+                self.note_host(connection);
+                self.feeds.set_waiting_for_host(false, self.runner.game(), context);
                 self.welcome(arrival, None, context);
             }
             Role::Watcher => self.welcome(arrival, None, context),

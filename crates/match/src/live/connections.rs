@@ -1,7 +1,7 @@
 //! Connections that speak to a live match, and go.
 
 use paintwar_game::{Command, Phase, PlayerId};
-use paintwar_protocol::{ClientMessage, EditBatch, ServerMessage};
+use paintwar_protocol::{ClientMessage, ServerMessage};
 
 use super::Match;
 use crate::{
@@ -24,8 +24,8 @@ impl Match {
         match self.seats.disconnect(connection) {
             Some(Actor::Player(player)) => self.hold(player, self.lobby.hold_dropped_until(self.game())),
             Some(Actor::Host) => {
-                if let MatchClock::Realtime(batches) = &mut self.clock {
-                    batches.forget(connection);
+                if let MatchClock::Realtime(realtime) = &mut self.clock {
+                    realtime.batches.forget(connection);
                 }
                 self.lobby.note_life(context.now);
             }
@@ -119,11 +119,15 @@ impl Match {
         let actor = self.seats.actor(connection);
         let player = || if let Some(Actor::Player(player)) = actor { Ok(player) } else { Err(Refusal::not_yours()) };
         match message {
-            ClientMessage::Move(input) => self.apply(&inputs::walk(player()?, input)),
-            ClientMessage::Cast(input) => self.apply(&inputs::cast(player()?, input, self.game())?),
-            ClientMessage::Steer(input) => self.apply(&inputs::steer(player()?, input, self.game())),
-            ClientMessage::Choose(input) => self.apply(&inputs::choose(player()?, input, self.game())?),
-            ClientMessage::Use(it) => self.apply(&Command::UseItem { player: player()?, slot: it.slot, seq: it.seq }),
+            ClientMessage::Move(_)
+            | ClientMessage::Cast(_)
+            | ClientMessage::Steer(_)
+            | ClientMessage::Choose(_)
+            | ClientMessage::Use(_) => match inputs::command_for(player()?, message, self.game())? {
+                Some(command) => self.apply(&command),
+                None => Ok(()),
+            },
+            ClientMessage::Command(command) => self.take_command(player()?, command, context),
             ClientMessage::Start => self.require_leader(player()?).and_then(|()| self.start()),
             ClientMessage::Team { team } => self.change_team(player()?, *team),
             ClientMessage::Remove { player: other } => self.remove_from_lobby(player()?, *other, context),
@@ -138,7 +142,7 @@ impl Match {
             ClientMessage::Edit(_) | ClientMessage::Finish(_) if actor != Some(Actor::Host) => {
                 Err(Refusal::not_yours())
             }
-            ClientMessage::Edit(batch) => self.take_edits(connection, batch),
+            ClientMessage::Edit(batch) => self.take_edits(connection, batch, context),
             ClientMessage::Finish(input) => self.finish(input, context),
             ClientMessage::Say(_) if self.setup.say_off => {
                 Err(Code::NotAllowed.because("this preset has `say` turned off"))
@@ -160,16 +164,6 @@ impl Match {
             | ClientMessage::Resume(_)
             | ClientMessage::Host(_)
             | ClientMessage::Unknown => self.feeds.handle(connection, message, self.runner.game(), context),
-        }
-    }
-
-    fn take_edits(&mut self, from: ConnectionId, batch: &EditBatch) -> Result<(), Refusal> {
-        let MatchClock::Realtime(batches) = &mut self.clock else {
-            return Err(Code::WrongClock.because("a manual clock takes its edits with `step`"));
-        };
-        match batches.take(from, batch, self.runner.game())? {
-            Some(command) => self.apply(&command),
-            None => Ok(()),
         }
     }
 }

@@ -4,8 +4,8 @@ use paintwar_game::{Command, Phase};
 
 use super::Match;
 use crate::{
-    Answer, Code, Event, ManualTick, Refusal, Request, RequestId, Role, clock::MatchClock, effect::Context, inputs,
-    reading, waiters::CheckedTick,
+    Answer, Code, Event, ManualTick, Refusal, Request, RequestId, Role, batches, clock::MatchClock, effect::Context,
+    inputs, reading, waiters::CheckedTick,
 };
 
 const MAX_QUEUED_STEPS: usize = 64;
@@ -51,20 +51,39 @@ impl Match {
         {
             return Err(Code::WrongTick.because(format!("the next tick is {next}, not {tick}")));
         }
-        if self.game().rules().is_hosted() || !asked.edits.is_empty() {
-            self.game().price_edits(&asked.edits)?;
-            return Ok(vec![Command::Edit { edits: asked.edits.clone(), seq: 0 }]);
+        let mut commands = Vec::new();
+        if self.game().rules().is_hosted()
+            || !asked.edits.is_empty()
+            || !asked.actions.is_empty()
+            || asked.state.is_some()
+        {
+            self.require_host()?;
+            batches::check_state(asked.state.as_ref())?;
+            let command = batches::command(asked.edits.clone(), &asked.actions, 0, self.game())?;
+            if let Command::Edit { edits, actions, .. } = &command {
+                self.game().check_actions(edits, actions)?;
+            }
+            commands.push(command);
         }
-        if self.game().phase() == Phase::Lobby {
+        if !self.game().rules().is_hosted() {
+            if self.game().phase() == Phase::Lobby {
+                self.start()?;
+            }
+            self.take_due_inputs(context);
+            self.take_bots_commands();
+        } else if self.lobby.is_over(self.game(), &self.seats) {
             self.start()?;
         }
-        self.take_due_inputs(context);
-        self.take_bots_commands();
-        Ok(Vec::new())
+        Ok(commands)
     }
 
     pub(super) fn run_step(&mut self, step: &CheckedTick, context: &mut Context) -> Result<Answer, Refusal> {
-        self.runner.tick_as_recorded(&step.commands)?;
+        self.runner.step_as_recorded(&step.commands)?;
+        if let Some(state) = &step.asked.state {
+            // The step's own write had it.
+            self.referee.host_state = Some(state.clone());
+            self.feeds.set_host_state(Some(state.clone()));
+        }
         self.after_tick(context);
         Ok(self.answer_step(&step.asked))
     }

@@ -8,11 +8,11 @@ use paintwar_protocol::http::MatchInfo;
 use super::Match;
 use crate::{
     Answer, Refusal, Report, WriteError,
-    durability::{Contents, Status},
+    durability::{Contents, NextWrite, Status},
     effect::Context,
     listing::listing,
     stage::{Ending, Stage, Withheld},
-    stored::{encode_meta, encode_result},
+    stored::{RefereeMemory, encode_meta, encode_result},
     waiters::{Flight, Waiter},
 };
 
@@ -21,7 +21,11 @@ const END_PATIENCE: Duration = Duration::from_secs(2);
 
 impl Match {
     pub(super) fn begin_ending(&mut self, has_tick: bool, context: &mut Context) {
-        let result = MatchInfo { finished_at: Some(context.unix_seconds), ..self.info() };
+        let script_error = self.runner.script_failure().map(ToString::to_string);
+        if let Some(error) = &script_error {
+            context.report(Report::ScriptFailed(error.clone()));
+        }
+        let result = MatchInfo { finished_at: Some(context.unix_seconds), script_error, state: None, ..self.info() };
         let withheld = Some(Withheld { until: context.now + END_PATIENCE, has_tick });
         self.stage.begin_ending(Ending { result, withheld });
         self.durability.hurry();
@@ -52,6 +56,15 @@ impl Match {
             return;
         }
         let is_stopping = self.stage.farewell().is_some();
+        let has_steps = self.clock.manual().is_some_and(|manual| !manual.queued.is_empty());
+        if is_stopping || has_steps || !self.waiters.next.is_empty() || self.durability.is_due(context.now) {
+            self.save_script();
+            // A script whose state cannot be stored has just failed.
+            if self.stage.ending().is_none() && self.game().phase() == Phase::Finished {
+                self.begin_ending(false, context);
+                self.publish(context);
+            }
+        }
         let is_ending = self.stage.ending().is_some();
         let can_step = !is_stopping && (!self.durability.owes_checkpoint() || is_ending);
         let step = if can_step { self.next_step(context) } else { None };
@@ -71,8 +84,17 @@ impl Match {
             step: step.as_ref().map(|step| &step.commands[..]),
             result: result.map(|result| (encode_result(result.clone()), result.finished_at.unwrap_or_default())),
         };
-        let (setup, seats, lobby) = (&self.setup, &self.seats, &self.lobby);
-        let meta = |bytes, game: &_| (encode_meta(setup, seats.everyone(), bytes), listing(setup, game, seats, lobby));
+        let step_state = step.as_ref().and_then(|step| step.asked.state.as_ref());
+        if step_state.is_some() {
+            self.durability.owe(NextWrite::Metadata);
+        }
+        let (setup, seats, lobby, referee) = (&self.setup, &self.seats, &self.lobby, &self.referee);
+        let meta = |bytes, game: &_| {
+            let host_state = step_state.or(referee.host_state.as_ref()).cloned();
+            // A finished match needs neither its script nor what its referee remembered.
+            let referee = if is_ending { None } else { Some(RefereeMemory { host_state, ..referee.clone() }) };
+            (encode_meta(setup, seats.everyone(), referee, bytes), listing(setup, game, seats, lobby))
+        };
         self.durability.write(&mut self.runner, contents, meta, context);
         let waiters = std::mem::take(&mut self.waiters.next);
         self.waiters.flight = Some(Flight { waiters, step, has_result: is_ending, edit_seq: self.game().edit_seq() });

@@ -1,6 +1,8 @@
 //! A match's metadata: how it was made, and who has had a seat.
 
-use paintwar_game::Error;
+use std::sync::Arc;
+
+use paintwar_game::{Error, ScriptSource};
 use paintwar_protocol::http::Clock;
 use serde::{Deserialize, Serialize};
 
@@ -16,6 +18,30 @@ struct Meta<P: Default> {
     turned_away: P,
     #[serde(default)]
     journal_bytes: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    referee: Option<RefereeMemory>,
+}
+
+/// A match's metadata, once it has been read.
+pub struct Metadata {
+    pub setup: Setup,
+    pub people: People,
+    pub referee: RefereeMemory,
+    pub journal_bytes: u64,
+}
+
+/// What a script or a host keeps with its match. It is here and not in the journal, so that each write replaces it, and
+/// so that no replay shows it.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct RefereeMemory {
+    /// The script's [`Memory`](paintwar_script::Memory), or nothing before it has run.
+    #[serde(with = "serde_bytes", skip_serializing_if = "Vec::is_empty")]
+    pub script: Vec<u8>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub host_state: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_had_host: bool,
 }
 
 /// Someone who has had a seat.
@@ -114,6 +140,10 @@ struct StoredSetup {
     /// Format 2 has none.
     #[serde(default)]
     allows_rematch: Option<bool>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    script: Option<Arc<ScriptSource>>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    has_referee: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -183,7 +213,8 @@ impl From<StoredClock> for Clock {
     }
 }
 
-pub fn encode_meta(setup: &Setup, people: &People, journal_bytes: u64) -> Vec<u8> {
+/// Without `referee`, the script is left out too.
+pub fn encode_meta(setup: &Setup, people: &People, referee: Option<RefereeMemory>, journal_bytes: u64) -> Vec<u8> {
     let setup = StoredSetup {
         id: setup.id.clone(),
         key: setup.key.bytes(),
@@ -201,14 +232,17 @@ pub fn encode_meta(setup: &Setup, people: &People, journal_bytes: u64) -> Vec<u8
         say_off: setup.say_off,
         expected: setup.expected.iter().cloned().map(Into::into).collect(),
         allows_rematch: Some(setup.allows_rematch),
+        script: referee.as_ref().and(setup.script.clone()),
+        has_referee: setup.has_referee,
     };
-    let meta = Meta { setup, people: &people.listed[..], turned_away: &people.turned_away[..], journal_bytes };
+    let meta = Meta { setup, people: &people.listed[..], turned_away: &people.turned_away[..], journal_bytes, referee };
     seal(rmp_serde::to_vec_named(&meta).expect("plain data is written to memory"))
 }
 
-pub fn decode_meta(bytes: &[u8]) -> Result<(Setup, People, u64), Error> {
-    let Meta { setup, people, turned_away, journal_bytes } = rmp_serde::from_slice(unseal(bytes, "the metadata")?)
-        .map_err(|error| Error::Invalid(format!("the metadata is damaged: {error}")))?;
+pub fn decode_meta(bytes: &[u8]) -> Result<Metadata, Error> {
+    let Meta { setup, people, turned_away, journal_bytes, referee } =
+        rmp_serde::from_slice(unseal(bytes, "the metadata")?)
+            .map_err(|error| Error::Invalid(format!("the metadata is damaged: {error}")))?;
     let has_roster = matches!(setup.expected.first(), Some(StoredGuest::Subject(..)));
     let setup = Setup {
         origin: setup.origin(),
@@ -225,20 +259,27 @@ pub fn decode_meta(bytes: &[u8]) -> Result<(Setup, People, u64), Error> {
         bot_level: setup.bot_level.parse()?,
         bots_per_team: setup.bots_per_team,
         request: setup.request,
+        script: setup.script,
+        has_referee: setup.has_referee,
         say_off: setup.say_off,
         expected: setup.expected.into_iter().map(Into::into).collect(),
     };
-    Ok((setup, People { listed: people, turned_away }, journal_bytes))
+    Ok(Metadata {
+        setup,
+        people: People { listed: people, turned_away },
+        referee: referee.unwrap_or_default(),
+        journal_bytes,
+    })
 }
 
 /// How a match was made, from its metadata.
 pub fn decode_setup(meta: &[u8]) -> Result<Setup, Error> {
-    Ok(decode_meta(meta)?.0)
+    Ok(decode_meta(meta)?.setup)
 }
 
 /// Someone who had a seat in a finished match, as a newcomer to its rematch.
 pub fn returning_player(meta: &[u8], player: u32) -> Result<Newcomer, Refusal> {
-    let (_, people, _) = decode_meta(meta).map_err(|error| Code::Damaged.because(error))?;
+    let people = decode_meta(meta).map_err(|error| Code::Damaged.because(error))?.people;
     let mut everyone = people.listed.into_iter().chain(people.turned_away);
     let person = everyone.find(|person| person.id == player).ok_or_else(Refusal::bad_token)?;
     if person.was_removed() {
@@ -254,7 +295,7 @@ pub fn returning_player(meta: &[u8], player: u32) -> Result<Newcomer, Refusal> {
 
 /// The [holders](Newcomer::holder) of the seats that a match's metadata shows as taken or held.
 pub fn seat_holders(meta: &[u8]) -> Result<Vec<String>, Error> {
-    let (_, people, _) = decode_meta(meta)?;
+    let people = decode_meta(meta)?.people;
     let seated = people.listed.iter().filter(|person| !person.left);
     Ok(seated.filter_map(|person| person.holder().map(Into::into)).collect())
 }

@@ -22,6 +22,8 @@ struct StoredSummary {
     height: u32,
     seats: u32,
     people: u32,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    needs_host: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -49,6 +51,8 @@ struct StoredResult {
     records: Vec<StoredTally>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     absent: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    script_error: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -94,14 +98,40 @@ struct StoredStanding {
 }
 
 impl From<MatchSummary> for StoredSummary {
-    fn from(MatchSummary { id, preset, clock, private, phase, width, height, seats, people }: MatchSummary) -> Self {
-        Self { id, preset, clock: clock.into(), private, phase: wire::game_phase(phase), width, height, seats, people }
+    fn from(
+        MatchSummary { id, preset, clock, private, phase, width, height, seats, people, needs_host }: MatchSummary,
+    ) -> Self {
+        Self {
+            id,
+            preset,
+            clock: clock.into(),
+            private,
+            phase: wire::game_phase(phase),
+            width,
+            height,
+            seats,
+            people,
+            needs_host,
+        }
     }
 }
 
 impl From<StoredSummary> for MatchSummary {
-    fn from(StoredSummary { id, preset, clock, private, phase, width, height, seats, people }: StoredSummary) -> Self {
-        Self { id, preset, clock: clock.into(), private, phase: wire::phase(phase), width, height, seats, people }
+    fn from(
+        StoredSummary { id, preset, clock, private, phase, width, height, seats, people, needs_host }: StoredSummary,
+    ) -> Self {
+        Self {
+            id,
+            preset,
+            clock: clock.into(),
+            private,
+            phase: wire::phase(phase),
+            width,
+            height,
+            seats,
+            people,
+            needs_host,
+        }
     }
 }
 
@@ -164,85 +194,48 @@ pub fn decode_summary(text: &str) -> Result<MatchSummary, Error> {
 }
 
 pub fn encode_result(result: MatchInfo) -> String {
-    let MatchInfo {
-        summary,
-        tick,
-        checksum,
-        scores,
-        standings,
-        players,
-        reason,
-        winner,
-        finished_at,
-        credits,
-        data,
-        absent,
-        records,
-    } = result;
-    let scores = scores.into_iter().map(|Score { team, score, .. }| StoredScore { team, score }).collect();
-    let (summary, standings, players) = (summary.into(), each(standings), each(players));
-    let team_damage = credits.iter().map(|credit| credit.team_damage).collect();
-    let credits = credits.iter().map(|it| (it.player, it.painted, it.cut, it.restored)).collect();
     to_json(&StoredResult {
-        team_damage,
-        summary,
-        tick,
-        checksum,
-        scores,
-        standings,
-        players,
-        reason,
-        winner,
-        finished_at,
-        credits,
-        data,
-        absent,
-        records: each(records),
+        summary: result.summary.into(),
+        tick: result.tick,
+        checksum: result.checksum,
+        scores: result.scores.iter().map(|it| StoredScore { team: it.team, score: it.score }).collect(),
+        standings: each(result.standings),
+        players: each(result.players),
+        reason: result.reason,
+        winner: result.winner,
+        finished_at: result.finished_at,
+        credits: result.credits.iter().map(|it| (it.player, it.painted, it.cut, it.restored)).collect(),
+        team_damage: result.credits.iter().map(|it| it.team_damage).collect(),
+        data: result.data,
+        absent: result.absent,
+        records: each(result.records),
+        script_error: result.script_error,
     })
 }
 
 /// Reads a finished match's result.
 pub fn decode_result(text: &str) -> Result<MatchInfo, Error> {
-    let StoredResult {
-        summary,
-        tick,
-        checksum,
-        scores,
-        standings,
-        players,
-        reason,
-        winner,
-        finished_at,
-        credits,
-        data,
-        absent,
-        records,
-        team_damage,
-    } = from_json(text, "result")?;
-    let scores = scores.into_iter().map(|StoredScore { team, score }| Score { team, score, delta: 0 }).collect();
-    let (summary, standings, players) = (summary.into(), each(standings), each(players));
-    let mut team_damage = team_damage.into_iter();
-    let credit = |(player, painted, cut, restored)| Credit {
-        player,
-        painted,
-        cut,
-        restored,
-        team_damage: team_damage.next().unwrap_or(0),
-    };
-    let credits = credits.into_iter().map(credit).collect();
+    let stored: StoredResult = from_json(text, "result")?;
+    let mut credits = Vec::new();
+    for (position, &(player, painted, cut, restored)) in stored.credits.iter().enumerate() {
+        let team_damage = stored.team_damage.get(position).copied().unwrap_or(0);
+        credits.push(Credit { player, painted, cut, restored, team_damage });
+    }
     Ok(MatchInfo {
-        summary,
-        tick,
-        checksum,
-        scores,
-        standings,
-        players,
-        reason,
-        winner,
-        finished_at,
+        summary: stored.summary.into(),
+        tick: stored.tick,
+        checksum: stored.checksum,
+        scores: stored.scores.iter().map(|it| Score { team: it.team, score: it.score, delta: 0 }).collect(),
+        standings: each(stored.standings),
+        players: each(stored.players),
+        reason: stored.reason,
+        winner: stored.winner,
+        finished_at: stored.finished_at,
         credits,
-        data,
-        absent,
-        records: each(records),
+        data: stored.data,
+        absent: stored.absent,
+        records: each(stored.records),
+        script_error: stored.script_error,
+        state: None,
     })
 }

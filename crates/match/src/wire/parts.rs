@@ -1,9 +1,6 @@
 //! The same for the optional parts of the rules.
 
-use paintwar_game::{
-    self as game, Game, PlayerId,
-    parts::{Parts, trails::Trails},
-};
+use paintwar_game::{self as game, Game, PlayerId, parts::Parts};
 use paintwar_protocol::{self as wire, Welcome};
 use paintwar_territory::{Cell, Rect};
 
@@ -45,6 +42,7 @@ pub fn welcome(game: &Game) -> Welcome {
                 reverses: status.reverses,
                 shields: status.shields,
                 locks_items: status.locks_items,
+                stops_painting: status.stops_painting,
                 locks_skills: locked.map(|(_, skill)| skill.name.clone()).collect(),
             });
         }
@@ -167,30 +165,43 @@ pub fn changed_trails(game: &Game) -> impl Iterator<Item = (u32, Cell)> {
     changed.iter().map(|&index| (index, trail_cells(game)[index as usize]))
 }
 
+/// Everyone's under trails, and otherwise those of the players whom a referee has taken off the board.
 pub fn all_lives(game: &Game) -> Vec<wire::Life> {
-    let Some(trails) = &game.parts().trails else { return Vec::new() };
-    game.players().iter().filter_map(|player| life(game, trails, player.id)).collect()
+    if game.parts().trails.is_some() {
+        game.players().iter().filter_map(|player| life(game, player.id)).collect()
+    } else {
+        game.rulings().benched.keys().filter_map(|&player| life(game, player)).collect()
+    }
 }
 
 pub fn changed_lives(game: &Game) -> Vec<wire::Life> {
-    let Some(trails) = &game.parts().trails else { return Vec::new() };
-    trails.changed_lives().iter().filter_map(|&player| life(game, trails, player)).collect()
+    let mut players = game.outcome().rulings.benched.clone();
+    if let Some(trails) = &game.parts().trails {
+        players.extend(trails.changed_lives());
+    }
+    players.sort_unstable();
+    players.dedup();
+    players.into_iter().filter_map(|player| life(game, player)).collect()
 }
 
-fn life(game: &Game, trails: &Trails, id: PlayerId) -> Option<wire::Life> {
-    let (player, life) = (game.player(id)?, trails.life_of(id)?);
-    Some(wire::Life {
-        player: id,
-        alive: !player.is_out,
-        x: player.x,
-        y: player.y,
-        kills: life.kills,
-        deaths: life.deaths,
-        cause: life.death.map_or("", |death| death.cause.name()).into(),
-        killer: life.death.map_or(0, |death| death.killer),
-        back_at: life.death.map_or(0, |death| death.back_at),
-        waits: life.waits,
-    })
+fn life(game: &Game, id: PlayerId) -> Option<wire::Life> {
+    let player = game.player(id)?;
+    let mut life = wire::Life { player: id, alive: !player.is_out, x: player.x, y: player.y, ..wire::Life::default() };
+    if let Some(under_trails) = game.parts().trails.as_ref().and_then(|trails| trails.life_of(id)) {
+        life.kills = under_trails.kills;
+        life.deaths = under_trails.deaths;
+        life.waits = under_trails.waits;
+        if let Some(death) = under_trails.death {
+            life.cause = death.cause.name().into();
+            life.killer = death.killer;
+            life.back_at = death.back_at;
+        }
+    }
+    if let Some(&back_at) = game.rulings().benched.get(&id) {
+        life.cause = if back_at == 0 { "eliminated" } else { "knocked_out" }.into();
+        life.back_at = back_at;
+    }
+    Some(life)
 }
 
 pub fn tallies(game: &Game) -> Vec<wire::Tally> {

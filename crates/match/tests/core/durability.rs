@@ -82,22 +82,20 @@ fn a_large_board_is_packed_and_is_not_saved_again_while_it_is_idle() {
     assert!(loaded.game().territory().cells() == played.game().territory().cells());
     assert_eq!(loaded.game().territory().all_deadlines(), played.game().territory().all_deadlines());
     assert_eq!(loaded.game().territory().counts(1).isolated, 512 * 1020);
-    assert_eq!(Replay::encode(&join_segments(&game.segments).unwrap())[8..12], [2, 0, 1, 0]);
 }
 
 #[test]
-fn a_small_board_stays_in_the_first_format() {
+fn every_match_is_written_in_the_newest_format() {
     let mut game = Harness::hosted(board(256), Limits::default());
     game.store_waits = true;
     game.step(stripes(256));
-    assert!(game.in_flight.as_ref().is_some_and(|write| (write.format_version, write.rules_version) == (1, 1)));
-    assert_eq!(Replay::encode(&join_segments(&game.segments).unwrap())[8..12], [1, 0, 1, 0]);
+    assert!(game.in_flight.as_ref().is_some_and(|write| (write.format_version, write.rules_version) == (3, 4)));
+    assert_eq!(Replay::encode(&join_segments(&game.segments).unwrap())[8..12], [3, 0, 4, 0]);
 }
 
 #[test]
 fn a_full_journal_starts_again_and_loses_no_play() {
-    let mut limits = Limits::default();
-    limits.journal_bytes = Some(20_000);
+    let limits = Limits { journal_bytes: Some(20_000), ..Limits::default() };
     let mut game = Harness::hosted(board(16), limits);
     let watcher = game.attach(Role::Watcher, Some(Rect { x: 0, y: 0, w: 16, h: 16 }));
     for tick in 0..1000 {

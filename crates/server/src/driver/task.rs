@@ -422,6 +422,11 @@ impl Task {
                 metrics.ticks_skipped.inc_by(skipped);
             }
             Report::Ticked => metrics.tick_seconds.observe((self.services.clock.elapsed() - self.began).as_secs_f64()),
+            Report::Printed(line) => self.services.print_for_script(id, &line),
+            Report::ScriptFailed(cause) => {
+                metrics.script_failures.inc();
+                error!(id, cause, "a script has failed, which ends its match");
+            }
             Report::Refused(code) => metrics.refused(code),
             Report::JournalGap => _ = metrics.journal_gaps.inc(),
             Report::JournalFull => {

@@ -8,11 +8,12 @@ use std::{
 use paintwar_game::{Attachments, Placement, Preset};
 use paintwar_match::{Code, Refusal};
 use paintwar_protocol::http::PresetSource;
+use paintwar_script::Script;
 use paintwar_store::{NoteKind, Notes, Store};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tracing::error;
 
-use crate::{driver::refusal_for, lock, off_the_runtime};
+use crate::{CPU_CLOCK, driver::refusal_for, lock, off_the_runtime};
 
 const MAX_UPLOADS: usize = 100;
 
@@ -20,6 +21,8 @@ const MAX_UPLOADS: usize = 100;
 struct StoredPreset {
     toml: String,
     map: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    script: Option<String>,
 }
 
 /// This node's copy of one kind of note.
@@ -75,10 +78,17 @@ impl Presets {
     /// Makes an upload, with the bases that were placed on its map before, if any were.
     async fn make(&self, name: &str, source: &StoredPreset, own: Arc<[Arc<Preset>]>) -> Result<Arc<Preset>, Refusal> {
         let earlier = self.placement_of(name).await?;
-        let (own_name, StoredPreset { toml, map }, known) = (name.to_owned(), source.clone(), earlier.clone());
+        let (own_name, StoredPreset { toml, map, script }, known) = (name.to_owned(), source.clone(), earlier.clone());
         let make = move || {
-            let attachments = Attachments { map: map.as_deref(), placement: known.as_ref(), ..Attachments::default() };
-            Preset::uploaded(&own_name, &toml, attachments, &own)
+            let attachments = Attachments {
+                map: map.as_deref(),
+                script: script.as_deref(),
+                placement: known.as_ref(),
+                ..Attachments::default()
+            };
+            let preset = Preset::uploaded(&own_name, &toml, attachments, &own).map_err(|error| error.to_string())?;
+            Script::check(&preset, CPU_CLOCK).map_err(|failure| failure.to_string())?;
+            Ok::<_, String>(preset)
         };
         let made = off_the_runtime(make).await.ok_or_else(|| Code::Damaged.because("the request failed"))?;
         let preset = made.map_err(|error| Code::BadRequest.because(error))?;
@@ -158,13 +168,17 @@ impl Presets {
     pub async fn source(&self, name: &str) -> Result<PresetSource, Refusal> {
         self.refresh().await?;
         let source = self.uploads.lock().await.sources.by_name.get(name).cloned();
-        let StoredPreset { toml, map } =
+        let StoredPreset { toml, map, script } =
             source.ok_or_else(|| Code::NotFound.because("no preset of that name was uploaded"))?;
-        Ok(PresetSource { toml, map })
+        Ok(PresetSource { toml, map, script })
     }
 
-    pub async fn upload(&self, name: &str, PresetSource { toml, map }: PresetSource) -> Result<Arc<Preset>, Refusal> {
-        let (source, own) = (StoredPreset { toml, map }, lock(&self.own).clone());
+    pub async fn upload(
+        &self,
+        name: &str,
+        PresetSource { toml, map, script }: PresetSource,
+    ) -> Result<Arc<Preset>, Refusal> {
+        let (source, own) = (StoredPreset { toml, map, script }, lock(&self.own).clone());
         if self.source(name).await.is_err() && self.uploads.lock().await.sources.by_name.len() >= MAX_UPLOADS {
             return Err(Code::NotAllowed.because(format!("at most {MAX_UPLOADS} presets can be uploaded")));
         }

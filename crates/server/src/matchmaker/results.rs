@@ -54,6 +54,8 @@ pub fn without_subjects(mut info: MatchInfo) -> MatchInfo {
         player.subject = None;
     }
     info.absent.clear();
+    info.script_error = None;
+    info.state = None;
     info
 }
 

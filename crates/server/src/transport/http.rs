@@ -116,8 +116,12 @@ fn api() -> ApiRouter<Arc<App>> {
             "/v1/matches/{id}/finish",
             post_with(
                 matches::finish,
-                about("finishMatch", "Ends a hosted match with the host's result", Token::Needed),
+                about("finishMatch", "Ends a hosted or refereed match with the host's result", Token::Needed),
             ),
+        )
+        .api_route(
+            "/v1/matches/{id}/host",
+            get_with(matches::host, about("getHostToken", "A hosted or refereed match's token", Token::Needed)),
         )
         .api_route(
             "/v1/matches/{id}/tiles",

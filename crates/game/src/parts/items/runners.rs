@@ -108,15 +108,15 @@ impl Runner {
 
     fn fly(&mut self, kind: RunnerKind, item: &Item, core: &mut Core) -> bool {
         let from = self.position;
-        let leading_then_nearest = |rival: &&Target| {
-            (Reverse(core.territory.score(rival.team)), squared_distance(rival.position, from), rival.position)
-        };
+        let leading_then_nearest =
+            |rival: &&Target| (Reverse(core.score(rival.team)), squared_distance(rival.position, from), rival.position);
         let rivals = core.targets.iter().filter(|target| target.team != self.team);
         let Some(&prey) = rivals.min_by_key(leading_then_nearest) else { return false };
         let (goal, speed) = (centre(prey.tile), i64::from(kind.speed));
         let distance = squared_distance(goal, from).isqrt();
         if distance <= speed + i64::from(FULL / 2) {
-            let hit = Hit { by: self.owner, statuses: item.inflicts.clone(), ..Hit::default() };
+            let hit =
+                Hit { by: self.owner, cause: item.name.clone(), statuses: item.inflicts.clone(), ..Hit::default() };
             core.strike(&hit, |target| target.team != self.team && target.position == prey.position);
             return false;
         }

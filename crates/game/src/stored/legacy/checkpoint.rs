@@ -138,6 +138,7 @@ pub fn read_checkpoint(bytes: &[u8], rules_version: u16, engine: Engine) -> Resu
         taken_seq: hosting.taken_seq,
         waiting_seq: hosting.waiting_seq,
         bases_changed: hosting.bases_changed,
+        rulings: Default::default(),
     };
     Ok((Core::new(rules, rules_version, game.seed, territory, progress), parts))
 }
@@ -166,6 +167,7 @@ impl OldRules {
             free_movement: self.parts.free_movement,
             walking_takes_enemy_paint: self.walking_takes_enemy_paint,
             skills: self.skills,
+            ..Rules::default()
         };
         (rules, self.parts)
     }

@@ -53,7 +53,7 @@ impl Command {
             Self::Move { player, direction, seq } => Current::Move { player, direction, seq },
             Self::Cast { player, skill, target, seq } => Current::Cast { player, skill, target, seq },
             Self::EditRects(edits) => {
-                Current::Edit { edits: edits.into_iter().map(RectEdit::convert).collect(), seq: 0 }
+                Current::Edit { edits: edits.into_iter().map(RectEdit::convert).collect(), actions: Vec::new(), seq: 0 }
             }
             Self::Join { name, team, bot } => Current::Join { name, team, bot },
             Self::Leave { player } => Current::Leave { player },
@@ -61,7 +61,7 @@ impl Command {
             Self::SetLobbyEnd(tick) => Current::SetLobbyEnd(tick),
             Self::Start => Current::Start,
             Self::End(reason) => Current::End(reason),
-            Self::Edit { edits, seq } => Current::Edit { edits, seq },
+            Self::Edit { edits, seq } => Current::Edit { edits, actions: Vec::new(), seq },
             Self::Steer { player, stick, seq } => Current::Steer { player, stick, seq },
             Self::Choose { player, skill } => Current::Choose { player, skill },
             Self::UseItem { player, slot, seq } => Current::UseItem { player, slot, seq },

@@ -1,7 +1,7 @@
 //! The route that makes a match.
 
 use axum::Json;
-use paintwar_game::{Game, Rules};
+use paintwar_game::{Game, Rules, Scored};
 use paintwar_match::{Code, Key, Origin, Refusal, Setup};
 use paintwar_protocol::http::{CreateMatch, CreatedMatch};
 use paintwar_territory::{MAX_SIDE, MAX_TEAM};
@@ -62,60 +62,113 @@ async fn find_or_open(call: &Call<Json<CreateMatch>>, request: &CreateMatch) -> 
         Err(refusal) if call.is_forwarded => Err(refusal),
         Err(refusal) => {
             let of_board = request.board.as_ref().map(|board| (board.width, board.height));
-            let of_preset =
-                request.preset.as_ref().and_then(|name| matchmaker.presets.get(name).ok()).map(|it| it.size());
+            let of_preset = request
+                .preset
+                .as_ref()
+                .or(request.map_of.as_ref())
+                .and_then(|name| matchmaker.presets.get(name).ok())
+                .map(|it| it.size());
             call.forward(&matchmaker.node_with_room(of_board.or(of_preset).unwrap_or_default(), refusal).await?).await
         }
     }
 }
 
-async fn open(app: &App, request: &CreateMatch, mut options: MatchOptions) -> Result<Handle, Refusal> {
-    let matchmaker = &app.matchmaker;
-    let CreateMatch { players_per_team, duration_seconds, overtime_seconds, winning_score, .. } = *request;
-    let has_hosted_rules = players_per_team.or(duration_seconds).or(overtime_seconds).or(winning_score).is_some();
-    let roster = request.roster.as_deref();
-    match (&request.preset, &request.board) {
-        _ if roster.is_some() && !app.settings.needs_jwt() => {
-            Err(bad("a `roster` needs JWTs, and this server has no key for them"))
-        }
-        _ if request.lobby_seconds.is_some_and(|seconds| seconds > 3600) => Err(bad("`lobby_seconds` is at most 3600")),
-        (Some(_), None) if request.tick_rate.is_some() => {
-            Err(bad("`tick_rate` goes with `board`; a preset has its own"))
-        }
-        (Some(_), None) if has_hosted_rules => {
-            Err(bad("`players_per_team`, `winning_score` and the timers go with `board`; a preset has its own"))
-        }
-        (Some(preset), None) => {
-            options.forbids_rematch = !request.rematch.unwrap_or(roster.is_none());
-            let seed = request.seed.as_deref().map(str::parse).transpose();
-            let seed = seed.map_err(|_| bad("`seed` is a whole number below 2^64, as a string"))?;
-            let preset = matchmaker.presets.get(preset)?;
-            let teams = (1..=MAX_TEAM).filter(|&team| preset.has_team(team));
-            let expected = roster.map(|it| roster::seat(it, teams, preset.rules().players_per_team));
-            options.expected = expected.transpose().map_err(bad)?.unwrap_or_default();
-            options.lobby_seconds = request.lobby_seconds.or(roster.map(|_| ROSTER_LOBBY_SECONDS));
-            Ok(matchmaker.open_ordinary(&preset, Origin::Backend, options, (seed, request.clock), None)?.0)
-        }
-        (None, Some(_)) if request.rematch == Some(true) => Err(bad("`rematch` goes with `preset`")),
-        (None, Some(_)) if request.seed.is_some() => Err(bad("`seed` goes with `preset`")),
-        (None, Some(_)) if request.lobby_seconds.is_some() => Err(bad("`lobby_seconds` goes with `preset`")),
-        (None, Some(board)) => {
-            // A side that is too long is refused as such, when the board is built.
-            let side = |tiles: u32| if tiles > MAX_SIDE { 0 } else { tiles };
-            matchmaker
-                .driver
-                .registry
-                .check_room(Kind::New, Load::of_board((side(board.width), side(board.height))))?;
-            let (board, rules, engine) = (board.clone(), hosted_rules(request)?, app.settings.engine);
-            let make = move || Game::hosted(&board.build().map_err(bad)?, &rules, engine).map_err(bad);
-            let game = off_the_runtime(make).await.ok_or_else(|| Code::Damaged.because("the request failed"))??;
-            let expected = roster
-                .map(|it| roster::seat(it, game.territory().teams().iter().copied(), game.rules().players_per_team));
-            options.expected = expected.transpose().map_err(bad)?.unwrap_or_default();
-            matchmaker.open_hosted(game, request.clock, options)
-        }
-        _ => Err(bad("give either `preset` or `board`")),
+async fn open(app: &App, request: &CreateMatch, options: MatchOptions) -> Result<Handle, Refusal> {
+    if request.roster.is_some() && !app.settings.needs_jwt() {
+        return Err(bad("a `roster` needs JWTs, and this server has no key for them"));
     }
+    match (&request.preset, &request.board, &request.map_of) {
+        (Some(preset), None, None) => open_ordinary(app, preset, request, options),
+        (None, Some(_), None) | (None, None, Some(_)) => open_hosted(app, request, options).await,
+        _ => Err(bad("give one of `preset`, `board` and `map_of`")),
+    }
+}
+
+/// Refuses the first key that was given, of those that this kind of match does not take.
+fn refuse_given(keys: &[(&str, bool)], why: &str) -> Result<(), Refusal> {
+    match keys.iter().find(|(_, is_given)| *is_given) {
+        Some((key, _)) => Err(bad(format!("`{key}` {why}"))),
+        None => Ok(()),
+    }
+}
+
+fn seed_of(request: &CreateMatch) -> Result<Option<u64>, Refusal> {
+    let seed = request.seed.as_deref().map(str::parse).transpose();
+    seed.map_err(|_| bad("`seed` is a whole number below 2^64, as a string"))
+}
+
+fn scored(request: &CreateMatch) -> Option<Scored> {
+    request.score.map(|score| match score {
+        paintwar_protocol::Scored::Tiles => Scored::Tiles,
+        paintwar_protocol::Scored::Points => Scored::Points,
+    })
+}
+
+fn open_ordinary(app: &App, name: &str, request: &CreateMatch, mut options: MatchOptions) -> Result<Handle, Refusal> {
+    let hosted_keys = [
+        ("tick_rate", request.tick_rate.is_some()),
+        ("players_per_team", request.players_per_team.is_some()),
+        ("duration_seconds", request.duration_seconds.is_some()),
+        ("overtime_seconds", request.overtime_seconds.is_some()),
+        ("winning_score", request.winning_score.is_some()),
+        ("teams", !request.teams.is_empty()),
+        ("min_players", request.min_players.is_some()),
+    ];
+    refuse_given(&hosted_keys, "goes with `board`; a preset has its own")?;
+    if request.lobby_seconds.is_some_and(|seconds| seconds > 3600) {
+        return Err(bad("`lobby_seconds` is at most 3600"));
+    }
+    let mut preset = app.matchmaker.presets.get(name)?;
+    if request.referee {
+        refuse_given(
+            &[("rematch", request.rematch == Some(true))],
+            "cannot go with `referee`: make the next match yourself",
+        )?;
+        let refereed = preset.with_host_as_referee().map_err(bad)?;
+        preset = refereed.scored_by(scored(request).unwrap_or(preset.rules().scored)).into();
+    } else {
+        refuse_given(&[("score", request.score.is_some())], "goes with `board` or `referee`")?;
+    }
+    if let Some(roster) = &request.roster {
+        let teams = (1..=MAX_TEAM).filter(|&team| preset.has_team(team));
+        options.expected = roster::seat(roster, teams, preset.rules().players_per_team).map_err(bad)?;
+        options.lobby_seconds = Some(ROSTER_LOBBY_SECONDS);
+    }
+    options.forbids_rematch = !request.rematch.unwrap_or(request.roster.is_none());
+    options.lobby_seconds = request.lobby_seconds.or(options.lobby_seconds);
+    Ok(app.matchmaker.open_ordinary(&preset, Origin::Backend, options, (seed_of(request)?, request.clock), None)?.0)
+}
+
+async fn open_hosted(app: &App, request: &CreateMatch, mut options: MatchOptions) -> Result<Handle, Refusal> {
+    let preset_keys = [
+        ("rematch", request.rematch == Some(true)),
+        ("seed", request.seed.is_some() && request.map_of.is_none()),
+        ("lobby_seconds", request.lobby_seconds.is_some()),
+        ("referee", request.referee),
+    ];
+    refuse_given(&preset_keys, "goes with `preset`")?;
+    let preset = request.map_of.as_ref().map(|name| app.matchmaker.presets.get(name)).transpose()?;
+    let board = request.board.clone().unwrap_or_default();
+    // A side that is too long is refused as such, when the board is built.
+    let side = |tiles: u32| if tiles > MAX_SIDE { 0 } else { tiles };
+    let size = preset.as_ref().map_or((side(board.width), side(board.height)), |preset| preset.size());
+    app.matchmaker.driver.registry.check_room(Kind::New, Load::of_board(size))?;
+
+    let (rules, engine) = (hosted_rules(request)?, app.settings.engine);
+    let seed = seed_of(request)?.unwrap_or_else(|| options.source.derive("map").seed());
+    let make = move || {
+        let board = match preset {
+            Some(preset) => preset.board(seed).map_err(bad)?,
+            None => board.build().map_err(bad)?,
+        };
+        Game::hosted(&board, &rules, engine).map_err(bad)
+    };
+    let game = off_the_runtime(make).await.ok_or_else(|| Code::Damaged.because("the request failed"))??;
+    if let Some(roster) = &request.roster {
+        let (teams, seats) = (game.open_teams().into_iter(), game.rules().players_per_team);
+        options.expected = roster::seat(roster, teams, seats).map_err(bad)?;
+    }
+    app.matchmaker.open_hosted(game, request.clock, options)
 }
 
 fn hosted_rules(request: &CreateMatch) -> Result<Rules, Refusal> {
@@ -130,6 +183,9 @@ fn hosted_rules(request: &CreateMatch) -> Result<Rules, Refusal> {
         overtime_ticks: ticks("overtime_seconds", request.overtime_seconds)?,
         players_per_team: request.players_per_team.unwrap_or(0),
         winning_score: request.winning_score.unwrap_or(0),
+        scored: scored(request).unwrap_or_default(),
+        seated_teams: request.teams.clone(),
+        min_players: request.min_players.unwrap_or(0),
         ..Rules::default()
     })
 }

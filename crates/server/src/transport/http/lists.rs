@@ -28,6 +28,20 @@ pub struct Paging {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+pub struct MatchPaging {
+    /// The last page's `next`.
+    #[serde(default)]
+    after: String,
+    /// The most entries. The default is 50.
+    #[schemars(range(min = 1, max = MAX_PAGE))]
+    limit: Option<usize>,
+    /// For the admin: only the hosted and refereed matches that have no host connected.
+    #[serde(default)]
+    needs_host: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct ResultPaging {
     /// The last page's `next`.
     #[serde(default)]
@@ -44,13 +58,17 @@ pub fn page_size(limit: Option<usize>) -> Result<usize, Refusal> {
     limit.ok_or_else(|| Code::BadRequest.because(format!("`limit` is from 1 to {MAX_PAGE}")))
 }
 
-pub async fn matches(paging: Parameters<Paging>, call: Call) -> Answer<Json<MatchPage>> {
+pub async fn matches(paging: Parameters<MatchPaging>, call: Call) -> Answer<Json<MatchPage>> {
     let (public_only, only_match) = match &call.caller {
         Caller::Admin => (false, None),
         Caller::Reader { only_match } => (true, only_match.as_ref()),
         Caller::Host(_) | Caller::Stranger => return Err(call.unauthorized().into()),
     };
-    let Paging { after, limit } = paging.0?;
+    let MatchPaging { after, limit, needs_host } = paging.0?;
+    if needs_host {
+        call.require_admin()?;
+        return Ok(Reply::json(&call.app.matchmaker.list_hostless(after, page_size(limit)?).await?));
+    }
     let mut page = call.app.matchmaker.list(public_only, &after, page_size(limit)?).await?;
     if let Some(id) = only_match {
         page.matches.retain(|summary| summary.id == *id);

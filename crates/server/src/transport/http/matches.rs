@@ -11,7 +11,7 @@ use paintwar_game::EndReason;
 use paintwar_match::{Code, ManualTick, Refusal, Request, token_claims};
 use paintwar_protocol::{
     Edit, Finish, Update,
-    http::{MatchInfo, ReleaseSeat, Step, StepAnswer},
+    http::{CreatedMatch, MatchInfo, ReleaseSeat, Step, StepAnswer},
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -111,7 +111,11 @@ where
 }
 
 fn shown_to(caller: &Caller, info: MatchInfo) -> Reply<Json<MatchInfo>> {
-    Reply::json(&if *caller == Caller::Admin { info } else { without_subjects(info) })
+    Reply::json(&match caller {
+        Caller::Admin => info,
+        Caller::Host(_) => MatchInfo { state: info.state.clone(), ..without_subjects(info) },
+        Caller::Reader { .. } | Caller::Stranger => without_subjects(info),
+    })
 }
 
 pub async fn get(Path(MatchPath { id }): Path<MatchPath>, call: Call) -> Answer<Json<MatchInfo>> {
@@ -142,7 +146,7 @@ pub async fn get(Path(MatchPath { id }): Path<MatchPath>, call: Call) -> Answer<
 
 pub async fn step(Path(MatchPath { id }): Path<MatchPath>, call: Call<Json<Step>>) -> Answer<Json<StepAnswer>> {
     on_match(&id, call, |target, call| async move {
-        let Step { edits, tick, changes, .. } = call.parse()?;
+        let Step { edits, actions, state, tick, changes } = call.parse()?;
         let handle = match target {
             // The step that ended the match, sent again.
             Target::Finished(result) if tick == Some(result.tick) && result.tick > 0 => {
@@ -153,7 +157,7 @@ pub async fn step(Path(MatchPath { id }): Path<MatchPath>, call: Call<Json<Step>
             Target::Live(_) | Target::Finished(_) => target.live()?,
         };
         let edits = Edit::convert(&edits).map_err(|fault| Code::BadRequest.because(fault))?;
-        let answer = handle.step(ManualTick { edits, tick, changes }).await?;
+        let answer = handle.step(ManualTick { edits, actions, state, tick, changes }).await?;
         Reply::long_json(answer.update.tiles.0.len(), answer).await
     })
     .await
@@ -178,6 +182,16 @@ pub async fn finish(Path(MatchPath { id }): Path<MatchPath>, call: Call<Json<Fin
         call,
         |target, call| async move { end_with(target, Request::Finish(call.parse()?), &call.caller).await },
     )
+    .await
+}
+
+pub async fn host(Path(MatchPath { id }): Path<MatchPath>, call: Call) -> Answer<Json<CreatedMatch>> {
+    call.require_admin()?;
+    on_match(&id, call, |target, _| async move {
+        let setup = target.live()?.setup;
+        let token = setup.host_token().ok_or_else(|| Code::NotAllowed.because("the match has no host or referee"))?;
+        Ok(Reply::json(&CreatedMatch { id: setup.id.clone(), host_token: Some(token), code: setup.code.clone() }))
+    })
     .await
 }
 
