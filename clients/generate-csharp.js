@@ -6,8 +6,8 @@ import { readFileSync, writeFileSync } from "node:fs";
 
 /** @type {Record<string, Schema>} */
 const definitions = JSON.parse(readFileSync(new URL("../docs/api/schema.json", import.meta.url), "utf8")).$defs;
-/** @type {Record<string, string>} Unity has a Rect and an Event of its own. Types of one name share a class. */
-const NAMES = { Rect: "Area", Event: "TerritoryEvent", CastEvent: "Cast", Cooldown: "Cast" };
+/** @type {Record<string, string>} Unity has a Rect, an Event and a Display of its own. Types of one name share a class. */
+const NAMES = { Rect: "Area", Event: "TerritoryEvent", Display: "MatchDisplay", CastEvent: "Cast", Cooldown: "Cast" };
 /** The unsigned 32-bit fields that can pass 2³¹: ticks of the clock, and checksums. */
 const LONG = /^(tick|.*_tick|.*_at|since|until|deadlines|.*checksum|winning_score)$/;
 

@@ -23,6 +23,7 @@ assets! {
     "/web/controls.js", "javascript", "web/controls.js";
     "/web/cuts.js", "javascript", "web/cuts.js";
     "/web/death.js", "javascript", "web/death.js";
+    "/web/displays.js", "javascript", "web/displays.js";
     "/web/dom.js", "javascript", "web/dom.js";
     "/web/help.js", "javascript", "web/help.js";
     "/web/hud.js", "javascript", "web/hud.js";

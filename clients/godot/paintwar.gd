@@ -21,6 +21,8 @@ var phase := "lobby"
 var scores := {}
 var roster := {}
 var players := {}
+# What a script or a host is showing this client, by id.
+var displays := {}
 
 var _cells := {}
 var _checksum := 0
@@ -99,6 +101,11 @@ func move(dir: String) -> void:
 func cast(skill: String) -> void:
 	_seq += 1
 	send({"type": "cast", "skill": skill, "seq": _seq})
+
+
+# Asks the mode's script or host for an action of its own, as a button does.
+func command(name: String, data := "") -> void:
+	send({"type": "command", "name": name, "data": data})
 
 
 # A cell is team * 8 + state.
@@ -229,7 +236,7 @@ func _follow(redirect: Dictionary) -> void:
 # Returns whether the fields now agree with the server. If they do not, it asks for a snapshot.
 func _apply(update: Dictionary) -> bool:
 	if update.type == "snapshot":
-		for table in [scores, roster, players, _cells]:
+		for table in [scores, roster, players, displays, _cells]:
 			table.clear()
 		_checksum = 0
 	elif not _is_synced:
@@ -247,6 +254,10 @@ func _apply(update: Dictionary) -> bool:
 	for id in update.get("left", []):
 		roster.erase(int(id))
 		players.erase(int(id))
+	for id in update.get("hidden", []):
+		displays.erase(id)
+	for entry in update.get("displays", []):
+		displays[entry.id] = entry
 	var runs: Array = update.get("tiles", [])
 	for at in range(0, runs.size(), 3):
 		for index in range(runs[at], runs[at] + runs[at + 1]):

@@ -153,6 +153,10 @@ const GLYPHS = {
   shield: "M.5 .14L.8 .26Q.8 .7 .5 .88Q.2 .7 .2 .26Z",
   muddle: "M.18 .32H.82L.66 .16M.82 .68H.18L.34 .84",
   seeker: "M.26 .5A.24 .24 0 1 0 .26 .49M.5 .1V.36M.5 .64V.9M.1 .5H.36M.64 .5H.9",
+  flag: "M.3 .88V.14L.8 .34L.3 .54",
+  skull: "M.34 .84V.68A.3 .3 0 1 1 .66 .68V.84ZM.39 .45H.4M.6 .45H.61",
+  crown: "M.2 .76L.14 .3L.36 .5L.5 .22L.64 .5L.86 .3L.8 .76Z",
+  star: "M.5 .14L.61 .4L.88 .42L.67 .6L.74 .86L.5 .72L.26 .86L.33 .6L.12 .42L.39 .4Z",
   decoy: "M.22 .84V.44A.28 .28 0 0 1 .78 .44V.84L.64 .72L.5 .84L.36 .72Z",
 };
 
@@ -169,6 +173,9 @@ function drawGlyph(context, name, colour) {
   Object.assign(context, { font: "800 28px system-ui, sans-serif", textAlign: "center", textBaseline: "middle" });
   context.fillText(name.slice(0, 1).toUpperCase(), 16, 17);
 }
+
+/** @param {string} name */
+export const hasGlyph = (name) => Object.hasOwn(GLYPHS, name);
 
 /** @param {string} name */
 export const glyphIcon = (name, colour = "#fff") => picture((context) => drawGlyph(context, name, colour));

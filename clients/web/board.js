@@ -5,6 +5,7 @@
 import { State, stateOf, teamOf } from "../js/src/index.js";
 import { colourOf, lookOf, markOf, patternOf, symbolOf } from "./art.js";
 import { findCuts } from "./cuts.js";
+import { drawMarkers, drawZones } from "./displays.js";
 import { contextOf, fitted } from "./dom.js";
 import { CUT_COLOUR, drawPointers } from "./overview.js";
 import { circle, drawAim, drawThings, edge } from "./things.js";
@@ -88,7 +89,7 @@ export class Board {
         this.#effects.push({ x: cast.x + dx, y: cast.y + dy, colour: "#fff", isCollapse: false, born });
       }
     }
-    for (const { x, y } of lives.filter(({ cause, x, y }) => cause && this.mirror.cell(x, y) !== undefined)) {
+    for (const { x, y } of lives.filter(({ cause, alive, x, y }) => cause && !alive && this.mirror.cell(x, y) !== undefined)) {
       this.#notes.push({ x: x + 0.5, y: y + 0.5, text: "Out!", radius: 3, born });
     }
     for (const { kind, name, player, x, y, size, tiles } of moments) {
@@ -128,11 +129,14 @@ export class Board {
     context.fillStyle = colourOf(mirror.welcome.team ?? 0);
     for (const [x, y] of mirror.welcome.rules.trails ? [] : predicted) context.fillRect(x, y, 1, 1);
     this.#drawBases(context);
+    const label = this.#label.bind(this, context);
+    drawZones(context, mirror, scale, label);
     if (mirror.welcome.rules.trails) this.#drawTrails(context, predicted);
     drawThings(context, mirror, tick);
     drawAim(context, mirror, avatars.get(own), this.aimed, tick);
     this.#drawEffects(context, now);
     this.#drawAvatars(context, tick);
+    drawMarkers(context, mirror, avatars, scale, label);
     this.#drawNotes(context, now);
     this.#drawCuts(context, tick, now);
     context.restore();

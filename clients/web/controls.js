@@ -2,6 +2,7 @@
 /** @import { Client, Dir } from "../js/src/index.js" */
 /** @import { Actions } from "./actions.js" */
 /** @import { Camera } from "./camera.js" */
+import { BUTTON_KEYS } from "./displays.js";
 import { byId } from "./dom.js";
 import { bindPointers } from "./pointers.js";
 
@@ -68,6 +69,7 @@ export function bindControls(client, camera, actions, signal) {
     if (step) event.preventDefault();
     if (step && !event.repeat) keys = [...keys.filter((held) => held !== step), ...(isDown ? [step] : [])];
     steer();
+    if (isDown && !event.repeat) byId("mode-buttons").querySelectorAll("button")[BUTTON_KEYS.indexOf(event.code)]?.click();
     if (isDown && !event.repeat && canAct()) actions.perform(digit ? Number(digit[1]) - 1 : ACTION_KEYS.indexOf(event.code));
   };
   const onBlur = () => {

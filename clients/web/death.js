@@ -1,4 +1,4 @@
-// Under trails, the card that says who ended a life, and offers another.
+// The card that says why a player is off the board. Under trails it offers another life.
 /** @import { Client } from "../js/src/index.js" */
 import { byId } from "./dom.js";
 
@@ -12,9 +12,18 @@ export function bindDeathCard(client) {
   again.onclick = () => client.move("stop");
   return () => {
     const life = mirror.lives.get(mirror.welcome.player ?? 0);
-    card.hidden = !life?.cause || mirror.phase === "finished";
+    card.hidden = !life?.cause || life.alive || mirror.phase === "finished";
     if (life?.alive) lastLand = mirror.scores.get(mirror.welcome.team ?? 0) ?? 0;
     if (!life || card.hidden) return;
+    again.hidden = !mirror.welcome.rules.trails || life.cause === "eliminated";
+    card.classList.toggle("brief", again.hidden);
+    if (again.hidden) {
+      const isForGood = life.cause === "eliminated";
+      const wait = Math.max(Math.ceil((life.back_at - mirror.tick) / mirror.welcome.tick_rate), 1);
+      byId("death-title").textContent = isForGood ? "Your team is out" : "Knocked out";
+      byId("death-note").textContent = isForGood ? "You can watch the rest." : `Back at your base in ${wait}`;
+      return;
+    }
     const killer = mirror.roster.get(life.killer)?.name ?? "Someone";
     /** @type {Record<string, string>} */
     const causes = {

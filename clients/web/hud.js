@@ -39,7 +39,8 @@ export class Hud {
     const clock = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
     byId("clock").textContent = mirror.phaseEndsAt ? clock : rules.preset ? "–:––" : String(mirror.tick);
     byId("clock").classList.toggle("urgent", mirror.phase === "overtime" || (mirror.phase === "playing" && seconds > 0 && seconds <= 10));
-    const goal = rules.winning_score ? `first to ${rules.winning_score}` : "most tiles wins";
+    const goal = rules.winning_score ? `first to ${rules.winning_score}` : `most ${rules.score ?? "tiles"} wins`;
+    byId("no-host").hidden = !mirror.waitsForHost;
     byId("phase").textContent = playback ? "replay" : mirror.phase === "playing" && rules.preset ? goal : mirror.phase;
     byId("phase").classList.toggle("replay", Boolean(playback));
     const hidesScores = !playback && mirror.phase === "playing" && mirror.phaseEndsAt - tick < (rules.hide_scores_ticks ?? -Infinity);
@@ -48,9 +49,9 @@ export class Hud {
   }
 
   #drawScores() {
-    const { scores, welcome } = this.mirror;
+    const { scores, welcome, eliminated } = this.mirror;
     const ownTeam = welcome.team ?? this.formerTeam;
-    const ranked = [...scores].sort((a, b) => b[1] - a[1]);
+    const ranked = [...scores].sort((a, b) => Number(eliminated.has(a[0])) - Number(eliminated.has(b[0])) || b[1] - a[1]);
     const shown = ranked.filter(([team], rank) => rank < MAX_ROWS || team === ownTeam);
     const [top, before] = [Math.max(welcome.rules.winning_score, ranked[0]?.[1] ?? 1), this.#history.at(-3)];
     const rows = shown.map(([team, score]) => {
@@ -59,7 +60,7 @@ export class Hud {
       bar.style.setProperty("--share", `${(100 * score) / top}%`);
       const change = make("span", delta < 0 ? "delta down" : "delta", delta ? `${delta > 0 ? "+" : "−"}${Math.abs(delta)}` : "");
       const place = 1 + ranked.findIndex((other) => other[1] === score);
-      const parts = [make("span", "rank", `${place}.`), badgeOf(team), make("span", "who", nameOf(this.mirror, team)), change, make("b", "score", `${score}`)];
+      const parts = [make("span", "rank", eliminated.has(team) ? "out" : `${place}.`), badgeOf(team), make("span", "who", nameOf(this.mirror, team)), change, make("b", "score", `${score}`)];
       return inColour(make("li", team === ownTeam ? "mine" : "", ...parts, bar), team);
     });
     byId("scoreboard").replaceChildren(...rows);

@@ -7,6 +7,7 @@ import { Board } from "./board.js";
 import { Camera } from "./camera.js";
 import { bindControls } from "./controls.js";
 import { bindDeathCard } from "./death.js";
+import { DisplayPanel } from "./displays.js";
 import { byId, dialogById } from "./dom.js";
 import { showHelp } from "./help.js";
 import { Hud } from "./hud.js";
@@ -59,6 +60,7 @@ export class Match {
     camera.usesViewport = needsView || (Boolean(player) && width * height > WHOLE_BOARD_TILES);
     const [board, hud, actions] = [new Board(mirror, camera), new Hud(mirror, playback ? own?.team : undefined), new Actions(client)];
     const lobby = new Lobby(client);
+    const panel = new DisplayPanel(client);
     this.#follow(board);
     this.#bindButtons(onLeave, camera);
     bindMessagePanel(client);
@@ -74,6 +76,7 @@ export class Match {
       actions.draw(client.predictor?.tick ?? tick);
       hud.draw(tick);
       lobby.draw(tick);
+      panel.draw();
       drawSmallMap(mirror, camera, board.cuts, tick);
       drawDeathCard();
       this.#playback?.draw();
@@ -129,8 +132,10 @@ export class Match {
   }
 
   #tickNow() {
-    const { tick, welcome } = this.connection.client.mirror;
-    if (this.connection.state !== "live" || !welcome.rules.preset) return tick;
+    const { tick, welcome, waitsForHost, phaseEndsAt } = this.connection.client.mirror;
+    // A hosted match with no timer may have a manual clock, which only its ticks can tell of.
+    const runsByItself = Boolean(welcome.rules.preset) || phaseEndsAt > 0;
+    if (this.connection.state !== "live" || waitsForHost || !runsByItself) return tick;
     return this.#anchor.tick + ((performance.now() - this.#anchor.at) / 1000) * welcome.tick_rate * (this.#playback?.speed ?? 1);
   }
 

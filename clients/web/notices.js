@@ -52,8 +52,9 @@ export class Notices {
     const { me, welcome, phase } = this.mirror;
     if (performance.now() - this.#taughtAt > LESSON_MS) byId("lesson").hidden = true;
     if (tick.phase === "overtime") toast("Overtime: the first to lead wins");
+    if (tick.announcements) toast(tick.announcements.slice(-2).join(" · "), 2500);
     if (!me || phase === "lobby" || phase === "finished") return;
-    if (tick.phase === "playing" && !welcome.rules.trails) toast("Go!", 800);
+    if (tick.phase === "playing" && !welcome.rules.trails && !tick.announcements) toast("Go!", 800);
     this.#teachInTurn();
     this.#tellOfCuts(tick);
     const victim = tick.lives?.find(({ killer, player }) => killer === me.id && player !== killer);
@@ -74,6 +75,8 @@ export class Notices {
     const { me, players, welcome } = this.mirror;
     this.#ticksPlayed++;
     if (!me || !byId("lesson").hidden) return;
+    // A mode with rules of its own explains itself in its displays.
+    if (welcome.rules.referee) return;
     if (welcome.rules.trails) return void this.#teach("trails", "Loop out and back to your land to take all inside. Let nobody touch your tail!");
     if (welcome.rules.scoring === "painted") return void this.#teach("painted", "Walk to paint the floor. The most tiles win.");
     if (this.#teach("goal", "Walk to paint the floor. Only paint that is joined to your base scores.")) return;

@@ -3,6 +3,7 @@
 /** @import { Camera } from "./camera.js" */
 /** @import { Cut } from "./cuts.js" */
 import { FLOOR, colourOf, symbolOf } from "./art.js";
+import { middleOf, tintOf } from "./displays.js";
 import { byId, fitted } from "./dom.js";
 import { circle, edge } from "./things.js";
 
@@ -46,7 +47,7 @@ export function drawSmallMap({ overview, mates, bases, me, welcome }, camera, cu
  * @param {Cut[]} cuts
  * @param {number} tick
  */
-function landmarks({ me, players, lives, bases, scores, overview, welcome }, cuts, tick) {
+function landmarks({ me, displays, players, lives, bases, scores, overview, welcome }, cuts, tick) {
   const due = cuts.filter(({ team, tiles, collapses_at }) => tiles >= LEAST_CUT && collapses_at > tick && team === (welcome.team ?? team));
   const markOfCut = (/** @type {Cut} */ { x, y, collapses_at }) => ({ x, y, colour: CUT_COLOUR, text: `Cut ${Math.ceil((collapses_at - tick) / welcome.tick_rate)} s` });
   if (!me) return due.slice(0, 2).map(markOfCut);
@@ -59,6 +60,11 @@ function landmarks({ me, players, lives, bases, scores, overview, welcome }, cut
     ...nearest(rivals, 1).map(({ x, y, team }) => ({ x, y, colour: colourOf(team), text: `Rival ${symbolOf(team)}` })),
     ...nearest(bases.filter(({ team }) => team === me.team), 1).map(({ x, y }) => ({ x, y, colour: "#fff", text: "Base" })),
   ];
+  const shown = [...displays.values()].flatMap((display) => {
+    const middle = middleOf(display, players);
+    return middle ? [{ ...middle, colour: tintOf(display), text: (display.text ?? display.icon ?? "").slice(0, 16) }] : [];
+  });
+  marks.push(...nearest(shown, 2));
   const [leader] = [...scores].reduce((best, entry) => (entry[1] > best[1] ? entry : best), [me.team, 0]);
   if (!welcome.rules.trails || !overview || leader === me.team) return marks;
   for (let [at, first] = [0, 0]; at < overview.owners.length; first += overview.owners[at], at += 2) {

@@ -14,6 +14,8 @@ const REASONS = {
   time: "Time ran out.",
   overtime: "Decided in overtime.",
   draw: "Overtime ran out with a tie.",
+  elimination: "The last team left wins.",
+  decided: "The mode's own rules decided it.",
   stopped: "The match was stopped.",
   abandoned: "Everyone had left.",
   failed: "The server could not go on with the match.",

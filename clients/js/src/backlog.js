@@ -1,29 +1,36 @@
-/** @import { Edit, ClientMessage } from "./messages.js" */
+/** @import { Action, Edit, ClientMessage } from "./messages.js" */
+
+/** @typedef {{ edits?: Edit[], actions?: Action[], state?: string }} Content */
 
 /** Edits to a message. Even the longest then come to half of the server's default `max_frame_bytes`. */
 const PART_EDITS = 256;
+/** The same for actions, which go in messages of their own. */
+const PART_ACTIONS = 32;
 /** The most messages that are kept. All of them at once are within a host's default allowance. */
 const MAX_PARTS = 1024;
 
-/** @param {Edit[]} edits */
-const countParts = (edits) => Math.max(Math.ceil(edits.length / PART_EDITS), 1);
+/** @param {Content} content */
+function countParts({ edits = [], actions = [] }) {
+  return Math.max(Math.ceil(edits.length / PART_EDITS) + Math.ceil(actions.length / PART_ACTIONS), 1);
+}
 
 /**
  * The messages that carry a batch.
  * @param {Extract<ClientMessage, { type: "edit" }>} batch
  * @returns {ClientMessage[]}
  */
-export function split(batch) {
-  return Array.from({ length: countParts(batch.edits) }, (_, part) => ({
-    ...batch,
-    edits: batch.edits.slice(part * PART_EDITS, (part + 1) * PART_EDITS),
-    more: (part + 1) * PART_EDITS < batch.edits.length || batch.more,
-  }));
+export function split({ edits = [], actions = [], state, more, ...numbering }) {
+  /** @type {Content[]} */
+  const parts = [];
+  for (let at = 0; at < edits.length; at += PART_EDITS) parts.push({ edits: edits.slice(at, at + PART_EDITS) });
+  for (let at = 0; at < actions.length; at += PART_ACTIONS) parts.push({ actions: actions.slice(at, at + PART_ACTIONS) });
+  const last = parts.pop();
+  return [...parts.map((part) => ({ ...numbering, ...part, more: true })), { ...numbering, ...last, state, more }];
 }
 
 /** A realtime host's batches of edits, kept until the store has them so that a crash loses none. */
 export class Backlog {
-  /** @type {{ seq: number, edits: Edit[], wasSent: boolean, acknowledgedBy?: number }[]} */
+  /** @type {{ seq: number, edits: Edit[], actions: Action[], state?: string, wasSent: boolean, acknowledgedBy?: number }[]} */
   #batches = [];
   #lastSeq = 0;
   /** The last batch that has been sent on this socket, or that the match had when it opened. */
@@ -42,14 +49,15 @@ export class Backlog {
     this.#isFinishSent = false;
   }
 
-  /** @param {Edit[]} edits */
-  add(edits) {
+  /** @param {Content} content */
+  add(content) {
     if (!this.#hasOpened) throw new Error("edits cannot be numbered before the first snapshot");
-    if (this.#batches.reduce((parts, batch) => parts + countParts(batch.edits), countParts(edits)) > MAX_PARTS) {
+    if (this.#batches.reduce((parts, batch) => parts + countParts(batch), countParts(content)) > MAX_PARTS) {
       throw new RangeError(`over ${MAX_PARTS} messages of edits would be waiting for the server's store`);
     }
     // The caller may use its objects again.
-    this.#batches.push({ seq: ++this.#lastSeq, edits: edits.map((edit) => ({ ...edit })), wasSent: false });
+    const { edits = [], actions = [], state } = structuredClone(content);
+    this.#batches.push({ seq: ++this.#lastSeq, edits, actions, state, wasSent: false });
     return this.#lastSeq;
   }
 
@@ -90,7 +98,9 @@ export class Backlog {
       for (const batch of group) [this.#sentSeq, batch.wasSent] = [batch.seq, true];
       if (acknowledgedBy) this.#awaited = this.#sentSeq;
       const edits = group.flatMap((batch) => batch.edits);
-      messages.push(...split({ type: "edit", seq: this.#sentSeq, resent: wasSent || undefined, edits }));
+      const actions = group.flatMap((batch) => batch.actions);
+      const state = group.filter((batch) => batch.state !== undefined).at(-1)?.state;
+      messages.push(...split({ type: "edit", seq: this.#sentSeq, resent: wasSent || undefined, edits, actions, state }));
     }
     if (this.#finish && !this.#isFinishSent && this.#isOpen && !this.#awaited) {
       messages.push(this.#finish);

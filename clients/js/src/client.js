@@ -16,6 +16,7 @@ import { Predictor } from "./predictor.js";
  * @property {wire.ErrorMessage} warning The server took a message that is probably not what was meant. With no
  *   listener it goes to the console.
  * @property {wire.Said} said Another player, or the host as player 0, has said something.
+ * @property {wire.ModeCommand} command For a host: a player has pressed a button, or sent `command`.
  * @property {wire.Waiting} waiting How many of a party have come. It is reported every second until the `welcome`.
  * @property {wire.Lobby} lobby The lobby's leader has changed a setting, which the mirror's welcome now has.
  * @property {number} saidDropped This many `said` messages were dropped, because this client was not reading.
@@ -210,11 +211,21 @@ export class Client {
    * For a host: adds edits to the next tick, and returns their `seq`. They wait between sockets, and are sent again
    * if the match loses them. It throws, and takes nothing, when 1,024 messages are waiting for the server's store.
    * @param {wire.Edit[]} edits
+   * @param {{ actions?: wire.Action[], state?: string }} [more] A referee's actions, and what the next host should know.
    */
-  edit(edits) {
-    const seq = this.#backlog.add(edits);
+  edit(edits, { actions, state } = {}) {
+    const seq = this.#backlog.add({ edits, actions, state });
     this.#sendBacklog();
     return seq;
+  }
+
+  /**
+   * Asks the mode's script or host for an action of its own, as a button does. Returns whether that went out.
+   * @param {string} name
+   * @param {string} [data]
+   */
+  command(name, data) {
+    return this.send({ type: "command", name, data });
   }
 
   /**
@@ -474,6 +485,8 @@ this.#backlog.onRefused(message.seq ?? 0);
         return this.#emit("lobby", message);
       case "said":
         return this.#emit("said", message);
+      case "command":
+        return this.#emit("command", message);
       case "said_dropped":
         return this.#emit("saidDropped", message.count);
       case "pong":

@@ -1,4 +1,4 @@
-/** @import { Base, Cut, End, Gear, Life, Mate, Overview, Phase, Player, Rect, RosterEntry, Skill, Thing, Update, Welcome } from "./messages.js" */
+/** @import { Base, Cut, Display, End, Gear, Life, Mate, Overview, Phase, Player, Rect, RosterEntry, Skill, Thing, Update, Welcome } from "./messages.js" */
 import { State, Tiles, stateOf, teamOf } from "./tiles.js";
 
 const NOWHERE = { x: 0, y: 0, w: 0, h: 0 };
@@ -22,8 +22,16 @@ export class Mirror {
   gear = new Map();
   /** @type {Map<number, Thing>} The mines, items, runners and warnings in view. */
   things = new Map();
-  /** @type {Map<number, Life>} Under trails, whether each player is on the board, and how it has fared. */
+  /** @type {Map<number, Life>} Whether each player is on the board, and under trails how it has fared. One with no entry is on it. */
   lives = new Map();
+  /** @type {Map<string, Display>} What a script or a host is showing this client, by id. */
+  displays = new Map();
+  /** @type {Set<number>} The teams that a referee has put out. */
+  eliminated = new Set();
+  /** Whether the clock has stopped because the match's host has gone. */
+  waitsForHost = false;
+  /** @type {string | undefined} For a host, the `state` that the match held at its last snapshot. */
+  hostState;
   /** @type {Overview | undefined} The last coarse map, if the client has sent `overview`. */
   overview;
   /** @type {Mate[]} With it, where the players of this client's team are. */
@@ -164,7 +172,12 @@ export class Mirror {
     this.#tiles = new Tiles(area, width);
     this.#trails = new Tiles(this.welcome.rules.trails ? area : NOWHERE, width);
     for (const table of [this.scores, this.roster, this.players, this.gear, this.things, this.lives, this.#readyAt]) table.clear();
-    [this.bases, this.editSeq] = [this.welcome.bases ?? [], 0];
+    this.displays.clear();
+    this.eliminated.clear();
+    this.bases = this.welcome.bases ?? [];
+    this.editSeq = 0;
+    this.hostState = snapshot.state;
+    this.waitsForHost = Boolean(snapshot.waits_for_host);
     this.#applyLists(snapshot);
   }
 
@@ -174,6 +187,7 @@ export class Mirror {
       const before = this.scores.get(team) ?? 0;
       if (before + delta !== score) throw new RangeError(`team ${team} went from ${before} to ${score} by ${delta}`);
     }
+    this.waitsForHost = Boolean(tick.waits_for_host);
     this.#applyLists(tick);
   }
 
@@ -235,6 +249,9 @@ export class Mirror {
       else this.things.delete(thing.id);
     }
     for (const id of update.gone ?? []) this.things.delete(id);
+    for (const team of update.eliminated ?? []) this.eliminated.add(team);
+    for (const id of update.hidden ?? []) this.displays.delete(id);
+    for (const display of update.displays ?? []) this.displays.set(display.id ?? "", display);
     for (let at = 0; at < tiles.length; at += 3) {
       this.#tiles.write(tiles[at], tiles[at + 1], tiles[at + 2], tick + this.welcome.grace_ticks);
     }

@@ -233,8 +233,9 @@ export class Motion {
     const cell = this.#cell(tile) ?? State.wall;
     const isNew = hasArrived && ownerOf(cell) !== this.#team;
     this.avatar.tile = tile;
-    if (this.#rules.trails) this.painted.push(...(isNew ? [tile] : []));
-    else if (isBare(cell) || (isNew && this.#rules.walking_takes_enemy_paint)) this.#edits.push([tile, this.#team * 8 + State.loose]);
+    if (this.#rules.trails) return void (isNew && this.painted.push(tile));
+    if (this.#under().some(({ stops_painting }) => stops_painting)) return;
+    if (isBare(cell) || (isNew && this.#rules.walking_takes_enemy_paint)) this.#edits.push([tile, this.#team * 8 + State.loose]);
   }
 
   /**

@@ -157,7 +157,8 @@ export class Predictor {
     if (old && tick < old.tick) return;
     const taken = this.#inputs.splice(0, this.#inputs.filter(({ seq }) => seq <= (mirror.me?.seq ?? 0)).length);
     const shown = this.#ownPlace(now);
-    const avatar = (this.#confirmed = mirror.phase === "playing" || mirror.phase === "overtime" ? avatarOf(mirror, tick) : undefined);
+    const isInPlay = (mirror.phase === "playing" || mirror.phase === "overtime") && !mirror.waitsForHost;
+    const avatar = (this.#confirmed = isInPlay ? avatarOf(mirror, tick) : undefined);
     if (old && avatar) {
       const [expected, { x, y }] = [this.#path[tick - old.tick], poseOf(avatar)];
       if (expected && (expected.x !== x || expected.y !== y)) this.corrections++;

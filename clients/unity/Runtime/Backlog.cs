@@ -9,13 +9,16 @@ namespace PaintWar
     {
         /// <summary>Even the longest edits then come to half of the server's default max_frame_bytes.</summary>
         const int PartEdits = 256;
+        /// <summary>The same for actions, which go in messages of their own.</summary>
+        const int PartActions = 32;
         /// <summary>The most messages that are kept. All of them at once are within a host's default allowance.</summary>
         const int MaxParts = 1024;
 
         sealed class Batch
         {
             public long Seq, AcknowledgedBy;
-            public string[] Edits;
+            public string[] Edits, Actions;
+            public string State;
             public bool WasSent;
         }
 
@@ -31,12 +34,20 @@ namespace PaintWar
 
         public long LastSeq { get; private set; }
 
-        static int CountParts(int edits) => Math.Max((edits + PartEdits - 1) / PartEdits, 1);
+        static int CountParts(Batch batch) =>
+            Math.Max((batch.Edits.Length + PartEdits - 1) / PartEdits + (batch.Actions.Length + PartActions - 1) / PartActions, 1);
 
-        public bool Add(IList<Edit> edits)
+        public bool Add(IEnumerable<Edit> edits, IEnumerable<Ruling> actions, string state)
         {
-            if (batches.Sum(batch => CountParts(batch.Edits.Length)) + CountParts(edits.Count) > MaxParts) return false;
-            batches.Add(new Batch { Seq = ++LastSeq, Edits = edits.Select(edit => edit.ToJson()).ToArray() });
+            var batch = new Batch
+            {
+                Edits = edits.Select(edit => edit.ToJson()).ToArray(),
+                Actions = actions.Select(action => action.Text).ToArray(),
+                State = state,
+            };
+            if (batches.Sum(CountParts) + CountParts(batch) > MaxParts) return false;
+            batch.Seq = ++LastSeq;
+            batches.Add(batch);
             return true;
         }
 
@@ -80,6 +91,31 @@ namespace PaintWar
             if (awaited == seq) awaited = 0;
         }
 
+        static List<Json.Written> Chunks(IEnumerable<string> entries, int size)
+        {
+            string[] all = entries.ToArray();
+            var chunks = new List<Json.Written>();
+            for (int start = 0; start < all.Length; start += size)
+            {
+                chunks.Add(new Json.Written("[" + string.Join(",", all, start, Math.Min(size, all.Length - start)) + "]"));
+            }
+            return chunks;
+        }
+
+        void SendAsOne(List<Batch> group, ITransport transport)
+        {
+            var edits = Chunks(group.SelectMany(batch => batch.Edits), PartEdits);
+            var actions = Chunks(group.SelectMany(batch => batch.Actions), PartActions);
+            string state = group.LastOrDefault(batch => batch.State != null)?.State;
+            int parts = Math.Max(edits.Count + actions.Count, 1);
+            for (int part = 0; part < parts; part++)
+            {
+                bool more = part + 1 < parts;
+                transport.Send(Json.Object("type", "edit", "seq", sentSeq, "more", more, "resent", group[0].WasSent,
+                    "edits", edits.ElementAtOrDefault(part), "actions", actions.ElementAtOrDefault(part - edits.Count), "state", more ? null : state));
+            }
+        }
+
         /// <summary>Sends what can go now. A tick's edits are a set, so those of two lost ticks must not meet in one.</summary>
         public void Send(ITransport transport)
         {
@@ -87,15 +123,9 @@ namespace PaintWar
             {
                 Batch head = batches[next];
                 var group = batches.Skip(next).TakeWhile(it => it == head || head.AcknowledgedBy != 0 && it.AcknowledgedBy == head.AcknowledgedBy).ToList();
-                string[] edits = group.SelectMany(batch => batch.Edits).ToArray();
                 sentSeq = group.Last().Seq;
                 if (head.AcknowledgedBy != 0) awaited = sentSeq;
-                for (int part = 0; part < CountParts(edits.Length); part++)
-                {
-                    int start = part * PartEdits, count = Math.Min(PartEdits, edits.Length - start);
-                    var list = new Json.Written("[" + string.Join(",", edits, start, count) + "]");
-                    transport.Send(Json.Object("type", "edit", "seq", sentSeq, "more", start + count < edits.Length, "resent", head.WasSent, "edits", list));
-                }
+                SendAsOne(group, transport);
                 group.ForEach(batch => batch.WasSent = true);
             }
             if (finish != null && !isFinishSent && isOpen && awaited == 0)

@@ -61,6 +61,8 @@ jwt = first.jwt;
         public event Action<Message> Warned;
         /// <summary>Who has said something, where the host is 0, and what.</summary>
         public event Action<int, string> Said;
+        /// <summary>For a host: a player has sent a command. It has the player, the name and the data.</summary>
+        public event Action<int, string, string> Commanded;
         /// <summary>How many of a party have come, and how many it has. It is raised every second until the welcome.</summary>
         public event Action<int, int> Waiting;
         /// <summary>The lobby's leader has changed a setting, which the mirror's welcome now has.</summary>
@@ -155,12 +157,18 @@ jwt = first.jwt;
         /// For a host: adds edits to the next tick. They wait between sockets, and are sent again if the match loses
         /// them. Returns false, and takes nothing, once closed or when 1,024 messages are waiting for the server's store.
         /// </summary>
-        public bool SendEdits(IList<Edit> edits)
+        /// <param name="edits">Changes to the board.</param>
+        /// <param name="actions">A referee's decisions.</param>
+        /// <param name="state">What the next host should know. With null, the last state stays.</param>
+        public bool SendEdits(IList<Edit> edits, IList<Ruling> actions = null, string state = null)
         {
-            if (IsClosed || !backlog.Add(edits)) return false;
+            if (IsClosed || !backlog.Add(edits, actions ?? new Ruling[0], state)) return false;
             backlog.Send(transport);
             return true;
         }
+
+        /// <summary>Asks the mode's script or host for an action of its own, as a button does. Returns whether that went out.</summary>
+        public bool Command(string name, string data = null) => Send("type", "command", "name", name, "data", data);
 
         /// <summary>Passes a string to all, team or host. A host names the team. Returns whether it went out.</summary>
         public bool Say(string data, string to = "all", int? team = null) => Send("type", "say", "data", data, "to", to, "team", team);
@@ -374,6 +382,9 @@ backlog.OnRefused(message.seq);
                     break;
                 case "said":
                     Said?.Invoke(message.from, message.data);
+                    break;
+                case "command":
+                    Commanded?.Invoke(message.from, message.name, message.data ?? "");
                     break;
                 case "said_dropped":
                     SaidDropped?.Invoke(message.count);

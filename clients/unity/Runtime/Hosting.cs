@@ -17,14 +17,21 @@ namespace PaintWar
             CreateMatch(httpUrl, adminToken, board, new HostedRules { tick_rate = tickRate });
 
         /// <summary>The same, with seats, a timer or a winning score.</summary>
-        public static async Task<CreatedMatch> CreateMatch(string httpUrl, string adminToken, Board board, HostedRules rules)
+        public static Task<CreatedMatch> CreateMatch(string httpUrl, string adminToken, Board board, HostedRules rules) =>
+            Post(httpUrl, adminToken, Json.Object("board", board, "clock", "realtime", "tick_rate", rules.tick_rate,
+                "players_per_team", rules.players_per_team, "duration_seconds", rules.duration_seconds,
+                "overtime_seconds", rules.overtime_seconds, "winning_score", rules.winning_score,
+                "min_players", rules.min_players > 0 ? rules.min_players : (int?)null, "score", rules.score, "teams", rules.teams));
+
+        /// <summary>Makes a match of a preset, with its avatars and bots, that the caller referees. Score is tiles or points.</summary>
+        public static Task<CreatedMatch> CreateRefereedMatch(string httpUrl, string adminToken, string preset, string score = null) =>
+            Post(httpUrl, adminToken, Json.Object("preset", preset, "referee", true, "score", score));
+
+        static async Task<CreatedMatch> Post(string httpUrl, string adminToken, string body)
         {
             using (var web = new WebClient { Encoding = Encoding.UTF8 })
             {
                 web.Headers[HttpRequestHeader.Authorization] = "Bearer " + adminToken;
-                string body = Json.Object("board", board, "clock", "realtime", "tick_rate", rules.tick_rate,
-                    "players_per_team", rules.players_per_team, "duration_seconds", rules.duration_seconds,
-                    "overtime_seconds", rules.overtime_seconds, "winning_score", rules.winning_score);
                 try
                 {
                     string answer = await web.UploadStringTaskAsync(httpUrl.TrimEnd('/') + "/v1/matches", body).ConfigureAwait(false);

@@ -36,6 +36,8 @@ namespace PaintWar
         readonly Dictionary<int, Gear> gear = new Dictionary<int, Gear>();
         readonly Dictionary<int, Thing> things = new Dictionary<int, Thing>();
         readonly Dictionary<int, Life> lives = new Dictionary<int, Life>();
+        readonly Dictionary<string, MatchDisplay> displays = new Dictionary<string, MatchDisplay>();
+        readonly HashSet<int> eliminated = new HashSet<int>();
         /// <summary>The cells of the trails in view, by the index of their tile.</summary>
         readonly Dictionary<int, int> trails = new Dictionary<int, int>();
         uint trailChecksum;
@@ -69,8 +71,16 @@ namespace PaintWar
         public IReadOnlyDictionary<int, Gear> Gear => gear;
         /// <summary>The mines, items, runners and warnings in view.</summary>
         public IReadOnlyDictionary<int, Thing> Things => things;
-        /// <summary>Under trails, whether each player is on the board, and how it has fared.</summary>
+        /// <summary>Whether each player is on the board, and under trails how it has fared. One with no entry is on it.</summary>
         public IReadOnlyDictionary<int, Life> Lives => lives;
+        /// <summary>What a script or a host is showing this client, by id.</summary>
+        public IReadOnlyDictionary<string, MatchDisplay> Displays => displays;
+        /// <summary>The teams that a referee has put out.</summary>
+        public IReadOnlyCollection<int> Eliminated => eliminated;
+        /// <summary>Whether the clock has stopped because the match's host has gone.</summary>
+        public bool WaitsForHost { get; private set; }
+        /// <summary>For a host, the state that the match held at its last snapshot. It is empty or null if there was none.</summary>
+        public string HostState { get; private set; }
         /// <summary>The last overview message, or null unless the client has asked for them.</summary>
         public Message Overview { get; internal set; }
         /// <summary>The marks message that came with it, with this team's mates and cuts, or null.</summary>
@@ -141,7 +151,14 @@ namespace PaintWar
                 trailChecksum = 0;
                 Bases = Welcome.bases;
                 EditSeq = 0;
+                displays.Clear();
+                eliminated.Clear();
+                HostState = update.state;
             }
+            if (update.type != "view") WaitsForHost = update.waits_for_host;
+            eliminated.UnionWith(update.eliminated);
+            foreach (string id in update.hidden) displays.Remove(id);
+            foreach (MatchDisplay display in update.displays) displays[display.id] = display;
             if (update.bases_changed) Bases = update.bases;
             if (update.edit_seq != 0) EditSeq = update.edit_seq;
             if (update.type == "view") MoveView(update.view);

@@ -182,7 +182,8 @@ namespace PaintWar
             bool isNew = hasArrived && OwnerOf(CellAt(tile)) != welcome.team;
             me.Tile = tile;
             if (rules.trails && isNew) Painted.Add(tile);
-            if (!rules.trails && (IsBare(CellAt(tile)) || isNew && rules.walking_takes_enemy_paint)) Edit(tile, OwnPaint);
+            if (rules.trails || Under.Any(status => status.stops_painting)) return;
+            if (IsBare(CellAt(tile)) || isNew && rules.walking_takes_enemy_paint) Edit(tile, OwnPaint);
         }
 
         bool IsReady(string name)

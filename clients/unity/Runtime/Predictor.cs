@@ -160,7 +160,8 @@ namespace PaintWar
             inputs.RemoveRange(0, taken.Count);
             Position? shown = OwnPlace(now);
             Avatar? old = confirmed;
-            confirmed = mirror.Phase == "playing" || mirror.Phase == "overtime" ? Avatar.Of(mirror, tick) : null;
+            bool isInPlay = (mirror.Phase == "playing" || mirror.Phase == "overtime") && !mirror.WaitsForHost;
+            confirmed = isInPlay ? Avatar.Of(mirror, tick) : null;
             if (old != null && confirmed != null)
             {
                 Avatar avatar = confirmed.Value;

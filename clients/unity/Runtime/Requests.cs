@@ -80,6 +80,12 @@ namespace PaintWar
         /// <summary>Each may be 0, for no seats, no timer, no overtime or no winning score.</summary>
         public int players_per_team, duration_seconds, overtime_seconds, winning_score;
         public int tick_rate = 20;
+        /// <summary>How many people must have come before the timer starts, or 0.</summary>
+        public int min_players;
+        /// <summary>tiles, which is the default, or points.</summary>
+        public string score;
+        /// <summary>The teams that have seats. The default is those that have a base.</summary>
+        public int[] teams;
     }
 
     [Serializable]
