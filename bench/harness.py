@@ -80,10 +80,10 @@ class Server:
         secure = urllib.request.HTTPSHandler(context=ssl.create_default_context(cafile=next(iter(trusting), None)))
         self.opener = urllib.request.build_opener(urllib.request.ProxyHandler({}), secure)
 
-    def get(self, path: str, body: object = None) -> str:
+    def get(self, path: str, body: object = None, method: str | None = None) -> str:
         data = None if body is None else json.dumps(body).encode()
         headers = {"Authorization": f"Bearer {ADMIN_TOKEN}"}
-        with self.opener.open(urllib.request.Request(self.url + path, data, headers)) as answer:
+        with self.opener.open(urllib.request.Request(self.url + path, data, headers, method=method)) as answer:
             return str(answer.read().decode())
 
     def fetch_as_admin(self, path: str) -> bytes:

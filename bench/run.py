@@ -31,6 +31,7 @@ from harness import (
     steady,
     wait_for_port,
 )
+from scripts import runaway, scripts
 
 # Bots on this never run out of things to do, so every tick has a message.
 ENDLESS = "match = { winning_score = 0, duration_seconds = 3600 }\nmovement.takes_enemy_paint = true"
@@ -270,6 +271,8 @@ USUAL: list[Callable[[], Figures]] = [
     abuse,
     heavy,
     bystanders,
+    scripts,
+    runaway,
     valkey,
 ]
 

@@ -1,4 +1,5 @@
 # From the repository's root: docker build -f docker/Dockerfile -t paintwar .
+# Luau is C++. This image has g++ and its static library, which the slim one lacks.
 FROM rust:1-bookworm AS build
 WORKDIR /source
 COPY . .

@@ -82,7 +82,8 @@ add(
 packed = base64.b64encode(zlib.compress(bytes(12) + b"\1\0\0\x80")).decode()
 add("map", "1.#\n+.2\n", "type octile\nheight 2\nwidth 4\nmap\n..@.\n....\n", TINY.split("\n", 1)[1])
 add("map", tiled(data=[0, 1, 0, 0]), tiled(data=packed, compression="zlib"))
-add("map", *(path.read_text() for path in (ROOT / "config/presets").iterdir()), *PRESETS.values())
+add("map", *(path.read_text() for path in (ROOT / "config/presets").glob("*.toml")), *PRESETS.values())
+add("script", *(path.read_text() for path in (ROOT / "config/presets").glob("*.luau")))
 with tempfile.TemporaryDirectory() as scratch:
     for name, text in PRESETS.items():
         (preset := Path(scratch) / f"{name}.toml").write_text(text)

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import test from "node:test";
-import { open, screenshot } from "./browser.js";
+import { PHONE, open, screenshot } from "./browser.js";
 import { ROOT, freePort, proxy, serve, start } from "./support.js";
 
 const scoresAbove = (page, least, row = ".mine") =>
@@ -97,4 +97,34 @@ test("two people play the example with its own physics, through a crash, and are
   await server.call("POST", `matches/${id}/finish`, { winner: 2 });
   await reaches(blue, /You won. You painted [1-9]/);
   await reaches(pink, /You lost. You painted [1-9]/);
+});
+
+test("Rollers goes on when its host is killed and replaced, a reload keeps the seat, and a finger steers", async (t) => {
+  const [server, port, visit] = [await serve(t), await freePort(), await open(t)];
+  const flags = ["--experimental-websocket", `${ROOT}/clients/examples/rollers/host.js`, `http://127.0.0.1:${server.port}`, port, 600];
+  const host = await start(t, process.execPath, flags, "play at");
+  const page = await visit(`http://127.0.0.1:${port}/`, PHONE);
+  const status = (pattern) => page.waitForFunction((source) => new RegExp(source).test(document.querySelector("#status").textContent), pattern.source);
+  const pinkAbove = (least) => page.waitForFunction((least) => /Pink (\d+)/.exec(document.querySelector("#status").textContent)?.[1] > least, least);
+  await pinkAbove(0);
+  const touch = await page.context().newCDPSession(page);
+  const box = await page.locator("canvas").boundingBox();
+  await touch.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: [{ x: box.x + box.width / 2, y: box.y + box.height / 2 }] });
+  await pinkAbove(400);
+  await touch.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+
+  host.kill("SIGKILL");
+  await status(/The host has gone/);
+  const [{ id }] = (await server.call("GET", "matches?needs_host=true")).matches;
+  const before = await server.call("GET", `matches/${id}`);
+  assert.ok(JSON.parse(before.state)[0][1].x > 40, "the state has the roller where it had got to");
+  await start(t, process.execPath, flags, "play at");
+  await page.reload();
+  await pinkAbove(400);
+  await page.keyboard.down("ArrowDown");
+  await pinkAbove(before.scores[0].score + 100);
+  assert.equal((await server.call("GET", `matches/${id}`)).players.length, 1);
+
+  await server.kill();
+  await status(/The server cannot be reached/);
 });

@@ -65,6 +65,11 @@ for (const [runtime, program] of [["mono", `${OUT}/tests.exe`], ["dotnet", `${OU
     assert.deepEqual([lines.includes("rewound"), lines.at(-1)], [true, "done: 240 tiles, 2 bases"]);
   });
 
+  test(`${runtime}: a referee hears a command, and its player sees the displays`, async (t) => {
+    const next = run(t, "Refereeing", [(await serve(t, { classic: "match.lobby_seconds = 0" })).url, ADMIN]);
+    assert.deepEqual([await next(), await next()], ["hello 2 3 7 3", "winner 4"]);
+  });
+
   test(`${runtime}: a player follows a redirect, and resumes through its first address when the owner dies`, async (t) => {
     const [owner, door] = await cluster(t);
     await drive(t, owner.url, "play")();

@@ -10,7 +10,7 @@ import { fileURLToPath } from "node:url";
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const ADMIN = "the-admin-token-for-tests";
 export const VECTORS = JSON.parse(readFileSync(join(ROOT, "clients/vectors.json"), "utf8"));
-const BINARY = process.env.PAINTWAR ?? join(ROOT, "target/debug/paintwar");
+export const BINARY = process.env.PAINTWAR ?? join(ROOT, "target/debug/paintwar");
 
 export function scratch(t) {
   const directory = mkdtempSync(join(tmpdir(), "paintwar-"));
@@ -42,9 +42,10 @@ export function start(t, program, flags, ready) {
 }
 
 /** `classic`, and each of `presets`, is TOML that changes the built-in preset of that name. */
-export async function serve(t, { classic = "", presets = {}, flags = [] } = {}) {
+export async function serve(t, { classic = "", presets = {}, files = {}, flags = [] } = {}) {
   const [directory, port] = [scratch(t), await freePort()];
   for (const [name, text] of Object.entries({ classic, ...presets })) writeFileSync(join(directory, `${name}.toml`), `extends = "${name}"\n${text}`);
+  for (const [name, text] of Object.entries(files)) writeFileSync(join(directory, name), text);
   const places = ["--listen", `127.0.0.1:${port}`, "--data-dir", directory, "--presets-dir", directory];
   const launch = () => start(t, BINARY, ["serve", ...places, ...flags.map((flag) => flag.replace("{port}", port))], "listening on");
   let child = await launch();

@@ -13,6 +13,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
                 Command::Start,
                 Command::Edit {
                     edits: vec![Edit::new([Op::Fill, Op::EraseTeam, Op::RemoveBase][tick % 3](1), Shape::Board).by(1)],
+                    actions: Vec::new(),
                     seq: 1,
                 },
                 Command::Move { player: 1, direction: Some(Direction::ALL[tick / 3]), seq: None },

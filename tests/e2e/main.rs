@@ -16,6 +16,7 @@ mod load;
 mod logins;
 mod operating;
 mod play;
+mod scripts;
 mod stores;
 mod support;
 mod valkey_faults;

@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// The functions of `game`, each with the names of its arguments.
-const CALLS: [(&str, &[&str]); 8] = [
+pub const CALLS: [(&str, &[&str]); 8] = [
     ("edit", &["edit"]),
     ("add_points", &["team", "points"]),
     ("eliminate", &["team"]),

@@ -39,3 +39,6 @@ pub use budget::CpuClock;
 pub use failure::Failure;
 pub use memory::Memory;
 pub use script::Script;
+
+#[cfg(test)]
+mod tests;

@@ -73,6 +73,7 @@ struct Seen {
     lost_welcomes: u64,
     bans: u64,
     uploads: u64,
+    scripted: u64,
     digest: u32,
 }
 
@@ -151,6 +152,7 @@ fn simulate(seed: u64) -> Seen {
         lost_welcomes: record.lost_welcomes,
         bans: admin.has_banned.into(),
         uploads: admin.has_uploaded.into(),
+        scripted: results.values().filter(|result| result.summary.preset.as_deref() == Some("scripted")).count() as u64,
         digest: games.values().fold(0, |sum, game| sum ^ game.checksum()),
         ..cluster.seen
     }
@@ -169,6 +171,7 @@ fn replay_all(store: &Memory) -> (BTreeMap<String, Game>, BTreeMap<String, Match
     let (mut games, mut results) = (BTreeMap::new(), BTreeMap::new());
     for (_, result) in store.results("", usize::MAX).now_or_never().unwrap().unwrap() {
         let result = decode_result(&result).unwrap();
+        assert_eq!(result.script_error, None);
         let segments = paintwar_store::all_segments(store, &result.summary.id).now_or_never().unwrap().unwrap();
         let replay = Replay::from_records(join_segments(&segments).unwrap()).unwrap();
         let mut playback = replay.play(Engine::Reference).unwrap();
@@ -204,6 +207,7 @@ fn nothing_that_was_answered_is_lost() {
             ("lost welcomes", seen.lost_welcomes),
             ("bans", seen.bans),
             ("uploads", seen.uploads),
+            ("scripted matches", seen.scripted),
         ];
         counts.into_iter().for_each(|(kind, count)| *totals.entry(kind).or_insert(0) += count);
     }

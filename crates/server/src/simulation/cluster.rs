@@ -8,7 +8,7 @@ use std::{
     time::Duration,
 };
 
-use paintwar_game::{Dice, Preset};
+use paintwar_game::{Attachments, Dice, Preset};
 use paintwar_match::Key;
 use paintwar_store::Memory;
 use tokio::{runtime::Runtime, task::JoinHandle};
@@ -37,7 +37,11 @@ static PRESETS: LazyLock<Vec<Preset>> = LazyLock::new(|| {
         skills.dash = { effect = "dash", reach = 3, cooldown_seconds = 1 }
     "####;
     let large = "map = { width = 256, height = 128, teams = 2, base_size = 1 }";
-    vec![Preset::parse("tiny", tiny).unwrap(), Preset::parse("large", large).unwrap()]
+    let tiny = Preset::parse("tiny", tiny).unwrap();
+    let audit = Attachments { script: Some(include_str!("audit.luau")), ..Attachments::default() };
+    let scripted = "extends = 'tiny'\nmatch = { score = 'points', winning_score = 0 }";
+    let scripted = Preset::uploaded("scripted", scripted, audit, std::slice::from_ref(&tiny)).unwrap();
+    vec![tiny, scripted, Preset::parse("large", large).unwrap()]
 });
 
 const JWT_SECRET: &str = "the simulation's secret for its users' JWTs";

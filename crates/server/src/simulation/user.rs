@@ -178,7 +178,11 @@ impl User {
         if self.is_in_party {
             return Join::preset("tiny").named("friend").in_party("friends", 2);
         }
-        let mut join = Join::preset(if record.has_uploaded && dice.below(2) == 0 { UPLOADED } else { "tiny" });
+        let mut join = Join::preset(match dice.below(3) {
+            0 if record.has_uploaded => UPLOADED,
+            1 => "scripted",
+            _ => "tiny",
+        });
         join.view = view;
         join
     }
