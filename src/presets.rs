@@ -14,9 +14,10 @@ use crate::{
     files::{beside, read_text},
 };
 
-const BUILT_IN: [(&str, &str); 11] = [
+const BUILT_IN: [(&str, &str); 12] = [
     ("arena", include_str!("../config/presets/arena.toml")),
     ("classic", include_str!("../config/presets/classic.toml")),
+    ("duel", include_str!("../config/presets/duel.toml")),
     ("enclosure", include_str!("../config/presets/enclosure.toml")),
     ("flags", include_str!("../config/presets/flags.toml")),
     ("hill", include_str!("../config/presets/hill.toml")),

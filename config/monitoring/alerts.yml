@@ -52,7 +52,7 @@ groups:
         for: 0m
         labels: {severity: ticket}
         annotations: {summary: '{{ $labels.instance }} has results that wait for the admin to send them again'}
-- alert: PaintWarReloadRefused
+      - alert: PaintWarReloadRefused
         expr: 'increase(paintwar_reload_failures_total[15m]) > 0'
         for: 0m
         labels: {severity: ticket}

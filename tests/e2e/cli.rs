@@ -59,7 +59,13 @@ fn every_shipped_file_is_valid_and_can_be_drawn() {
     for file in
         ["presets", "maps", "scenarios"].iter().flat_map(|kind| std::fs::read_dir(format!("config/{kind}")).unwrap())
     {
-        assert_eq!(run(&["check", file.unwrap().path().to_str().unwrap(), "--png", picture.to_str().unwrap()]).0, 0);
+        let path = file.unwrap().path();
+        // A script is checked with the preset that names it.
+        if path.extension().unwrap() == "luau" {
+            assert!(path.with_extension("toml").exists(), "{path:?}");
+            continue;
+        }
+        assert_eq!(run(&["check", path.to_str().unwrap(), "--png", picture.to_str().unwrap()]).0, 0);
         assert!(std::fs::read(&picture).unwrap().starts_with(b"\x89PNG"));
     }
     assert_eq!(run(&["check", "config/server.toml"]).0, 0);

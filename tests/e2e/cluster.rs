@@ -13,8 +13,8 @@ use crate::support::*;
 
 const PASSWORD: &str = "the-valkey-password";
 
-struct Cluster {
-    nodes: [Server; 3],
+pub struct Cluster {
+    pub nodes: [Server; 3],
     valkey: Valkey,
     /// Carries the first node's traffic to Valkey, until it is aborted.
     link: JoinHandle<()>,
@@ -36,7 +36,7 @@ async fn link(port: u16, to: u16) -> JoinHandle<()> {
 }
 
 impl Cluster {
-    async fn start(settings: &[&str]) -> Self {
+    pub async fn start(settings: &[&str]) -> Self {
         let (valkey, link_port) = (Valkey::start(free_port(), &["--requirepass", PASSWORD]), free_port());
         let link = link(link_port, valkey.port).await;
         let node = |port| {

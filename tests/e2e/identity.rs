@@ -73,6 +73,7 @@ fn tls_serves_clients_that_trust_its_certificate() {
         let url = format!("wss://127.0.0.1:{}", server.port);
         let mut command = paintwar();
         command.args(["load", "--url", &url, "--clients", "2", "--duration", "2s", "--source", "127.0.0.1"]);
+        command.args(["--preset", "instant"]);
         command.env("SSL_CERT_FILE", server.directory.path().join(roots)).output().unwrap().status.code()
     };
     assert_eq!((load("certificate.pem"), load("key.pem")), (Some(0), Some(1)));

@@ -26,7 +26,8 @@ fn reading_a_public_match_takes_a_jwt() {
         let jwt = jwt_of("ada");
         assert_eq!([status(None), status(Some("a.wrong.token")), status(Some(&jwt))], [401, 401, 200], "{path}");
     }
-    assert_eq!(server.call_as(Some(&jwt_of("ada")), "GET /v1/results", Value::Null).0, 401);
+    let (status, own) = server.call_as(Some(&jwt_of("ada")), "GET /v1/results", Value::Null);
+    assert_eq!((status, &own["results"]), (200, &json!([])));
 }
 
 async fn every_way_in_leaves_one_seat(first: &Server, second: &Server) {

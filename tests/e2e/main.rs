@@ -1,5 +1,6 @@
 //! End to end, through the real binary and real sockets. Tests that need Valkey are ignored unless asked for.
 
+mod admin;
 mod backend;
 mod bystanders;
 mod cli;
@@ -16,6 +17,7 @@ mod load;
 mod logins;
 mod operating;
 mod play;
+mod ranked;
 mod scripts;
 mod stores;
 mod support;

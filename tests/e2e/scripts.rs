@@ -47,7 +47,7 @@ async fn a_runaway_script_ends_only_its_own_match_and_only_the_admin_learns_why(
     upload(&server, "runaway", "function rules.command() while true do end end");
     let (mut victim, mut neighbour) = (server.connect(join("runaway")).await, server.connect(join("instant")).await);
     until_playing(&mut victim).await;
-    victim.command("go", "");
+    victim.command("go", "").await;
     assert_eq!(until_end(&mut victim).await.reason, "failed");
     let route = format!("GET /v1/matches/{}", id_of(&victim));
     assert!(server.ok(&route, Value::Null)["script_error"].as_str().unwrap().starts_with("runaway.luau:2: "));
@@ -75,7 +75,8 @@ async fn a_changed_script_file_is_used_by_new_matches() {
 #[test]
 fn check_names_the_line_of_a_fault_and_finds_state_that_a_restart_would_lose() {
     let directory = tempfile::tempdir().unwrap();
-    let preset = save(directory.path(), "mode.toml", "extends = 'classic'\nmatch.score = 'points'\nscript.file = 'mode.luau'");
+    let preset =
+        save(directory.path(), "mode.toml", "extends = 'classic'\nmatch.score = 'points'\nscript.file = 'mode.luau'");
     for (script, cause) in [
         ("return {\ntick = function() +", "mode.luau:2"),
         ("local rules = {}\nfunction rules.onTick() end\nreturn rules", "did you mean `tick`?"),
@@ -104,7 +105,8 @@ async fn the_clock_stops_until_a_new_host_takes_over_with_the_old_state() {
     assert_eq!(server.ok("GET /v1/matches?needs_host=true", Value::Null)["matches"][0]["id"], id);
     assert_eq!(server.info(id)["tick"], player.mirror().tick());
 
-    let first = json!({"type": "host", "token": server.ok(&format!("GET /v1/matches/{id}/host"), Value::Null)["host_token"]});
+    let first =
+        json!({"type": "host", "token": server.ok(&format!("GET /v1/matches/{id}/host"), Value::Null)["host_token"]});
     let mut second = server.socket(&[]).await.sending(first.clone()).await;
     let snapshot = second.next_of("snapshot").await;
     assert_eq!((&snapshot["edit_seq"], &snapshot["state"]), (&json!(5), &json!("five")));
@@ -123,7 +125,8 @@ fn one_bad_action_refuses_a_whole_step() {
     let board = json!({"width": 9, "height": 1, "bases": [{"team": 1, "x": 0, "y": 0}]});
     let id = server.create(json!({"board": board, "clock": "manual", "score": "points"}));
     let step = |team: u16| {
-        let actions = json!([{"op": "add_points", "team": 1, "points": 4}, {"op": "add_points", "team": team, "points": 1}]);
+        let actions =
+            json!([{"op": "add_points", "team": 1, "points": 4}, {"op": "add_points", "team": team, "points": 1}]);
         server.call(&format!("POST /v1/matches/{id}/step"), json!({"actions": actions})).0
     };
     assert_eq!((step(7), step(1), score_of(&server, &id)), (400, 200, 5));

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use paintwar_store::{
-    Claimed, Delivery, DeliveryList, DeliveryTurn, Directory, Error, Found, Listing, Memory, NextTry, NodeStatus,
-    NoteKind, Sqlite, Store, Write, all_segments,
+    BoardPlace, Claimed, Delivery, DeliveryList, DeliveryTurn, Directory, Error, Found, Listing, Memory, NextTry,
+    NodeStatus, NoteKind, RatingUpdate, Sqlite, Store, Write, all_segments,
 };
 
 use crate::support::{Valkey, free_port};
@@ -32,6 +32,43 @@ async fn a_reader_of_notes_gets_only_what_has_changed(store: &dyn Store) {
     futures_util::future::try_join_all(flood).await.unwrap();
     let late = store.notes(NoteKind::Ban, news.version).await.unwrap().unwrap();
     assert_eq!((late.is_whole, late.entries), (true, vec![entry("a", "1")]));
+}
+
+/// Each subject gains a whole number of points, so that many are tied, and the pages are compared with a plain sort.
+async fn boards_are_in_order_and_each_result_counts_once(store: &dyn Store) {
+    let gain = |n: u64| (n * 7919 % 41) as f64;
+    let update = |n: u64| RatingUpdate {
+        subject: format!("s{n}"),
+        name: format!("N{n}"),
+        mu_change: gain(n),
+        sigma_factor: 1.0,
+    };
+    let ratings = Some(("duel 1".to_owned(), (0..300).map(update).collect()));
+    store.write(first("rated")).await.unwrap();
+    for serial in [2, 3] {
+        let result = Some(("first".into(), 100));
+        store.write(Write { result, ratings: ratings.clone(), ..write("rated", 1, serial, 1, "") }).await.unwrap();
+    }
+    let found = store.ratings("duel 1", vec!["s1".into(), "new".into()]).await.unwrap();
+    assert_eq!([(found[0].mu, found[0].matches), (found[1].mu, found[1].matches)], [(25.0 + gain(1), 1), (25.0, 0)]);
+
+    let whole = store.board("duel 1", BoardPlace::After(0), 300).await.unwrap().ratings;
+    assert!(whole.len() == 300 && whole.is_sorted_by(|a, b| a.mu >= b.mu));
+    for start in [0, 1, 57, 295] {
+        let page = store.board("duel 1", BoardPlace::After(start as u64), 5).await.unwrap();
+        let better = whole.iter().filter(|other| other.mu > whole[start].mu).count() as u64;
+        assert_eq!((page.total, page.better, &page.ratings[..]), (300, better, &whole[start..start + 5]));
+    }
+    let middle = whole[150].subject.clone();
+    let around = store.board("duel 1", BoardPlace::Around(middle.clone()), 5).await.unwrap();
+    assert_eq!((around.before, &around.ratings[..]), (148, &whole[148..153]));
+    assert_eq!(store.board("duel 2", BoardPlace::After(0), 5).await.unwrap().total, 0);
+
+    store.erase_ratings(&middle).await.unwrap();
+    assert!(store.board("duel 1", BoardPlace::Around(middle), 5).await.unwrap().ratings.is_empty());
+    assert_eq!(store.latest_results(None, "", 1).await.unwrap()[0].1, "first");
+    while store.expire(200, 200).await.unwrap() {}
+    assert_eq!(store.board("duel 1", BoardPlace::After(150), 1).await.unwrap().ratings, whole[151..152]);
 }
 
 async fn suite(store: &dyn Store) {
@@ -150,6 +187,7 @@ async fn directory_suite<T: Store + Directory>([owner, other, third]: [T; 3]) {
 #[tokio::test]
 async fn memory() {
     suite(&Memory::with_journals()).await;
+    boards_are_in_order_and_each_result_counts_once(&Memory::with_journals()).await;
     let shared = Memory::with_journals();
     directory_suite(["a", "b", "c"].map(|name| shared.node(name))).await;
 }
@@ -157,7 +195,9 @@ async fn memory() {
 #[tokio::test]
 async fn sqlite() {
     let directory = tempfile::tempdir().unwrap();
-    suite(&Sqlite::open(directory.path()).unwrap()).await;
+    let store = Sqlite::open(directory.path()).unwrap();
+    suite(&store).await;
+    boards_are_in_order_and_each_result_counts_once(&store).await;
 }
 
 #[tokio::test]
@@ -181,6 +221,7 @@ async fn valkey() {
         assert_eq!(store.find("a").await, Ok(Some(Found::Moving)));
         store.beat(status.clone()).await.unwrap();
         suite(&store).await;
+        boards_are_in_order_and_each_result_counts_once(&store).await;
     }
 
     directory_suite(["a", "b", "c"].map(|name| node("three", name, 1))).await;

@@ -1,7 +1,7 @@
 //! Going where a referee says that it pays to be.
 
 use paintwar_game::{Direction, Game, Player, Recipient};
-use paintwar_territory::Rect;
+use paintwar_territory::{Rect, Scoring};
 
 use crate::{
     routes::{Point, distance},
@@ -10,6 +10,9 @@ use crate::{
 
 /// The most tiles that a search for work within a goal visits.
 const SEARCH_TILES: u32 = 600;
+
+/// The same for the way back to its own paint.
+const RETURN_TILES: u32 = 2500;
 
 /// A goal that a bot has taken up.
 #[derive(Clone, Copy)]
@@ -48,4 +51,22 @@ pub fn work_within(area: Rect, now: &Situation, tools: &mut Tools, order: [Direc
         to_win.is_none()
     });
     to_win.or(next_door)
+}
+
+/// Paint that is not joined to a base holds nothing. So a bot that has lost touch with its own, on the way to a goal that
+/// can be painted, first paints its way back to the nearest. The way is left in `tools.routes`.
+pub fn way_back(pursuit: Pursuit, now: &Situation, tools: &mut Tools, order: [Direction; 4]) -> Option<Point> {
+    let is_for_paint = !pursuit.is_pressing && !now.is_base(nearest_in(pursuit.area, now.from)) && now.abilities.paints;
+    let is_in_touch = now.is_mine(now.player.tile()) || now.is_mine(now.from) || now.touches_mine(now.from);
+    if !is_for_paint || is_in_touch || now.territory.scoring() != Scoring::Connected {
+        return None;
+    }
+    let mut nearest = None;
+    tools.routes.explore(now.territory, now.from, order, RETURN_TILES, |place, _| {
+        if now.is_mine(place) {
+            nearest = Some(place);
+        }
+        nearest.is_none()
+    });
+    nearest
 }

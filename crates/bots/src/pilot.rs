@@ -1,7 +1,7 @@
 //! One bot: it keeps a plan, follows it a tile at a time, and makes a new one when that runs out.
 
 use paintwar_game::{BotLevel, Command, Dice, Direction, Game, Player};
-use paintwar_territory::{Cell, Enclosure, Rect, State, Tick};
+use paintwar_territory::{Cell, Enclosure, State, Tick};
 
 use crate::{
     aim,
@@ -172,8 +172,13 @@ impl Pilot {
     }
 
     /// Finds the way into its goal, or to work within it. Returns false if there is no way on foot.
-    fn pursue(&mut self, area: Rect, now: &Situation, tools: &mut Tools, order: [Direction; 4]) -> bool {
+    fn pursue(&mut self, pursuit: Pursuit, now: &Situation, tools: &mut Tools, order: [Direction; 4]) -> bool {
         self.plan.goal = Goal::Expand;
+        if let Some(own_paint) = goals::way_back(pursuit, now, tools, order) {
+            tools.routes.trace(now.territory, own_paint, &mut self.path);
+            return true;
+        }
+        let area = pursuit.area;
         if area.contains(now.from.0, now.from.1) {
             if let Some(target) = goals::work_within(area, now, tools, order) {
                 tools.routes.trace(now.territory, target, &mut self.path);
@@ -215,8 +220,8 @@ impl Pilot {
         if self.follow_waypoints(now, tools, order) {
             return;
         }
-        if let Some(Pursuit { area, .. }) = self.pursuit
-            && self.pursue(area, now, tools, order)
+        if let Some(pursuit) = self.pursuit
+            && self.pursue(pursuit, now, tools, order)
         {
             return;
         }

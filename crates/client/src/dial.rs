@@ -64,7 +64,7 @@ pub fn interpret<E>(read: Option<Result<Message, E>>) -> Result<Heard, Error> {
 
 /// Tries until it is admitted, refused for good, or out of time.
 pub async fn dial(handshake: Handshake, options: Options, is_return: bool) -> Result<(Socket, ServerMessage), Error> {
-    let (deadline, mut backoff) = (Instant::now() + options.reconnect_for, FIRST_BACKOFF);
+    let (mut deadline, mut backoff) = (Instant::now() + options.reconnect_for, FIRST_BACKOFF);
     let mut has_reached_a_node = is_return;
     loop {
         // The wait is random, so that a node's clients do not all come back in one instant.
@@ -73,7 +73,7 @@ pub async fn dial(handshake: Handshake, options: Options, is_return: bool) -> Re
             sleep(backoff * share as u32 / 1024).await;
             backoff = (2 * backoff).min(MAX_BACKOFF);
         }
-        let error = match try_once(handshake.clone(), &options, &mut has_reached_a_node).await {
+        let error = match try_once(handshake.clone(), &options, &mut has_reached_a_node, &mut deadline).await {
             Ok(admitted) => return Ok(admitted),
             Err(error) => error,
         };
@@ -92,6 +92,7 @@ async fn try_once(
     mut handshake: Handshake,
     options: &Options,
     has_reached: &mut bool,
+    give_up_at: &mut Instant,
 ) -> Result<(Socket, ServerMessage), Error> {
     let late = |_| Error::Connect("the server did not answer in time".into());
     let is_in_party = matches!(handshake.first_message(), ClientMessage::Join(join) if join.party.is_some());
@@ -113,7 +114,14 @@ async fn try_once(
                 continue;
             }
             match interpret(read.map_err(late)?)? {
-                Heard::Message(ServerMessage::Waiting(_), _) => deadline = Instant::now() + options.patience,
+                Heard::Message(ServerMessage::Waiting(status), _) => {
+                    // Time in a queue is not time spent failing to connect.
+                    deadline = Instant::now() + options.patience;
+                    *give_up_at = Instant::now() + options.reconnect_for;
+                    if let Some(listener) = &options.waiting {
+                        let _ = listener.send(status);
+                    }
+                }
                 Heard::Message(message, _) => match handshake.receive(message)? {
                     Progress::Admitted(welcome) => return Ok((socket, *welcome)),
                     Progress::Redirected => break,

@@ -75,6 +75,8 @@ pub enum Event {
     Said(Said),
     /// For a host: a player has sent `command`.
     Command(paintwar_protocol::ModeCommand),
+    /// A line of text from the server's operator.
+    Notice(String),
     /// This many `said` messages were dropped, because this client was not reading.
     SaidDropped(u32),
     /// The server took a message that is probably not what was meant.

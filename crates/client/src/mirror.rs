@@ -69,6 +69,7 @@ impl Mirror {
             }
             ServerMessage::Error(error) => return Some(Event::Refused(error)),
             ServerMessage::Command(command) => return Some(Event::Command(command)),
+            ServerMessage::Notice(notice) => return Some(Event::Notice(notice.text)),
             ServerMessage::Said(said) => return Some(Event::Said(said)),
             ServerMessage::SaidDropped(dropped) => return Some(Event::SaidDropped(dropped.count)),
             ServerMessage::Warning(warning) => return Some(Event::Warning(warning)),
@@ -109,6 +110,7 @@ impl Mirror {
             | ServerMessage::Pong(_)
             | ServerMessage::Said(_)
             | ServerMessage::Command(_)
+            | ServerMessage::Notice(_)
             | ServerMessage::SaidDropped(_)
             | ServerMessage::Warning(_)
             | ServerMessage::Overview(_)
@@ -160,6 +162,7 @@ impl Mirror {
                 whole.scores.extend(next.scores);
                 whole.credits.extend(next.credits);
                 whole.records.extend(next.records);
+                whole.ratings.extend(next.ratings);
                 whole.standings.extend(next.standings);
                 whole.more = more;
             }

@@ -1,6 +1,6 @@
 use std::{net::IpAddr, sync::mpsc::Sender, time::Duration};
 
-use paintwar_protocol::Format;
+use paintwar_protocol::{Format, Waiting};
 
 use crate::Error;
 
@@ -14,6 +14,8 @@ pub struct Options {
     pub reconnect_for: Duration,
     /// Is sent the cause of each failed try that will be repeated, such as a full server, to explain a wait.
     pub failed_tries: Option<Sender<Error>>,
+    /// Is sent how a party or a ranked queue stands, every second until the welcome. To cancel, drop the future.
+    pub waiting: Option<Sender<Waiting>>,
     /// How long a server may be silent, even when pinged, before the connection is taken to be lost: 10 s.
     pub patience: Duration,
     /// The local address to connect from.
@@ -35,6 +37,7 @@ impl Default for Options {
             format: Format::Json,
             reconnect_for,
             failed_tries: None,
+            waiting: None,
             patience,
             source: None,
             receive_buffer_bytes: None,

@@ -123,6 +123,7 @@ impl Session {
             | Event::Reconnecting(_)
             | Event::Said(_)
             | Event::Command(_)
+            | Event::Notice(_)
             | Event::SaidDropped(_)
             | Event::Warning(_) => {}
         }

@@ -49,6 +49,13 @@ impl Game {
                 self.act_now(action)?;
             }
             Command::Judge => judge::judge(&mut self.core),
+            Command::Forfeit(ref teams) => {
+                self.require_phase(self.phase().is_in_play())?;
+                if let Some(&team) = teams.iter().find(|&&team| !self.core.has_team(team)) {
+                    return Err(Refusal::UnknownTeam(team));
+                }
+                judge::forfeit(&mut self.core, teams);
+            }
             Command::Edit { ref edits, ref actions, seq } => {
                 self.core.batch = self.check_actions(edits, actions)?;
                 self.core.progress.edits.extend(edits);

@@ -108,6 +108,8 @@ pub enum Command {
     Act(Action),
     /// Ends a scripted match, or begins its overtime, now that its script has had its say on the last tick.
     Judge,
+    /// Puts these teams out, below all others, because their people have gone. The last team left wins.
+    Forfeit(Vec<Team>),
 }
 
 impl Command {
@@ -126,6 +128,7 @@ impl Command {
             | Self::Declare { .. }
             | Self::Act(_)
             | Self::Judge
+            | Self::Forfeit(_)
             | Self::SetTeam { .. }
             | Self::Choose { .. } => false,
         }

@@ -243,7 +243,7 @@ impl Game {
     /// The teams, best first.
     pub fn standings(&self) -> Vec<Standing> {
         let scored = self.core.progress.totals.iter().map(|&total| Standing { score: self.score(total.team), ..total });
-        standings::rank(scored.collect(), &self.rulings().eliminated, self.ranking())
+        standings::rank(scored.collect(), self.rulings(), self.ranking())
     }
 
     fn ranking(&self) -> &Ranking {

@@ -62,3 +62,18 @@ pub fn judge(core: &mut Core) {
         None => {}
     }
 }
+
+/// Puts teams out because their people have gone. If that leaves none, nobody has won.
+pub fn forfeit(core: &mut Core, teams: &[Team]) {
+    for &team in teams {
+        core.progress.rulings.eliminated.entry(team).or_insert(core.territory.tick());
+        if core.progress.rulings.forfeited.insert(team) {
+            core.next_outcome.rulings.eliminated.push(team);
+        }
+    }
+    match core.teams_still_in().count() {
+        0 => core.finish(EndReason::Abandoned),
+        1 => core.finish(EndReason::Forfeit),
+        _ => {}
+    }
+}

@@ -54,6 +54,8 @@ pub enum EndReason {
     Elimination,
     /// Its script ended it.
     Decided,
+    /// In a ranked match, the people of all teams but one had gone.
+    Forfeit,
 }
 
 impl EndReason {
@@ -69,6 +71,7 @@ impl EndReason {
             Self::Failed => "failed",
             Self::Elimination => "elimination",
             Self::Decided => "decided",
+            Self::Forfeit => "forfeit",
         }
     }
 }

@@ -61,6 +61,10 @@ pub struct Preset {
     pub bots_per_team: u32,
     /// Whether players may pass messages to each other.
     pub say: bool,
+    /// Whether players enter it through a queue, and are rated.
+    pub is_ranked: bool,
+    /// Whether only the game's backend may make a match of it.
+    pub is_backend_only: bool,
     rules: Rules,
     parts: Parts,
     script: Option<Arc<ScriptSource>>,
@@ -144,6 +148,8 @@ impl Preset {
             enclosure: document.territory.enclosure,
             scoring: document.territory.scoring,
             say: document.flow.say,
+            is_ranked: document.ranked.enabled,
+            is_backend_only: document.flow.backend_only,
             bot_level: document.bots.level,
             bots_per_team: document.bots.per_team.unwrap_or(u32::MAX).min(rules.players_per_team),
             map,
@@ -151,6 +157,9 @@ impl Preset {
             rules,
             parts,
         };
+        if preset.is_ranked && preset.teams() < 2 {
+            return invalid("`ranked.enabled` needs two teams or more");
+        }
         preset.check_playable()?;
         Ok(preset)
     }
@@ -214,6 +223,16 @@ impl Preset {
             return invalid(format!("the preset {:?} has a script, and a match has only one referee", self.name()));
         }
         Ok(Self { rules: Rules { referee: Referee::Host, ..self.rules.clone() }, ..self.clone() })
+    }
+
+    /// The same preset, for a ranked match: no bot plays, and nobody joins late.
+    pub fn for_ranked_match(&self) -> Self {
+        Self { bots_per_team: 0, rules: Rules { drop_in: false, ..self.rules.clone() }, ..self.clone() }
+    }
+
+    /// Its TOML, with all that it inherits filled in.
+    pub fn to_toml(&self) -> String {
+        self.source.file.to_toml()
     }
 
     /// The same preset, scored in another way.

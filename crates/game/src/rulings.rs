@@ -1,6 +1,6 @@
 //! What a referee has decided so far, and what of that is news.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use paintwar_territory::{Team, Tick};
 use serde::{Deserialize, Serialize};
@@ -16,6 +16,8 @@ pub struct Rulings {
     pub points: BTreeMap<Team, u32>,
     /// The teams that are out, each with the last tick that it played.
     pub eliminated: BTreeMap<Team, Tick>,
+    /// Those of them that are out because their people have gone.
+    pub forfeited: BTreeSet<Team>,
     /// The players who are off the board, each with the tick in which it returns. One whose team is out has 0.
     pub benched: BTreeMap<PlayerId, Tick>,
     /// By id.

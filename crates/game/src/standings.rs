@@ -1,9 +1,11 @@
 //! How the teams stand.
 
-use std::{cmp::Reverse, collections::BTreeMap};
+use std::cmp::Reverse;
 
 use paintwar_territory::{Team, Territory, Tick};
 use serde::{Deserialize, Serialize};
+
+use crate::rulings::Rulings;
 
 /// How a team stands, with its tile counts over the whole match.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -56,11 +58,15 @@ pub enum Ranking {
     Draw,
 }
 
-/// The teams, best first. Their scores have been filled in. `eliminated` has the last tick of each team that is out.
-pub fn rank(mut standings: Vec<Standing>, eliminated: &BTreeMap<Team, Tick>, ranking: &Ranking) -> Vec<Standing> {
+/// The teams, best first. Their scores have been filled in.
+pub fn rank(mut standings: Vec<Standing>, rulings: &Rulings, ranking: &Ranking) -> Vec<Standing> {
+    let has_stayers = rulings.forfeited.len() < standings.len();
     // Smaller is better, and teams with an equal merit share a rank.
     let merit = |standing: &Standing| {
-        let lasted = eliminated.get(&standing.team).copied().unwrap_or(Tick::MAX);
+        let lasted = rulings.eliminated.get(&standing.team).copied().unwrap_or(Tick::MAX);
+        if has_stayers && rulings.forfeited.contains(&standing.team) {
+            return (usize::MAX, Reverse((lasted, 0)));
+        }
         match ranking {
             Ranking::ByScore => (0, Reverse((lasted, standing.score))),
             Ranking::Ordered(teams) => {

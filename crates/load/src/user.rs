@@ -361,6 +361,7 @@ impl User {
             Event::Tick(_) | Event::View | Event::Refused(_) | Event::Pong(_) | Event::Reconnecting(_) => {}
             Event::Said(_)
             | Event::Command(_)
+            | Event::Notice(_)
             | Event::SaidDropped(_)
             | Event::Warning(_)
             | Event::Timing(_)

@@ -61,6 +61,7 @@ pub struct Contents<'a> {
     /// A manual tick that is to run once it is durable, with its host's commands.
     pub step: Option<&'a [Command]>,
     pub result: Option<(String, u64)>,
+    pub ratings: Option<(String, Vec<crate::rating::Rated>)>,
 }
 
 struct InFlight {
@@ -222,6 +223,7 @@ impl Durability {
             checkpoint: checkpoint.map(seal),
             meta: (next >= NextWrite::Metadata).then(|| meta(self.position.bytes + size, game)),
             result: contents.result,
+            ratings: contents.ratings,
             format_version: FORMAT_VERSION,
             rules_version: game.rules_version(),
         })));

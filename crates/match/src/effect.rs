@@ -128,6 +128,8 @@ pub struct Write {
     pub meta: Option<(Vec<u8>, Listing)>,
     /// The result, and its time in seconds since 1970.
     pub result: Option<(String, u64)>,
+    /// With a ranked match's result: its leaderboard, and what it does to the ratings there.
+    pub ratings: Option<(String, Vec<crate::rating::Rated>)>,
     /// The version of the format that it is written in.
     pub format_version: u16,
     /// The rules version that it began with.
@@ -152,6 +154,8 @@ pub enum Answer {
     Done,
     /// How the match stands, or its result.
     Info(Box<MatchInfo>),
+    /// How a live match stands, for the admin. The driver adds what it knows of the connections.
+    Inspection(Box<MatchInfo>),
     /// The tick that has run.
     Stepped(Box<StepAnswer>),
     /// The tiles that were asked for.
@@ -163,6 +167,28 @@ pub enum Answer {
 /// Something for metrics and logs.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Report {
+    /// A connection has been given a seat.
+    Seated {
+        /// The seat's player.
+        player: u32,
+        /// The connection.
+        connection: ConnectionId,
+        /// The person's name.
+        name: String,
+        /// The person's subject.
+        subject: Option<String>,
+        /// Whether the person has just joined, and is not coming back.
+        is_new: bool,
+    },
+    /// A person's seat has been freed.
+    Left {
+        /// The seat's player.
+        player: u32,
+        /// The person's subject.
+        subject: Option<String>,
+        /// `quit`, `dropped` or `removed`.
+        why: &'static str,
+    },
     /// The script has printed this line.
     Printed(String),
     /// The script has failed, in this place and for this reason.

@@ -45,6 +45,8 @@ pub enum Event {
     Message(ConnectionId, Box<ClientMessage>),
     /// A connection's address has been banned, so its seat is not to be held.
     Expelled(ConnectionId),
+    /// The operator has something to tell every connection.
+    Notice(Box<paintwar_protocol::Notice>),
     /// A connection has gone.
     Closed(ConnectionId),
     /// A connection's ticks had to be dropped, so it needs a snapshot.
@@ -72,6 +74,8 @@ pub enum Request {
     Created,
     /// Asks how the match stands.
     Info,
+    /// The same, with what only the admin may see.
+    Inspect,
     /// Says that the host is still there.
     KeepAlive,
     /// Runs one tick of a manual clock, once it is durable.

@@ -337,14 +337,20 @@ impl Feeds {
     }
 
     /// Sends the result and closes every connection. Whoever was behind or paused gets the last state first.
-    pub fn end(&mut self, game: &Game, durable: bool, context: &mut Context) {
+    pub fn end(
+        &mut self,
+        game: &Game,
+        durable: bool,
+        ratings: &[paintwar_protocol::RatingChange],
+        context: &mut Context,
+    ) {
         let mut ends = BTreeMap::new();
         (self.groups, self.queue) = Default::default();
         for (id, Subscriber { format, scope, status, viewer, .. }) in std::mem::take(&mut self.subscribers) {
             if !matches!(status, Status::Following(_)) {
                 context.send(id, self.snapshots.get(game, format, scope, viewer), Delivery::Snapshot);
             }
-            let end = || Frames::of(format, ServerMessage::End(wire::end(game, durable)));
+            let end = || Frames::of(format, ServerMessage::End(wire::end(game, durable, ratings)));
             context.send(id, ends.entry(format).or_insert_with(end).clone(), Delivery::Certain);
             context.push(Effect::Close(id, Closing::Done));
         }

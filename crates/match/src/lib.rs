@@ -30,6 +30,7 @@ mod live;
 mod lobby;
 mod lockstep;
 mod playback;
+pub mod rating;
 pub mod reading;
 mod refusal;
 mod relay;
@@ -39,6 +40,7 @@ mod seating;
 mod seats;
 mod secrets;
 mod setup;
+mod skill;
 mod stage;
 pub mod stored;
 mod timed;
@@ -57,7 +59,8 @@ pub use playback::Playback;
 pub use refusal::{Code, Refusal};
 pub use runner::{Autopilot, Runner};
 pub use secrets::{Key, id_of_code, is_id, same, tidy_code, token_claims};
-pub use setup::{Company, Expected, Guest, Limits, Origin, Setup};
+pub use setup::{Company, Expected, Guest, Limits, Origin, Setup, Stakes};
+pub use skill::Skill;
 
 /// What a driver runs: a live [`Match`], or the [`Playback`] of a finished one.
 pub trait Core: Send {

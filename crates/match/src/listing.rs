@@ -1,7 +1,7 @@
 //! How a live match is described to lists, to quick join and to a backend.
 
 use paintwar_game::Game;
-use paintwar_protocol::http::{MatchInfo, MatchSummary, Participant};
+use paintwar_protocol::http::{MatchInfo, MatchSummary, Participant, Seated};
 use paintwar_territory::Team;
 
 use crate::{Guest, Listing, Setup, lobby::Lobby, seating, seats::Seats, wire};
@@ -18,6 +18,10 @@ fn summary(setup: &Setup, game: &Game, seats: &Seats) -> MatchSummary {
         seats: game.capacity(),
         people: seats.count(),
         needs_host: game.rules().has_host() && !seats.has_host() && game.end_reason().is_none(),
+        ranked: setup.is_ranked(),
+        tag: setup.tag.clone(),
+        code: None,
+        seated: Vec::new(),
     }
 }
 
@@ -30,7 +34,11 @@ pub fn listing(setup: &Setup, game: &Game, seats: &Seats, lobby: &Lobby) -> List
             full_teams.push(teammates[0]);
         }
     }
-    Listing { summary: summary(setup, game, seats), open_seats: lobby.open_seats(game, seats), full_teams }
+    // A ranked match's leaver still has a rating at stake in it.
+    let involved = seats.people().iter().filter(|person| !person.left || setup.is_ranked());
+    let seated = involved.map(|person| Seated { name: person.name.clone(), subject: person.subject.clone() }).collect();
+    let summary = MatchSummary { code: setup.code.clone(), seated, ..summary(setup, game, seats) };
+    Listing { summary, open_seats: lobby.open_seats(game, seats), full_teams }
 }
 
 pub fn info(setup: &Setup, game: &Game, seats: &Seats) -> MatchInfo {
@@ -66,8 +74,8 @@ pub fn info(setup: &Setup, game: &Game, seats: &Seats) -> MatchInfo {
         credits: wire::credits(game),
         records: wire::tallies(game),
         data: game.result_data().map(Into::into),
-        finished_at: None,
-        script_error: None,
-        state: None,
+        origin: Some(setup.origin.name().into()),
+        started_at: setup.started_at,
+        ..MatchInfo::default()
     }
 }

@@ -3,6 +3,7 @@
 mod arrivals;
 mod connections;
 mod controls;
+mod ranked;
 mod referee;
 mod steps;
 mod writes;
@@ -12,7 +13,7 @@ use std::{sync::Arc, time::Duration};
 use paintwar_bots::Bots;
 use paintwar_game::{Command, EndReason, Game, Phase, PlayerId};
 use paintwar_protocol::{
-    Finish,
+    Finish, ServerMessage,
     http::{Clock, MatchInfo},
 };
 use paintwar_script::{Memory, Script};
@@ -85,6 +86,8 @@ pub struct Match {
     referee: RefereeMemory,
     /// Whether the script has run, or been sent a command, since `referee` was brought up to date.
     has_unsaved_script: bool,
+    /// In a ranked match, whether a seat has been given up since the teams were last looked at.
+    may_have_deserted_team: bool,
     /// How the store stands with the match.
     durability: Durability,
     /// Requests that are answered once a write has been kept.
@@ -150,6 +153,7 @@ impl Match {
             roster_news: Vec::new(),
             referee: RefereeMemory::default(),
             has_unsaved_script: false,
+            may_have_deserted_team: setup.is_ranked(),
             runner: Runner::new(
                 game,
                 setup.script.clone().map(|source| Script::resume(source, memory, limits.cpu_clock)),
@@ -189,6 +193,7 @@ impl Match {
                     self.vacate(player, Departure::Removed(Refusal::banned()), context);
                 }
             }
+            Event::Notice(notice) => self.feeds.tell_all(&ServerMessage::Notice(*notice), context),
             Event::Closed(connection) => self.detach(connection, context),
             Event::Behind(connection) => self.feeds.on_behind(connection, context),
             Event::Drained(connection) => self.feeds.on_drained(connection, self.runner.game()),
@@ -218,7 +223,8 @@ impl Match {
             Request::Attach(attach) => self.attach(id, *attach, context),
             Request::Created if self.durability.status() == Status::New => self.waiters.await_first_write(id),
             Request::Created => context.reply(id, Ok(Answer::Done)),
-            Request::Info if self.stage.ending().is_some() => self.waiters.await_result(id),
+            Request::Info | Request::Inspect if self.stage.ending().is_some() => self.waiters.await_result(id),
+            Request::Inspect => context.reply(id, Ok(Answer::Inspection(self.inspection().into()))),
             Request::Info => context.reply(id, Ok(Answer::Info(self.info().into()))),
             Request::KeepAlive => {
                 self.lobby.note_life(context.now);
@@ -306,6 +312,7 @@ impl Match {
         if self.lobby.is_over(self.game(), &self.seats) {
             self.start().expect("a lobby can always be ended");
         }
+        self.forfeit_deserted_teams();
         if self.lobby.is_abandoned(context.now, self.game(), &self.seats) {
             self.end(EndReason::Abandoned);
         }
@@ -378,6 +385,10 @@ impl Match {
         if matches!(self.stage, Stage::Over) {
             return;
         }
+        if matches!(self.stage, Stage::Running) {
+            self.forfeit_deserted_teams();
+        }
+        self.note_start(context);
         self.tend_ending(context);
         if !self.waiters.is_mid_step()
             && let Some(manual) = self.clock.manual()
@@ -396,6 +407,15 @@ impl Match {
         self.durability.limit_records(self.runner.recorder(), context);
         self.write_if_needed(context);
         self.assert_invariants();
+    }
+
+    /// A match that was loaded in play keeps the time that it has, or its lack of one.
+    fn note_start(&mut self, context: &Context) {
+        let was_waiting = matches!(self.stage, Stage::Creating) || matches!(self.published, Some((Phase::Lobby, ..)));
+        let has_begun = self.game().phase().is_in_play() || self.game().end_reason() == Some(EndReason::Forfeit);
+        if was_waiting && has_begun && self.setup.started_at.is_none() {
+            Arc::make_mut(&mut self.setup).started_at = Some(context.unix_seconds);
+        }
     }
 
     /// Tests and the fault simulation run with these on.
@@ -424,6 +444,14 @@ impl Match {
     fn exit(&mut self, farewell: Refusal, context: &mut Context) {
         self.stage = Stage::Over;
         context.push(Effect::Exit(farewell));
+    }
+
+    /// What the admin is shown.
+    fn inspection(&self) -> MatchInfo {
+        let mut info = self.info();
+        info.summary.code.clone_from(&self.setup.code);
+        info.script_state = Memory::from_bytes(&self.referee.script).ok().map(|memory| memory.describe());
+        info
     }
 
     fn info(&self) -> MatchInfo {

@@ -6,7 +6,7 @@ use paintwar_game::{Command, EndReason, Game, Phase, PlayerId};
 use paintwar_protocol::http::Clock;
 use paintwar_territory::Tick;
 
-use crate::{Company, Limits, Setup, seating, seats::Seats};
+use crate::{Company, Limits, Origin, Setup, seating, seats::Seats};
 
 /// How long a lobby that a player made waits for that player to be seated.
 const FIRST_JOIN_SECONDS: u32 = 10;
@@ -81,6 +81,8 @@ impl Lobby {
         match self.setup.origin.company() {
             Company::Bots => None,
             Company::Invited if game.rules().is_hosted() => None,
+            // Its teams forfeit instead. In its lobby, those who have yet to come are still owed their win.
+            Company::Invited if self.setup.is_ranked() => None,
             Company::Invited if game.phase() == Phase::Lobby => Some(Command::SetLobbyEnd(None)),
             Company::Invited | Company::Strangers | Company::Friends => Some(Command::End(EndReason::Abandoned)),
         }
@@ -113,6 +115,9 @@ impl Lobby {
             // Nothing can happen without the host, whoever is seated.
             Company::Invited if game.rules().has_host() => {
                 !seats.has_host() && (now - self.idle_since).as_secs() >= idle.into()
+            }
+            Company::Invited if self.setup.origin == Origin::Queue => {
+                is_deserted_for(self.setup.lobby_ticks / game.rules().tick_rate)
             }
             Company::Invited => is_deserted_for(idle),
             Company::Strangers => is_deserted_for(FIRST_JOIN_SECONDS),

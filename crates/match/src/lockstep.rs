@@ -47,7 +47,7 @@ impl Lockstep {
 
     /// The lines up to the `end`.
     pub fn end(&mut self, game: &Game) -> Vec<u8> {
-        self.feeds.end(game, false, &mut Context::new(Now::default(), &mut self.effects));
+        self.feeds.end(game, false, &[], &mut Context::new(Now::default(), &mut self.effects));
         self.take_lines()
     }
 

@@ -35,6 +35,8 @@ pub struct Playback {
     owed: f64,
     /// The tick that is being sought. Nothing is sent on the way there.
     goal: Option<Tick>,
+    /// What the match did to ratings, which its replay does not have.
+    pub ratings: Vec<paintwar_protocol::RatingChange>,
 }
 
 /// Places that have been passed, in order, so that a seek need not start from the beginning.
@@ -73,6 +75,7 @@ impl Playback {
         let playback = replay.play(engine)?;
         Ok(Self {
             id,
+            ratings: Vec::new(),
             replay,
             keyframes: Keyframes { kept: vec![playback.keyframe()], every: KEYFRAME_TICKS, work: 0 },
             feeds: Feeds::new(playback.game()),
@@ -161,7 +164,7 @@ impl Playback {
             self.feeds.broadcast(game, has_run, context);
         }
         if !has_run {
-            self.feeds.end(game, true, context);
+            self.feeds.end(game, true, &self.ratings, context);
             context.push(Effect::Exit(Refusal::stopping()));
         }
         Ok(())
@@ -197,6 +200,7 @@ impl Core for Playback {
                 self.feeds.close(id, Closing::Done, context);
                 context.push(Effect::Exit(Refusal::stopping()));
             }
+            Event::Notice(notice) => self.feeds.tell_all(&paintwar_protocol::ServerMessage::Notice(*notice), context),
             Event::Behind(id) => self.feeds.on_behind(id, context),
             Event::Drained(id) => self.feeds.on_drained(id, self.playback.game()),
             Event::Stop(_) => context.push(Effect::Exit(Refusal::stopping())),

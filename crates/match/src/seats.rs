@@ -35,7 +35,7 @@ pub enum Departure {
 }
 
 impl Departure {
-    fn name(&self) -> &'static str {
+    pub fn name(&self) -> &'static str {
         match self {
             Self::Quit | Self::Moved => "quit",
             Self::Dropped => "dropped",

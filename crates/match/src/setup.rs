@@ -6,8 +6,9 @@ use paintwar_game::{BotLevel, Game, Preset, Referee, ScriptSource};
 use paintwar_protocol::http::Clock;
 use paintwar_script::CpuClock;
 use paintwar_territory::{Team, Tick};
+use serde::{Deserialize, Serialize};
 
-use crate::{Key, same};
+use crate::{Key, Skill, same};
 
 /// How a match came to be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,6 +23,8 @@ pub enum Origin {
     Demo,
     /// The players of a finished match, which had this company.
     Rematch(Company),
+    /// A ranked queue.
+    Queue,
 }
 
 /// Who plays in a match. That decides how its lobby starts, and when it is given up.
@@ -31,19 +34,31 @@ pub enum Company {
     Strangers,
     /// Those who have its code.
     Friends,
-    /// Those whom the game's backend sends.
+    /// Those whom the game's backend or a ranked queue sends.
     Invited,
     /// Bots, for people to watch.
     Bots,
 }
 
 impl Origin {
+    /// What a result calls it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::QuickJoin => "quick_join",
+            Self::Private => "private",
+            Self::Backend => "backend",
+            Self::Demo => "demo",
+            Self::Rematch(_) => "rematch",
+            Self::Queue => "queue",
+        }
+    }
+
     /// Who plays in such a match.
     pub fn company(self) -> Company {
         match self {
             Self::QuickJoin => Company::Strangers,
             Self::Private => Company::Friends,
-            Self::Backend => Company::Invited,
+            Self::Backend | Self::Queue => Company::Invited,
             Self::Demo => Company::Bots,
             Self::Rematch(company) => company,
         }
@@ -73,6 +88,15 @@ pub enum Guest {
     Subject(String),
     /// By their id in the match before.
     FormerSeat(u32),
+}
+
+/// What a ranked match is played for.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Stakes {
+    /// The leaderboard that it counts for.
+    pub board: String,
+    /// The skill of each person on its roster when it was made, in the roster's order.
+    pub skills: Vec<Skill>,
 }
 
 /// What is fixed when a match is made.
@@ -114,6 +138,12 @@ pub struct Setup {
     pub script: Option<Arc<ScriptSource>>,
     /// Whether it is a match of a preset that an outside program referees.
     pub has_referee: bool,
+    /// It is there if the match is ranked.
+    pub stakes: Option<Stakes>,
+    /// What the backend gave its create, to know it by.
+    pub tag: Option<String>,
+    /// When play began, in seconds since 1970.
+    pub started_at: Option<u64>,
 }
 
 impl Setup {
@@ -137,6 +167,9 @@ impl Setup {
             allows_rematch: false,
             script: None,
             has_referee: false,
+            stakes: None,
+            tag: None,
+            started_at: None,
         }
     }
 
@@ -149,8 +182,8 @@ impl Setup {
             lobby_ticks: preset.lobby_ticks,
             bot_level: if is_demo { BotLevel::Hard } else { preset.bot_level },
             say_off: !preset.say,
-            // A rematch would have no referee.
-            allows_rematch: preset.rules().referee != Referee::Host,
+            // A rematch would have no referee, or be a match that the backend did not make.
+            allows_rematch: preset.rules().referee != Referee::Host && !preset.is_backend_only,
             has_referee: preset.rules().referee == Referee::Host,
             script: preset.script().cloned(),
             bots_per_team: preset.bots_per_team.max(is_demo.into()),
@@ -167,6 +200,11 @@ impl Setup {
     /// Whether only the subjects that it expects may join.
     pub fn has_roster(&self) -> bool {
         matches!(self.expected.first(), Some(Expected { guest: Guest::Subject(_), .. }))
+    }
+
+    /// Whether it is played by the rules of ranked matches.
+    pub fn is_ranked(&self) -> bool {
+        self.stakes.is_some()
     }
 
     /// Whether a player starts it.

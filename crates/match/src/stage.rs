@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use paintwar_protocol::http::MatchInfo;
 
-use crate::Refusal;
+use crate::{Refusal, rating::Rated};
 
 pub enum Stage {
     /// The store has yet to confirm the match, so no tick runs.
@@ -28,6 +28,8 @@ pub enum Stage {
 
 pub struct Ending {
     pub result: MatchInfo,
+    /// What the result does to ratings, which is stored with it.
+    pub rated: Vec<Rated>,
     /// It is `None` once clients have heard of the end.
     pub withheld: Option<Withheld>,
 }

@@ -1,8 +1,10 @@
 //! What is stored of a match besides the game itself, in types that change only with the format.
 
+mod erasure;
 mod meta;
 mod result;
 
+pub use erasure::without_subject;
 pub(crate) use meta::{People, Person, RefereeMemory, encode_meta};
 pub use meta::{decode_setup, returning_player, seat_holders};
 use paintwar_game::{Error, Game, journal::catch_up};

@@ -120,8 +120,9 @@ pub fn figures(game: &Game, player: u32) -> wire::http::Figures {
     wire::http::Figures { painted, cut, team_damage, restored, casts, connected_seconds }
 }
 
-pub fn end(game: &Game, durable: bool) -> End {
+pub fn end(game: &Game, durable: bool, ratings: &[wire::RatingChange]) -> End {
     End {
+        ratings: ratings.to_vec(),
         tick: game.tick(),
         reason: game.end_reason().unwrap_or(game::EndReason::Failed).name().into(),
         winner: game.winner(),

@@ -230,6 +230,9 @@ pub struct Watch {
     /// A token from the game's backend, where the server asks for one.
     #[serde(deserialize_with = "text", skip_serializing_if = "is_default")]
     pub jwt: Option<String>,
+    /// The admin token, which opens any match with no code and no `jwt`.
+    #[serde(deserialize_with = "text", skip_serializing_if = "is_default")]
+    pub token: Option<String>,
     /// On the `full` feed, the part of the board to be sent.
     #[serde(deserialize_with = "view", skip_serializing_if = "is_default")]
     pub view: Option<Rect>,

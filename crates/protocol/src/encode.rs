@@ -118,6 +118,7 @@ impl ServerMessage {
                     List::take(format, "standings", &mut end.standings),
                     List::take(format, "credits", &mut end.credits),
                     List::take(format, "records", &mut end.records),
+                    List::take(format, "ratings", &mut end.ratings),
                 ]
             }
             Self::Marks(marks) => {
@@ -134,6 +135,7 @@ impl ServerMessage {
             | Self::Waiting(_)
             | Self::Command(_)
             | Self::Lobby(_)
+            | Self::Notice(_)
             | Self::Unknown => Vec::new(),
         };
         split(format, &self, lists.iter())

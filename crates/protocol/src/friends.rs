@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-/// How a party stands. It is the answer to a `ping` that is sent while the party waits.
+/// How a party or a ranked queue stands. A party that is gathering gets it in answer to a `ping`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Waiting {
@@ -10,6 +10,12 @@ pub struct Waiting {
     pub present: u32,
     /// How many it has in all.
     pub party_size: u32,
+    /// In a ranked queue, how many people wait for this preset over all nodes, this one included.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub queued: u32,
+    /// In a ranked queue, how long this player has waited.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    pub waited_seconds: u32,
 }
 
 /// A private lobby's leader has changed a setting, or a rematch's leader has come.

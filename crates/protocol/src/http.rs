@@ -8,6 +8,10 @@ use serde::{
 pub use crate::backend::{
     Ban, BanList, CreateBan, Delivery, DeliveryPage, Figures, Invitation, PresetSource, ReleaseSeat,
 };
+pub use crate::operating::{
+    AdminAction, AdminActions, NodeInfo, NodeList, NodeSample, PresetDetail, ScriptError, StoreInfo,
+};
+pub use crate::ranked::{Erasure, Guest, Leaderboard, LeaderboardEntry, Rating};
 use crate::{
     Action, Board, Credit, DecodeError, Edit, Format, Phase, Runs, Score, Scored, Standing, Update, is_default,
     lenient::{choice, optional, or_default, text, wholes},
@@ -85,6 +89,12 @@ pub struct CreateMatch {
     /// The only people who may join. A match of a preset starts once all have come.
     #[serde(skip_serializing_if = "is_default")]
     pub roster: Option<Vec<Invitation>>,
+    /// With `preset` and `roster`: whether it is played by the rules of ranked matches, and rated.
+    #[serde(skip_serializing_if = "is_default")]
+    pub ranked: bool,
+    /// Up to 256 bytes of the backend's own, which come back in lists and in the result.
+    #[serde(deserialize_with = "text", skip_serializing_if = "is_default")]
+    pub tag: Option<String>,
     /// With `preset`: how long the lobby waits after the first player. The default is the preset's, or with a roster 60.
     #[serde(deserialize_with = "optional", skip_serializing_if = "is_default")]
     pub lobby_seconds: Option<u32>,
@@ -219,6 +229,29 @@ pub struct MatchSummary {
     /// Whether it is live, is hosted or refereed, and has no host connected.
     #[serde(default, skip_serializing_if = "is_default")]
     pub needs_host: bool,
+    /// Whether it is played by the rules of ranked matches.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub ranked: bool,
+    /// The `tag` of its create. Only the admin and its host are shown it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub tag: Option<String>,
+    /// While it is live, a private match's code. Only the admin is shown it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub code: Option<String>,
+    /// In the admin's list, the people who are in it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub seated: Vec<Seated>,
+}
+
+/// A person in a live match.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Seated {
+    /// Its name.
+    pub name: String,
+    /// The `sub` of the JWT that it joined with.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub subject: Option<String>,
 }
 
 impl MatchSummary {
@@ -251,10 +284,16 @@ pub struct Participant {
     /// What it did. A result from the first release has none.
     #[serde(default, skip_serializing_if = "is_default")]
     pub figures: Option<Figures>,
+    /// In a live match, the address that it last connected from. Only the admin is shown it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub address: Option<String>,
+    /// With it, that connection's last round trip.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub round_trip_ms: Option<u32>,
 }
 
 /// A match, live or finished.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct MatchInfo {
     /// What a list says of it.
@@ -288,6 +327,25 @@ pub struct MatchInfo {
     /// What the host gave when it ended the match.
     #[serde(default, skip_serializing_if = "is_default")]
     pub data: Option<String>,
+    /// How it came to be: `quick_join`, `private`, `rematch`, `backend`, `queue` or `demo`. Results from before 0.2 have
+    /// none.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub origin: Option<String>,
+    /// Once it has ended, the seed of its map, its bots and its script, in decimal.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub seed: Option<String>,
+    /// If it was rated, what that did to each player.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub ratings: Vec<crate::RatingChange>,
+    /// In a player's own history, the id that this player had.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub you: Option<u32>,
+    /// While it is live, what its script has stored, as JSON. Only the admin is shown it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub script_state: Option<String>,
+    /// When play began, in seconds since 1970.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub started_at: Option<u64>,
     /// When it ended, in seconds since 1970.
     #[serde(default, skip_serializing_if = "is_default")]
     pub finished_at: Option<u64>,
@@ -310,8 +368,8 @@ pub struct MatchPage {
     pub next: Option<String>,
 }
 
-/// A page of results, in the order that they were stored.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// A page of results, in the order that they were stored or in its reverse.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct ResultPage {
     /// The finished matches.
@@ -342,6 +400,15 @@ pub struct PresetSummary {
     pub duration_ticks: u32,
     /// The score that wins at once, or 0 for none.
     pub winning_score: u32,
+    /// Whether players enter it through a queue, and are rated.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub ranked: bool,
+    /// Whether it has a script.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub scripted: bool,
+    /// Whether only the backend may make a match of it. Only the admin is shown such a preset.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub backend_only: bool,
 }
 
 /// The game modes that the server offers.

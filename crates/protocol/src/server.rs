@@ -43,12 +43,14 @@ pub enum ServerMessage {
     Marks(Marks),
     /// How early or late an input that named its tick has come.
     Timing(Timing),
-    /// How a party stands, in answer to a `ping` before the `welcome`.
+    /// Before the `welcome`: how a party stands, in answer to a `ping`, or every second how a ranked queue does.
     Waiting(Waiting),
     /// A private lobby's settings have changed.
     Lobby(Lobby),
     /// For a host: a player has sent `command`.
     Command(crate::ModeCommand),
+    /// A line of text from the server's operator.
+    Notice(crate::Notice),
     /// A type that this release does not know.
     #[serde(other)]
     #[cfg_attr(feature = "schema", schemars(skip))]
@@ -100,6 +102,9 @@ pub struct Welcome {
     /// Whether a `join` with `rematch` will be refused after this match.
     #[serde(default, skip_serializing_if = "is_default")]
     pub no_rematch: bool,
+    /// Whether the match is ranked, so that leaving it counts as a loss.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub ranked: bool,
     /// Whether this is the playback of a finished match.
     #[serde(default, skip_serializing_if = "is_default")]
     pub playback: bool,
@@ -262,12 +267,13 @@ pub struct Credit {
 }
 
 /// The result.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct End {
     /// The last tick that ran.
     pub tick: u32,
-    /// `score`, `time`, `overtime`, `draw`, `elimination`, `decided` (by its script), `stopped`, `abandoned` or `failed`.
+    /// `score`, `time`, `overtime`, `draw`, `elimination`, `decided` (by its script), `forfeit`, `stopped`, `abandoned`
+    /// or `failed`.
     pub reason: String,
     /// The one team that has rank 1, if the match was decided.
     #[serde(default, skip_serializing_if = "is_default")]
@@ -286,6 +292,9 @@ pub struct End {
     /// Under trails, what everyone who played did, the largest first.
     #[serde(default, deserialize_with = "entries", skip_serializing_if = "Vec::is_empty")]
     pub records: Vec<Tally>,
+    /// If the match was rated, what that did to each player.
+    #[serde(default, deserialize_with = "entries", skip_serializing_if = "Vec::is_empty")]
+    pub ratings: Vec<crate::RatingChange>,
     /// What the host gave in `finish`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub data: Option<String>,

@@ -65,6 +65,13 @@ impl Memory {
             .map_err(|error| paintwar_game::Error::Invalid(format!("the script's memory is damaged: {error}")))
     }
 
+    /// Its `state`, its players' `data` and its timers, as JSON for an operator to read.
+    pub fn describe(&self) -> String {
+        let data: BTreeMap<_, _> = self.players.iter().map(|(id, player)| (id, player.data.to_json())).collect();
+        let timers: Vec<_> = self.timers.iter().map(|timer| format!("{} at tick {}", timer.hook, timer.due)).collect();
+        serde_json::json!({"state": self.state.to_json(), "data": data, "timers": timers}).to_string()
+    }
+
     /// Where two memories differ, in the script's own words, if they do.
     pub fn difference(&self, other: &Self) -> Option<String> {
         if self.to_bytes() == other.to_bytes() {

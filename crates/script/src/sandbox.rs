@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use mlua::{Function, Lua, LuaOptions, MultiValue, StdLib, Table, Value, VmState};
+use mlua::{
+    Function, Lua, LuaOptions, MultiValue, StdLib, Table, Value, VmState,
+    state::{GcIncParams, GcMode},
+};
 use paintwar_game::{Game, ScriptSource};
 
 use crate::{
@@ -16,6 +19,7 @@ use crate::{
 
 /// They read files, load code, or tell of memory and addresses, which differ from run to run.
 const REMOVED: [&str; 7] = ["require", "loadstring", "collectgarbage", "gcinfo", "getfenv", "setfenv", "newproxy"];
+const GC_GOAL_PERCENT: i32 = 120;
 const MAX_LINES_A_SECOND: u32 = 20;
 const MAX_LINE_BYTES: usize = 1000;
 
@@ -84,6 +88,8 @@ pub fn build(source: &Arc<ScriptSource>, game: &Game, budget: &Arc<Budget>) -> m
         }
     });
     lua.set_memory_limit(MAX_MEMORY_BYTES)?;
+    // By default the heap may double before it is collected, and a node has thousands of these.
+    lua.gc_set_mode(GcMode::Incremental(GcIncParams::default().goal(GC_GOAL_PERCENT)));
     Ok((lua, game_table))
 }
 

@@ -162,7 +162,8 @@ fn printing_is_bounded() {
 fn declared(start: &str) -> Vec<(String, Vec<String>)> {
     let definitions = std::fs::read_to_string("../../config/paintwar.d.luau").unwrap();
     let mut entries = Vec::new();
-    for line in definitions.lines().skip_while(|line| !line.starts_with(start)).skip(1).take_while(|line| *line != "}") {
+    for line in definitions.lines().skip_while(|line| !line.starts_with(start)).skip(1).take_while(|line| *line != "}")
+    {
         let (name, kind) = line.trim().split_once(':').unwrap();
         let arguments = kind.split_once(") ->").map_or("", |(arguments, _)| arguments);
         // The keys of a table that is an argument are not arguments.

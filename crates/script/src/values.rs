@@ -26,6 +26,27 @@ pub enum Stored {
     Table(Vec<(Stored, Stored)>),
 }
 
+impl Stored {
+    /// For people to read. A table's keys become text.
+    pub fn to_json(&self) -> serde_json::Value {
+        match self {
+            Self::Nil => serde_json::Value::Null,
+            Self::Boolean(boolean) => (*boolean).into(),
+            Self::Integer(integer) => (*integer).into(),
+            Self::Number(number) => (*number).into(),
+            Self::Text(bytes) => String::from_utf8_lossy(bytes).into(),
+            Self::Table(entries) => {
+                let mut fields = serde_json::Map::new();
+                for (key, value) in entries {
+                    let key = key.to_json();
+                    fields.insert(key.as_str().map_or_else(|| key.to_string(), String::from), value.to_json());
+                }
+                fields.into()
+            }
+        }
+    }
+}
+
 /// Why a value cannot be stored.
 pub struct Unstorable {
     /// The keys that lead to it, such as `.flags[2]`.

@@ -5,6 +5,7 @@ mod addresses;
 mod allowance;
 mod bans;
 mod connections;
+mod guests;
 mod identity;
 mod keys;
 mod names;
@@ -23,6 +24,7 @@ use axum::http::{HeaderMap, header};
 use bans::Bans;
 pub use bans::Presence;
 pub use connections::{Connections, MAX_REFUSED_CONNECTIONS, Pass};
+pub use guests::Guests;
 use identity::Claims;
 pub use identity::{MAX_SUBJECT_BYTES, Verifier};
 pub use keys::Keys;
@@ -32,11 +34,14 @@ use paintwar_match::{
     Attach, Code, ConnectionId, Key, Newcomer, Refusal, Role, Subscription, id_of_code, same, tidy_code, token_claims,
 };
 use paintwar_protocol::{ClientMessage, Feed, Join};
+use tracing::info;
 
 use crate::{
     Settings,
     driver::Driver,
+    driver::Services,
     lock,
+    log_limit::LogLimit,
     matchmaker::{Destination, Party, Proof, Rematch, Visit},
     outbox::Outbox,
 };
@@ -51,6 +56,11 @@ pub struct Admission {
     pub connections: Arc<Connections>,
     pub origins: Origins,
     pub bans: Arc<Bans>,
+    /// There if the server makes guests.
+    pub guests: Option<Guests>,
+    services: Arc<Services>,
+    /// Anyone can cause these, so they have a limit of their own and cannot crowd out the players' lines.
+    refused_logins: LogLimit,
     settings: Arc<Settings>,
     accounts: Arc<Accounts>,
     verifier: Mutex<Arc<Verifier>>,
@@ -69,6 +79,7 @@ pub enum Caller {
     Reader {
         /// The only match that the JWT opens, if it names one.
         only_match: Option<String>,
+        subject: Option<String>,
     },
     /// Someone with no token, on a server with logins.
     Stranger,
@@ -78,10 +89,19 @@ pub enum Caller {
 type Wanted = (Role, Subscription, Destination, Option<String>);
 
 impl Admission {
-    pub fn new(settings: Arc<Settings>, verifier: Verifier, admin_token: String, driver: Arc<Driver>) -> Self {
+    pub fn new(
+        settings: Arc<Settings>,
+        verifier: Verifier,
+        guests: Option<Guests>,
+        admin_token: String,
+        driver: Arc<Driver>,
+    ) -> Self {
         let (metrics, clock) = (driver.services.metrics.clone(), driver.services.clock);
         Self {
             connections: Connections::new(settings.clone(), metrics),
+            guests,
+            services: driver.services.clone(),
+            refused_logins: LogLimit::new(20),
             bans: Bans::new(driver),
             origins: Origins::new(&settings.allowed_origins),
             accounts: Accounts::new(settings.clone(), clock),
@@ -147,14 +167,14 @@ impl Admission {
             None if credentials.is_some() => return Err(Refusal::bad_token()),
             None if self.settings.needs_jwt() => return Ok(Caller::Stranger),
             None => Claims::default(),
-            // A server with no logins ignores a JWT here, as it does in a `watch`.
+            // A server with no logins ignores any JWT but a guest's here, as it does in a `watch`.
             Some(token) if jsonwebtoken::decode_header(token).is_ok() => self.claims(Some(token))?,
             Some(token) => return Ok(Caller::Host(token.into())),
         };
         if self.bans.covers(address, claims.sub.as_ref()) {
             return Err(Refusal::banned());
         }
-        Ok(Caller::Reader { only_match: claims.match_id })
+        Ok(Caller::Reader { only_match: claims.match_id, subject: claims.sub })
     }
 
     /// Stops charging for a token that has opened its match.
@@ -176,10 +196,18 @@ impl Admission {
     ) -> Result<(Visit, Option<Presence>), Refusal> {
         let account = self.account(address);
         account.pay(Cost::FIRST_MESSAGE)?;
-        let (role, subscription, destination, subject) = self.read(first?)?;
-        // A host is the game's own server, whatever range it is in.
-        let presence = (role != Role::Host).then(|| self.bans.admit(connection, (address, subject), outbox.clone()));
-        let presence = presence.transpose()?;
+        let read = self.read(first?).inspect_err(|refusal| self.log_refused_login(refusal, address, None, None));
+        let (role, subscription, destination, subject) = read?;
+        // A host is the game's own server, and the admin its operator, whatever range they are in.
+        let is_trusted = role == Role::Host || matches!(destination, Destination::Match { proof: Proof::Admin, .. });
+        let mut presence = None;
+        if !is_trusted {
+            let admitted = self.bans.admit(connection, (address, subject.clone()), outbox.clone());
+            let log = |refusal: &Refusal| {
+                self.log_refused_login(refusal, address, subject.as_deref(), destination.match_id())
+            };
+            presence = Some(admitted.inspect_err(log)?);
+        }
         let attach = Attach::new(connection, outbox.format, role, subscription);
         let is_signed_in = self.settings.needs_jwt();
         Ok((Visit { attach, outbox, destination, payer: Arc::new(account), is_signed_in }, presence))
@@ -193,7 +221,28 @@ impl Admission {
         }
     }
 
+    /// Logs a refusal, if it is for who the client is.
+    pub fn log_refused_login(&self, refusal: &Refusal, address: IpAddr, subject: Option<&str>, match_id: Option<&str>) {
+        if !matches!(
+            refusal.code,
+            Code::Unauthorized | Code::NotInvited | Code::Banned | Code::Removed | Code::KeysUnavailable
+        ) {
+            return;
+        }
+        if !self.refused_logins.admits(self.services.clock.elapsed()) {
+            self.services.metrics.log_lines_dropped.inc();
+            return;
+        }
+        // What a client sent as an id may be a token.
+        let match_id = match_id.filter(|id| paintwar_match::is_id(id));
+        let (code, cause, address) = (refusal.code.name(), &refusal.message, address.to_string());
+        info!(r#match = match_id, subject, address, code, cause, "a login is refused");
+    }
+
     fn claims(&self, jwt: Option<&str>) -> Result<Claims, Refusal> {
+        if let (Some(guests), Some(jwt)) = (&self.guests, jwt) {
+            return Ok(Claims { sub: guests.subject(jwt.trim())?, ..Claims::default() });
+        }
         let verifier = lock(&self.verifier).clone();
         verifier.claims(jwt)
     }
@@ -202,6 +251,16 @@ impl Admission {
     fn read(&self, first: ClientMessage) -> Result<Wanted, Refusal> {
         match first {
             ClientMessage::Join(join) => self.read_join(join),
+            ClientMessage::Watch(watch) if watch.token.is_some() => {
+                if !watch.token.is_some_and(|token| same(&token, &self.admin_token)) {
+                    return Err(Refusal::bad_token());
+                }
+                let id = watch
+                    .match_id
+                    .ok_or_else(|| Code::BadRequest.because("a `watch` with a `token` needs a `match`"))?;
+                let subscription = Subscription::new(watch.feed, watch.rate, watch.view);
+                Ok((Role::Watcher, subscription, Destination::Match { id, proof: Proof::Admin }, None))
+            }
             ClientMessage::Watch(watch) => {
                 let claims = self.claims(watch.jwt.as_deref())?;
                 let named = named_match(watch.match_id, watch.code, &claims)?;
@@ -274,7 +333,8 @@ impl Admission {
             return Err(Code::BadRequest.because(format!("a join's `key` is a secret of {least} to {most} characters")));
         }
         let bearer = claims.sub.as_ref().or(claims.digest.as_ref());
-        if self.settings.one_seat_per_subject && bearer.is_some() {
+        // Guests cost nothing, so holding one to a single seat would only keep two tabs from playing each other.
+        if self.settings.one_seat_per_subject && self.settings.needs_jwt() && bearer.is_some() {
             return Ok(bearer.cloned());
         }
         Ok(key.map(|key| Key::of(key).derive(claims.sub.as_deref().unwrap_or_default()).text()))

@@ -110,6 +110,7 @@ settings! {
     presets_dir: Option<PathBuf> = None;
     engine: Engine = Engine::Incremental;
     page: bool = true;
+    console: bool = true;
     demo: bool = false;
     log_format: LogFormat = LogFormat::Text;
     log_level: String = "info".into();
@@ -124,6 +125,8 @@ settings! {
     jwt_name_claim: String = "name".into();
     jwt_team_claim: String = "team".into();
     one_seat_per_subject: bool = true;
+    guests: bool = true;
+    max_guests_per_hour: u32 = 60, in 1..=1_000_000;
     results_webhook_url: Option<Secret> = None;
     results_webhook_secret: Option<Secrets> = None;
     tls_certificate_file: Option<PathBuf> = None;
@@ -182,6 +185,10 @@ impl Settings {
 
     pub(crate) fn needs_jwt(&self) -> bool {
         self.jwt_secret.is_some() || self.jwt_public_key_file.is_some() || self.jwks_url.is_some()
+    }
+
+    pub(crate) fn makes_guests(&self) -> bool {
+        self.guests && !self.needs_jwt()
     }
 
     /// The bytes that each of the webhook's secrets stands for, if all of them are sound.

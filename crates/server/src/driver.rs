@@ -4,6 +4,7 @@ mod groups;
 mod handle;
 mod isolation;
 mod registry;
+mod reports;
 mod services;
 mod strain;
 mod task;
@@ -36,6 +37,7 @@ use crate::{
     clock::{CPU_CLOCK, Clock},
     lease::Lease,
     lock,
+    log_limit::LogLimit,
     metrics::Metrics,
     off_the_runtime,
     pace::Pace,
@@ -88,7 +90,9 @@ impl Driver {
                 metrics,
                 background_turn,
                 unwritten: 0.into(),
-                printed: Mutex::default(),
+                printed: LogLimit::new(200),
+                comings_and_goings: LogLimit::new(200),
+                script_errors: Mutex::default(),
             }),
             groups: Groups::default(),
             engine: settings.engine,
@@ -117,11 +121,17 @@ impl Driver {
         self: &Arc<Self>,
         setup: Arc<Setup>,
         replay: Replay,
+        ratings: Vec<paintwar_protocol::RatingChange>,
         kind: Kind,
         holding: Option<Holding>,
     ) -> Result<Handle, Refusal> {
         let (id, engine) = (setup.id.clone(), self.engine);
-        Ok(self.open(setup, kind, holding, move |now| Ok(Box::new(Playback::new(now(), id, replay, engine)?)))?.0)
+        let opened = self.open(setup, kind, holding, move |now| {
+            let mut playback = Playback::new(now(), id, replay, engine)?;
+            playback.ratings = ratings;
+            Ok(Box::new(playback))
+        });
+        Ok(opened?.0)
     }
 
     /// The core is made inside its own task. Requests wait in its inbox until then.

@@ -2,6 +2,7 @@
 //!
 //! Its interface is the protocol. The Rust API is there for the `paintwar` binary.
 
+mod admin_record;
 mod admission;
 mod clock;
 mod config;
@@ -9,6 +10,7 @@ mod data_dir;
 mod driver;
 mod jwks;
 mod lease;
+mod log_limit;
 mod matchmaker;
 mod metrics;
 mod node;
@@ -23,6 +25,7 @@ mod signals;
 #[cfg(test)]
 mod simulation;
 mod startup;
+mod status;
 mod tls;
 mod transport;
 mod turns;
@@ -32,6 +35,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use clock::CPU_CLOCK;
 pub use config::{ConfigBuilder, LogFormat, Network, Secret, Secrets, Settings};
+pub use matchmaker::matching;
 pub use startup::{back_up, serve};
 
 /// Why the server did not start.

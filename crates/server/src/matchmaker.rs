@@ -1,12 +1,17 @@
 //! Which match, on which node: finding one by its id, listing them, making one, and choosing one for a visit.
 
+mod leaderboards;
+pub mod matching;
 mod one_seat;
 mod parties;
 mod placement;
 mod placing;
 mod presets;
+mod queue;
+mod ranked;
 mod rematch;
 mod results;
+mod tickets;
 mod visit;
 
 use std::{
@@ -18,16 +23,19 @@ use std::{
     time::Duration,
 };
 
+use leaderboards::Leaderboards;
 use paintwar_game::{BotLevel, Game, Preset};
 use paintwar_match::{
-    Code, Expected, Key, Origin, Refusal, Setup, is_id,
+    Code, Expected, Key, Origin, Refusal, Setup, Stakes, is_id,
     stored::{decode_result, decode_summary},
 };
-use paintwar_protocol::http::{Clock, MatchPage, ResultPage};
+use paintwar_protocol::http::{Clock, MatchPage, MatchSummary, ResultPage};
 use paintwar_store::{Directory, Found, Store};
 use placement::Parties;
 pub use placement::{Member, Placement};
 use presets::Presets;
+use queue::Queue;
+pub use queue::Waiter;
 use results::Results;
 pub use results::{StoredResult, without_subjects};
 use tokio::time::{Instant, sleep};
@@ -52,6 +60,8 @@ pub struct Matchmaker {
     directory: Arc<dyn Directory>,
     pub presets: Presets,
     parties: Arc<Parties>,
+    queue: Arc<Queue>,
+    pub leaderboards: Leaderboards,
     results: Results,
     keys: KeySource,
     settings: Arc<Settings>,
@@ -96,6 +106,9 @@ pub struct MatchOptions {
     pub forbids_rematch: bool,
     /// How well its bots play, if not as its preset says.
     pub bot_level: Option<BotLevel>,
+    /// What it is played for, if it is ranked.
+    pub stakes: Option<Stakes>,
+    pub tag: Option<String>,
 }
 
 impl MatchOptions {
@@ -108,6 +121,8 @@ impl MatchOptions {
             lobby_seconds: None,
             forbids_rematch: false,
             bot_level: None,
+            stakes: None,
+            tag: None,
         }
     }
 
@@ -117,6 +132,8 @@ impl MatchOptions {
         (setup.code, setup.request, setup.expected) = (code, self.request, self.expected);
         setup.bot_level = self.bot_level.unwrap_or(setup.bot_level);
         setup.allows_rematch &= !self.forbids_rematch;
+        setup.stakes = self.stakes;
+        setup.tag = self.tag;
         setup.lobby_ticks = self.lobby_seconds.map_or(setup.lobby_ticks, |seconds| seconds * tick_rate);
         setup
     }
@@ -136,6 +153,8 @@ impl Matchmaker {
             replays: Replays::new(driver.services.store.clone()),
             presets: Presets::new(driver.services.store.clone()),
             parties: Parties::new(driver.services.metrics.clone()),
+            queue: Queue::new(directory.clone(), driver.services.metrics.clone()),
+            leaderboards: Leaderboards::new(driver.services.store.clone()),
             driver,
             directory,
             results: Results::default(),
@@ -227,16 +246,21 @@ impl Matchmaker {
         Ok(MatchPage { next: matches.get(limit - 1).map(|last| last.id.clone()).or(bound), matches })
     }
 
-    /// The matches that need a host. One call looks at a bounded number of all matches, so a short page may have a
-    /// `next`.
-    pub async fn list_hostless(&self, after: String, limit: usize) -> Result<MatchPage, Refusal> {
+    /// The matches that are wanted. One call looks at a bounded number of all matches, so a short page may have a `next`.
+    pub async fn search(
+        &self,
+        public_only: bool,
+        after: String,
+        limit: usize,
+        is_wanted: impl Fn(&MatchSummary) -> bool,
+    ) -> Result<MatchPage, Refusal> {
         const LOOKS: usize = 50;
         const MATCHES_A_LOOK: usize = 200;
         let mut found = MatchPage { matches: Vec::new(), next: Some(after) };
         for _ in 0..LOOKS {
             let Some(after) = found.next.take() else { break };
-            let page = self.list(false, &after, MATCHES_A_LOOK).await?;
-            found.matches.extend(page.matches.into_iter().filter(|summary| summary.needs_host));
+            let page = self.list(public_only, &after, MATCHES_A_LOOK).await?;
+            found.matches.extend(page.matches.into_iter().filter(&is_wanted));
             found.next = page.next;
             if found.matches.len() >= limit {
                 found.matches.truncate(limit);
@@ -248,13 +272,22 @@ impl Matchmaker {
     }
 
     /// A page is empty only at the end, however many results are damaged.
-    pub async fn results(&self, subject: Option<&str>, after: String, limit: usize) -> Result<ResultPage, Refusal> {
+    pub async fn results(
+        &self,
+        subject: Option<&str>,
+        is_newest_first: bool,
+        after: String,
+        limit: usize,
+    ) -> Result<ResultPage, Refusal> {
         let mut page = ResultPage { results: Vec::new(), next: after };
         loop {
             let wanted = limit - page.results.len();
             let store = &self.driver.services.store;
-            let stored = subject
-                .map_or_else(|| store.results(&page.next, wanted), |it| store.results_of(it, &page.next, wanted));
+            let stored = match subject {
+                _ if is_newest_first => store.latest_results(subject, &page.next, wanted),
+                Some(subject) => store.results_of(subject, &page.next, wanted),
+                None => store.results(&page.next, wanted),
+            };
             let stored = stored.await.map_err(refusal_for)?;
             let is_last = stored.len() < wanted;
             for (cursor, text) in stored {

@@ -1,6 +1,9 @@
 //! Prometheus metrics. The only label is a refusal's code, which comes from a fixed list.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::{
+    sync::atomic::{AtomicU64, Ordering},
+    time::Duration,
+};
 
 use paintwar_match::Code;
 use prometheus_client::{
@@ -12,12 +15,15 @@ macro_rules! metrics {
     ($($name:ident: $kind:ty = $new:expr, $help:literal;)*) => {
         pub struct Metrics {
             registry: Registry,
+            /// Since the node's last sample of itself.
+            recent_refusals: AtomicU64,
+            worst_recent_lateness_us: AtomicU64,
             $(pub $name: $kind,)*
         }
 
         impl Metrics {
             pub fn new() -> Self {
-                let mut metrics = Self { registry: Registry::with_prefix("paintwar"), $($name: $new,)* };
+                let mut metrics = Self { registry: Registry::with_prefix("paintwar"), recent_refusals: 0.into(), worst_recent_lateness_us: 0.into(), $($name: $new,)* };
                 $(metrics.registry.register(stringify!($name), $help, metrics.$name.clone());)*
                 // A series that exists from the start can be alerted on.
                 Code::ALL.iter().for_each(|code| drop(metrics.refusals.get_or_create(&[("code", code.name())])));
@@ -62,6 +68,12 @@ metrics! {
     damaged_entries: Counter = Counter::default(), "Times that a damaged result or listing was passed over";
     heavy_matches: Gauge = Gauge::default(), "Matches whose ticks are so slow that each has a thread of its own";
 parties_waiting: Gauge = Gauge::default(), "Parties that are not yet complete";
+    queued_players: Gauge = Gauge::default(), "People who wait in a ranked queue on this node";
+    queue_round_seconds: Histogram = seconds(), "Time to read the ranked queues and match those in them";
+    players: Gauge = Gauge::default(), "Seats that people hold";
+    store_size_bytes: Gauge = Gauge::default(), "The size of the database, or the memory that Valkey uses";
+    store_limit_bytes: Gauge = Gauge::default(), "The size at which the store would be full, or 0 if that is not known";
+    log_lines_dropped: Counter = Counter::default(), "Joins, leaves and refused logins that the log had no room for";
     jwks_failures: Counter = Counter::default(), "Fetches of `jwks_url` that gave no keys";
     webhook_deliveries: Counter = Counter::default(), "Results that the webhook has taken";
     webhook_failures: Counter = Counter::default(), "Posts to the webhook that failed";
@@ -74,6 +86,19 @@ parties_waiting: Gauge = Gauge::default(), "Parties that are not yet complete";
 impl Metrics {
     pub fn refused(&self, code: Code) {
         self.refusals.get_or_create(&[("code", code.name())]).inc();
+        self.recent_refusals.fetch_add(1, Ordering::Relaxed);
+    }
+
+    pub fn note_lateness(&self, lateness: Duration, ticks_skipped: u64) {
+        self.tick_lateness_seconds.observe(lateness.as_secs_f64());
+        self.ticks_skipped.inc_by(ticks_skipped);
+        self.worst_recent_lateness_us.fetch_max(lateness.as_micros() as u64, Ordering::Relaxed);
+    }
+
+    /// The worst lateness and the number of refusals since the last call.
+    pub fn take_recent(&self) -> (Duration, u64) {
+        let lateness = Duration::from_micros(self.worst_recent_lateness_us.swap(0, Ordering::Relaxed));
+        (lateness, self.recent_refusals.swap(0, Ordering::Relaxed))
     }
 
     pub fn render(&self) -> String {

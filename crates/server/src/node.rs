@@ -14,7 +14,8 @@ use tokio::{
 
 use crate::{
     Error, Settings,
-    admission::{Admission, Verifier},
+    admin_record::AdminRecord,
+    admission::{Admission, Guests, Verifier},
     clock::Clock,
     driver::Driver,
     jwks,
@@ -24,6 +25,7 @@ use crate::{
     pace::Pace,
     peers::Peers,
     retention,
+    status::Status,
     transport::app::App,
     webhook,
 };
@@ -64,10 +66,25 @@ impl Node {
         let unusable = |error| Error::Runtime(format!("the store cannot be used: {error}"));
         // Before any match runs, so that no result is taken for history.
         let webhook = webhook::start(&settings, store.clone(), backend.clone(), metrics.clone());
+        let guests = if settings.makes_guests() {
+            Some(Guests::load(&*store, &admin_token).await.map_err(unusable)?)
+        } else {
+            None
+        };
+        let name = root_key.derive("name").text()[..8].to_owned();
         let app = Arc::new(App {
+            admin_record: AdminRecord::start(store.clone(), name.clone()),
+            status: Status::new(name, settings.clone(), driver.clone(), directory.clone()),
+            drain_request: Default::default(),
             deliveries: webhook.await.map_err(unusable)?,
             admin_key: Key::of(&admin_token),
-            admission: Admission::new(settings.clone(), Verifier::new(&settings)?, admin_token.clone(), driver.clone()),
+            admission: Admission::new(
+                settings.clone(),
+                Verifier::new(&settings)?,
+                guests,
+                admin_token.clone(),
+                driver.clone(),
+            ),
             matchmaker: Matchmaker::new(
                 settings.clone(),
                 driver.clone(),
@@ -101,6 +118,9 @@ impl Node {
         let ownership = Ownership::new(&settings, driver, directory);
         ownership.start().await.map_err(unusable)?;
         tokio::spawn(ownership.clone().adopt_strays());
+        let queueing = app.clone();
+        tokio::spawn(async move { queueing.matchmaker.run_queue().await });
+        tokio::spawn(app.status.clone().keep_posting());
         if settings.demo {
             tokio::spawn(keep_demo_running(app.clone()));
         }
@@ -122,7 +142,13 @@ impl Node {
         };
         // The pause lets answers that are already made reach their HTTP clients.
         let closing = async {
-            tokio::join!(self.ownership.retire(), app.stopping.closed(), last_posts, sleep(Duration::from_millis(100)))
+            tokio::join!(
+                self.ownership.retire(),
+                app.status.withdraw(),
+                app.stopping.closed(),
+                last_posts,
+                sleep(Duration::from_millis(100))
+            )
         };
         let _ = timeout(CLOSE_PATIENCE, closing).await;
         let count = match unwritten {

@@ -1,6 +1,9 @@
 //! What a match has for one connection. The match pushes and never waits; the connection takes frames as it can.
 
 mod direct_write;
+mod link;
+
+pub use link::Link;
 
 use std::{
     collections::VecDeque,
@@ -59,6 +62,7 @@ pub enum Next {
 }
 
 pub struct Outbox {
+    pub link: Arc<Link>,
     pub format: Format,
     limit: usize,
     direct: Option<DirectWrite>,
@@ -88,7 +92,7 @@ struct State {
 
 impl Outbox {
     pub fn new(format: Format, limit: u32, direct: Option<DirectWrite>) -> Arc<Self> {
-        Arc::new(Self { format, limit: limit as usize, direct, state: Mutex::default() })
+        Arc::new(Self { link: Arc::default(), format, limit: limit as usize, direct, state: Mutex::default() })
     }
 
     fn wake(mut state: MutexGuard<State>) {

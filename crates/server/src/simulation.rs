@@ -20,9 +20,12 @@ use futures_util::FutureExt;
 use hoarder::Hoarder;
 use host::Host;
 use paintwar_game::{Dice, Game, Replay};
-use paintwar_match::stored::{decode_result, join_segments};
+use paintwar_match::{
+    Guest,
+    stored::{decode_result, decode_setup, join_segments},
+};
 use paintwar_protocol::{End, http::MatchInfo};
-use paintwar_store::{Directory, Memory, Store};
+use paintwar_store::{BoardPlace, Directory, Found, Memory, Store};
 use paintwar_territory::Engine;
 use user::User;
 
@@ -74,6 +77,7 @@ struct Seen {
     bans: u64,
     uploads: u64,
     scripted: u64,
+    rated: u64,
     digest: u32,
 }
 
@@ -152,10 +156,37 @@ fn simulate(seed: u64) -> Seen {
         lost_welcomes: record.lost_welcomes,
         bans: admin.has_banned.into(),
         uploads: admin.has_uploaded.into(),
+        rated: check_ratings(&cluster.kept, &results),
         scripted: results.values().filter(|result| result.summary.preset.as_deref() == Some("scripted")).count() as u64,
         digest: games.values().fold(0, |sum, game| sum ^ game.checksum()),
         ..cluster.seen
     }
+}
+
+/// Each subject's rating must hold each of its rated results once. Returns how many changes there were.
+fn check_ratings(store: &Memory, results: &BTreeMap<String, MatchInfo>) -> u64 {
+    let mut expected: BTreeMap<String, (u32, f64)> = BTreeMap::new();
+    for result in results.values() {
+        let Some(Found::Finished { meta, .. }) = store.find(&result.summary.id).now_or_never().unwrap().unwrap() else {
+            panic!()
+        };
+        let setup = decode_setup(&meta).unwrap();
+        for change in &result.ratings {
+            let subject =
+                result.players.iter().find(|player| player.id == change.player).unwrap().subject.clone().unwrap();
+            let seat = setup.expected.iter().position(|it| it.guest == Guest::Subject(subject.clone())).unwrap();
+            let (matches, mu) = expected.entry(subject).or_insert((0, 25.0));
+            *matches += 1;
+            *mu += change.mu - setup.stakes.as_ref().unwrap().skills[seat].mu;
+        }
+    }
+    let board = store.board("ranked/1", BoardPlace::After(0), usize::MAX).now_or_never().unwrap().unwrap().ratings;
+    assert_eq!(board.len(), expected.len());
+    for rating in board {
+        let (matches, mu) = expected[&rating.subject];
+        assert!(rating.matches == matches && (rating.mu - mu).abs() < 1e-9, "{rating:?} after {matches} results");
+    }
+    expected.values().map(|(matches, _)| u64::from(*matches)).sum()
 }
 
 fn result_count(store: &Memory) -> usize {
@@ -207,6 +238,7 @@ fn nothing_that_was_answered_is_lost() {
             ("lost welcomes", seen.lost_welcomes),
             ("bans", seen.bans),
             ("uploads", seen.uploads),
+            ("rated players", seen.rated),
             ("scripted matches", seen.scripted),
         ];
         counts.into_iter().for_each(|(kind, count)| *totals.entry(kind).or_insert(0) += count);

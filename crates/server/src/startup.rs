@@ -77,7 +77,11 @@ async fn serve_at(
     info!("listening on http{secure}://{address} and ws{secure}://{address}/v1/ws");
 
     let mut next_stop = async || loop {
-        match signals.next().await {
+        let signal = tokio::select! {
+            signal = signals.next() => signal,
+            () = app.drain_request.notified() => Signal::Drain,
+        };
+        match signal {
             Signal::Reload => match reload(&app, &tls, reread.clone()).await {
                 Ok(()) => info!("presets, keys and certificates are reloaded"),
                 Err(cause) => {

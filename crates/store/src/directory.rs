@@ -9,6 +9,20 @@ pub(crate) const HOLD: Duration = Duration::from_secs(2);
 /// How long after that the same holder cannot keep another in that lobby.
 pub(crate) const HOLD_MEMORY: Duration = Duration::from_secs(60);
 
+/// How long a post is kept, unless its node replaces it.
+pub(crate) const POST_LIFE: Duration = Duration::from_secs(30);
+
+/// What one node has last said on a topic.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Post {
+    /// Whether it is this node's.
+    pub is_own: bool,
+    /// How long ago it was posted.
+    pub age: Duration,
+    /// What it says.
+    pub text: String,
+}
+
 /// What a node tells the others when it renews its lease.
 #[derive(Clone, Debug)]
 pub struct NodeStatus<'a> {
@@ -79,6 +93,12 @@ pub trait Directory: Send + Sync {
     /// Whether a lobby has a seat for `holder`, who is then counted against it for two seconds or until it arrives.
     /// A holder is counted once a minute at most, so one that never arrives cannot hide the lobby.
     fn hold_seat(&self, id: &str, holder: &str) -> Answer<'_, bool>;
+
+    /// Replaces what this node has to say on a topic. A post is kept for 30 s, even if its node dies.
+    fn post(&self, topic: &'static str, text: String) -> Answer<'_, ()>;
+
+    /// Every node's post on a topic, in an order that is the same for all nodes.
+    fn posts(&self, topic: &'static str) -> Answer<'_, Vec<Post>>;
 
     /// The summaries of the cluster's live matches, in order of id.
     fn list(&self, public_only: bool, after: &str, limit: usize) -> Answer<'_, Vec<String>>;

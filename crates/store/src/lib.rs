@@ -7,16 +7,18 @@ mod deliveries;
 mod directory;
 mod memory;
 mod notes;
+mod ratings;
 mod sqlite;
 mod valkey;
 
 use std::time::Duration;
 
 pub use deliveries::{Delivery, DeliveryList, DeliveryTurn, NextTry};
-pub use directory::{Beat, Directory, NodeStatus, OpenLobby, Peer};
+pub use directory::{Beat, Directory, NodeStatus, OpenLobby, Peer, Post};
 use futures_util::future::BoxFuture;
 pub use memory::Memory;
 pub use notes::{NoteKind, Notes};
+pub use ratings::{BoardPage, BoardPlace, Rating, RatingUpdate};
 pub use sqlite::Sqlite;
 pub use valkey::{Safety, Valkey};
 
@@ -77,6 +79,8 @@ pub struct Write {
     pub listing: Option<Listing>,
     /// The result, which finishes the match, and its time in seconds since 1970.
     pub result: Option<(String, u64)>,
+    /// With a result: a board, and what the match does to the ratings on it. They change only if the result is new.
+    pub ratings: Option<(String, Vec<RatingUpdate>)>,
     /// The format version that a node needs to take the match over.
     pub format_version: u16,
     /// The rules version that the match began with.
@@ -143,6 +147,30 @@ pub enum Found {
     SetAside,
 }
 
+/// A finished match's records, with one subject taken out of them.
+#[derive(Clone, Debug)]
+pub struct Redaction {
+    /// The match.
+    pub id: String,
+    /// Who is taken out.
+    pub subject: String,
+    /// The result that this was made from. If the store has another by now, nothing changes.
+    pub old_result: String,
+    /// Its new result.
+    pub result: String,
+    /// Its new metadata.
+    pub meta: Vec<u8>,
+}
+
+/// How large a store is.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Size {
+    /// What it takes now.
+    pub bytes: u64,
+    /// What it can grow to, or 0 if that is not known.
+    pub limit_bytes: u64,
+}
+
 /// What the server asks of any store.
 pub trait Store: Send + Sync {
     /// Answers once the write is durable.
@@ -176,6 +204,24 @@ pub trait Store: Send + Sync {
 
     /// The same, of the matches in which a subject played.
     fn results_of(&self, subject: &str, after: &str, limit: usize) -> Answer<'_, Vec<(String, String)>>;
+
+    /// The results stored before a cursor, newest first: all, or those of one subject. The empty cursor is the end.
+    fn latest_results(&self, subject: Option<&str>, before: &str, limit: usize) -> Answer<'_, Vec<(String, String)>>;
+
+    /// Replaces a finished match's result and metadata, and deletes its journal, which has the players' names.
+    fn redact(&self, redaction: Redaction) -> Answer<'_, ()>;
+
+    /// The ratings of some subjects on a board, in their order. One who is not on it has a new rating.
+    fn ratings(&self, board: &str, subjects: Vec<String>) -> Answer<'_, Vec<Rating>>;
+
+    /// A page of a board.
+    fn board(&self, board: &str, place: BoardPlace, limit: usize) -> Answer<'_, BoardPage>;
+
+    /// Takes a subject off every board.
+    fn erase_ratings(&self, subject: &str) -> Answer<'_, ()>;
+
+    /// How large the store is.
+    fn size(&self) -> Answer<'_, Size>;
 
     /// If it is this node's turn to deliver results: queues the new ones, and gives those that are due, oldest first.
     fn take_delivery_turn(&self, turn: DeliveryTurn) -> Answer<'_, Option<Vec<Delivery>>>;
@@ -253,6 +299,10 @@ impl Write {
 
 fn numeric_cursor(cursor: &str) -> Result<i64, Error> {
     if cursor.is_empty() { Ok(0) } else { cursor.parse().map_err(|_| Error::BadCursor) }
+}
+
+fn numeric_cursor_or_end(cursor: &str) -> Result<i64, Error> {
+    if cursor.is_empty() { Ok(i64::MAX) } else { numeric_cursor(cursor) }
 }
 
 /// All of a match's segments, read a page at a time.

@@ -1,3 +1,4 @@
+mod boards;
 mod directory;
 
 use std::{
@@ -7,10 +8,10 @@ use std::{
 };
 
 use crate::{
-    Answer, Claimed, Delivery, DeliveryList, DeliveryTurn, Error, Found, Head, Listing, NextTry, NoteKind, Notes,
-    Store, Write,
+    Answer, BoardPage, BoardPlace, Claimed, Delivery, DeliveryList, DeliveryTurn, Error, Found, Head, Listing, NextTry,
+    NoteKind, Notes, Rating, Redaction, Size, Store, Write,
     notes::{LOGGED_CHANGES, subjects_in},
-    numeric_cursor,
+    numeric_cursor, numeric_cursor_or_end,
 };
 
 /// The most results that are kept. The oldest goes first.
@@ -47,6 +48,9 @@ struct Extras {
     deliveries: BTreeMap<String, (Delivery, Option<Duration>)>,
     /// The node that delivers, and until when.
     deliverer: (String, Duration),
+    boards: BTreeMap<String, boards::Board>,
+    /// By topic and node, each with the time at which it was posted.
+    posts: BTreeMap<&'static str, BTreeMap<String, (Duration, String)>>,
 }
 
 #[derive(Default)]
@@ -183,6 +187,12 @@ impl Store for Memory {
                 stored.checkpoint = (segments, checkpoint);
             }
             if let Some((result, time)) = write.result {
+                if let Some((board, updates)) = write.ratings {
+                    let board = state.extras.boards.entry(board).or_default();
+                    for update in &updates {
+                        board.apply(update);
+                    }
+                }
                 state.last_cursor += 1;
                 let entries = subjects_in(result.as_bytes()).into_iter();
                 state.extras.by_subject.extend(entries.map(|it| (it, state.last_cursor, write.id.clone())));
@@ -280,6 +290,70 @@ impl Store for Memory {
             let own = state.extras.by_subject.range(from..).take_while(|(it, ..)| it == subject).take(limit);
             Ok(own.map(|(_, cursor, id)| (cursor.to_string(), state.matches[id].result.clone())).collect())
         })
+    }
+
+    fn latest_results(&self, subject: Option<&str>, before: &str, limit: usize) -> Answer<'_, Vec<(String, String)>> {
+        self.answer(|state, _| {
+            let before = numeric_cursor_or_end(before)?;
+            let entries: Vec<(i64, &String)> = match subject {
+                Some(subject) => {
+                    let range =
+                        (subject.to_owned(), 0, String::new())..(subject.to_owned(), before.max(0), String::new());
+                    state
+                        .extras
+                        .by_subject
+                        .range(range)
+                        .rev()
+                        .take(limit)
+                        .map(|(_, cursor, id)| (*cursor, id))
+                        .collect()
+                }
+                None => {
+                    let earlier = state.finished.iter().rev().filter(|(cursor, ..)| *cursor < before);
+                    earlier.take(limit).map(|(cursor, _, id)| (*cursor, id)).collect()
+                }
+            };
+            Ok(entries.into_iter().map(|(cursor, id)| (cursor.to_string(), state.matches[id].result.clone())).collect())
+        })
+    }
+
+    fn redact(&self, redaction: Redaction) -> Answer<'_, ()> {
+        self.answer(|state, _| {
+            if let Some(stored) = state.matches.get_mut(&redaction.id)
+                && stored.result == redaction.old_result
+            {
+                stored.result = redaction.result;
+                stored.meta = redaction.meta;
+                stored.segments = Vec::new();
+                state.extras.by_subject.retain(|(subject, _, id)| *subject != redaction.subject || *id != redaction.id);
+            }
+            Ok(())
+        })
+    }
+
+    fn ratings(&self, board: &str, subjects: Vec<String>) -> Answer<'_, Vec<Rating>> {
+        self.answer(|state, _| match state.extras.boards.get(board) {
+            Some(board) => Ok(subjects.into_iter().map(|subject| board.get(subject)).collect()),
+            None => Ok(subjects.into_iter().map(Rating::new).collect()),
+        })
+    }
+
+    fn board(&self, board: &str, place: BoardPlace, limit: usize) -> Answer<'_, BoardPage> {
+        self.answer(|state, _| Ok(state.extras.boards.get(board).map(|it| it.page(&place, limit)).unwrap_or_default()))
+    }
+
+    fn erase_ratings(&self, subject: &str) -> Answer<'_, ()> {
+        self.answer(|state, _| {
+            for board in state.extras.boards.values_mut() {
+                board.remove(subject);
+            }
+            state.extras.last_matches.remove(subject);
+            Ok(())
+        })
+    }
+
+    fn size(&self) -> Answer<'_, Size> {
+        self.answer(|_, _| Ok(Size::default()))
     }
 
     fn take_delivery_turn(&self, turn: DeliveryTurn) -> Answer<'_, Option<Vec<Delivery>>> {

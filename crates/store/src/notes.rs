@@ -13,6 +13,10 @@ pub enum NoteKind {
     Keys,
     /// A webhook that has answered 410, and is sent nothing more.
     Webhook,
+    /// The season that a ranked preset is in, once it is past its first.
+    Season,
+    /// Something that the admin has done.
+    AdminAction,
 }
 
 impl NoteKind {
@@ -23,6 +27,8 @@ impl NoteKind {
             Self::Placement => "placement",
             Self::Keys => "keys",
             Self::Webhook => "webhook",
+            Self::Season => "season",
+            Self::AdminAction => "admin_action",
         }
     }
 }
@@ -70,9 +76,11 @@ impl Notes {
     }
 }
 
-/// The subjects in a result: `players[].subject`. It is all that a store reads of one.
+/// The subjects in a result: `players[].subject` and `absent[]`. It is all that a store reads of one.
 pub(crate) fn subjects_in(result: &[u8]) -> std::collections::BTreeSet<String> {
     let result: serde_json::Value = serde_json::from_slice(result).unwrap_or_default();
     let players = result["players"].as_array().into_iter().flatten();
-    players.filter_map(|player| player["subject"].as_str().map(Into::into)).collect()
+    let absent = result["absent"].as_array().into_iter().flatten();
+    let subjects = players.map(|player| &player["subject"]).chain(absent);
+    subjects.filter_map(|subject| subject.as_str().map(Into::into)).collect()
 }

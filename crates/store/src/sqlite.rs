@@ -1,5 +1,6 @@
 //! The embedded store. One thread makes all changes, and reads have their own connection.
 
+mod boards;
 mod deliveries;
 mod files;
 mod queries;
@@ -18,8 +19,8 @@ use tokio::sync::Semaphore;
 use writer::{Writer, stopped, unavailable};
 
 use crate::{
-    Answer, Claimed, Delivery, DeliveryList, DeliveryTurn, Error, Found, NextTry, NoteKind, Notes, PIECE_BYTES, Store,
-    Write, numeric_cursor,
+    Answer, BoardPage, BoardPlace, Claimed, Delivery, DeliveryList, DeliveryTurn, Error, Found, NextTry, NoteKind,
+    Notes, PIECE_BYTES, Rating, Redaction, Size, Store, Write, numeric_cursor, numeric_cursor_or_end,
 };
 
 /// A store in one directory, which no other server may have open.
@@ -97,7 +98,13 @@ impl Store for Sqlite {
             write.segment.len() + [&write.checkpoint, &write.meta].into_iter().flatten().map(Vec::len).sum::<usize>();
         let body = move |db: &Connection| {
             claim.map_or(Ok(()), |epoch| queries::note_claim(db, &write.id, epoch))?;
-            queries::write(db, &write, named_upload)
+            let verdict = queries::write(db, &write, named_upload)?;
+            if let (Ok(true), Some((board, updates))) = (&verdict, &write.ratings) {
+                for update in updates {
+                    boards::apply(db, board, update)?;
+                }
+            }
+            Ok(verdict.map(drop))
         };
         let commit = move |writer: &Writer, id: String| -> Answer<'static, ()> {
             let answer = writer.change(bytes, is_urgent, body);
@@ -173,6 +180,43 @@ impl Store for Sqlite {
         Box::pin(async move {
             let after = after?;
             self.read(move |db| queries::results_of(db, &subject, after, limit)).await
+        })
+    }
+
+    fn latest_results(&self, subject: Option<&str>, before: &str, limit: usize) -> Answer<'_, Vec<(String, String)>> {
+        let (subject, before) = (subject.map(str::to_owned), numeric_cursor_or_end(before));
+        Box::pin(async move {
+            let before = before?;
+            self.read(move |db| queries::latest_results(db, subject.as_deref(), before, limit)).await
+        })
+    }
+
+    fn redact(&self, redaction: Redaction) -> Answer<'_, ()> {
+        self.writer
+            .change(redaction.result.len() + redaction.meta.len(), true, move |db| queries::redact(db, &redaction))
+    }
+
+    fn ratings(&self, board: &str, subjects: Vec<String>) -> Answer<'_, Vec<Rating>> {
+        let board = board.to_owned();
+        self.read(move |db| subjects.iter().map(|subject| boards::get(db, &board, subject)).collect())
+    }
+
+    fn board(&self, board: &str, place: BoardPlace, limit: usize) -> Answer<'_, BoardPage> {
+        let board = board.to_owned();
+        self.read(move |db| boards::page(db, &board, &place, limit))
+    }
+
+    fn erase_ratings(&self, subject: &str) -> Answer<'_, ()> {
+        let subject = subject.to_owned();
+        self.writer.change(0, true, move |db| boards::erase(db, &subject))
+    }
+
+    fn size(&self) -> Answer<'_, Size> {
+        let directory = self.directory.clone();
+        self.read(move |db| {
+            let sql = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size";
+            let bytes: u64 = db.query_row(sql, [], |row| row.get(0))?;
+            Ok(Size { bytes, limit_bytes: fs4::available_space(directory).map_or(0, |free| bytes + free) })
         })
     }
 

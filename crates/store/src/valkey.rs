@@ -1,4 +1,4 @@
-//! The cluster store. All of its logic is in `valkey/store.lua`, where it runs atomically.
+//! The cluster store. All of its logic is in the Lua files of `valkey/`, where it runs atomically.
 
 mod directory;
 mod link;
@@ -15,16 +15,20 @@ pub use safety::Safety;
 use tokio::time::timeout;
 
 use crate::{
-    Answer, Claimed, Delivery, DeliveryList, DeliveryTurn, EXPIRY_BATCH, Error, FORMAT_VERSION, Found, NextTry,
-    NoteKind, Notes, PAGE_BYTES, PAGE_SEGMENTS, PIECE_BYTES, Store, Write, deliveries::QUEUEING_BATCH,
+    Answer, BoardPage, BoardPlace, Claimed, Delivery, DeliveryList, DeliveryTurn, EXPIRY_BATCH, Error, FORMAT_VERSION,
+    Found, NextTry, NoteKind, Notes, PAGE_BYTES, PAGE_SEGMENTS, PIECE_BYTES, Rating, Redaction, Size, Store, Write,
+    deliveries::QUEUEING_BATCH, ratings::tie_breaker,
 };
 
 /// A Valkey that is full refuses the script outright unless its first line says otherwise. Only what makes a new
 /// match is refused, so that running ones, leases and expiry go on.
-static SCRIPT: LazyLock<Script> =
-    LazyLock::new(|| Script::new(concat!("#!lua flags=allow-oom\n", include_str!("valkey/store.lua"))));
-static SCRIPT_UNLESS_FULL: LazyLock<Script> =
-    LazyLock::new(|| Script::new(concat!("#!lua\n", include_str!("valkey/store.lua"))));
+static SCRIPT: LazyLock<Script> = LazyLock::new(|| script("#!lua flags=allow-oom"));
+static SCRIPT_UNLESS_FULL: LazyLock<Script> = LazyLock::new(|| script("#!lua"));
+
+fn script(first_line: &str) -> Script {
+    let (store, ratings) = (include_str!("valkey/store.lua"), include_str!("valkey/ratings.lua"));
+    Script::new(&[first_line, store, ratings, "return operations[ARGV[1]](unpack(ARGV, 4))"].join("\n"))
+}
 
 /// After this long with no answer the connection is taken to be dead.
 const TIMEOUT: Duration = Duration::from_secs(2);
@@ -54,18 +58,42 @@ impl Valkey {
 
     /// Asks the server whether it keeps what it is given.
     pub async fn safety(&self) -> Result<Safety, Error> {
+        Ok(match self.info("default").await? {
+            Some(info) => Safety::from_info(&info),
+            None => Safety::Unknown("its `maxmemory-policy`, or whether it has `appendonly` or a replica"),
+        })
+    }
+
+    /// A section of `INFO`, unless the server will not run that command.
+    async fn info(&self, section: &str) -> Result<Option<String>, Error> {
         let ask = async {
             let (_, mut connection) = self.0.link.connect(Lane::Usual).await.map_err(unavailable)?;
-            match redis::cmd("INFO").query_async::<String>(&mut connection).await {
-                Ok(info) => Ok(Safety::from_info(&info)),
-                // The server has answered, but will not run that command.
-                Err(error) if error.code().is_some_and(|code| matches!(code, "ERR" | "NOPERM")) => {
-                    Ok(Safety::Unknown("its `maxmemory-policy`, or whether it has `appendonly` or a replica"))
-                }
+            match redis::cmd("INFO").arg(section).query_async::<String>(&mut connection).await {
+                Ok(info) => Ok(Some(info)),
+                Err(error) if error.code().is_some_and(|code| matches!(code, "ERR" | "NOPERM")) => Ok(None),
                 Err(error) => Err(unavailable(error)),
             }
         };
         timeout(TIMEOUT, ask).await.map_err(|_| late())?
+    }
+
+    /// One subject's results. The script gives nothing while its index is catching up.
+    fn history(
+        &self,
+        subject: &str,
+        is_newest_first: bool,
+        cursor: &str,
+        limit: usize,
+    ) -> Answer<'_, Vec<(String, String)>> {
+        let (subject, cursor) = (subject.to_owned(), checked_cursor(cursor));
+        Box::pin(async move {
+            let arguments = (subject, is_newest_first, cursor?.unwrap_or_default(), limit);
+            loop {
+                if let Some(page) = self.call("results_of", &arguments).await? {
+                    return Ok(texts(page));
+                }
+            }
+        })
     }
 
     fn call<T: FromRedisValue + Send>(&self, operation: &str, arguments: impl ToRedisArgs) -> Answer<'static, T> {
@@ -132,6 +160,17 @@ fn read_deliveries(pairs: Vec<(String, String)>) -> Vec<Delivery> {
     pairs.into_iter().map(read).collect()
 }
 
+/// A rating is stored as its mu, its sigma, its matches and its name, with spaces between. A new one has none.
+fn read_ratings(pairs: Vec<(String, String)>) -> Vec<Rating> {
+    let parse = |subject: &String, text: &str| {
+        let mut fields = text.splitn(4, ' ');
+        let (mu, sigma) = (fields.next()?.parse().ok()?, fields.next()?.parse().ok()?);
+        let matches = fields.next()?.parse().ok()?;
+        Some(Rating { subject: subject.clone(), name: fields.next()?.into(), mu, sigma, matches })
+    };
+    pairs.into_iter().map(|(subject, text)| parse(&subject, &text).unwrap_or_else(|| Rating::new(subject))).collect()
+}
+
 /// Stored text, which is empty if it is damaged.
 fn text(bytes: Vec<u8>) -> String {
     String::from_utf8(bytes).unwrap_or_default()
@@ -160,6 +199,11 @@ impl Store for Valkey {
         let full_teams: String = listing.full_teams.iter().map(|team| format!("({team})")).collect();
         let pieces = large.as_ref().map_or(0, |checkpoint| checkpoint.len().div_ceil(PIECE_BYTES));
         let (id, epoch, serial) = (write.id, write.epoch, write.serial);
+        let (board, updates) = write.ratings.unwrap_or_default();
+        let updates: Vec<_> = updates
+            .iter()
+            .map(|it| (&it.subject, &it.name, it.mu_change, it.sigma_factor, tie_breaker(&it.subject)))
+            .collect();
         let commit = self.run::<(String, u32)>(
             script,
             Lane::Usual,
@@ -168,7 +212,7 @@ impl Store for Valkey {
                 (&id, epoch, serial, write.is_new, write.number, write.segment),
                 (checkpoint, pieces, meta, write.format_version, write.rules_version),
                 (listing.summary, listing.is_public, listing.preset, listing.open_seats, full_teams),
-                (result, finished_at),
+                (result, finished_at, board, updates),
             ),
         );
         Box::pin(async move {
@@ -249,14 +293,49 @@ impl Store for Valkey {
     }
 
     fn results_of(&self, subject: &str, after: &str, limit: usize) -> Answer<'_, Vec<(String, String)>> {
-        let (subject, after) = (subject.to_owned(), checked_cursor(after));
+        self.history(subject, false, after, limit)
+    }
+
+    fn latest_results(&self, subject: Option<&str>, before: &str, limit: usize) -> Answer<'_, Vec<(String, String)>> {
+        if let Some(subject) = subject {
+            return self.history(subject, true, before, limit);
+        }
+        let before = checked_cursor(before);
         Box::pin(async move {
-            let arguments = (subject, after?.unwrap_or_else(|| "0-0".into()), limit);
-            loop {
-                if let Some(page) = self.call("results_of", &arguments).await? {
-                    return Ok(texts(page));
-                }
-            }
+            let from = before?.map_or("+".into(), |before| format!("({before}"));
+            Ok(texts(self.call("latest_results", (from, limit)).await?))
+        })
+    }
+
+    fn redact(&self, Redaction { id, subject, old_result, result, meta }: Redaction) -> Answer<'_, ()> {
+        self.call("redact", (id, subject, old_result, result, meta))
+    }
+
+    fn ratings(&self, board: &str, subjects: Vec<String>) -> Answer<'_, Vec<Rating>> {
+        let answer = self.call("ratings", (board, subjects));
+        Box::pin(async { Ok(read_ratings(answer.await?)) })
+    }
+
+    fn board(&self, board: &str, place: BoardPlace, limit: usize) -> Answer<'_, BoardPage> {
+        let answer = match place {
+            BoardPlace::After(count) => self.call("board", (board, limit, count)),
+            BoardPlace::Around(subject) => self.call("board", (board, limit, 0, subject)),
+        };
+        Box::pin(async {
+            let (total, before, better, ratings) = answer.await?;
+            Ok(BoardPage { total, before, better, ratings: read_ratings(ratings) })
+        })
+    }
+
+    fn erase_ratings(&self, subject: &str) -> Answer<'_, ()> {
+        self.call("erase_ratings", subject)
+    }
+
+    fn size(&self) -> Answer<'_, Size> {
+        Box::pin(async {
+            let info = self.info("memory").await?.unwrap_or_default();
+            let field = |name| info.lines().find_map(|line| line.strip_prefix(name)?.trim().parse().ok()).unwrap_or(0);
+            Ok(Size { bytes: field("used_memory:"), limit_bytes: field("maxmemory:") })
         })
     }
 

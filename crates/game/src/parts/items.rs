@@ -160,7 +160,7 @@ impl Items {
         if let Some(runner) = item.runner {
             self.runners.push(runner.release(kind, player, core));
         }
-        self.show("used", kind, player, core);
+        core.announce(TickEvent::Used { player: id, kind });
     }
 
     fn show(&self, moment: &'static str, kind: u8, player: usize, core: &mut Core) {
@@ -272,9 +272,13 @@ impl Part for Items {
         }
     }
 
-    fn hear(&mut self, event: &TickEvent, _: &mut Core) {
+    fn hear(&mut self, event: &TickEvent, core: &mut Core) {
         if let TickEvent::Arrived(arrival) = event {
             self.visits.push((arrival.to, arrival.player));
+        } else if let TickEvent::Used { player, kind } = *event
+            && let Ok(position) = core.position_of(player)
+        {
+            self.show("used", kind, position, core);
         }
     }
 

@@ -76,6 +76,10 @@ impl PresetFile {
         fill_in(&mut self.table, &parent.table);
     }
 
+    pub(super) fn to_toml(&self) -> String {
+        self.table.to_string()
+    }
+
     /// The core's tables and the parts'.
     pub(super) fn tables(&self) -> Result<(Document, Tables), Error> {
         Ok((self.table.clone().try_into().map_err(describe)?, self.table.clone().try_into().map_err(describe)?))

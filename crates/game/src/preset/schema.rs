@@ -32,6 +32,7 @@ pub struct Document {
     pub map: MapTable,
     pub bots: BotsTable,
     pub script: ScriptTable,
+    pub ranked: RankedTable,
     skills: BTreeMap<String, SkillTable>,
     /// Skills and other parts refer to these by name.
     statuses: BTreeMap<String, IgnoredAny>,
@@ -51,6 +52,7 @@ pub struct MatchTable {
     winning_score: u32,
     score: Scored,
     pub say: bool,
+    pub backend_only: bool,
 }
 
 impl Default for MatchTable {
@@ -67,6 +69,7 @@ impl Default for MatchTable {
             winning_score: 0,
             score: Scored::Tiles,
             say: true,
+            backend_only: false,
         }
     }
 }
@@ -164,6 +167,12 @@ pub struct ScriptTable {
     pub settings: toml::Table,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct RankedTable {
+    pub enabled: bool,
+}
+
 impl Default for MapTable {
     fn default() -> Self {
         Self {
@@ -210,7 +219,7 @@ pub struct BotsTable {
 
 impl Document {
     pub const KEYS: &[&str] =
-        &["extends", "description", "match", "territory", "movement", "map", "bots", "skills", "script"];
+        &["extends", "description", "match", "territory", "movement", "map", "bots", "skills", "script", "ranked"];
 
     pub fn units(&self) -> Units<'static> {
         Units { tick_rate: self.flow.tick_rate, statuses: &[] }

@@ -6,7 +6,7 @@ use paintwar_territory::Team;
 
 use super::Match;
 use crate::{
-    Answer, Attach, Closing, Code, Newcomer, Refusal, RequestId, Role,
+    Answer, Attach, Closing, Code, Newcomer, Refusal, Report, RequestId, Role,
     durability::{NextWrite, Status},
     effect::Context,
     feeds::{Reader, Scope},
@@ -201,6 +201,7 @@ impl Match {
                 .then(|| self.setup.bot_level.to_string()),
             expected: self.setup.expected.len() as u32,
             no_rematch: !self.setup.allows_rematch,
+            ranked: self.setup.is_ranked(),
             epoch: self.durability.epoch(),
             epoch_tick: self.epoch_tick,
             ..wire::welcome(&self.setup.id, self.game())
@@ -216,6 +217,16 @@ impl Match {
             welcome.player = Some(player);
             welcome.team = self.game().player(player).map(|player| player.team);
             welcome.token = Some(self.setup.key.seat_token(&self.setup.id, player));
+            let is_new = self.seats.get(player) == Some(Seat::Joining);
+            if let Some(Person { name, subject, .. }) = self.seats.person_mut(player) {
+                context.report(Report::Seated {
+                    player,
+                    connection,
+                    name: name.clone(),
+                    subject: subject.clone(),
+                    is_new,
+                });
+            }
             match self.seats.set(player, Some(Seat::Taken(connection))) {
                 Some(Seat::Taken(old)) => {
                     let replaced = Code::Replaced.because("a newer connection has the seat");

@@ -5,7 +5,7 @@ use paintwar_protocol::{ClientMessage, ServerMessage};
 
 use super::Match;
 use crate::{
-    Closing, Code, ConnectionId, Refusal,
+    Closing, Code, ConnectionId, Refusal, Report,
     clock::MatchClock,
     durability::NextWrite,
     effect::Context,
@@ -59,8 +59,15 @@ impl Match {
         if !self.game().rules().is_hosted() {
             self.lobby.note_life(context.now);
         }
+        let is_leaver = self.is_leaving_early(player);
+        if let Some(person) = self.seats.person_mut(player) {
+            person.is_leaver = is_leaver;
+            context.report(Report::Left { player, subject: person.subject.clone(), why: departure.name() });
+        }
         self.seats.mark_left(player, departure);
-        if self.game().phase() == Phase::Lobby {
+        self.may_have_deserted_team = self.setup.is_ranked();
+        // Someone who has seen the rivals of a ranked match has come to it, and cannot dodge it by leaving.
+        if self.game().phase() == Phase::Lobby && !self.setup.is_ranked() {
             self.seats.forget(player);
         } else {
             self.runner.seat_bots(self.setup.bots_per_team);

@@ -110,6 +110,7 @@ impl Match {
             | Event::Stored(_)
             | Event::CutOff(_)
             | Event::Recheck
+            | Event::Notice(_)
             | Event::Stop(_) => false,
         }
     }
@@ -133,6 +134,7 @@ fn could_change_the_game(request: &Request) -> bool {
         Request::Created
         | Request::CheckJoin(_)
         | Request::Info
+        | Request::Inspect
         | Request::KeepAlive
         | Request::Step(_)
         | Request::Tiles(_)

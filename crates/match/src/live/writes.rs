@@ -11,6 +11,7 @@ use crate::{
     durability::{Contents, NextWrite, Status},
     effect::Context,
     listing::listing,
+    rating::rate_match,
     stage::{Ending, Stage, Withheld},
     stored::{RefereeMemory, encode_meta, encode_result},
     waiters::{Flight, Waiter},
@@ -25,9 +26,17 @@ impl Match {
         if let Some(error) = &script_error {
             context.report(Report::ScriptFailed(error.clone()));
         }
-        let result = MatchInfo { finished_at: Some(context.unix_seconds), script_error, state: None, ..self.info() };
+        let rated = rate_match(&self.setup, self.game(), self.seats.people());
+        let result = MatchInfo {
+            finished_at: Some(context.unix_seconds),
+            seed: Some(self.game().seed().to_string()),
+            ratings: rated.iter().map(|person| person.change).collect(),
+            script_error,
+            state: None,
+            ..self.info()
+        };
         let withheld = Some(Withheld { until: context.now + END_PATIENCE, has_tick });
-        self.stage.begin_ending(Ending { result, withheld });
+        self.stage.begin_ending(Ending { result, rated, withheld });
         self.durability.hurry();
     }
 
@@ -47,7 +56,8 @@ impl Match {
         if let Some(withheld) = self.stage.take_withheld() {
             self.feeds.broadcast(self.runner.game(), withheld.has_tick, context);
         }
-        self.feeds.end(self.runner.game(), durable, context);
+        let ratings = self.stage.ending().map_or(&[][..], |ending| &ending.result.ratings);
+        self.feeds.end(self.runner.game(), durable, ratings, context);
     }
 
     /// Starts a write if none is in flight and there is a reason for one.
@@ -83,6 +93,12 @@ impl Match {
             is_urgent: is_awaited || is_ending || is_stopping,
             step: step.as_ref().map(|step| &step.commands[..]),
             result: result.map(|result| (encode_result(result.clone()), result.finished_at.unwrap_or_default())),
+            ratings: self
+                .setup
+                .stakes
+                .as_ref()
+                .zip(self.stage.ending())
+                .map(|(stakes, ending)| (stakes.board.clone(), ending.rated.clone())),
         };
         let step_state = step.as_ref().and_then(|step| step.asked.state.as_ref());
         if step_state.is_some() {

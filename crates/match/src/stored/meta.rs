@@ -7,7 +7,7 @@ use paintwar_protocol::http::Clock;
 use serde::{Deserialize, Serialize};
 
 use super::{seal, unseal};
-use crate::{Code, Company, Expected, Guest, Key, Newcomer, Origin, Refusal, Setup};
+use crate::{Code, Company, Expected, Guest, Key, Newcomer, Origin, Refusal, Setup, Stakes};
 
 #[derive(Serialize, Deserialize)]
 struct Meta<P: Default> {
@@ -66,6 +66,9 @@ pub struct Person {
     /// Whether they led this match's lobby when it started, or until then the lobby of the match before.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub leads: bool,
+    /// Whether they left a ranked match while their team was still in it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_leaver: bool,
     /// In a result: tiles painted, cut and restored, casts, and seconds connected.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub figures: Option<(u64, u64, u64, u32, u32)>,
@@ -144,6 +147,12 @@ struct StoredSetup {
     script: Option<Arc<ScriptSource>>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     has_referee: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    stakes: Option<Stakes>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    tag: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    started_at: Option<u64>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -156,6 +165,7 @@ enum StoredOrigin {
     PublicRematch,
     PrivateRematch,
     RosterRematch,
+    Queue,
 }
 
 impl From<Origin> for StoredOrigin {
@@ -165,6 +175,7 @@ impl From<Origin> for StoredOrigin {
             Origin::Private => Self::Player,
             Origin::Backend => Self::Backend,
             Origin::Demo => Self::Demo,
+            Origin::Queue => Self::Queue,
             Origin::Rematch(Company::Strangers | Company::Bots) => Self::PublicRematch,
             Origin::Rematch(Company::Friends) => Self::PrivateRematch,
             Origin::Rematch(Company::Invited) => Self::RosterRematch,
@@ -179,6 +190,7 @@ impl StoredSetup {
             StoredOrigin::Player => Origin::Private,
             StoredOrigin::Backend => Origin::Backend,
             StoredOrigin::Demo => Origin::Demo,
+            StoredOrigin::Queue => Origin::Queue,
             StoredOrigin::PublicRematch => Origin::Rematch(Company::Strangers),
             StoredOrigin::PrivateRematch => Origin::Rematch(Company::Friends),
             StoredOrigin::RosterRematch => Origin::Rematch(Company::Invited),
@@ -234,6 +246,9 @@ pub fn encode_meta(setup: &Setup, people: &People, referee: Option<RefereeMemory
         allows_rematch: Some(setup.allows_rematch),
         script: referee.as_ref().and(setup.script.clone()),
         has_referee: setup.has_referee,
+        stakes: setup.stakes.clone(),
+        tag: setup.tag.clone(),
+        started_at: setup.started_at,
     };
     let meta = Meta { setup, people: &people.listed[..], turned_away: &people.turned_away[..], journal_bytes, referee };
     seal(rmp_serde::to_vec_named(&meta).expect("plain data is written to memory"))
@@ -261,6 +276,9 @@ pub fn decode_meta(bytes: &[u8]) -> Result<Metadata, Error> {
         request: setup.request,
         script: setup.script,
         has_referee: setup.has_referee,
+        stakes: setup.stakes,
+        tag: setup.tag,
+        started_at: setup.started_at,
         say_off: setup.say_off,
         expected: setup.expected.into_iter().map(Into::into).collect(),
     };

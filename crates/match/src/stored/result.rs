@@ -2,8 +2,8 @@
 
 use paintwar_game::{Error, Phase};
 use paintwar_protocol::{
-    Credit, Score, Standing, Tally,
-    http::{Figures, MatchInfo, MatchSummary, Participant},
+    Credit, RatingChange, Score, Standing, Tally,
+    http::{Figures, MatchInfo, MatchSummary, Participant, Seated},
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
@@ -24,6 +24,15 @@ struct StoredSummary {
     people: u32,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     needs_host: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    ranked: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    tag: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    code: Option<String>,
+    /// Each is a name and a subject.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    seated: Vec<(String, Option<String>)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -53,6 +62,15 @@ struct StoredResult {
     absent: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     script_error: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    origin: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    seed: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    started_at: Option<u64>,
+    /// Each is a player, its rank, its rating before and after, and its mu and sigma.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    ratings: Vec<(u32, u32, f64, f64, f64, f64)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -98,45 +116,49 @@ struct StoredStanding {
 }
 
 impl From<MatchSummary> for StoredSummary {
-    fn from(
-        MatchSummary { id, preset, clock, private, phase, width, height, seats, people, needs_host }: MatchSummary,
-    ) -> Self {
+    fn from(summary: MatchSummary) -> Self {
         Self {
-            id,
-            preset,
-            clock: clock.into(),
-            private,
-            phase: wire::game_phase(phase),
-            width,
-            height,
-            seats,
-            people,
-            needs_host,
+            id: summary.id,
+            preset: summary.preset,
+            clock: summary.clock.into(),
+            private: summary.private,
+            phase: wire::game_phase(summary.phase),
+            width: summary.width,
+            height: summary.height,
+            seats: summary.seats,
+            people: summary.people,
+            needs_host: summary.needs_host,
+            ranked: summary.ranked,
+            tag: summary.tag,
+            code: summary.code,
+            seated: summary.seated.into_iter().map(|person| (person.name, person.subject)).collect(),
         }
     }
 }
 
 impl From<StoredSummary> for MatchSummary {
-    fn from(
-        StoredSummary { id, preset, clock, private, phase, width, height, seats, people, needs_host }: StoredSummary,
-    ) -> Self {
+    fn from(stored: StoredSummary) -> Self {
         Self {
-            id,
-            preset,
-            clock: clock.into(),
-            private,
-            phase: wire::phase(phase),
-            width,
-            height,
-            seats,
-            people,
-            needs_host,
+            id: stored.id,
+            preset: stored.preset,
+            clock: stored.clock.into(),
+            private: stored.private,
+            phase: wire::phase(stored.phase),
+            width: stored.width,
+            height: stored.height,
+            seats: stored.seats,
+            people: stored.people,
+            needs_host: stored.needs_host,
+            ranked: stored.ranked,
+            tag: stored.tag,
+            code: stored.code,
+            seated: stored.seated.into_iter().map(|(name, subject)| Seated { name, subject }).collect(),
         }
     }
 }
 
 impl From<Participant> for Person {
-    fn from(Participant { id, team, name, bot, left, subject, left_because, figures }: Participant) -> Self {
+    fn from(Participant { id, team, name, bot, left, subject, left_because, figures, .. }: Participant) -> Self {
         let team_damage = figures.map(|it| it.team_damage).filter(|&tiles| tiles > 0);
         let figures = figures.map(|it| (it.painted, it.cut, it.restored, it.casts, it.connected_seconds));
         Self { id, team, name, bot, left, subject, left_because, figures, team_damage, ..Self::default() }
@@ -153,7 +175,7 @@ impl From<Person> for Participant {
             casts,
             connected_seconds,
         });
-        Self { id, team, name, bot, left, subject, left_because, figures }
+        Self { id, team, name, bot, left, subject, left_because, figures, ..Self::default() }
     }
 }
 
@@ -210,6 +232,10 @@ pub fn encode_result(result: MatchInfo) -> String {
         absent: result.absent,
         records: each(result.records),
         script_error: result.script_error,
+        origin: result.origin,
+        seed: result.seed,
+        started_at: result.started_at,
+        ratings: result.ratings.iter().map(|it| (it.player, it.rank, it.before, it.after, it.mu, it.sigma)).collect(),
     })
 }
 
@@ -220,6 +246,10 @@ pub fn decode_result(text: &str) -> Result<MatchInfo, Error> {
     for (position, &(player, painted, cut, restored)) in stored.credits.iter().enumerate() {
         let team_damage = stored.team_damage.get(position).copied().unwrap_or(0);
         credits.push(Credit { player, painted, cut, restored, team_damage });
+    }
+    let mut ratings = Vec::new();
+    for (player, rank, before, after, mu, sigma) in stored.ratings {
+        ratings.push(RatingChange { player, rank, before, after, mu, sigma });
     }
     Ok(MatchInfo {
         summary: stored.summary.into(),
@@ -236,6 +266,10 @@ pub fn decode_result(text: &str) -> Result<MatchInfo, Error> {
         absent: stored.absent,
         records: each(stored.records),
         script_error: stored.script_error,
-        state: None,
+        origin: stored.origin,
+        seed: stored.seed,
+        started_at: stored.started_at,
+        ratings,
+        ..MatchInfo::default()
     })
 }

@@ -71,6 +71,7 @@ const MAX_TRACKED_ADDRESSES: usize = 100_000;
 struct Allowances {
     attempts: Allowance,
     requests: Allowance,
+    guests: Allowance,
 }
 
 /// What the matches that one address opened take, or its playbacks.
@@ -102,7 +103,7 @@ impl Accounts {
         let now = self.clock.elapsed();
         let mut all = lock(&self.allowances);
         if all.len() >= MAX_TRACKED_ADDRESSES {
-            all.retain(|_, own| !own.attempts.is_full(now) || !own.requests.is_full(now));
+            all.retain(|_, own| !own.attempts.is_full(now) || !own.requests.is_full(now) || !own.guests.is_full(now));
             if all.len() > MAX_TRACKED_ADDRESSES / 2 {
                 all.clear();
             }
@@ -140,6 +141,16 @@ impl Account {
         }
         let limit = self.accounts.attempts_a_minute(subscriber);
         Err(Code::TooManyAttempts.because(format!("this address is past its limit of {limit} attempts a minute")))
+    }
+
+    pub fn pay_for_guest(&self) -> Result<(), Refusal> {
+        let Some(subscriber) = self.subscriber else { return Ok(()) };
+        let (limit, hour) = (self.accounts.settings.max_guests_per_hour * subscriber.factor, Duration::from_secs(3600));
+        let rate = Rate { units: limit.into(), period: hour, burst: hour };
+        if self.accounts.with_allowances(subscriber.address, |own, now| own.guests.take(1, rate, now)) {
+            return Ok(());
+        }
+        Err(Code::TooManyAttempts.because(format!("this address is past its limit of {limit} guests an hour")))
     }
 
     /// Charges for what has been done already.

@@ -234,11 +234,13 @@ impl Bans {
         self.write(&id, serde_json::to_string(&ban).ok()).await.map(|()| ban.shown(id))
     }
 
-    pub async fn lift(&self, id: &str) -> Result<(), Refusal> {
-        if !self.is_in_force(id).await? {
-            return Err(Code::NotFound.because("there is no such ban"));
-        }
-        self.write(id, None).await
+    /// Returns the ban that it has ended.
+    pub async fn lift(&self, id: &str) -> Result<Ban, Refusal> {
+        self.refresh().await?;
+        let ban = self.copied.lock().await.in_force.get(id).cloned();
+        let ban = ban.ok_or_else(|| Code::NotFound.because("there is no such ban"))?;
+        self.write(id, None).await?;
+        Ok(ban.shown(id.into()))
     }
 
     async fn is_in_force(&self, id: &str) -> Result<bool, Refusal> {

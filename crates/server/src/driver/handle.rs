@@ -123,7 +123,9 @@ impl Handle {
 
     /// For the requests that are answered with a match's state or result.
     pub async fn info(&self, request: Request) -> Result<MatchInfo, Refusal> {
-        let Answer::Info(info) = self.ask(request).await? else { unreachable!("that request is answered with info") };
+        let (Answer::Info(info) | Answer::Inspection(info)) = self.ask(request).await? else {
+            unreachable!("that request is answered with info")
+        };
         Ok(*info)
     }
 

@@ -117,6 +117,7 @@ struct Entry {
 pub struct Registration {
     registry: Arc<Registry>,
     name: String,
+    preset: Option<String>,
     kind: Kind,
     load: Load,
     progress: Arc<AtomicU64>,
@@ -214,7 +215,10 @@ impl Registry {
         self.count(&state);
         let reservation =
             is_lobby.then(|| Reservation { seats: 1, registry: self.clone(), name: name.clone(), seats_left: None });
-        Ok((Registration { registry: self.clone(), name, kind, load, progress, holding }, reservation))
+        Ok((
+            Registration { registry: self.clone(), name, preset: setup.preset.clone(), kind, load, progress, holding },
+            reservation,
+        ))
     }
 
     fn count(&self, state: &State) {
@@ -251,6 +255,16 @@ impl Registry {
         let later = state.entries.range::<str, _>((std::ops::Bound::Excluded(after), std::ops::Bound::Unbounded));
         let live = later.filter_map(|(_, entry)| entry.summary.as_ref());
         live.filter(|summary| !public_only || summary.is_public()).take(limit).cloned().collect()
+    }
+
+    /// How many seats people hold.
+    pub fn people(&self) -> u64 {
+        lock(&self.state)
+            .entries
+            .values()
+            .flat_map(|entry| &entry.summary)
+            .map(|summary| u64::from(summary.people))
+            .sum()
     }
 
     pub fn handles(&self) -> Vec<Handle> {
@@ -302,6 +316,10 @@ impl Registration {
 
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    pub fn preset(&self) -> Option<&str> {
+        self.preset.as_deref()
     }
 
     pub fn is_match(&self) -> bool {

@@ -1,23 +1,22 @@
 //! What all of a node's cores share, and how the store's words become theirs.
 
 use std::{
+    collections::VecDeque,
     sync::{Arc, Mutex, atomic::AtomicU32},
     time::Duration,
 };
 
-use paintwar_match::{Code, Refusal, Write, stored::encode_summary};
-use paintwar_store::{self as store, Answer, Error, Store};
+use paintwar_match::{Code, Refusal, Write, rating::Rated, stored::encode_summary};
+use paintwar_protocol::http::ScriptError;
+use paintwar_store::{self as store, Answer, Error, RatingUpdate, Store};
 use tokio::{sync::Semaphore, time::timeout};
-use tracing::{error, info};
+use tracing::error;
 
-use crate::{clock::Clock, lease::Lease, metrics::Metrics, pace::Pace};
+use crate::{clock::Clock, lease::Lease, log_limit::LogLimit, metrics::Metrics, pace::Pace};
 
 /// How long a write may take, and how much longer for each of its bytes.
 const WRITE_TIMEOUT: Duration = Duration::from_secs(10);
 const TIME_A_BYTE: Duration = Duration::from_nanos(500);
-
-/// What all of a node's scripts may print together.
-const MAX_PRINTED_A_SECOND: u32 = 200;
 
 pub struct Services {
     pub clock: Clock,
@@ -29,23 +28,14 @@ pub struct Services {
     pub background_turn: Semaphore,
     /// How many matches have stopped without their last write.
     pub unwritten: AtomicU32,
-    /// A second on the node's clock, and how many lines scripts have printed in it.
-    pub printed: Mutex<(u64, u32)>,
+    /// What all of the node's scripts may print together.
+    pub printed: LogLimit,
+    pub comings_and_goings: LogLimit,
+    /// The last few, oldest first.
+    pub script_errors: Mutex<VecDeque<ScriptError>>,
 }
 
 impl Services {
-    pub fn print_for_script(&self, id: &str, line: &str) {
-        let (second, mut printed) = (self.clock.elapsed().as_secs(), crate::lock(&self.printed));
-        let count = if printed.0 == second { printed.1 + 1 } else { 1 };
-        *printed = (second, count);
-        drop(printed);
-        if count <= MAX_PRINTED_A_SECOND {
-            info!(id, line, "a script printed");
-        } else {
-            self.metrics.script_lines_dropped.inc();
-        }
-    }
-
     pub fn write(&self, id: &str, write: Write) -> Answer<'static, ()> {
         let Write { epoch, serial, is_new, is_urgent, number, segment, checkpoint, meta, result, .. } = write;
         let bytes = segment.len() + checkpoint.as_ref().map_or(0, Vec::len);
@@ -71,6 +61,7 @@ impl Services {
             meta,
             listing,
             result,
+            ratings: write.ratings.map(|(board, rated)| (board, rated.into_iter().map(update_for).collect())),
             format_version: write.format_version,
             rules_version: write.rules_version,
         });
@@ -85,6 +76,10 @@ impl Services {
         self.metrics.matches_set_aside.inc();
         let _ = self.store.set_aside(id, reason).await;
     }
+}
+
+fn update_for(Rated { subject, name, before, change }: Rated) -> RatingUpdate {
+    RatingUpdate { subject, name, mu_change: change.mu - before.mu, sigma_factor: change.sigma / before.sigma }
 }
 
 /// What a caller is told when the store has failed it.

@@ -5,14 +5,14 @@ use std::{
     future::poll_fn,
     panic::{AssertUnwindSafe, catch_unwind},
     pin::pin,
-    sync::{Arc, atomic::Ordering},
+    sync::Arc,
     task::{Context, Poll},
     time::Duration,
 };
 
 use paintwar_match::{
-    Attach, Closing, Code, ConnectionId, Core, Delivery, Effect, Event, Frames, Now, Refusal, Report, Request,
-    RequestId, WriteError,
+    Attach, Closing, Code, ConnectionId, Core, Delivery, Effect, Event, Frames, Now, Refusal, Request, RequestId,
+    WriteError,
 };
 use paintwar_store::{Answer, Error};
 use tokio::time::{sleep, sleep_until};
@@ -21,6 +21,7 @@ use tracing::{error, info, warn};
 use super::{
     handle::{Envelope, Inbox, Reply},
     registry::Registration,
+    reports::Reporter,
     services::Services,
     strain::Strain,
 };
@@ -45,6 +46,7 @@ const HEAVY_PATIENCE: Duration = Duration::from_secs(50);
 pub struct Task {
     pub services: Arc<Services>,
     strain: Strain,
+    reporter: Reporter,
     registration: Registration,
     inbox: Inbox,
     core: Box<dyn Core>,
@@ -71,6 +73,7 @@ impl Task {
         Self {
             now: services.clock.now(),
             strain: Strain::default(),
+            reporter: Reporter::new(services.clone(), registration.name(), registration.preset()),
             began: Duration::ZERO,
             tick_time: Duration::ZERO,
             services,
@@ -368,7 +371,10 @@ impl Task {
                 self.write = Some(self.services.write(self.registration.name(), *write));
             }
             Effect::Publish(listing) => self.registration.publish(listing.summary, listing.open_seats),
-            Effect::Reply(id, answer) => {
+            Effect::Reply(id, mut answer) => {
+                if let Ok(paintwar_match::Answer::Inspection(info)) = &mut answer {
+                    self.reporter.add_links(info);
+                }
                 let Some((reply, attaching)) = self.replies.remove(&id) else { return };
                 if answer.is_err() {
                     attaching.map(|connection| self.outboxes.remove(&connection));
@@ -377,7 +383,7 @@ impl Task {
                     events.extend(attaching.map(Event::Closed));
                 }
             }
-            Effect::Report(report) => self.report(report),
+            Effect::Report(report) => self.reporter.report(report, self.began, &self.outboxes),
             Effect::Exit(farewell) => {
                 // Those who were not admitted may yet be, by another match.
                 self.replies
@@ -412,32 +418,5 @@ impl Task {
         }
         metrics.frames_sent.inc_by(*direct - before);
         metrics.sent_bytes.inc_by((*direct - before) * frames.size() as u64);
-    }
-
-    fn report(&self, report: Report) {
-        let (id, metrics) = (self.registration.name(), &self.services.metrics);
-        match report {
-            Report::Lateness(lateness, skipped) => {
-                metrics.tick_lateness_seconds.observe(lateness.as_secs_f64());
-                metrics.ticks_skipped.inc_by(skipped);
-            }
-            Report::Ticked => metrics.tick_seconds.observe((self.services.clock.elapsed() - self.began).as_secs_f64()),
-            Report::Printed(line) => self.services.print_for_script(id, &line),
-            Report::ScriptFailed(cause) => {
-                metrics.script_failures.inc();
-                error!(id, cause, "a script has failed, which ends its match");
-            }
-            Report::Refused(code) => metrics.refused(code),
-            Report::JournalGap => _ = metrics.journal_gaps.inc(),
-            Report::JournalFull => {
-                warn!(id, "the journal is at `max_journal_bytes`, so its replay now begins here");
-                metrics.journals_restarted.inc();
-            }
-            Report::Finished(reason) => {
-                metrics.matches_finished.inc();
-                info!(id, reason = reason.name(), "match finished");
-            }
-            Report::Unwritten => _ = self.services.unwritten.fetch_add(1, Ordering::Relaxed),
-        }
     }
 }

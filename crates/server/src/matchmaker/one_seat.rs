@@ -46,6 +46,7 @@ impl Matchmaker {
         handle: Handle,
         reservation: Option<Reservation>,
     ) -> Result<Placement, Refusal> {
+        let visit = &if handle.setup.is_ranked() { visit.held_by_subject() } else { visit.clone() };
         let _turn = self.holder_turns.take(visit.holder()).await;
         self.claim_seat(visit, &handle).await?;
         visit.enter(handle, reservation).await
@@ -75,7 +76,7 @@ impl Matchmaker {
         let Some(holder) = visit.holder() else { return Ok(()) };
         // Another node must be able to find the match that the entry names.
         handle.confirm().await?;
-        let life = if visit.is_signed_in { SUBJECT_LIFE } else { KEY_LIFE };
+        let life = if visit.is_signed_in || visit.subject() == Some(holder) { SUBJECT_LIFE } else { KEY_LIFE };
         let has_moved = self.store().move_seat(holder, before, Some(&handle.setup.id), life).await;
         // If the entry has changed meanwhile, a join on another node has come first.
         if has_moved.map_err(refusal_for)? { Ok(()) } else { Err(Refusal::moving()) }

@@ -20,7 +20,9 @@ const MAX_PARTY: u32 = 64;
 impl Matchmaker {
     pub(super) async fn gather(&self, party: &Party, visit: &Visit) -> Result<Placement, Refusal> {
         let preset = self.preset_for(&party.preset, visit)?;
-        let most = (preset.teams() * preset.rules().players_per_team).min(MAX_PARTY);
+        // Friends who played each other for ratings could hand each other wins.
+        let teams = if self.wants_queue(visit) { 1 } else { preset.teams() };
+        let most = (teams * preset.rules().players_per_team).min(MAX_PARTY);
         if party.size > most {
             return Err(Code::BadRequest.because(format!("a party for this preset has at most {most} members")));
         }
@@ -30,10 +32,21 @@ impl Matchmaker {
         let (member, all) = self.parties.add(party, visit)?;
         if let Some(all) = all {
             let (visits, senders): (Vec<_>, Vec<_>) = all.into_iter().unzip();
-            let seated = self.seat_party(party, &preset, &visits).await;
-            for (sender, seat) in senders.into_iter().zip(seated) {
+            let outcomes: Vec<_> = if self.wants_queue(visit) {
+                match self.queue_together(&preset, &visits).await {
+                    Ok(places) => places.into_iter().map(Ok).collect(),
+                    Err(refusal) => visits.iter().map(|_| Err(refusal.clone())).collect(),
+                }
+            } else {
+                self.seat_party(party, &preset, &visits)
+                    .await
+                    .into_iter()
+                    .map(|seat| seat.map(Placement::Here))
+                    .collect()
+            };
+            for (sender, outcome) in senders.into_iter().zip(outcomes) {
                 // A member who has just gone no longer listens, and its seat is held like any other.
-                let _ = sender.send(seat.map(Placement::Here));
+                let _ = sender.send(outcome);
             }
         }
         Ok(Placement::Waiting(member))

@@ -1,4 +1,4 @@
-//! Where a visit ends up: in a match here, on its way to another node, or waiting for the rest of its party.
+//! Where a visit ends up: in a match here, on its way to another node, or waiting for its party or in a queue.
 
 use std::{
     collections::BTreeMap,
@@ -9,7 +9,7 @@ use paintwar_match::{Closing, Code, ConnectionId, Refusal};
 use paintwar_protocol::{Redirect, Waiting};
 use tokio::sync::oneshot;
 
-use super::{Party, Visit};
+use super::{Party, Visit, queue::Waiter};
 use crate::{
     driver::{Handle, Reservation},
     lock,
@@ -20,6 +20,7 @@ pub enum Placement {
     Here(Handle),
     Redirected(Redirect),
     Waiting(Member),
+    Queued(Box<(Waiter, Visit)>),
 }
 
 impl Placement {
@@ -86,7 +87,7 @@ impl Member {
         let waiting = lock(&self.parties.waiting);
         let (party, members) = waiting.get(&self.party.key)?;
         let is_waiting = members.iter().any(|(visit, _)| visit.attach.connection == self.connection);
-        is_waiting.then_some(Waiting { present: members.len() as u32, party_size: party.size })
+        is_waiting.then_some(Waiting { present: members.len() as u32, party_size: party.size, ..Waiting::default() })
     }
 
     /// Leaves the party. If it is too late for that, an outcome still comes.

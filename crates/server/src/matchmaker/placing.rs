@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use paintwar_game::Preset;
 use paintwar_match::{Code, Origin, Refusal, Role, Setup};
-use paintwar_protocol::http::Clock;
+use paintwar_protocol::{RatingChange, http::Clock};
 use paintwar_territory::Team;
 
 use super::{Destination, Location, MatchOptions, Matchmaker, Placement, Proof, Visit, retry_while_moving};
@@ -20,6 +20,12 @@ pub const LOBBY_TRIES: usize = 16;
 
 impl Matchmaker {
     pub async fn place(&self, visit: &Visit) -> Result<Placement, Refusal> {
+        let wants_queue = self.wants_queue(visit);
+        if wants_queue && visit.subject().is_none() {
+            let advice = if self.settings.makes_guests() { "; `POST /v1/guests` gives one" } else { "" };
+            return Err(Code::Unauthorized.because(format!("ranked play needs a `jwt` that has a `sub`{advice}")));
+        }
+        let visit = &if wants_queue { visit.held_by_subject() } else { visit.clone() };
         let names_no_match = !matches!(visit.destination, Destination::Match { .. } | Destination::Rematch(_));
         if names_no_match
             && let Some(holder) = visit.holder()
@@ -29,11 +35,12 @@ impl Matchmaker {
         }
         match &visit.destination {
             Destination::Match { id, proof } => {
-                let hides_absence = !matches!(proof, Proof::Code(_));
+                let hides_absence = !matches!(proof, Proof::Code(_) | Proof::Admin);
                 let hide =
                     |it: Refusal| if hides_absence && it.code == Code::NotFound { Refusal::bad_token() } else { it };
                 retry_while_moving(|| self.enter_match(id, proof, visit)).await.map_err(hide)
             }
+            Destination::Lobby(name) if wants_queue => self.queue_alone(&*self.preset_for(name, visit)?, visit).await,
             Destination::Lobby(name) => self.quick_join(&self.preset_for(name, visit)?, visit).await,
             Destination::Party(party) => self.gather(party, visit).await,
             Destination::Rematch(request) => retry_while_moving(|| self.rematch(request, visit)).await,
@@ -52,12 +59,12 @@ impl Matchmaker {
                 proof.check(&setup)?;
                 self.enter(visit, handle, None).await.map_err(|refusal| self.refusal_to_enter(&setup, visit, refusal))
             }
-            Location::Finished(setup, _) => {
+            Location::Finished(setup, result) => {
                 proof.check(&setup)?;
                 if visit.attach.role != Role::Watcher {
                     return Err(self.refusal_to_enter(&setup, visit, Refusal::finished()));
                 }
-                self.play_back(setup, visit).await
+                self.play_back(setup, result.ratings.clone(), visit).await
             }
         }
     }
@@ -74,19 +81,27 @@ impl Matchmaker {
         }
     }
 
-    async fn play_back(&self, setup: Arc<Setup>, visit: &Visit) -> Result<Placement, Refusal> {
+    async fn play_back(
+        &self,
+        setup: Arc<Setup>,
+        ratings: Vec<RatingChange>,
+        visit: &Visit,
+    ) -> Result<Placement, Refusal> {
         visit.attach.subscription.check((setup.width, setup.height))?;
         let kind = Kind::Playback { bytes: self.replays.size(&setup.id).await? };
         let load = Load::of(setup.tiles(), kind);
         self.driver.registry.check_room(kind, load)?;
         let holding = visit.payer.pay_to_open(kind, load, 0)?;
         let replay = self.replays.replay(&setup.id, Asker::Public).await?;
-        visit.enter(self.driver.open_playback(setup, replay, kind, holding)?, None).await
+        visit.enter(self.driver.open_playback(setup, replay, ratings, kind, holding)?, None).await
     }
 
     /// The preset, if a match of it could take this visit. No match is made to find that out.
     pub(super) fn preset_for(&self, name: &str, visit: &Visit) -> Result<Arc<Preset>, Refusal> {
         let preset = self.presets.get(name)?;
+        if preset.is_backend_only {
+            return Err(Code::NotAllowed.because("only the game's backend makes matches of this preset"));
+        }
         visit.attach.subscription.check(preset.size())?;
         match team_of(visit).filter(|&team| !preset.has_team(team)) {
             Some(team) => Err(paintwar_game::Refusal::UnknownTeam(team).into()),

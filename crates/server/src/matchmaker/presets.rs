@@ -7,7 +7,7 @@ use std::{
 
 use paintwar_game::{Attachments, Placement, Preset};
 use paintwar_match::{Code, Refusal};
-use paintwar_protocol::http::PresetSource;
+use paintwar_protocol::http::{PresetDetail, PresetSource};
 use paintwar_script::Script;
 use paintwar_store::{NoteKind, Notes, Store};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
@@ -74,24 +74,33 @@ pub struct Presets {
     uploads: tokio::sync::Mutex<Uploads>,
 }
 
+async fn build(
+    name: &str,
+    source: &StoredPreset,
+    own: Arc<[Arc<Preset>]>,
+    placement: Option<Placement>,
+) -> Result<Preset, Refusal> {
+    let (name, StoredPreset { toml, map, script }) = (name.to_owned(), source.clone());
+    let make = move || {
+        let attachments = Attachments {
+            map: map.as_deref(),
+            script: script.as_deref(),
+            placement: placement.as_ref(),
+            ..Attachments::default()
+        };
+        let preset = Preset::uploaded(&name, &toml, attachments, &own).map_err(|error| error.to_string())?;
+        Script::check(&preset, CPU_CLOCK).map_err(|failure| failure.to_string())?;
+        Ok::<_, String>(preset)
+    };
+    let made = off_the_runtime(make).await.ok_or_else(|| Code::Damaged.because("the request failed"))?;
+    made.map_err(|error| Code::BadRequest.because(error))
+}
+
 impl Presets {
     /// Makes an upload, with the bases that were placed on its map before, if any were.
     async fn make(&self, name: &str, source: &StoredPreset, own: Arc<[Arc<Preset>]>) -> Result<Arc<Preset>, Refusal> {
         let earlier = self.placement_of(name).await?;
-        let (own_name, StoredPreset { toml, map, script }, known) = (name.to_owned(), source.clone(), earlier.clone());
-        let make = move || {
-            let attachments = Attachments {
-                map: map.as_deref(),
-                script: script.as_deref(),
-                placement: known.as_ref(),
-                ..Attachments::default()
-            };
-            let preset = Preset::uploaded(&own_name, &toml, attachments, &own).map_err(|error| error.to_string())?;
-            Script::check(&preset, CPU_CLOCK).map_err(|failure| failure.to_string())?;
-            Ok::<_, String>(preset)
-        };
-        let made = off_the_runtime(make).await.ok_or_else(|| Code::Damaged.because("the request failed"))?;
-        let preset = made.map_err(|error| Code::BadRequest.because(error))?;
+        let preset = build(name, source, own, earlier.clone()).await?;
         if let Some(placement) = preset.placement()
             && earlier.as_ref() != Some(placement)
         {
@@ -135,7 +144,8 @@ impl Presets {
     pub fn get(&self, name: &str) -> Result<Arc<Preset>, Refusal> {
         let uploaded = lock(&self.uploaded).get(name).cloned();
         let found = uploaded.or_else(|| lock(&self.own).iter().rfind(|preset| preset.name() == name).cloned());
-        let known = || self.all().iter().map(|preset| preset.name()).collect::<Vec<_>>().join(", ");
+        let known =
+            || self.all().iter().filter(|it| !it.is_backend_only).map(|it| it.name()).collect::<Vec<_>>().join(", ");
         found.ok_or_else(|| Code::NotFound.because(format!("there is no such preset; try {}", known())))
     }
 
@@ -171,6 +181,23 @@ impl Presets {
         let StoredPreset { toml, map, script } =
             source.ok_or_else(|| Code::NotFound.because("no preset of that name was uploaded"))?;
         Ok(PresetSource { toml, map, script })
+    }
+
+    pub async fn detail(&self, name: &str) -> Result<PresetDetail, Refusal> {
+        let (uploaded, preset) = (self.source(name).await.ok(), self.get(name)?);
+        let script = preset.script().map(|script| script.text.clone());
+        let as_it_is = PresetSource { toml: format!("extends = \"{name}\"\n"), map: None, script };
+        Ok(PresetDetail {
+            uploaded: uploaded.is_some(),
+            source: uploaded.unwrap_or(as_it_is),
+            resolved: preset.to_toml(),
+        })
+    }
+
+    /// Refuses what an upload would, and stores nothing.
+    pub async fn check(&self, name: &str, PresetSource { toml, map, script }: PresetSource) -> Result<Preset, Refusal> {
+        let own = lock(&self.own).clone();
+        build(name, &StoredPreset { toml, map, script }, own, self.placement_of(name).await?).await
     }
 
     pub async fn upload(

@@ -78,7 +78,7 @@ impl Matchmaker {
         let Some(Found::Finished { meta, .. }) = found else { return Err(Refusal::bad_token()) };
         let Role::Newcomer(caller) = &visit.attach.role else { return Err(Refusal::bad_token()) };
         let mut newcomer = returning_player(&meta, player)?;
-        if visit.is_signed_in {
+        if visit.is_signed_in || caller.subject.is_some() {
             if newcomer.subject.is_some() && newcomer.subject != caller.subject {
                 return Err(Code::Unauthorized.because("the JWT is not that of the player who had the seat"));
             }

@@ -53,6 +53,7 @@ pub fn without_subjects(mut info: MatchInfo) -> MatchInfo {
     for player in &mut info.players {
         player.subject = None;
     }
+    info.summary.tag = None;
     info.absent.clear();
     info.script_error = None;
     info.state = None;

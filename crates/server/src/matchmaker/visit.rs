@@ -43,6 +43,16 @@ pub enum Destination {
     Rematch(Rematch),
 }
 
+impl Destination {
+    /// The match that it names, if it names one.
+    pub fn match_id(&self) -> Option<&str> {
+        match self {
+            Self::Match { id, .. } | Self::Rematch(Rematch { id, .. }) => Some(id),
+            Self::Lobby(_) | Self::Private(_) | Self::Party(_) => None,
+        }
+    }
+}
+
 /// Asks for the match that follows the one in which a token had a seat.
 #[derive(Clone)]
 pub struct Rematch {
@@ -66,13 +76,19 @@ pub struct Party {
 #[derive(Clone)]
 pub enum Proof {
     Code(Option<String>),
-    Seat { player: u32, token: String },
+    Seat {
+        player: u32,
+        token: String,
+    },
     Host(String),
+    /// The admin token, which has been checked.
+    Admin,
 }
 
 impl Proof {
     pub fn check(&self, setup: &Setup) -> Result<(), Refusal> {
         match self {
+            Self::Admin => Ok(()),
             Self::Code(code) if setup.admits(code.as_deref()) => Ok(()),
             Self::Code(_) => Err(Code::Unauthorized.because("the match needs its code")),
             Self::Seat { player, token } if same(&setup.key.seat_token(&setup.id, *player), token) => Ok(()),
@@ -87,6 +103,22 @@ impl Visit {
     pub fn holder(&self) -> Option<&str> {
         let Role::Newcomer(newcomer) = &self.attach.role else { return None };
         newcomer.holder.as_deref()
+    }
+
+    pub fn subject(&self) -> Option<&str> {
+        let Role::Newcomer(newcomer) = &self.attach.role else { return None };
+        newcomer.subject.as_deref()
+    }
+
+    /// In ranked play a subject has one seat, even where it may otherwise have several.
+    pub fn held_by_subject(&self) -> Self {
+        let mut visit = self.clone();
+        if let Role::Newcomer(newcomer) = &mut visit.attach.role
+            && newcomer.subject.is_some()
+        {
+            newcomer.holder.clone_from(&newcomer.subject);
+        }
+        visit
     }
 
     /// The same connection, as someone else.

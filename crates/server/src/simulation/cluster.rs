@@ -37,11 +37,13 @@ static PRESETS: LazyLock<Vec<Preset>> = LazyLock::new(|| {
         skills.dash = { effect = "dash", reach = 3, cooldown_seconds = 1 }
     "####;
     let large = "map = { width = 256, height = 128, teams = 2, base_size = 1 }";
-    let tiny = Preset::parse("tiny", tiny).unwrap();
+    let tiny = Arc::new(Preset::parse("tiny", tiny).unwrap());
     let audit = Attachments { script: Some(include_str!("audit.luau")), ..Attachments::default() };
     let scripted = "extends = 'tiny'\nmatch = { score = 'points', winning_score = 0 }";
     let scripted = Preset::uploaded("scripted", scripted, audit, std::slice::from_ref(&tiny)).unwrap();
-    vec![tiny, scripted, Preset::parse("large", large).unwrap()]
+    let ranked = "extends = 'tiny'\nmatch.players_per_team = 1\nranked.enabled = true";
+    let ranked = Preset::uploaded("ranked", ranked, Attachments::default(), std::slice::from_ref(&tiny)).unwrap();
+    vec![(*tiny).clone(), scripted, ranked, Preset::parse("large", large).unwrap()]
 });
 
 const JWT_SECRET: &str = "the simulation's secret for its users' JWTs";

@@ -10,8 +10,8 @@ use std::{
 use paintwar_game::Dice;
 use paintwar_match::stored::seat_holders;
 use paintwar_store::{
-    Answer, Beat, Claimed, Delivery, DeliveryList, DeliveryTurn, Directory, Error, Found, Memory, NextTry, NodeStatus,
-    NoteKind, Notes, OpenLobby, Peer, Store, Write,
+    Answer, Beat, BoardPage, BoardPlace, Claimed, Delivery, DeliveryList, DeliveryTurn, Directory, Error, Found,
+    Memory, NextTry, NodeStatus, NoteKind, Notes, OpenLobby, Peer, Post, Rating, Redaction, Size, Store, Write,
 };
 use tokio::time::sleep;
 
@@ -198,6 +198,34 @@ impl Store for FaultyStore {
         self.call(move |kept| kept.results(&after, limit))
     }
 
+    fn latest_results(&self, subject: Option<&str>, before: &str, limit: usize) -> Answer<'_, Vec<(String, String)>> {
+        let (subject, before) = (subject.map(str::to_owned), before.to_owned());
+        self.call(move |kept| kept.latest_results(subject.as_deref(), &before, limit))
+    }
+
+    fn redact(&self, redaction: Redaction) -> Answer<'_, ()> {
+        self.call(move |kept| kept.redact(redaction))
+    }
+
+    fn ratings(&self, board: &str, subjects: Vec<String>) -> Answer<'_, Vec<Rating>> {
+        let board = board.to_owned();
+        self.call(move |kept| kept.ratings(&board, subjects))
+    }
+
+    fn board(&self, board: &str, place: BoardPlace, limit: usize) -> Answer<'_, BoardPage> {
+        let board = board.to_owned();
+        self.call(move |kept| kept.board(&board, place, limit))
+    }
+
+    fn erase_ratings(&self, subject: &str) -> Answer<'_, ()> {
+        let subject = subject.to_owned();
+        self.call(move |kept| kept.erase_ratings(&subject))
+    }
+
+    fn size(&self) -> Answer<'_, Size> {
+        self.call(Memory::size)
+    }
+
     fn take_delivery_turn(&self, turn: DeliveryTurn) -> Answer<'_, Option<Vec<Delivery>>> {
         self.call(move |kept| kept.take_delivery_turn(turn))
     }
@@ -275,6 +303,14 @@ impl Directory for FaultyStore {
     fn hold_seat(&self, id: &str, holder: &str) -> Answer<'_, bool> {
         let (id, holder) = (id.to_owned(), holder.to_owned());
         self.call(move |kept| kept.hold_seat(&id, &holder))
+    }
+
+    fn post(&self, topic: &'static str, text: String) -> Answer<'_, ()> {
+        self.call(move |kept| kept.post(topic, text))
+    }
+
+    fn posts(&self, topic: &'static str) -> Answer<'_, Vec<Post>> {
+        self.call(move |kept| kept.posts(topic))
     }
 
     fn list(&self, public_only: bool, after: &str, limit: usize) -> Answer<'_, Vec<String>> {

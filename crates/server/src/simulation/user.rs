@@ -45,6 +45,7 @@ pub struct User {
     /// Whether it has come as one of a party, and has yet to see its friend.
     is_in_party: bool,
     is_in_rematch: bool,
+    was_in_ranked: bool,
     /// A join that has had no answer, and is sent again as it was.
     unanswered: Option<Join>,
     /// Whether it may be given back a seat that it never heard of, or that it has not been told is gone.
@@ -73,6 +74,7 @@ impl User {
             old_token: None,
             is_in_party: false,
             is_in_rematch: false,
+            was_in_ranked: false,
             unanswered: None,
             is_repeating: false,
         }
@@ -105,6 +107,10 @@ impl User {
         assert!(self.wrong_steps < 120, "{shown:?} show as connected, and {here:?} are");
     }
 
+    fn is_queueing(&self) -> bool {
+        self.unanswered.as_ref().is_some_and(|join| join.preset.as_deref() == Some("ranked"))
+    }
+
     fn may_be_in_lobby(&self) -> bool {
         self.mirror.phase() == Phase::Lobby || !self.mirror.is_synced()
     }
@@ -129,6 +135,11 @@ impl User {
             }
             State::Away if is_unruly && dice.below(20) == 0 => self.enter(cluster, dice, record, hosted),
             State::Away => {}
+            // The last one in the queue would wait for ever.
+            State::Entering(ref link, _) if !is_unruly && self.is_queueing() && dice.below(200) == 0 => {
+                link.send(&ClientMessage::Leave);
+                (self.state, self.unanswered) = (State::Away, None);
+            }
             State::Entering(..) => self.shake_hands(cluster, is_unruly && dice.below(8) == 0, record),
             State::Open(_) => {
                 self.stalled_steps = if is_unruly { self.stalled_steps.saturating_sub(1) } else { 0 };
@@ -151,6 +162,9 @@ impl User {
             ClientMessage::Join(join.clone())
         } else if self.plays {
             let mut join = self.choose_join(dice, record, view);
+            if jwt.is_some() && join.party.is_none() && join.preset.is_some() && dice.below(2) == 0 {
+                join.preset = Some("ranked".into());
+            }
             join.jwt = jwt;
             join.key = Some(format!("the key of join {}", dice.below(u32::MAX)));
             self.unanswered = Some(join.clone());
@@ -223,6 +237,9 @@ impl User {
                     "not_found" if preset.as_deref() == Some(UPLOADED) || self.is_in_rematch && record.has_uploaded => {
                     }
                     "party_incomplete" if self.is_in_party => {}
+                    // It was sent to its match, and came too late. Or an old try of its own was taken for the newer.
+                    "wrong_phase" | "replaced" if preset.as_deref() == Some("ranked") => {}
+                    "not_allowed" if self.is_in_rematch && self.was_in_ranked => self.old_token = None,
                     "match_full" if self.is_in_rematch => self.old_token = None,
                     _ => panic!("user {} was refused: {refusal:?}", self.number),
                 }
@@ -310,6 +327,7 @@ impl User {
                 }
                 Ok(Some(Event::End(end))) if end.durable => {
                     self.old_token = self.token.take();
+                    self.was_in_ranked = self.mirror.welcome().ranked;
                     record.ends.push((end, std::mem::take(&mut self.mirror)));
                 }
                 Ok(_) => {}

@@ -6,16 +6,18 @@ use std::sync::{
 };
 
 use paintwar_match::{ConnectionId, Key};
-use tokio::sync::watch;
+use tokio::sync::{Notify, watch};
 
 use crate::{
     Settings,
+    admin_record::AdminRecord,
     admission::{Admission, Pass},
     clock::Clock,
     matchmaker::Matchmaker,
     metrics::Metrics,
     outbox::DirectWrite,
     peers::Peers,
+    status::Status,
     turns::Turns,
     webhook::Deliveries,
 };
@@ -29,6 +31,10 @@ pub struct App {
     pub peers: Arc<dyn Peers>,
     /// There if the settings have a webhook.
     pub deliveries: Option<Deliveries>,
+    pub status: Arc<Status>,
+    pub admin_record: AdminRecord,
+    /// Told when the admin asks this node to drain.
+    pub drain_request: Notify,
     /// The same on every node of a cluster.
     pub admin_key: Key,
     /// True once the server stops. Every WebSocket and call holds a receiver, so this also tells when the last has closed.

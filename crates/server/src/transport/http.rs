@@ -9,7 +9,9 @@ mod deliveries;
 mod lists;
 mod matches;
 mod open;
+mod operating;
 mod presets;
+mod ranked;
 mod reading;
 mod roster;
 
@@ -21,7 +23,7 @@ use std::{
 use aide::{
     axum::{
         ApiRouter,
-        routing::{delete_with, get_with, post_with},
+        routing::{delete_with, get_with, post_with, put_with},
     },
     openapi::{OpenApi, SecurityRequirement, SecurityScheme},
     transform::TransformOperation,
@@ -47,6 +49,9 @@ use super::app::App;
 use crate::Asset;
 
 const PAGE_POLICY: &str = "default-src 'self'; connect-src 'self' ws: wss:; img-src 'self' data:; base-uri 'none'";
+/// The console holds the admin token, so no other page may frame it, and nothing in it can become markup or be posted away.
+const CONSOLE_POLICY: &str = "default-src 'self'; connect-src 'self' ws: wss:; img-src 'self' data:; base-uri 'none'; \
+    object-src 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'";
 
 #[derive(Clone, Copy)]
 enum Token {
@@ -93,6 +98,51 @@ fn api() -> ApiRouter<Arc<App>> {
             "/v1/bans",
             get_with(bans::list, about("listBans", "The bans in force", Token::Needed))
                 .post_with(bans::create, about("createBan", "Bans a subject or an address", Token::Needed)),
+        )
+        .api_route(
+            "/v1/presets/{name}/detail",
+            get_with(presets::detail, about("getPresetDetail", "Any preset, for an editor", Token::Needed)),
+        )
+        .api_route(
+            "/v1/presets/{name}/check",
+            post_with(presets::check, about("checkPreset", "Checks an upload, and stores nothing", Token::Needed)),
+        )
+        .api_route("/v1/guests", post_with(ranked::make_guest, about("makeGuest", "Gives a guest's JWT", Token::None)))
+        .api_route(
+            "/v1/ratings/{preset}/{subject}",
+            get_with(ranked::rating, about("getRating", "One subject's rating", Token::Needed)),
+        )
+        .api_route(
+            "/v1/leaderboards/{preset}",
+            get_with(ranked::leaderboard, about("getLeaderboard", "A page of a leaderboard", Token::Optional)),
+        )
+        .api_route(
+            "/v1/leaderboards/{preset}/seasons/{season}",
+            put_with(ranked::start_season, about("startSeason", "Starts a new season", Token::Needed)),
+        )
+        .api_route(
+            "/v1/subjects/{subject}",
+            delete_with(ranked::erase, about("eraseSubject", "Erases a subject", Token::Needed)),
+        )
+        .api_route(
+            "/v1/nodes",
+            get_with(operating::nodes, about("listNodes", "The nodes and their store", Token::Needed)),
+        )
+        .api_route(
+            "/v1/nodes/{name}/drain",
+            post_with(operating::drain, about("drainNode", "Stops a node as SIGTERM does", Token::Needed)),
+        )
+        .api_route(
+            "/v1/notices",
+            post_with(operating::tell_all, about("tellAll", "Sends a line to every match", Token::Needed)),
+        )
+        .api_route(
+            "/v1/matches/{id}/notices",
+            post_with(operating::tell_match, about("tellMatch", "Sends a line to one match", Token::Needed)),
+        )
+        .api_route(
+            "/v1/actions",
+            get_with(operating::actions, about("listActions", "What the admin has done", Token::Needed)),
         )
         .api_route("/v1/bans/{id}", delete_with(bans::lift, about("liftBan", "Ends a ban", Token::Needed)))
         .api_route(
@@ -216,10 +266,20 @@ async fn schema(_: OpenCall) -> Answer<Json<serde_json::Map<String, Value>>> {
 
 pub fn router(app: &Arc<App>, page: &'static [Asset]) -> Router {
     let mut router = api_router().0.clone();
-    for asset in page.iter().filter(|_| app.settings.page) {
+    for asset in page {
+        let is_console = asset.path.starts_with("/admin");
+        // The console draws its boards with the page's code.
+        let is_served = match asset.path {
+            "/" => app.settings.page,
+            _ if is_console => app.settings.console,
+            _ => app.settings.page || app.settings.console,
+        };
+        if !is_served {
+            continue;
+        }
         let headers = [
             (header::CONTENT_TYPE, asset.content_type),
-            (header::CONTENT_SECURITY_POLICY, PAGE_POLICY),
+            (header::CONTENT_SECURITY_POLICY, if is_console { CONSOLE_POLICY } else { PAGE_POLICY }),
             (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
             (header::CACHE_CONTROL, "no-cache"),
         ];

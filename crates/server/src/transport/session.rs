@@ -1,6 +1,7 @@
 //! One WebSocket, from its first message to its close.
 
 mod party;
+mod queue;
 
 use std::{
     future::poll_fn,
@@ -47,6 +48,8 @@ pub struct Session<S> {
     heartbeat: Pin<Box<Sleep>>,
     heard_at: Instant,
     owes_ping: bool,
+    /// When the ping that has yet to be answered was sent.
+    pinged_at: Option<Instant>,
     has_left: bool,
     presence: Option<Presence>,
     /// Whether a frame has been given to the socket and is not yet written, and since when it has been stuck.
@@ -70,6 +73,7 @@ impl<S: Socket> Session<S> {
             heartbeat: Box::pin(sleep(heartbeat_interval(&app))),
             heard_at: Instant::now(),
             owes_ping: false,
+            pinged_at: None,
             has_left: false,
             presence: None,
             is_flushing: false,
@@ -82,6 +86,7 @@ impl<S: Socket> Session<S> {
     /// The futures for the start and the end are boxed, so that a connection does not carry them all its life.
     pub async fn run(&mut self, address: IpAddr, refusal: Option<Refusal>) {
         let _open = self.app.stopping.subscribe();
+        self.outbox.link.address.get_or_init(|| address);
         let parting = match Box::pin(self.enter(address, refusal)).await {
             Ok(handle) => {
                 let parting = self.relay(&handle).await;
@@ -121,15 +126,23 @@ impl<S: Socket> Session<S> {
             if visit.attach.role == Role::Host {
                 self.allowance = MessageAllowance::for_host(&app.settings, app.clock);
             }
-            app.matchmaker.place(&visit).await
+            // A player's round trip is wanted before its first heartbeat.
+            self.owes_ping = matches!(visit.attach.role, Role::Newcomer(_) | Role::Player(_));
+            let log = |refusal: &Refusal| {
+                app.admission.log_refused_login(refusal, address, visit.subject(), visit.destination.match_id())
+            };
+            app.matchmaker.place(&visit).await.inspect_err(log)
         };
         let placed = entering.await.inspect_err(|refusal| app.admission.note_refusal(address, refusal));
         let mut placement = placed.map_err(|refusal| Some(Closing::Refused(refusal)))?;
         if let Placement::Waiting(member) = placement {
             placement = self.wait_for_party(member).await?;
         }
+        if let Placement::Queued(place) = placement {
+            placement = self.wait_in_queue(place.0, place.1).await?;
+        }
         match placement {
-            Placement::Waiting(_) => unreachable!("a party's outcome is a seat or a redirect"),
+            Placement::Waiting(_) | Placement::Queued(_) => unreachable!("a wait ends in a seat or a redirect"),
             Placement::Here(handle) => Ok(handle),
             Placement::Redirected(redirect) => {
                 self.send(ServerMessage::Redirect(redirect)).await.map_err(|_| None)?;
@@ -171,6 +184,10 @@ impl<S: Socket> Session<S> {
             };
             self.heard_at = Instant::now();
             self.app.metrics.frames_received.inc();
+            if let (Message::Pong(_), Some(pinged_at)) = (&frame, self.pinged_at) {
+                self.outbox.link.note_round_trip(self.heard_at - pinged_at);
+                self.pinged_at = None;
+            }
             let content = match &frame {
                 Message::Text(text) => Some((Format::Json, text.as_bytes())),
                 // Godot sends JSON in binary frames unless it is told otherwise.
@@ -234,6 +251,7 @@ impl<S: Socket> Session<S> {
                 (self.is_flushing, self.stuck_since) = (false, None);
             }
             let frame = if std::mem::take(&mut self.owes_ping) {
+                self.pinged_at.get_or_insert_with(Instant::now);
                 Message::Ping(Default::default())
             } else {
                 match self.outbox.poll_next(cx) {

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use super::{Memory, State};
 use crate::{
-    Answer, Beat, Directory, NodeStatus, OpenLobby, Peer,
-    directory::{HOLD, HOLD_MEMORY},
+    Answer, Beat, Directory, NodeStatus, OpenLobby, Peer, Post,
+    directory::{HOLD, HOLD_MEMORY, POST_LIFE},
 };
 
 pub struct Node {
@@ -103,6 +103,25 @@ impl Directory for Memory {
                 stored.holds.push((holder.into(), now + HOLD));
             }
             Ok(has_seat)
+        })
+    }
+
+    fn post(&self, topic: &'static str, text: String) -> Answer<'_, ()> {
+        self.answer(|state, now| {
+            state.extras.posts.entry(topic).or_default().insert(self.node.clone(), (now, text));
+            Ok(())
+        })
+    }
+
+    fn posts(&self, topic: &'static str) -> Answer<'_, Vec<Post>> {
+        self.answer(|state, now| {
+            let by_node = state.extras.posts.entry(topic).or_default();
+            by_node.retain(|_, (time, _)| now - *time < POST_LIFE);
+            let mut posts = Vec::new();
+            for (node, (time, text)) in by_node {
+                posts.push(Post { is_own: *node == self.node, age: now - *time, text: text.clone() });
+            }
+            Ok(posts)
         })
     }
 

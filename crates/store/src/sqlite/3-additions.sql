@@ -16,3 +16,24 @@ CREATE TABLE note_changes (
     key TEXT NOT NULL,
     PRIMARY KEY (kind, version)
 ) STRICT, WITHOUT ROWID;
+
+CREATE TABLE ratings (
+    subject TEXT NOT NULL,
+    board TEXT NOT NULL,
+    name TEXT NOT NULL,
+    mu REAL NOT NULL,
+    sigma REAL NOT NULL,
+    matches INTEGER NOT NULL,
+    sort_key INTEGER NOT NULL,
+    PRIMARY KEY (subject, board)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX ratings_in_order ON ratings (board, sort_key, subject);
+
+-- How many of a board's ratings have `sort_key >> shift` equal to `prefix`, for each of three shifts.
+CREATE TABLE rating_counts (
+    board TEXT NOT NULL,
+    shift INTEGER NOT NULL,
+    prefix INTEGER NOT NULL,
+    count INTEGER NOT NULL,
+    PRIMARY KEY (board, shift, prefix)
+) STRICT, WITHOUT ROWID;

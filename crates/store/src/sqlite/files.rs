@@ -115,7 +115,7 @@ pub fn open_writer(directory: &Path) -> Outcome<Connection> {
          PRAGMA cache_size = -8192; PRAGMA journal_size_limit = 8388608;",
     )?;
     migrations().to_latest(&mut db).map_err(|error| format!("it cannot be brought up to date: {error}"))?;
-    db.set_prepared_statement_cache_capacity(48);
+    db.set_prepared_statement_cache_capacity(64);
     Ok(db)
 }
 

@@ -3,7 +3,7 @@
 use rusqlite::{Connection, OptionalExtension, Params, Result, Row, params};
 
 use crate::{
-    Claimed, EXPIRY_BATCH, Error, Found, Head, Notes, PAGE_BYTES, PAGE_SEGMENTS, Write,
+    Claimed, EXPIRY_BATCH, Error, Found, Head, Notes, PAGE_BYTES, PAGE_SEGMENTS, Redaction, Write,
     notes::{LOGGED_CHANGES, subjects_in},
 };
 
@@ -27,8 +27,8 @@ pub fn all<T>(db: &Connection, sql: &str, values: impl Params, read: impl FnMut(
     db.prepare_cached(sql)?.query_map(values, read)?.collect()
 }
 
-/// `upload` names the pieces that stand for the write's checkpoint.
-pub fn write(db: &Connection, write: &Write, upload: Option<i64>) -> Result<Result<(), Error>> {
+/// `upload` names the pieces that stand for the write's checkpoint. Returns whether the write was new.
+pub fn write(db: &Connection, write: &Write, upload: Option<i64>) -> Result<Result<bool, Error>> {
     let sql = "SELECT key, epoch, serial, segments, finished_at IS NOT NULL FROM matches WHERE id = ?";
     let stored = one(db, sql, [&write.id], |row| {
         let head = Head { epoch: row.get(1)?, serial: row.get(2)?, segments: row.get(3)?, is_finished: row.get(4)? };
@@ -36,7 +36,7 @@ pub fn write(db: &Connection, write: &Write, upload: Option<i64>) -> Result<Resu
     })?;
     match write.is_needed(stored.map(|(_, head)| head)) {
         Ok(true) => {}
-        verdict => return Ok(verdict.map(drop)),
+        verdict => return Ok(verdict),
     }
     let (epoch, serial, segments) = (write.epoch, write.serial, write.number + 1);
     let key = if let Some((key, head)) = stored {
@@ -70,7 +70,7 @@ pub fn write(db: &Connection, write: &Write, upload: Option<i64>) -> Result<Resu
         index_subjects(db, db.last_insert_rowid(), json.as_bytes())?;
         run(db, "DELETE FROM checkpoints WHERE match = ?", [key])?;
     }
-    Ok(Ok(()))
+    Ok(Ok(true))
 }
 
 pub fn add_piece(db: &Connection, id: &str, upload: i64, number: usize, bytes: &[u8]) -> Result<()> {
@@ -185,6 +185,33 @@ pub fn results_of(db: &Connection, subject: &str, after: i64, limit: usize) -> R
     let sql = "SELECT CAST(cursor AS TEXT), json, crc FROM results_by_subject AS own JOIN results USING (cursor)
                WHERE subject = ? AND own.cursor > ? ORDER BY own.cursor LIMIT ?";
     all(db, sql, params![subject, after, limit], |row| Ok((row.get(0)?, checked_result(row, 1, 2)?)))
+}
+
+pub fn latest_results(
+    db: &Connection,
+    subject: Option<&str>,
+    before: i64,
+    limit: usize,
+) -> Result<Vec<(String, String)>> {
+    let read = |row: &Row| Ok((row.get(0)?, checked_result(row, 1, 2)?));
+    let Some(subject) = subject else {
+        let sql = "SELECT CAST(cursor AS TEXT), json, crc FROM results WHERE cursor < ? ORDER BY cursor DESC LIMIT ?";
+        return all(db, sql, params![before, limit], read);
+    };
+    let sql = "SELECT CAST(cursor AS TEXT), json, crc FROM results_by_subject AS own JOIN results USING (cursor)
+        WHERE subject = ? AND own.cursor < ? ORDER BY own.cursor DESC LIMIT ?";
+    all(db, sql, params![subject, before, limit], read)
+}
+
+/// The journal is marked as expired, and the next call of `expire` deletes it.
+pub fn redact(db: &Connection, Redaction { id, subject, old_result, result, meta }: &Redaction) -> Result<()> {
+    let sql = "SELECT key, cursor FROM matches JOIN results ON match = key WHERE id = ? AND json = ?";
+    let Some((key, cursor)) = one(db, sql, [id, old_result], |row| <(i64, i64)>::try_from(row))? else { return Ok(()) };
+    let crc = crc32fast::hash(result.as_bytes());
+    run(db, "UPDATE results SET json = ?, crc = ? WHERE cursor = ?", params![result, crc, cursor])?;
+    run(db, "REPLACE INTO metadata VALUES (?, ?)", params![key, meta])?;
+    run(db, "DELETE FROM results_by_subject WHERE subject = ? AND cursor = ?", params![subject, cursor])?;
+    run(db, "UPDATE matches SET has_journal = 2 WHERE key = ? AND has_journal = 1", [key]).map(drop)
 }
 
 pub fn counter(db: &Connection, name: &str) -> Result<Option<u64>> {

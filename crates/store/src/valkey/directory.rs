@@ -1,9 +1,11 @@
 //! The directory of nodes that share a Valkey.
 
+use std::time::Duration;
+
 use super::{Lane, TIMEOUT, Valkey};
 use crate::{
-    Answer, Beat, Directory, Error, FORMAT_VERSION, NodeStatus, OpenLobby, Peer,
-    directory::{HOLD, HOLD_MEMORY},
+    Answer, Beat, Directory, Error, FORMAT_VERSION, NodeStatus, OpenLobby, Peer, Post,
+    directory::{HOLD, HOLD_MEMORY, POST_LIFE},
 };
 
 impl Directory for Valkey {
@@ -50,6 +52,16 @@ impl Directory for Valkey {
 
     fn hold_seat(&self, id: &str, holder: &str) -> Answer<'_, bool> {
         self.call("hold_seat", (id, holder, HOLD.as_millis() as u64, HOLD_MEMORY.as_millis() as u64))
+    }
+
+    fn post(&self, topic: &'static str, text: String) -> Answer<'_, ()> {
+        self.call("post", (topic, text, POST_LIFE.as_millis() as u64))
+    }
+
+    fn posts(&self, topic: &'static str) -> Answer<'_, Vec<Post>> {
+        let answer = self.call_on::<Vec<_>>(Lane::Bulk, "posts", (topic, POST_LIFE.as_millis() as u64));
+        let post = |(is_own, age, text)| Post { is_own, age: Duration::from_millis(age), text: super::text(text) };
+        Box::pin(async move { Ok(answer.await?.into_iter().map(post).collect()) })
     }
 
     fn list(&self, public_only: bool, after: &str, limit: usize) -> Answer<'_, Vec<String>> {

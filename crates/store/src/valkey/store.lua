@@ -28,6 +28,7 @@
 --   deliveries:waiting, deliveries:set_aside  zset  ids, for listing
 --   deliveries:due zset    id -> when it is next to be posted
 --   deliverer      string  the node whose turn it is to deliver results
+--   posts:TOPIC    hash    node -> "TIME TEXT", which it last posted
 local prefix, me = ARGV[2], ARGV[3]
 local call = redis.call
 local operations = {}
@@ -98,7 +99,7 @@ end
 
 -- An empty argument stands for one that is not given.
 function operations.write(id, epoch, serial, is_new, number, segment, checkpoint, pieces, meta, format, rules,
-                          summary, is_public, preset, open_seats, full_teams, result, finished_at)
+                          summary, is_public, preset, open_seats, full_teams, result, finished_at, board, ...)
   local key, journal = prefix .. 'match:' .. id, prefix .. 'journal:' .. id
   local stored_epoch, stored_serial, owner, cursor, stored_preset =
     unpack(call('HMGET', key, 'epoch', 'serial', 'owner', 'cursor', 'preset'))
@@ -150,6 +151,7 @@ function operations.write(id, epoch, serial, is_new, number, segment, checkpoint
     call('ZADD', prefix .. 'finished', finished_at, id)
     unlist(id, owner, stored_preset)
     unlist(id, me, preset)
+    operations.rate(board, {...})
   end
   return {'ok', 0}
 end
@@ -273,13 +275,21 @@ function operations.journal_size(id)
   return segments > 0 and math.max(tonumber(call('HGET', prefix .. 'match:' .. id, 'bytes') or 0), 64 * segments) or 0
 end
 
-function operations.results(from, limit)
+local function describe_results(entries)
   local page = {}
-  for _, entry in ipairs(call('XRANGE', prefix .. 'results', from, '+', 'COUNT', limit)) do
+  for _, entry in ipairs(entries) do
     page[#page + 1] = entry[1]
     page[#page + 1] = checked_result(entry[2][2])
   end
   return page
+end
+
+function operations.results(from, limit)
+  return describe_results(call('XRANGE', prefix .. 'results', from, '+', 'COUNT', limit))
+end
+
+function operations.latest_results(from, limit)
+  return describe_results(call('XREVRANGE', prefix .. 'results', from, '-', 'COUNT', limit))
 end
 
 local function padded(cursor)
@@ -293,6 +303,9 @@ local function each_subject(id, visit)
     if type(player) == 'table' and type(player.subject) == 'string' then
       visit(prefix .. 'subject:' .. player.subject)
     end
+  end
+  for _, subject in ipairs(players and type(result.absent) == 'table' and result.absent or {}) do
+    if type(subject) == 'string' then visit(prefix .. 'subject:' .. subject) end
   end
 end
 
@@ -308,10 +321,16 @@ local function index_results()
 end
 
 -- Gives nothing while the index is behind.
-function operations.results_of(subject, after, limit)
+function operations.results_of(subject, is_newest_first, from, limit)
   if index_results() then return false end
   local key, page = prefix .. 'subject:' .. subject, {}
-  for _, entry in ipairs(call('ZRANGEBYLEX', key, '(' .. padded(after) .. '~', '+', 'LIMIT', 0, limit)) do
+  local entries
+  if is_newest_first == '1' then
+    entries = call('ZREVRANGEBYLEX', key, from == '' and '+' or '(' .. padded(from), '-', 'LIMIT', 0, limit)
+  else
+    entries = call('ZRANGEBYLEX', key, from == '' and '-' or '(' .. padded(from) .. '~', '+', 'LIMIT', 0, limit)
+  end
+  for _, entry in ipairs(entries) do
     local id = entry:match(' (.*)')
     local cursor = call('HGET', prefix .. 'match:' .. id, 'cursor')
     if not cursor then
@@ -322,6 +341,15 @@ function operations.results_of(subject, after, limit)
     page[#page + 1] = checked_result(id)
   end
   return page
+end
+
+function operations.redact(id, subject, old_result, result, meta)
+  local key = prefix .. 'match:' .. id
+  local stored, cursor = unpack(call('HMGET', key, 'result', 'cursor'))
+  if stored ~= old_result then return end
+  call('HSET', key, 'result', result, 'digest', redis.sha1hex(result), 'meta', meta)
+  call('ZREM', prefix .. 'subject:' .. subject, padded(cursor) .. ' ' .. id)
+  call('UNLINK', prefix .. 'journal:' .. id)
 end
 
 -- With no list, the delivery is done.
@@ -462,6 +490,28 @@ function operations.peers()
   return page
 end
 
+function operations.post(topic, text, life_ms)
+  call('HSET', prefix .. 'posts:' .. topic, me, ('%.0f '):format(now()) .. text)
+  call('PEXPIRE', prefix .. 'posts:' .. topic, life_ms)
+end
+
+function operations.posts(topic, life_ms)
+  local key, page = prefix .. 'posts:' .. topic, {}
+  local nodes = call('HKEYS', key)
+  table.sort(nodes)
+  for _, node in ipairs(nodes) do
+    local post = call('HGET', key, node)
+    local space = post:find(' ', 1, true)
+    local age = math.max(now() - post:sub(1, space - 1), 0)
+    if age >= tonumber(life_ms) then
+      call('HDEL', key, node)
+    else
+      for _, field in ipairs({node == me and 1 or 0, age, post:sub(space + 1)}) do page[#page + 1] = field end
+    end
+  end
+  return page
+end
+
 function operations.list(index, after, limit)
   local page = {}
   for _, id in ipairs(call('ZRANGEBYLEX', prefix .. index, '(' .. after, '+', 'LIMIT', 0, limit)) do
@@ -503,4 +553,3 @@ function operations.migrate(latest)
   return 1
 end
 
-return operations[ARGV[1]](unpack(ARGV, 4))

@@ -25,11 +25,15 @@ pub async fn list(paging: Parameters<Paging>, call: Call) -> Answer<Json<BanList
 pub async fn create(mut call: Call<Json<CreateBan>>) -> Answer<Json<Ban>, 201> {
     call.require_admin()?;
     call.read_body().await?;
-    Ok(Reply::json(&call.app.admission.bans.add(call.parse()?).await?))
+    let ban = call.app.admission.bans.add(call.parse()?).await?;
+    let detail = [&ban.address, &ban.reason].into_iter().flatten().cloned().collect::<Vec<_>>().join(": ");
+    call.record("ban", None, ban.subject.as_deref(), &detail);
+    Ok(Reply::json(&ban))
 }
 
 pub async fn lift(Path(BanPath { id }): Path<BanPath>, call: Call) -> Answer<(), 204> {
     call.require_admin()?;
-    call.app.admission.bans.lift(&id).await?;
+    let ban = call.app.admission.bans.lift(&id).await?;
+    call.record("lift", None, ban.subject.as_deref(), &ban.address.unwrap_or_default());
     Ok(Reply::of(StatusCode::NO_CONTENT))
 }

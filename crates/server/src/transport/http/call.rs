@@ -17,7 +17,7 @@ use axum::{
 use bytes::Bytes;
 use http_body_util::LengthLimitError;
 use paintwar_match::{Code, Refusal, same};
-use paintwar_protocol::http::decode_request;
+use paintwar_protocol::http::{AdminAction, decode_request};
 use tokio::time::timeout;
 
 use super::{
@@ -34,6 +34,8 @@ use crate::{
 
 /// Marks a request that one node has passed to another, which neither passes it on nor meters it again.
 const FORWARDED: &str = "x-paintwar-forwarded";
+/// With that mark, the address of the client.
+const FORWARDED_FOR: &str = "x-paintwar-client";
 /// Longer than a write may take, so that the owner's own answer comes first.
 const FORWARD_TIMEOUT: Duration = Duration::from_secs(12);
 
@@ -69,6 +71,8 @@ pub struct Call<B = ()> {
     pub caller: Caller,
     pub account: Account,
     pub is_forwarded: bool,
+    /// The client's, even if another node has passed the request on.
+    address: IpAddr,
     uri: Uri,
     credentials: Option<HeaderValue>,
     /// The body is read only once the caller may be entitled to send one.
@@ -100,10 +104,13 @@ impl<B> FromRequest<Arc<App>> for Call<B> {
             account.pay(Cost::CALL)?;
             send_bill_to(Debtor::OfCall(account.clone()), &parts);
         }
+        let client = parts.headers.get(FORWARDED_FOR).and_then(|text| text.to_str().ok()?.parse().ok());
+        let log = |refusal: &Refusal| app.admission.log_refused_login(refusal, address, None, None);
         Ok(Self {
             app: app.clone(),
+            address: if is_forwarded { client.unwrap_or(address) } else { address },
             method: parts.method,
-            caller: app.admission.caller(credential_bytes, address)?,
+            caller: app.admission.caller(credential_bytes, address).inspect_err(log)?,
             account,
             is_forwarded,
             uri: parts.uri,
@@ -129,10 +136,35 @@ fn forwarding_mark(app: &App) -> String {
 
 impl<B> Call<B> {
     pub fn require_admin(&self) -> Result<(), Refusal> {
-        if self.caller == Caller::Admin { Ok(()) } else { Err(Refusal::bad_token()) }
+        if self.caller == Caller::Admin {
+            return Ok(());
+        }
+        if self.credentials.is_some() {
+            self.app.admission.log_refused_login(&Refusal::bad_token(), self.address, self.subject(), None);
+        }
+        Err(Refusal::bad_token())
     }
 
-    /// Why a read is refused. On a server with logins, the likely cause is worth options.
+    /// The `sub` of the caller's JWT.
+    pub fn subject(&self) -> Option<&str> {
+        if let Caller::Reader { subject, .. } = &self.caller { subject.as_deref() } else { None }
+    }
+
+    /// Adds to the record of what the admin has done, if the caller is the admin.
+    pub fn record(&self, action: &str, match_id: Option<&str>, subject: Option<&str>, detail: &str) {
+        if self.caller == Caller::Admin {
+            self.app.admin_record.add(AdminAction {
+                action: action.into(),
+                from: self.address.to_string(),
+                match_id: match_id.map(Into::into),
+                subject: subject.map(Into::into),
+                detail: detail.into(),
+                ..AdminAction::default()
+            });
+        }
+    }
+
+    /// Why a read is refused. On a server with logins, the likely cause is worth naming.
     pub fn unauthorized(&self) -> Refusal {
         if self.caller == Caller::Stranger {
             Code::Unauthorized.because("this server has logins: send a player's JWT or another token as the bearer")
@@ -172,6 +204,7 @@ impl<B> Call<B> {
         let url = format!("{}{path}", node_url.replacen("ws", "http", 1));
         let mut request =
             Request::builder().method(&self.method).uri(url).header(FORWARDED, forwarding_mark(&self.app));
+        request = request.header(FORWARDED_FOR, self.address.to_string());
         if let Some(credentials) = &self.credentials {
             request = request.header(header::AUTHORIZATION, credentials);
         }

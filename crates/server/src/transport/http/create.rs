@@ -2,7 +2,7 @@
 
 use axum::Json;
 use paintwar_game::{Game, Rules, Scored};
-use paintwar_match::{Code, Key, Origin, Refusal, Setup};
+use paintwar_match::{Code, Guest, Key, Origin, Refusal, Setup};
 use paintwar_protocol::http::{CreateMatch, CreatedMatch};
 use paintwar_territory::{MAX_SIDE, MAX_TEAM};
 
@@ -19,6 +19,7 @@ use crate::{
 };
 
 const ROSTER_LOBBY_SECONDS: u32 = 60;
+const MAX_TAG_BYTES: usize = 256;
 
 type Created = Reply<Json<CreatedMatch>, 201>;
 
@@ -73,12 +74,16 @@ async fn find_or_open(call: &Call<Json<CreateMatch>>, request: &CreateMatch) -> 
     }
 }
 
-async fn open(app: &App, request: &CreateMatch, options: MatchOptions) -> Result<Handle, Refusal> {
+async fn open(app: &App, request: &CreateMatch, mut options: MatchOptions) -> Result<Handle, Refusal> {
+    if request.tag.as_ref().is_some_and(|tag| tag.len() > MAX_TAG_BYTES) {
+        return Err(bad(format!("`tag` is at most {MAX_TAG_BYTES} bytes")));
+    }
+    options.tag.clone_from(&request.tag);
     if request.roster.is_some() && !app.settings.needs_jwt() {
         return Err(bad("a `roster` needs JWTs, and this server has no key for them"));
     }
     match (&request.preset, &request.board, &request.map_of) {
-        (Some(preset), None, None) => open_ordinary(app, preset, request, options),
+        (Some(preset), None, None) => open_ordinary(app, preset, request, options).await,
         (None, Some(_), None) | (None, None, Some(_)) => open_hosted(app, request, options).await,
         _ => Err(bad("give one of `preset`, `board` and `map_of`")),
     }
@@ -104,7 +109,12 @@ fn scored(request: &CreateMatch) -> Option<Scored> {
     })
 }
 
-fn open_ordinary(app: &App, name: &str, request: &CreateMatch, mut options: MatchOptions) -> Result<Handle, Refusal> {
+async fn open_ordinary(
+    app: &App,
+    name: &str,
+    request: &CreateMatch,
+    mut options: MatchOptions,
+) -> Result<Handle, Refusal> {
     let hosted_keys = [
         ("tick_rate", request.tick_rate.is_some()),
         ("players_per_team", request.players_per_team.is_some()),
@@ -134,6 +144,23 @@ fn open_ordinary(app: &App, name: &str, request: &CreateMatch, mut options: Matc
         options.expected = roster::seat(roster, teams, preset.rules().players_per_team).map_err(bad)?;
         options.lobby_seconds = Some(ROSTER_LOBBY_SECONDS);
     }
+    if request.ranked {
+        if options.expected.iter().all(|expected| expected.team == options.expected[0].team) {
+            return Err(bad("`ranked` needs a `roster` with people on two teams or more"));
+        }
+        refuse_given(&[("rematch", request.rematch == Some(true))], "cannot go with `ranked`")?;
+        let mut subjects = Vec::new();
+        for expected in &options.expected {
+            if let Guest::Subject(subject) = &expected.guest {
+                subjects.push(subject.clone());
+            }
+        }
+        options.stakes = Some(app.matchmaker.stakes(&preset, subjects).await?);
+        preset = preset.for_ranked_match().into();
+    }
+    if preset.is_backend_only {
+        refuse_given(&[("rematch", request.rematch == Some(true))], "cannot go with a preset that is `backend_only`")?;
+    }
     options.forbids_rematch = !request.rematch.unwrap_or(request.roster.is_none());
     options.lobby_seconds = request.lobby_seconds.or(options.lobby_seconds);
     Ok(app.matchmaker.open_ordinary(&preset, Origin::Backend, options, (seed_of(request)?, request.clock), None)?.0)
@@ -145,6 +172,7 @@ async fn open_hosted(app: &App, request: &CreateMatch, mut options: MatchOptions
         ("seed", request.seed.is_some() && request.map_of.is_none()),
         ("lobby_seconds", request.lobby_seconds.is_some()),
         ("referee", request.referee),
+        ("ranked", request.ranked),
     ];
     refuse_given(&preset_keys, "goes with `preset`")?;
     let preset = request.map_of.as_ref().map(|name| app.matchmaker.presets.get(name)).transpose()?;

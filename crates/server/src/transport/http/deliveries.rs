@@ -39,10 +39,12 @@ pub async fn list(Path(path): Path<ListPath>, paging: Parameters<Paging>, call: 
 
 pub async fn resend(Path(MatchPath { id }): Path<MatchPath>, call: Call) -> Answer<(), 204> {
     deliveries(&call)?.resend(&id).await?;
+    call.record("resend", Some(&id), None, "");
     Ok(Reply::of(StatusCode::NO_CONTENT))
 }
 
 pub async fn resend_all(call: Call) -> Answer<(), 204> {
     deliveries(&call)?.resend_all().await?;
+    call.record("resend", None, None, "all that were set aside");
     Ok(Reply::of(StatusCode::NO_CONTENT))
 }

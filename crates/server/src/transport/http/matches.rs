@@ -60,7 +60,7 @@ async fn may_be_entitled<B>(call: &Call<B>, id: &str) -> bool {
             found => !found.is_err_and(|refusal| refusal.code == Code::NotFound),
         },
         Caller::Host(_) => true,
-        Caller::Reader { only_match } => {
+        Caller::Reader { only_match, .. } => {
             matches!(call.method, Method::GET | Method::HEAD) && only_match.as_ref().is_none_or(|only| only == id)
         }
         Caller::Stranger => false,
@@ -113,7 +113,10 @@ where
 fn shown_to(caller: &Caller, info: MatchInfo) -> Reply<Json<MatchInfo>> {
     Reply::json(&match caller {
         Caller::Admin => info,
-        Caller::Host(_) => MatchInfo { state: info.state.clone(), ..without_subjects(info) },
+        Caller::Host(_) => {
+            let (state, summary) = (info.state.clone(), info.summary.clone());
+            MatchInfo { state, summary, ..without_subjects(info) }
+        }
         Caller::Reader { .. } | Caller::Stranger => without_subjects(info),
     })
 }
@@ -133,9 +136,12 @@ pub async fn get(Path(MatchPath { id }): Path<MatchPath>, call: Call) -> Answer<
                 if call.asker() != Asker::Public {
                     handle.ask(Request::KeepAlive).await?;
                 }
-                Ok(shown_to(&call.caller, handle.info(Request::Info).await?))
+                let request = if call.caller == Caller::Admin { Request::Inspect } else { Request::Info };
+                Ok(shown_to(&call.caller, handle.info(request).await?))
             }
-            Target::Finished(result) if call.caller == Caller::Admin => Ok(Reply::json(&result.info)),
+            Target::Finished(result) if call.asker() != Asker::Public => {
+                Ok(shown_to(&call.caller, result.info.clone()))
+            }
             Target::Finished(result) => {
                 Ok(Reply::of(([(header::CONTENT_TYPE, "application/json")], result.public_json())))
             }
@@ -173,7 +179,16 @@ async fn end_with(target: Target, request: Request, caller: &Caller) -> Result<R
 }
 
 pub async fn end(Path(MatchPath { id }): Path<MatchPath>, call: Call) -> Answer<Json<MatchInfo>> {
-    on_match(&id, call, |target, call| async move { end_with(target, Request::End, &call.caller).await }).await
+    let id = id.as_str();
+    on_match(id, call, |target, call| async move {
+        let was_live = matches!(target, Target::Live(_));
+        let reply = end_with(target, Request::End, &call.caller).await?;
+        if was_live {
+            call.record("end", Some(id), None, "");
+        }
+        Ok(reply)
+    })
+    .await
 }
 
 pub async fn finish(Path(MatchPath { id }): Path<MatchPath>, call: Call<Json<Finish>>) -> Answer<Json<MatchInfo>> {
@@ -196,10 +211,18 @@ pub async fn host(Path(MatchPath { id }): Path<MatchPath>, call: Call) -> Answer
 }
 
 pub async fn remove_player(Path(PlayerPath { id, player }): Path<PlayerPath>, call: Call) -> Answer<(), 204> {
-    let player = player.as_str();
-    on_match(&id, call, |target, _| async move {
+    let (id, player) = (id.as_str(), player.as_str());
+    on_match(id, call, |target, call| async move {
         let player = player.parse().map_err(|_| Code::NotFound.because("a player's id is a number"))?;
-        target.live()?.ask(Request::Remove(player)).await?;
+        let handle = target.live()?;
+        let person = handle.info(Request::Info).await?.players.into_iter().find(|person| person.id == player);
+        handle.ask(Request::Remove(player)).await?;
+        call.record(
+            "remove",
+            Some(id),
+            person.and_then(|person| person.subject).as_deref(),
+            &format!("player {player}"),
+        );
         Ok(Reply::of(StatusCode::NO_CONTENT))
     })
     .await

@@ -1,0 +1,208 @@
+//! This node's part of the ranked queues: those who wait on it, and its rounds. `tickets.rs` has the part that is shared.
+
+use std::{
+    collections::{BTreeMap, VecDeque},
+    sync::{Arc, Mutex},
+    time::Duration,
+};
+
+use paintwar_match::{Code, Refusal};
+use paintwar_protocol::Waiting;
+use paintwar_store::{Directory, Error};
+use tokio::{sync::oneshot, time::Instant};
+
+use super::{
+    matching::Shape,
+    tickets::{self, Bulletin, Findings, Group, Ticket},
+};
+use crate::{lock, metrics::Metrics, off_the_runtime};
+
+pub const ROUND: Duration = Duration::from_millis(500);
+const TOPIC: &str = "queue";
+/// How long someone whose connection was lost keeps the time that it had waited.
+const PLACE_KEPT: Duration = Duration::from_secs(30);
+/// How long a group is posted, for the nodes of its players to find.
+const GROUP_KEPT: Duration = Duration::from_secs(3);
+
+/// The group that a ticket is in, and its place among the group's tickets.
+pub type Called = Result<(Arc<Group>, usize), Refusal>;
+
+struct Entry {
+    ticket: Ticket,
+    /// When its `waited_ms` was right.
+    counted_at: Instant,
+    /// When it connected, or if it has no members, when it lost them.
+    changed_at: Instant,
+    members: Vec<oneshot::Sender<Called>>,
+}
+
+impl Entry {
+    fn waited(&self) -> Duration {
+        Duration::from_millis(self.ticket.waited_ms) + self.counted_at.elapsed()
+    }
+
+    /// Tells every member the same. The ticket then only keeps their place.
+    fn call(&mut self, called: &Called) {
+        for member in self.members.drain(..) {
+            // A member who has just gone no longer listens.
+            let _ = member.send(called.clone());
+        }
+        self.changed_at = Instant::now();
+    }
+}
+
+#[derive(Default)]
+struct State {
+    /// Each has or lately had a connection, which bounds them.
+    entries: BTreeMap<u64, Entry>,
+    /// The groups that this node has formed lately, oldest first.
+    groups: VecDeque<(Instant, Group)>,
+    /// By preset, how many people waited in the last round.
+    sizes: BTreeMap<String, u32>,
+    /// Whether its last post had anything, which a later one must then take back.
+    has_posted: bool,
+    /// A node leads only from its second round at the front, by when the last leader has stepped down.
+    was_at_the_front: bool,
+}
+
+pub struct Queue {
+    directory: Arc<dyn Directory>,
+    metrics: Arc<Metrics>,
+    state: Mutex<State>,
+}
+
+/// One connection's place in a queue. Dropping it keeps the time that it has waited, for a return.
+pub struct Waiter {
+    queue: Arc<Queue>,
+    ticket: u64,
+    pub called: oneshot::Receiver<Called>,
+}
+
+impl Queue {
+    pub fn new(directory: Arc<dyn Directory>, metrics: Arc<Metrics>) -> Arc<Self> {
+        Arc::new(Self { directory, metrics, state: Mutex::default() })
+    }
+
+    /// Returns a waiter for each of the ticket's subjects.
+    pub fn add(self: &Arc<Self>, ticket: Ticket) -> Vec<Waiter> {
+        let (id, now) = (ticket.id, Instant::now());
+        let (members, listeners): (Vec<_>, Vec<_>) = ticket.subjects.iter().map(|_| oneshot::channel()).unzip();
+        lock(&self.state).entries.insert(id, Entry { ticket, counted_at: now, changed_at: now, members });
+        listeners.into_iter().map(|called| Waiter { queue: self.clone(), ticket: id, called }).collect()
+    }
+
+    /// `shapes` has the ranked presets. A node on which nobody waits does nothing.
+    pub async fn round(&self, shapes: BTreeMap<String, Shape>) -> Result<(), Error> {
+        if !self.post().await? {
+            return Ok(());
+        }
+        let (posts, was_at_the_front) = (self.directory.posts(TOPIC).await?, lock(&self.state).was_at_the_front);
+        let ranked: Vec<String> = shapes.keys().cloned().collect();
+        let metrics = self.metrics.clone();
+        let think = move || {
+            let began = std::time::Instant::now();
+            let findings = tickets::read(posts);
+            let may_lead = findings.is_leader && was_at_the_front;
+            let formed = if may_lead { tickets::form_groups(&findings.waiting, &shapes) } else { Vec::new() };
+            metrics.queue_round_seconds.observe(began.elapsed().as_secs_f64());
+            (findings, formed)
+        };
+        let Some((mut findings, formed)) = off_the_runtime(think).await else { return Ok(()) };
+        if !formed.is_empty() {
+            lock(&self.state).groups.extend(formed.iter().map(|group| (Instant::now(), group.clone())));
+            // Nobody here is called to a group of which the other nodes may never hear.
+            self.post().await?;
+            findings.groups.extend(formed);
+        }
+        self.act_on(findings, &ranked);
+        Ok(())
+    }
+
+    /// Returns whether this node has any part in the queue.
+    async fn post(&self) -> Result<bool, Error> {
+        let (bulletin, had_posted) = self.bulletin();
+        let is_empty = bulletin.tickets.is_empty() && bulletin.groups.is_empty();
+        if !is_empty || had_posted {
+            let text = off_the_runtime(move || serde_json::to_string(&bulletin).unwrap_or_default()).await;
+            // An empty post does not count as a node's claim to lead.
+            self.directory.post(TOPIC, if is_empty { String::new() } else { text.unwrap_or_default() }).await?;
+        }
+        let mut state = lock(&self.state);
+        state.has_posted = !is_empty;
+        state.was_at_the_front &= !is_empty;
+        Ok(!is_empty)
+    }
+
+    fn bulletin(&self) -> (Bulletin, bool) {
+        let mut state = lock(&self.state);
+        state.groups.retain(|(formed_at, _)| formed_at.elapsed() < GROUP_KEPT);
+        state.entries.retain(|_, entry| !entry.members.is_empty() || entry.changed_at.elapsed() < PLACE_KEPT);
+        let mut bulletin =
+            Bulletin { tickets: Vec::new(), groups: state.groups.iter().map(|(_, it)| it.clone()).collect() };
+        for entry in state.entries.values() {
+            let connected_ms =
+                if entry.members.is_empty() { None } else { Some(entry.changed_at.elapsed().as_millis() as u64) };
+            bulletin.tickets.push(Ticket {
+                waited_ms: entry.waited().as_millis() as u64,
+                connected_ms,
+                ..entry.ticket.clone()
+            });
+        }
+        self.metrics.queued_players.set(state.entries.values().map(|entry| entry.members.len() as i64).sum());
+        (bulletin, state.has_posted)
+    }
+
+    fn act_on(&self, findings: Findings, ranked: &[String]) {
+        let mut state = lock(&self.state);
+        state.was_at_the_front = findings.is_leader;
+        for group in findings.groups.into_iter().map(Arc::new) {
+            for (position, id) in group.tickets.iter().enumerate() {
+                if let Some(entry) = state.entries.get_mut(id) {
+                    entry.call(&Ok((group.clone(), position)));
+                }
+            }
+        }
+        for id in findings.replaced {
+            if let Some(entry) = state.entries.get_mut(&id) {
+                entry.call(&Err(Code::Replaced.because("a newer connection waits in its place")));
+            }
+        }
+        state.sizes.clear();
+        for ticket in findings.waiting.into_values() {
+            if let Some(entry) = state.entries.get_mut(&ticket.id) {
+                entry.ticket.waited_ms = ticket.waited_ms;
+                entry.counted_at = Instant::now();
+                if !ranked.contains(&ticket.preset) {
+                    entry.call(&Err(Code::Moving.because("the preset has changed; join again")));
+                }
+            }
+            *state.sizes.entry(ticket.preset).or_default() += ticket.subjects.len() as u32;
+        }
+    }
+}
+
+impl Waiter {
+    pub fn status(&self) -> Waiting {
+        let state = lock(&self.queue.state);
+        let Some(entry) = state.entries.get(&self.ticket) else { return Waiting::default() };
+        let size = entry.ticket.subjects.len() as u32;
+        let queued = state.sizes.get(&entry.ticket.preset).copied().unwrap_or(0).max(size);
+        Waiting { present: size, party_size: size, queued, waited_seconds: entry.waited().as_secs() as u32 }
+    }
+
+    /// Leaves the queue for good, having cancelled or been seated.
+    pub fn give_up_place(&self) {
+        if let Some(mut entry) = lock(&self.queue.state).entries.remove(&self.ticket) {
+            entry.call(&Err(Code::PartyIncomplete.because("a member of the party has left the queue")));
+        }
+    }
+}
+
+impl Drop for Waiter {
+    fn drop(&mut self) {
+        if let Some(entry) = lock(&self.queue.state).entries.get_mut(&self.ticket) {
+            // The others connect again by themselves, and the party gathers afresh.
+            entry.call(&Err(Code::Moving.because("a member of the party has lost its connection; join again")));
+        }
+    }
+}
