@@ -1,14 +1,15 @@
 use std::{io::Write, path::PathBuf};
 
-use paintwar_go::{Colour, Position};
+use encoding_rs::{Encoding, UTF_8};
+use paintwar_go::{Colour, Position, Record, charset_of};
 use serde::Serialize;
 
 use crate::{
     failure::{Failure, Outcome, in_file},
-    files::{print_json, read_text},
+    files::{print_json, read_bytes},
 };
 
-/// Score a Go position by area. All stones count as alive
+/// Score a Go position by area. Stones count as alive, unless an SGF record marks them dead
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  printf '.....\\nXXXXX\\n.....\\nOOOOO\\n.....\\n' | paintwar score - --komi 6.5")]
 pub struct Arguments {
@@ -17,6 +18,9 @@ pub struct Arguments {
     /// Points that are added to White's area [default: an SGF record's, or else 0]
     #[arg(long, value_name = "K", allow_negative_numbers = true)]
     komi: Option<f64>,
+    /// Which game of an SGF collection, from 1
+    #[arg(long, value_name = "N")]
+    game: Option<usize>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -42,22 +46,43 @@ struct Result {
     neutral: usize,
     neutral_points: Vec<Point>,
     komi: f64,
+    /// Points that White gets besides the komi.
+    handicap_compensation: u32,
+    dead_stones: u32,
+    /// A record's own result, and why it is not this one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    recorded_result: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    difference: Option<&'static str>,
     margin: f64,
     winner: &'static str,
     ownership: Vec<String>,
 }
 
-pub fn run(Arguments { board, komi, json }: Arguments, out: &mut impl Write) -> Outcome {
+/// In some character sets a letter's second byte is a bracket or a backslash, so a record must be decoded as it says.
+fn decode(file: &[u8]) -> std::result::Result<String, String> {
+    let label = charset_of(file).filter(|_| !file.is_ascii()).unwrap_or(b"UTF-8");
+    let Some(encoding) = Encoding::for_label_no_replacement(label) else {
+        return Err(format!(
+            "CA[{:.20}] is not a character set that is known: save it as UTF-8",
+            UTF_8.decode(label).0
+        ));
+    };
+    Ok(encoding.output_encoding().decode(file).0.into())
+}
+
+pub fn run(Arguments { board, komi, game, json }: Arguments, out: &mut impl Write) -> Outcome {
     if komi.is_some_and(|komi| !komi.is_finite()) {
         return Err(Failure::Input("--komi must be a number".into()));
     }
-    let position = Position::parse(&read_text(&board)?).map_err(in_file(&board))?;
-    // Some servers write 375 for 3¾ stones, which is not a number of points.
-    let recorded = |text: &str| {
-        let points = text.replace(',', ".").parse().ok().filter(|komi: &f64| komi.abs() < 150.0);
-        points.ok_or_else(|| in_file(&board)(format!("KM[{text:.20}] is not a komi in points: give it with --komi")))
+    let text = decode(&read_bytes(&board)?).map_err(in_file(&board))?;
+    let position = Position::parse_game(&text, game).map_err(in_file(&board))?;
+    let record = position.record();
+    let komi = match komi {
+        Some(komi) => komi,
+        None => record.map_or(Ok(0.0), Record::komi).map_err(in_file(&board))?,
     };
-    let komi = komi.map(Ok).or_else(|| position.komi().map(recorded)).unwrap_or(Ok(0.0))?;
+    let handicap_compensation = record.map_or(0, Record::handicap_compensation);
     let (width, stones, owners) = (position.width(), position.stones(), position.ownership());
     let empty_points = |owner: Option<Colour>| -> Vec<Point> {
         let points = (0..stones.len()).filter(|&point| stones[point].is_none() && owners[point] == owner);
@@ -71,7 +96,9 @@ pub fn run(Arguments { board, komi, json }: Arguments, out: &mut impl Write) -> 
             territory_points,
         }
     });
-    let lead = (black.stones + black.territory) as f64 - (white.stones + white.territory) as f64;
+    let lead = (black.stones + black.territory) as f64
+        - (white.stones + white.territory) as f64
+        - f64::from(handicap_compensation);
     // To as many decimals as the komi has, so that 5 less 4.9 is 0.1.
     let decimals = komi.to_string().split_once('.').map_or(0, |(_, decimals)| decimals.len());
     let margin = format!("{:.decimals$}", lead - komi).parse().unwrap_or(lead - komi);
@@ -80,8 +107,20 @@ pub fn run(Arguments { board, komi, json }: Arguments, out: &mut impl Write) -> 
     let symbol = |owner: &Option<Colour>| owner.map_or('.', |colour| if colour == Colour::Black { 'X' } else { 'O' });
     let ownership = owners.chunks(width).map(|row| row.iter().map(symbol).collect()).collect();
     let neutral_points = empty_points(None);
-    let result =
-        Result { black, white, neutral: neutral_points.len(), neutral_points, komi, margin, winner, ownership };
+    let result = Result {
+        black,
+        white,
+        neutral: neutral_points.len(),
+        neutral_points,
+        komi,
+        handicap_compensation,
+        dead_stones: record.map_or(0, |record| record.dead_stones),
+        recorded_result: record.and_then(|record| record.result.clone()),
+        difference: record.and_then(|record| record.why_it_differs(margin)),
+        margin,
+        winner,
+        ownership,
+    };
     if json { print_json(out, &result) } else { describe(&position, &result, out) }
 }
 
@@ -121,10 +160,19 @@ fn describe(position: &Position, result: &Result, out: &mut impl Write) -> Outco
         )?;
     }
     writeln!(out, "Neutral: {}{}\nKomi: {}", result.neutral, list(&result.neutral_points), result.komi)?;
-    Ok(match result.winner {
-        "draw" => writeln!(out, "It is a draw."),
-        winner => {
-            writeln!(out, "{} wins by {}.", if winner == "black" { "Black" } else { "White" }, result.margin.abs())
-        }
-    }?)
+    if result.handicap_compensation > 0 {
+        writeln!(out, "For the handicap, White gets: {}", result.handicap_compensation)?;
+    }
+    if result.dead_stones > 0 {
+        writeln!(out, "Dead stones, as the record marks them: {}", result.dead_stones)?;
+    }
+    match result.winner {
+        "draw" => writeln!(out, "It is a draw.")?,
+        "black" => writeln!(out, "Black wins by {}.", result.margin)?,
+        _ => writeln!(out, "White wins by {}.", -result.margin)?,
+    }
+    if let (Some(recorded), Some(why)) = (&result.recorded_result, result.difference) {
+        writeln!(out, "The record says {:?}: {why}.", format!("{recorded:.40}"))?;
+    }
+    Ok(())
 }

@@ -9,6 +9,7 @@ mod sgf;
 mod text;
 
 use json::json_rows;
+pub use sgf::{Record, charset_of};
 use text::{fault, typed_rows};
 
 use paintwar_territory::{Cell, MAX_SIDE, State, plain_lines, with_enclosed};
@@ -27,7 +28,7 @@ pub enum Colour {
 pub struct Position {
     width: usize,
     points: Vec<Option<Colour>>,
-    komi: Option<String>,
+    record: Option<Record>,
 }
 
 /// Why text is not a Go position.
@@ -47,15 +48,31 @@ impl Position {
     /// that start with `#` are passed over. A JSON array of rows, each a string or an array, is read too, and so are
     /// SGF, a diagram of Sensei's Library, and what GNU Go and KataGo print, with any title or Markdown fence.
     pub fn parse(text: &str) -> Result<Self, ParseError> {
+        Self::parse_game(text, None)
+    }
+
+    /// The same, with a choice of one game of an SGF collection, from 1.
+    pub fn parse_game(text: &str, game: Option<usize>) -> Result<Self, ParseError> {
         let text = printed::inside_fence(&plain_lines(text));
-        if let Some(record) = sgf::read(&text) {
+        if let Some(record) = sgf::read(&text, game) {
             return record;
+        }
+        sgf::refuse_other_records(&text)?;
+        if game.is_some_and(|game| game != 1) {
+            return fault(1, 1, "this is one board, and no collection of games".into());
         }
         if text.lines().any(|line| line.trim_start().starts_with("$$")) {
             return diagram::read(&text);
         }
         cells::refuse_spreadsheet_errors(&text)?;
-        let (board, titles) = printed::split(&text);
+        Self::of_typed(&text).or_else(|error| match printed::with_commas_as_star_points(&text) {
+            Some(text) => Self::of_typed(&text).map_err(|_| error),
+            None => Err(error),
+        })
+    }
+
+    fn of_typed(text: &str) -> Result<Self, ParseError> {
+        let (board, titles) = printed::split(text);
         let rows = if board.trim_start().starts_with('[') {
             json_rows(&board)?
         } else {
@@ -76,12 +93,12 @@ impl Position {
             let problem = format!("this row has {} points, but line {} has {width}", row.points.len(), first.line);
             return fault(row.line, column, problem);
         }
-        Ok(Self { width, points: rows.into_iter().flat_map(|row| row.points).collect(), komi: None })
+        Ok(Self { width, points: rows.into_iter().flat_map(|row| row.points).collect(), record: None })
     }
 
-    /// The komi of a game record, as it is written there.
-    pub fn komi(&self) -> Option<&str> {
-        self.komi.as_deref()
+    /// What the game record that it comes from says about scoring it.
+    pub fn record(&self) -> Option<&Record> {
+        self.record.as_ref()
     }
 
     /// The number of columns.

@@ -3,11 +3,9 @@
 use super::{Colour, Position};
 
 impl Position {
-    /// Returns false if the point has a stone. A move that leaves its own group no liberty removes that group.
-    pub(super) fn play(&mut self, point: usize, colour: Colour) -> bool {
-        if self.points[point].is_some() {
-            return false;
-        }
+    /// As SGF defines it: the stone takes the place of any that is there, and a group of its own that is left with
+    /// no liberty is removed.
+    pub(super) fn play(&mut self, point: usize, colour: Colour) {
         self.points[point] = Some(colour);
         for next in self.neighbours(point) {
             if self.points[next].is_some_and(|other| other != colour) {
@@ -15,7 +13,6 @@ impl Position {
             }
         }
         self.remove_if_surrounded(point);
-        true
     }
 
     fn neighbours(&self, point: usize) -> impl Iterator<Item = usize> + use<> {

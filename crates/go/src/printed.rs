@@ -22,7 +22,7 @@ fn is_prose(line: &str) -> bool {
 
 /// The board, and the lines of prose above and below it, with their numbers.
 pub fn split(text: &str) -> (String, Vec<(usize, String)>) {
-    let is_katago = text.contains("MoveNum:");
+    let is_katago = text.contains("MoveNum:") || has_numbered_moves(text);
     let mut lines: Vec<String> = text.lines().map(|line| without_marks(line, is_katago)).collect();
     let is_board =
         |line: &String| !is_prose(line) && !matches!(line.trim(), "" | "=") && !line.trim_start().starts_with('#');
@@ -33,6 +33,20 @@ pub fn split(text: &str) -> (String, Vec<(usize, String)>) {
     let around = lines.iter_mut().enumerate().filter(|(at, line)| is_around(*at, line));
     let titles = around.map(|(at, line)| (at + 1, std::mem::take(line))).collect();
     (lines.join("\n"), titles)
+}
+
+/// Whether its points are parted by spaces, but for a 1, a 2 or a 3 right after a stone, each of them once at most.
+fn has_numbered_moves(text: &str) -> bool {
+    let count = |number: u8| text.matches(&format!("X{number}")).count() + text.matches(&format!("O{number}")).count();
+    text.contains(". ") && !text.contains("..") && (1..=3).all(|number| count(number) <= 1)
+}
+
+/// Where some rows have no comma, commas cannot be what parts the points.
+pub fn with_commas_as_star_points(text: &str) -> Option<String> {
+    let is_plain_row = |line: &str| {
+        line.contains(['.', 'X', 'O']) && !line.contains(',') && !is_prose(line) && !is_column_labels(line)
+    };
+    (text.contains(',') && text.lines().any(is_plain_row)).then(|| text.replace(',', "."))
 }
 
 /// GNU Go counts captures beside the rows and brackets the last move. KataGo numbers the last three.
