@@ -1,4 +1,5 @@
 mod fairness;
+mod placing;
 mod script;
 
 use std::{
@@ -48,6 +49,9 @@ pub struct Arguments {
     /// For a Tiled map: a property that makes a wall of any tile or object that has it; may be repeated
     #[arg(long, value_name = "NAME")]
     wall_property: Vec<String>,
+    /// Try places for the bases in short tournaments, and write the map with the fairest as text [default: to standard output]
+    #[arg(long, value_name = "FILE", num_args = 0..=1, default_missing_value = "-", conflicts_with = "json")]
+    place_bases: Option<PathBuf>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -88,19 +92,37 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> Outcome {
     show_preset(&arguments, kind, (&preset, "FILE.toml (a preset with this map in `map.file`)"), warnings, out)
 }
 
-/// A server config has no tables, and neither of a preset's two top-level keys.
+/// It goes by the keys and tables that the file has. One that has only tables of unknown names is a mistyped preset.
 fn is_preset(text: &str) -> bool {
-    let keys = text.lines().map(|line| line.trim_start().split([' ', '\t', '=', '.']).next().unwrap_or_default());
-    keys.into_iter().any(|key| key.starts_with('[') || PresetFile::has_key(key))
+    let keys = || {
+        text.lines()
+            .filter_map(|line| line.trim_start_matches([' ', '\t', '[']).split([' ', '\t', '=', '.', ']']).next())
+    };
+    let has_tables = text.lines().any(|line| line.trim_start().starts_with('['));
+    keys().any(PresetFile::has_key) || has_tables && !keys().any(ConfigBuilder::has_key)
+}
+
+fn place_bases(arguments: &Arguments, preset: &Preset, path: &Path, out: &mut impl Write) -> Outcome {
+    let (map, shares) = placing::fairest(preset, arguments.seed).map_err(in_file(&arguments.file))?;
+    let percents: Vec<_> = shares.iter().map(|share| format!("{:.0}%", 100.0 * share)).collect();
+    eprintln!("with these bases, equal bots won {} by seat", percents.join(", "));
+    if !map.zones().is_empty() {
+        eprintln!("warning: a text map has no zones, so list them in the preset's `map.zones`");
+    }
+    if path == Path::new("-") {
+        return Ok(write!(out, "{}", map.to_text())?);
+    }
+    files::write(path, map.to_text().as_bytes())?;
+    Ok(writeln!(out, "{} has the map with its bases: name it in the preset's `map.file`", path.display())?)
 }
 
 fn check_config(arguments: &Arguments, text: &str, out: &mut impl Write) -> Outcome {
-    if arguments.png.is_some() {
-        return Err(Failure::Input("a server config has no board to draw".into()));
+    if arguments.png.is_some() || arguments.place_bases.is_some() {
+        return Err(Failure::Input("a server config has no board".into()));
     }
     let mut builder = ConfigBuilder::default();
     let hint =
-        |error| Failure::Input(format!("{error} (it is read as a server config, having no `extends` and no table)"));
+        |error| Failure::Input(format!("{error} (it is read as a server config, having none of a preset's keys)"));
     builder.file(&arguments.file, text).map_err(hint)?;
     // As the server would see it: a secret that the file needs may come from a variable.
     builder.environment(super::serve::variables())?;
@@ -135,6 +157,9 @@ fn show_preset(
     mut warnings: Vec<String>,
     out: &mut impl Write,
 ) -> Outcome {
+    if let Some(path) = &arguments.place_bases {
+        return place_bases(arguments, preset, path, out);
+    }
     let game = preset.new_game(arguments.seed, Engine::Reference).map_err(in_file(&arguments.file))?;
     let (goal, floor) =
         (preset.rules().winning_score, game.territory().cells().iter().filter(|&&cell| cell != Cell::WALL).count());
@@ -146,8 +171,8 @@ fn show_preset(
     }
     if let Some(wins) = preset.may_be_unfair().then(|| fairness::uneven_wins(preset)).flatten() {
         warnings.push(format!(
-            "the bases are not fair: in a short trial, equal bots won {wins:?} percent by seat. Draw the bases on a map, and \
-             measure with: paintwar tournament --matches 400 --preset {called}"
+            "the bases are not fair: in a short trial, equal bots won {wins:?} percent by seat. Find fairer ones with \
+             --place-bases, and measure with: paintwar tournament --matches 400 --preset {called}"
         ));
     }
     show(arguments, kind, game.territory(), warnings, out)

@@ -68,6 +68,22 @@ impl Map {
         Self { bases: Vec::new(), ..self.clone() }
     }
 
+    /// The map in the plain text format, which has digits for nine teams and no zones.
+    pub fn to_text(&self) -> String {
+        let symbol = |&cell: &Cell| match cell {
+            Cell::WALL => '#',
+            Cell::OBSTACLE => '+',
+            _ => '.',
+        };
+        let mut symbols: Vec<char> = self.terrain.iter().map(symbol).collect();
+        for base in &self.bases {
+            for row in base.rect.rows(self.width) {
+                symbols[row].fill(char::from_digit(base.team.into(), 10).unwrap_or('?'));
+            }
+        }
+        symbols.chunks(self.width as usize).flat_map(|row| row.iter().chain(&['\n'])).collect()
+    }
+
     /// The map as a starting board.
     pub fn board(&self) -> Result<Board, Error> {
         let mut board = Board::new(self.width, self.height)?;

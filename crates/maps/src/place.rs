@@ -45,6 +45,30 @@ impl Map {
     }
     /// Gives a map without bases one square base for each team, smaller than `size` where that does not fit.
     pub fn place_bases(&mut self, teams: u32, size: u32) -> Result<(), Error> {
+        self.search_for_bases(teams, size, Dice::new(0), SEARCH_TILES)
+    }
+
+    /// The same after a far shorter search, which ends somewhere else for each seed.
+    pub fn place_bases_quickly(&mut self, teams: u32, size: u32, seed: u64) -> Result<(), Error> {
+        self.search_for_bases(teams, size, Dice::new(seed), SEARCH_TILES / 40)
+    }
+
+    /// Moves one base by a few tiles, if the place that the dice choose is free floor.
+    pub fn nudge_a_base(&mut self, dice: &mut Dice) {
+        let moved = dice.below(self.bases.len() as u32) as usize;
+        let old = self.bases[moved].rect;
+        let mut nudge = |at: u32, most: u32| (at + dice.below(7)).saturating_sub(3).min(most);
+        let new = Rect { x: nudge(old.x, self.width - old.w), y: nudge(old.y, self.height - old.h), ..old };
+        let corner = |rect: Rect| rect.y * self.width + rect.x;
+        let is_floor = new.rows(self.width).flatten().all(|tile| self.terrain[tile] == Cell::NEUTRAL);
+        let is_apart =
+            self.bases.iter().all(|other| other.rect == old || self.gap(corner(other.rect), corner(new)) > old.w);
+        if is_floor && is_apart {
+            self.bases[moved].rect = new;
+        }
+    }
+
+    fn search_for_bases(&mut self, teams: u32, size: u32, dice: Dice, effort: usize) -> Result<(), Error> {
         if !self.bases.is_empty() {
             return Ok(());
         }
@@ -61,7 +85,7 @@ impl Map {
         let Some((size, mut corners)) = placing else {
             return invalid(format!("its largest open area has {} tiles, too few for {teams} bases", area.len()));
         };
-        self.even_out(&mut corners, &fits, size, &area);
+        self.even_out(&mut corners, &fits, size, &area, dice, effort);
         corners.sort_unstable();
         let base = |(team, corner): (Team, u32)| Base {
             team,
@@ -137,14 +161,14 @@ impl Map {
     }
 
     /// Nudges one base at a time, and keeps a move that makes the placing fairer or, early on, not much less fair.
-    fn even_out(&self, corners: &mut [u32], fits: &[u8], size: u32, area: &[u32]) {
+    fn even_out(&self, corners: &mut [u32], fits: &[u8], size: u32, area: &[u32], mut dice: Dice, effort: usize) {
         let mut is_site = vec![false; self.terrain.len()];
         area.iter().for_each(|&tile| is_site[tile as usize] = u32::from(fits[tile as usize]) >= size);
         let (spacing, mut survey) = (((area.len() / corners.len()).isqrt() as u32).max(2), Survey::new(self));
-        let (least_gap, mut dice) = (size.max(spacing.min(HORIZON) / 2), Dice::new(0));
+        let least_gap = size.max(spacing.min(HORIZON) / 2);
         let mut current = (survey.unfairness(corners, size), corners.to_vec());
         let mut best = current.0;
-        let rounds = (SEARCH_TILES / survey.queue.len()).min(1500 * corners.len()) as u32;
+        let rounds = (effort / survey.queue.len()).min(1500 * corners.len()) as u32;
         for round in 0..rounds {
             let (moved, left) = (dice.below(corners.len() as u32) as usize, u64::from(rounds - round));
             let (old, radius) =

@@ -17,10 +17,10 @@ use crate::{Error, Map, MapFiles, MapLayers, Zone, error::invalid};
 /// The top four bits of a tile's id flip and turn it.
 const ID_BITS: u32 = 0x0fff_ffff;
 
-/// A layer that is not a group, with the names of itself and its groups, and their offset in pixels.
+/// A layer that is not a group, with the groups around it from the outermost, and their offset in pixels.
 struct Leaf<'a> {
     layer: &'a Value,
-    names: Vec<&'a str>,
+    groups: Vec<&'a Value>,
     offset: (f64, f64),
 }
 
@@ -35,8 +35,14 @@ impl Leaf<'_> {
 
     /// A group may hold objects that were never meant to block, so only its tile layers go by its name.
     fn goes_by(&self, name: &str) -> bool {
-        let names = if self.is("tilelayer") { &self.names[..] } else { &self.names[self.names.len() - 1..] };
-        !self.is("imagelayer") && names.iter().any(|own| own.eq_ignore_ascii_case(name))
+        let has_name = |layer: &Value| text(layer, "name").eq_ignore_ascii_case(name);
+        let is_in_group = self.is("tilelayer") && self.groups.iter().any(|group| has_name(group));
+        !self.is("imagelayer") && (has_name(self.layer) || is_in_group)
+    }
+
+    /// Its own property, or else that of the nearest group that has one.
+    fn property(&self, name: &str) -> Option<&Value> {
+        property(self.layer, name).or_else(|| self.groups.iter().rev().find_map(|group| property(group, name)))
     }
 }
 
@@ -105,7 +111,7 @@ pub fn read(text: &str, wanted: &MapLayers, files: MapFiles, warnings: &mut Vec<
     for (names, cell) in [(Some(&wanted.obstacles), Cell::OBSTACLE), (wanted.walls.as_ref(), Cell::WALL)] {
         let properties = if cell == Cell::WALL { &wanted.wall_properties[..] } else { &[] };
         let is_named = |leaf: &Leaf| names.into_iter().flatten().any(|name| leaf.goes_by(name));
-        let is_marked = |leaf: &Leaf| properties.iter().any(|name| property(leaf.layer, name).is_some_and(is_true));
+        let is_marked = |leaf: &Leaf| properties.iter().any(|name| leaf.property(name).is_some_and(is_true));
         let mut block = |span: Span| {
             let rows = area.clip(span).into_iter().flat_map(|rect: Rect| rect.rows(map.width));
             rows.for_each(|row| map.terrain[row].fill(cell));
@@ -137,7 +143,8 @@ pub fn read(text: &str, wanted: &MapLayers, files: MapFiles, warnings: &mut Vec<
     }
     if !wanted.wall_properties.is_empty() && !is_property_used {
         return invalid(format!(
-            "nothing on the map has a property {:?} that is true",
+            "nothing on the map has a property {:?} that is true. If it is a default of a class, export the map with \
+             \"Resolve object types and properties\" turned on in Tiled's preferences",
             wanted.wall_properties.join("\" or \"")
         ));
     }
@@ -185,17 +192,16 @@ fn check_names(leaves: &[Leaf], wanted: &MapLayers) -> Result<(), Error> {
 
 fn flatten<'a>(
     layers: &'a [Value],
-    groups: &[&'a str],
+    groups: &[&'a Value],
     offset: (f64, f64),
     leaves: &mut Vec<Leaf<'a>>,
 ) -> Result<(), Error> {
     for layer in layers {
-        let names = [groups, &[text(layer, "name")]].concat();
         let offset = (offset.0 + number(layer, "offsetx")?, offset.1 + number(layer, "offsety")?);
         if layer["type"] == "group" {
-            flatten(list(layer, "layers"), &names, offset, leaves)?;
+            flatten(list(layer, "layers"), &[groups, &[layer]].concat(), offset, leaves)?;
         } else {
-            leaves.push(Leaf { layer, names, offset });
+            leaves.push(Leaf { layer, groups: groups.to_vec(), offset });
         }
     }
     Ok(())

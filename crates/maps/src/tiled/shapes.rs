@@ -36,8 +36,22 @@ impl Span {
     }
 }
 
-/// Its outline in tiles, clockwise or not.
-fn outline(object: &Object, tile: (f64, f64), is_round: bool) -> Result<Vec<[f64; 2]>, Error> {
+/// A box whose corners are quarters of an ellipse with these radii.
+fn rounded(corner: [f64; 2], size: [f64; 2], radii: [f64; 2]) -> Vec<[f64; 2]> {
+    let mut points = Vec::new();
+    for (quarter, is_far) in (0..).zip([[true, true], [false, true], [false, false], [true, false]]) {
+        let centre =
+            [0, 1].map(|axis| corner[axis] + if is_far[axis] { size[axis] - radii[axis] } else { radii[axis] });
+        for step in 0..=16 {
+            let (sin, cos) = (f64::from(16 * quarter + step) * std::f64::consts::TAU / 64.0).sin_cos();
+            points.push([centre[0] + radii[0] * cos, centre[1] + radii[1] * sin]);
+        }
+    }
+    points
+}
+
+/// Its outline in tiles, clockwise or not. Unless it `may_be_round`, an ellipse or a capsule is its box.
+fn outline(object: &Object, tile: (f64, f64), may_be_round: bool) -> Result<Vec<[f64; 2]>, Error> {
     let (mut size, mut corner) = ([object.number("width")?, object.number("height")?], [0.0; 2]);
     if !object.get("gid").is_null() {
         let (set, alignment) = (object.tileset(), text(object.tileset(), "objectalignment"));
@@ -65,10 +79,10 @@ fn outline(object: &Object, tile: (f64, f64), is_round: bool) -> Result<Vec<[f64
         Some(points) => {
             points.iter().map(|it| Ok([number(it, "x")?, number(it, "y")?])).collect::<Result<_, Error>>()?
         }
-        None if is_round => (0..64)
-            .map(|n| (f64::from(n) * std::f64::consts::TAU / 64.0).sin_cos())
-            .map(|(y, x)| in_box([0.5 + x / 2.0, 0.5 + y / 2.0]))
-            .collect(),
+        None if may_be_round && *object.get("ellipse") == true => rounded(corner, size, size.map(|side| side / 2.0)),
+        None if may_be_round && *object.get("capsule") == true => {
+            rounded(corner, size, [size[0].min(size[1]) / 2.0; 2])
+        }
         None => [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]].map(in_box).into(),
     };
     let (sin, cos) = object.number("rotation")?.to_radians().sin_cos();
@@ -82,7 +96,7 @@ fn outline(object: &Object, tile: (f64, f64), is_round: bool) -> Result<Vec<[f64
 
 /// A shape's tiles as a wall. Points and text have none, and a polyline has those that it runs through.
 pub fn cover(object: &Object, tile: (f64, f64)) -> Result<Vec<Span>, Error> {
-    let points = outline(object, tile, *object.get("ellipse") == true)?;
+    let points = outline(object, tile, true)?;
     if *object.get("point") == true || !object.get("text").is_null() || points.iter().all(|point| *point == points[0]) {
         return Ok(Vec::new());
     }
