@@ -9,6 +9,7 @@ mod guests;
 mod identity;
 mod keys;
 mod names;
+mod new_keys;
 mod origins;
 
 use std::{
@@ -64,6 +65,7 @@ pub struct Admission {
     settings: Arc<Settings>,
     accounts: Arc<Accounts>,
     verifier: Mutex<Arc<Verifier>>,
+    pub new_keys: new_keys::NewKeys,
     admin_token: String,
     /// Digests, so that a lookup's time tells nothing of a token.
     known_hosts: Mutex<HashSet<String>>,
@@ -75,6 +77,11 @@ pub enum Caller {
     Admin,
     /// A token that may be a host's. Only its match can tell.
     Host(String),
+    /// Someone with what looks like a seat's token. Only its match can tell whether it is one.
+    Seat {
+        player: u32,
+        token: String,
+    },
     /// Someone who may read public matches: anyone, or on a server with logins the bearer of a JWT.
     Reader {
         /// The only match that the JWT opens, if it names one.
@@ -107,6 +114,7 @@ impl Admission {
             accounts: Accounts::new(settings.clone(), clock),
             settings,
             verifier: Mutex::new(verifier.into()),
+            new_keys: Default::default(),
             admin_token,
             known_hosts: Mutex::default(),
         }
@@ -169,7 +177,12 @@ impl Admission {
             None => Claims::default(),
             // A server with no logins ignores any JWT but a guest's here, as it does in a `watch`.
             Some(token) if jsonwebtoken::decode_header(token).is_ok() => self.claims(Some(token))?,
-            Some(token) => return Ok(Caller::Host(token.into())),
+            Some(token) => {
+                return Ok(match token_claims(token).1 {
+                    Some(player) => Caller::Seat { player, token: token.into() },
+                    None => Caller::Host(token.into()),
+                });
+            }
         };
         if self.bans.covers(address, claims.sub.as_ref()) {
             return Err(Refusal::banned());
@@ -244,7 +257,7 @@ impl Admission {
             return Ok(Claims { sub: guests.subject(jwt.trim())?, ..Claims::default() });
         }
         let verifier = lock(&self.verifier).clone();
-        verifier.claims(jwt)
+        verifier.claims(jwt, &self.new_keys)
     }
 
     #[expect(clippy::wildcard_enum_match_arm, reason = "any other message is refused as a first one")]

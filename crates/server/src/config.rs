@@ -4,7 +4,7 @@ mod placeholders;
 
 use std::{
     fmt,
-    net::{IpAddr, SocketAddr},
+    net::{IpAddr, SocketAddr, ToSocketAddrs},
     path::{Path, PathBuf},
 };
 
@@ -73,13 +73,13 @@ pub enum LogFormat {
 
 /// Declares each setting once: its name, type and default, and for a number its range.
 macro_rules! settings {
-    ($($key:ident: $kind:ty = $default:expr $(, in $range:expr)?;)*) => {
+    ($($(#[$attribute:meta])* $key:ident: $kind:ty =  $default:expr $(, in $range:expr)?;)*) => {
         /// Every setting, under the name that it has in the file.
         #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
         #[serde(default, deny_unknown_fields)]
         #[expect(missing_docs, reason = "the annotated config file is their documentation")]
         pub struct Settings {
-            $(pub $key: $kind,)*
+            $($(#[$attribute])* pub $key: $kind,)*
         }
 
         impl Default for Settings {
@@ -103,7 +103,15 @@ macro_rules! settings {
 
 const DAY: u32 = 86_400;
 
+/// A host's name may stand for its address. IPv4 is preferred, since that is what clients of `localhost` most often try.
+fn resolve<'de, D: serde::Deserializer<'de>>(reader: D) -> Result<SocketAddr, D::Error> {
+    let text = String::deserialize(reader)?;
+    let found = text.to_socket_addrs().ok().and_then(|addresses| addresses.min_by_key(SocketAddr::is_ipv6));
+    found.ok_or_else(|| serde::de::Error::custom("it is a host and a port, such as 0.0.0.0:7878 or localhost:7878"))
+}
+
 settings! {
+    #[serde(deserialize_with = "resolve")]
     listen: SocketAddr = SocketAddr::from(([127, 0, 0, 1], 7878));
     data_dir: PathBuf = "paintwar-data".into();
     in_memory: bool = false;
@@ -122,6 +130,7 @@ settings! {
     jwks_url: Option<Secret> = None;
     jwt_audience: Option<String> = None;
     jwt_issuer: Option<String> = None;
+    jwt_required_claims: Vec<String> = Vec::new();
     jwt_name_claim: String = "name".into();
     jwt_team_claim: String = "team".into();
     one_seat_per_subject: bool = true;
@@ -137,7 +146,7 @@ settings! {
     crowded_addresses: Vec<Network> = Vec::new();
     crowded_address_factor: u32 = 10, in 1..=1000;
 
-max_connections: u32 = 20_000, in 1..=10_000_000;
+    max_connections: u32 = 20_000, in 1..=10_000_000;
     max_connections_per_address: u32 = 2000, in 1..=10_000_000;
     max_attempts_per_minute: u32 = 120, in 1..=1_000_000;
     max_messages_per_second: u32 = 200, in 1..=1_000_000;
@@ -148,7 +157,7 @@ max_connections: u32 = 20_000, in 1..=10_000_000;
     max_tiles: u64 = 1 << 27, in 1..=1_u64 << 40;
     max_share_percent: u32 = 10, in 1..=100;
     max_bots_per_address: u32 = 1000, in 0..=10_000_000;
-max_journal_bytes: u64 = 64 << 20, in 4096..=1_u64 << 32;
+    max_journal_bytes: u64 = 64 << 20, in 4096..=1_u64 << 32;
     max_name_chars: u32 = 32, in 1..=256;
 
     header_seconds: u32 = 10, in 1..=DAY;
@@ -165,7 +174,8 @@ max_journal_bytes: u64 = 64 << 20, in 4096..=1_u64 << 32;
     replay_retention_hours: u32 = 168, in 0..=1_000_000;
 
     cluster: Option<Secret> = None;
-    cluster_prefix: String = "paintwar".into();
+    cluster_ca_file: Option<PathBuf> = None;
+cluster_prefix: String = "paintwar".into();
     public_url: Option<String> = None;
     lease_seconds: u32 = 3, in 1..=600;
     partition_seconds: u32 = 30, in 0..=DAY;
@@ -245,6 +255,11 @@ fn check_not_a_placeholder(place: &str, key: &str, value: &Value) -> Result<(), 
 pub struct ConfigBuilder(Table);
 
 impl ConfigBuilder {
+    /// Whether there is a setting of this name.
+    pub fn has_key(key: &str) -> bool {
+        KEYS.contains(&key)
+    }
+
     /// Takes the text of a TOML file. Paths in it are relative to the file.
     pub fn file(&mut self, path: &Path, text: &str) -> Result<(), Error> {
         // TOML's own errors quote the line, which may hold a secret.
@@ -253,14 +268,28 @@ impl ConfigBuilder {
             toml::from_str(text).map_err(|error| {
                 Error::Config(format!("{}: {}", place(error.span().map_or(0, |span| span.start)), error.message()))
             })?;
-        for (key, mut value) in entries {
-            check_not_a_placeholder(&place(key.span().start), key.get_ref(), &value)?;
-            if let Value::String(text) = &mut value
-                && is_path(key.get_ref())
-            {
-                *text = path.with_file_name("").join(&text).to_string_lossy().into();
+        for (key, value) in entries {
+            let place = place(key.span().start);
+            let settings = match value {
+                // Many servers' configs begin with this heading, and so people write it.
+                Value::Table(table) if key.get_ref() == "server" => table,
+                Value::Table(_) => {
+                    let key = key.get_ref();
+                    return Err(Error::Config(format!(
+                        "{place}: settings are not grouped: remove the heading [{key}]"
+                    )));
+                }
+                value => Table::from_iter([(key.into_inner(), value)]),
+            };
+            for (key, mut value) in settings {
+                check_not_a_placeholder(&place, &key, &value)?;
+                if let Value::String(text) = &mut value
+                    && is_path(&key)
+                {
+                    *text = path.with_file_name("").join(&text).to_string_lossy().into();
+                }
+                self.put(&place, &key, [value])?;
             }
-            self.put(&place(key.span().start), key.get_ref(), [value])?;
         }
         Ok(())
     }
@@ -370,7 +399,22 @@ impl ConfigBuilder {
                 config.results_webhook_secret.is_some() && config.webhook_keys().is_none(),
                 "each `results_webhook_secret` is whsec_ and 24 to 64 bytes in base64; `openssl rand -base64 32` makes some",
             ),
-            (has_jwt_key != config.jwt_audience.is_some(), "`jwt_audience` and a JWT key go together"),
+            (
+                has_jwt_key != (config.jwt_audience.is_some() || !config.jwt_required_claims.is_empty()),
+                "a JWT key goes together with `jwt_audience`, `jwt_required_claims` or both",
+            ),
+            (
+                config
+                    .jwt_required_claims
+                    .iter()
+                    .any(|rule| rule.split_once('=').is_none_or(|(name, _)| name.trim().is_empty())),
+                "each of `jwt_required_claims` is like \"token_use=access\"",
+            ),
+            (
+                config.cluster_ca_file.is_some()
+                    && !config.cluster.as_ref().is_some_and(|url| url.0.starts_with("rediss")),
+                "`cluster_ca_file` needs a `cluster` URL that begins with rediss",
+            ),
             (
                 config.tls_certificate_file.is_some() != config.tls_key_file.is_some(),
                 "`tls_certificate_file` and `tls_key_file` go together",

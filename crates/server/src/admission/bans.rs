@@ -206,10 +206,11 @@ impl Bans {
         }
     }
 
-    pub async fn page(&self, after: &str, limit: usize) -> Result<BanList, Refusal> {
+    pub async fn page(&self, subject: Option<&str>, after: &str, limit: usize) -> Result<BanList, Refusal> {
         self.refresh().await?;
         let copied = self.copied.lock().await;
         let later = copied.in_force.range::<str, _>((Bound::Excluded(after), Bound::Unbounded));
+        let later = later.filter(|(_, ban)| subject.is_none() || ban.subject.as_deref() == subject);
         let bans: Vec<Ban> = later.take(limit).map(|(id, ban)| ban.clone().shown(id.clone())).collect();
         Ok(BanList { next: bans.get(limit - 1).map(|last| last.id.clone()), bans })
     }

@@ -6,7 +6,7 @@ use jsonwebtoken::{Validation, errors::ErrorKind};
 use paintwar_match::{Code, Key, Refusal};
 use serde_json::Value;
 
-use super::{keys::Keys, names::fit_name};
+use super::{keys::Keys, names::fit_name, new_keys::NewKeys};
 use crate::{Error, Settings};
 
 /// How far the backend's clock may be ahead of or behind this one.
@@ -49,12 +49,17 @@ impl Verifier {
         Ok(Self { settings: settings.clone().into(), keys: keys.map(Arc::new) })
     }
 
-    pub fn claims(&self, jwt: Option<&str>) -> Result<Claims, Refusal> {
+    pub fn claims(&self, jwt: Option<&str>, new_keys: &NewKeys) -> Result<Claims, Refusal> {
         if !self.settings.needs_jwt() {
             return Ok(Claims::default());
         }
         let jwt = jwt.ok_or_else(|| Code::Unauthorized.because("this server needs a `jwt` in the first message"))?;
-        let all = self.verify(jwt.trim())?;
+        let all = self.verify(jwt.trim(), new_keys)?;
+        for (name, wanted) in self.settings.jwt_required_claims.iter().filter_map(|rule| rule.split_once('=')) {
+            if !has_claim(&all, name.trim(), wanted.trim()) {
+                return Err(refused(format!("its `{}` is not what this server requires", name.trim())));
+            }
+        }
         let text =
             |value: &Value| value.as_str().map(String::from).or_else(|| value.as_number().map(|it| it.to_string()));
         let plain = |name: &str| {
@@ -80,15 +85,18 @@ impl Verifier {
         })
     }
 
-    fn verify(&self, jwt: &str) -> Result<Value, Refusal> {
+    fn verify(&self, jwt: &str, new_keys: &NewKeys) -> Result<Value, Refusal> {
         let unfetched =
             || Code::KeysUnavailable.because("the server has yet to get the keys that sign JWTs; try again");
         let keys = self.keys.as_ref().ok_or_else(unfetched)?;
         let header = jsonwebtoken::decode_header(jwt).map_err(|error| explain(error.kind()))?;
         let mut validation = Validation::new(header.alg);
         (validation.leeway, validation.validate_nbf) = (LEEWAY_SECONDS, true);
-        validation.set_required_spec_claims(&["exp", "aud"]);
-        validation.set_audience(self.settings.jwt_audience.as_slice());
+        validation.validate_aud = self.settings.jwt_audience.is_some();
+        if let Some(audience) = &self.settings.jwt_audience {
+            validation.required_spec_claims.insert("aud".into());
+            validation.set_audience(&[audience]);
+        }
         if let Some(issuer) = &self.settings.jwt_issuer {
             validation.required_spec_claims.insert("iss".into());
             validation.set_issuer(&[issuer]);
@@ -99,8 +107,23 @@ impl Verifier {
                 outcome => return outcome.map(|token| token.claims).map_err(|error| explain(error.kind())),
             }
         }
+        let unknown_id = header.kid.filter(|id| self.settings.jwks_url.is_some() && !keys.has_id(id));
+        if unknown_id.is_some_and(|id| new_keys.may_bring(&id)) {
+            return Err(unfetched());
+        }
         Err(refused("no key of this server's has signed it"))
     }
+}
+
+/// A list has a value if any of its entries is that, and so has a `scope`, which is a list parted by spaces.
+fn has_claim(all: &Value, name: &str, wanted: &str) -> bool {
+    let is_wanted = |value: &Value| match value {
+        Value::String(text) => text == wanted || name == "scope" && text.split(' ').any(|scope| scope == wanted),
+        Value::Bool(_) | Value::Number(_) => wanted.parse::<Value>().is_ok_and(|wanted| wanted == *value),
+        Value::Null | Value::Array(_) | Value::Object(_) => false,
+    };
+    let value = claim(all, name);
+    value.as_array().map_or_else(|| is_wanted(value), |entries| entries.iter().any(is_wanted))
 }
 
 /// A claim by its whole name, which may be a URL, or else by a path with dots.

@@ -1,10 +1,12 @@
 //! The keys that sign JWTs, from a secret, a PEM file or a JWKS.
 
+use base64::{Engine as _, prelude::BASE64_URL_SAFE_NO_PAD};
 use jsonwebtoken::{
     Algorithm::{self, *},
     DecodingKey, Header,
 };
 use serde::Deserialize;
+use serde_json::Value;
 use tracing::warn;
 
 /// A token that names no key is tried against them all.
@@ -29,20 +31,6 @@ struct Key {
 
 pub struct Keys(Vec<Key>);
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Jwk {
-    kid: Option<String>,
-    #[serde(rename = "use")]
-    purpose: Option<String>,
-    kty: String,
-    crv: String,
-    n: String,
-    e: String,
-    x: String,
-    y: String,
-}
-
 fn unsupported(kind: &str) -> String {
     format!("{kind:.20} is not supported: {SUPPORTED}")
 }
@@ -63,10 +51,10 @@ impl Keys {
     pub fn of_jwks(text: &str) -> Result<Self, String> {
         #[derive(Deserialize)]
         struct Set {
-            keys: Vec<Jwk>,
+            keys: Vec<Value>,
         }
         let set: Set = serde_json::from_str(text).map_err(|_| "it is not a JWKS, an object with a list of `keys`")?;
-        Self::of_usable(set.keys.into_iter().filter(|key| key.purpose.as_deref() != Some("enc")).map(from_jwk))
+        Self::of_usable(set.keys.iter().filter(|key| key["use"] != "enc").map(from_jwk))
     }
 
     /// A key that cannot be used is named, and is an error only if there is no other.
@@ -84,6 +72,10 @@ impl Keys {
         }
         faults.iter().for_each(|cause| warn!(cause, "a key for JWTs is passed over"));
         Ok(Self(keys))
+    }
+
+    pub fn has_id(&self, id: &str) -> bool {
+        self.0.iter().any(|key| key.id.as_deref() == Some(id))
     }
 
     pub fn fitting(&self, header: &Header) -> impl Iterator<Item = &DecodingKey> {
@@ -106,14 +98,27 @@ fn from_pem(block: &pem::Pem) -> Result<Key, String> {
     Ok(Key { id: None, key: key.map_err(|_| unsupported("its kind"))?, algorithms })
 }
 
-fn from_jwk(Jwk { kid, kty, crv, n, e, x, y, .. }: Jwk) -> Result<Key, String> {
-    let (key, algorithms): (_, &[_]) = match (kty.as_str(), crv.as_str()) {
-        ("RSA", _) if n.len() < 340 => return Err(unsupported("so short an RSA key")),
-        ("RSA", _) => (DecodingKey::from_rsa_components(n.trim_end_matches('='), e.trim_end_matches('=')), RSA),
-        ("EC", "P-256") => (DecodingKey::from_ec_components(&x, &y), &[ES256]),
-        ("EC", "P-384") => (DecodingKey::from_ec_components(&x, &y), &[ES384]),
-        ("OKP", "Ed25519") => (DecodingKey::from_ed_components(&x), &[EdDSA]),
+/// Some libraries write an RSA number with a zero byte in front, as a sign, which the verifier does not take.
+fn rsa_number(text: &str) -> Result<Vec<u8>, String> {
+    let bytes = BASE64_URL_SAFE_NO_PAD.decode(text).map_err(|_| "it is not in base64url")?;
+    Ok(bytes.into_iter().skip_while(|&byte| byte == 0).collect())
+}
+
+/// A member that is null counts as left out.
+fn from_jwk(jwk: &Value) -> Result<Key, String> {
+    let member = |name: &str| jwk[name].as_str().unwrap_or_default().trim_end_matches('=');
+    let (key, algorithms): (_, &[_]) = match (member("kty"), member("crv")) {
+        ("RSA", _) => {
+            let (modulus, exponent) = (rsa_number(member("n"))?, rsa_number(member("e"))?);
+            if modulus.len() < 256 {
+                return Err(unsupported("so short an RSA key"));
+            }
+            (Ok(DecodingKey::from_rsa_raw_components(&modulus, &exponent)), RSA)
+        }
+        ("EC", "P-256") => (DecodingKey::from_ec_components(member("x"), member("y")), &[ES256]),
+        ("EC", "P-384") => (DecodingKey::from_ec_components(member("x"), member("y")), &[ES384]),
+        ("OKP", "Ed25519") => (DecodingKey::from_ed_components(member("x")), &[EdDSA]),
         (kind, "") | (_, kind) => return Err(unsupported(&format!("{kind:?}"))),
     };
-    Ok(Key { id: kid, key: key.map_err(|_| "it is not in base64url")?, algorithms })
+    Ok(Key { id: jwk["kid"].as_str().map(String::from), key: key.map_err(|_| "it is not in base64url")?, algorithms })
 }
