@@ -154,3 +154,38 @@ fn a_node_does_not_start_on_a_valkey_that_can_lose_its_data() {
     valkey.command::<()>("CONFIG SET maxmemory-policy allkeys-lru maxmemory 100mb");
     assert!(refusal().contains("maxmemory-policy"));
 }
+
+#[tokio::test]
+#[ignore = "needs Valkey"]
+async fn a_private_authority_is_trusted_and_a_sentinel_is_asked_over_one_connection() {
+    let directory = tempfile::tempdir().unwrap();
+    certify(directory.path());
+    let path = |name: &str| directory.path().join(name).to_str().unwrap().to_owned();
+    let (certificate, key, ports) = (path("certificate.pem"), path("key.pem"), [free_port(), free_port()]);
+    let tls = |port| {
+        format!(
+            "tls-port {port}\ntls-cert-file {certificate}\ntls-key-file {key}\ntls-ca-cert-file {certificate}\n\
+             tls-auth-clients no\ntls-replication yes\n"
+        )
+    };
+    let _primary = Valkey::start(free_port(), &["--include", &save(directory.path(), "primary.conf", tls(ports[0]))]);
+    let watch = format!("{}sentinel monitor games 127.0.0.1 {} 1\n", tls(ports[1]), ports[0]);
+    let sentinel = Valkey::start_sentinel(&save(directory.path(), "sentinel.conf", watch), free_port());
+    let url = format!("rediss+sentinel://127.0.0.1:{}/games", ports[1]);
+    let server = node(&url, &[&format!("cluster_ca_file={certificate}")]);
+    server.create(painted_board(4));
+
+    let mut counter = redis::Client::open(sentinel.url()).unwrap().get_connection().unwrap();
+    let mut count = |name: &str| {
+        let stats: redis::InfoDict = redis::cmd("INFO").arg("stats").query(&mut counter).unwrap();
+        stats.get::<u64>(name).unwrap()
+    };
+    let (connections, commands) = (count("total_connections_received"), count("total_commands_processed"));
+    let mut own = 0;
+    eventually("it is asked four more times", || {
+        own += 1;
+        (count("total_commands_processed") >= commands + own + 4).then_some(())
+    })
+    .await;
+    assert!(count("total_connections_received") <= connections + 1);
+}

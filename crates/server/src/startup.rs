@@ -143,9 +143,23 @@ async fn reload(app: &App, tls: &watch::Sender<Option<TlsAcceptor>>, reread: Rer
 
 type Stores = (Arc<dyn Store>, Arc<dyn Directory>);
 
+fn read_authority(path: &std::path::Path) -> Result<Vec<u8>, Error> {
+    let unusable =
+        |cause: &dyn std::fmt::Display| Error::Config(format!("`cluster_ca_file`: {}: {cause}", path.display()));
+    let text = std::fs::read(path).map_err(|error| unusable(&error))?;
+    let blocks = pem::parse_many(&text).map_err(|error| unusable(&error))?;
+    if blocks.iter().any(|block| block.tag() == "CERTIFICATE") {
+        Ok(text)
+    } else {
+        Err(unusable(&"it holds no PEM certificate"))
+    }
+}
+
 async fn open_store(settings: &Settings) -> Result<Stores, Error> {
     if let Some(url) = &settings.cluster {
-        let valkey = Valkey::new(&url.0, &settings.cluster_prefix, &random_key().text()[..12], RULES_VERSION);
+        let authority = settings.cluster_ca_file.as_deref().map(read_authority).transpose()?;
+        let valkey =
+            Valkey::trusting(authority, &url.0, &settings.cluster_prefix, &random_key().text()[..12], RULES_VERSION);
         let valkey = Arc::new(valkey.map_err(|error| Error::Config(format!("`cluster`: {error}")))?);
         check_valkey(&valkey, settings).await?;
         return Ok((valkey.clone(), valkey));

@@ -50,8 +50,19 @@ impl Valkey {
     /// Checks the URL, without connecting. `node` is new for every process, and `rules_version` is the latest that
     /// the node can play. No error holds the URL, since that may hold a password.
     pub fn new(url: &str, prefix: &str, node: &str, rules_version: u16) -> Result<Self, Error> {
+        Self::trusting(None, url, prefix, node, rules_version)
+    }
+
+    /// The same, with PEM certificates to trust in place of the system's.
+    pub fn trusting(
+        authority: Option<Vec<u8>>,
+        url: &str,
+        prefix: &str,
+        node: &str,
+        rules_version: u16,
+    ) -> Result<Self, Error> {
         let unknown = "it is not a redis:// or rediss:// URL, nor like redis+sentinel://HOST:PORT,HOST:PORT/NAME";
-        let link = Link::new(url).ok_or_else(|| Error::Refused(unknown.into()))?;
+        let link = Link::new(url, authority).ok_or_else(|| Error::Refused(unknown.into()))?;
         let (prefix, node) = (format!("{prefix}:"), node.into());
         Ok(Self(Arc::new(Inner { link, prefix, node, rules_version })))
     }
