@@ -45,3 +45,16 @@ test("it follows a redirect, and plays", async (t) => {
 test("it says why it was refused", async (t) => {
   assert.equal(await drive(t, (await serve(t)).url, { type: "join", preset: "none" })(), "> closed 4502 not_found");
 });
+
+test("it moves a viewport, keeps it through a restart, and follows displays", async (t) => {
+  const server = await serve(t);
+  const { id } = await server.call("POST", "matches", { board: COMB, clock: "manual" });
+  const next = drive(t, server.url, { type: "watch", match: id, view: { x: 0, y: 0, w: 20, h: 20 } });
+  assert.deepEqual([await next(), await next()], ["> snapshot 20100 0", "> view 0 9"]);
+  await server.restart();
+  assert.equal(await next(), "> snapshot 20100 9");
+  await server.call("POST", `matches/${id}/step`, { actions: [{ op: "show", id: "sign", display: { kind: "text", text: "Hello" } }] });
+  assert.equal(await next(), '> displays ["sign"]');
+  await server.call("POST", `matches/${id}/step`, { actions: [{ op: "hide", id: "sign" }] });
+  assert.equal(await next(), "> displays []");
+});

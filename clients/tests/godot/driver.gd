@@ -21,6 +21,12 @@ func _on_received(message):
 		client.move("down")
 	if message.type in ["snapshot", "end"] or message.has("events"):
 		printerr("> %s %d %d" % [message.type, client.scores[1], client.cell(150, 0)])
+	if message.type == "snapshot" and message.has("view") and message.view.x == 0:
+		client.set_view(140, 0, 20, 20)
+	if message.type == "view":
+		printerr("> view %d %d" % [client.cell(0, 0), client.cell(150, 0)])
+	if message.type == "tick" and (message.has("displays") or message.has("hidden")):
+		printerr("> displays %s" % to_json(client.displays.keys()))
 	for player in message.get("players", []):
 		if player.seq == 1 and player.speed > 0 and player.id == client.welcome.get("player"):
 			printerr("> moving")
