@@ -1,56 +1,39 @@
-//! The web page and the JavaScript client, built into the binary.
+//! The web page, the console and the JavaScript client, built into the binary.
 
 use paintwar_server::Asset;
 
+/// Each file of `clients` is served at its own path, other than the two pages.
 macro_rules! assets {
-    ($($path:literal, $kind:literal, $file:literal;)*) => {
-        pub const ASSETS: &[Asset] = &[$(Asset {
-            path: $path,
-            content_type: concat!("text/", $kind, "; charset=utf-8"),
-            text: include_str!(concat!("../clients/", $file)),
-        },)*];
+    (pages: $($path:literal => $page:literal),*; $($kind:literal in $folder:literal: $($file:literal),*;)*) => {
+        pub const ASSETS: &[Asset] = &[
+            $(Asset {
+                path: $path,
+                content_type: "text/html; charset=utf-8",
+                text: include_str!(concat!("../clients/", $page)),
+            },)*
+            $($(Asset {
+                path: concat!("/", $folder, "/", $file),
+                content_type: concat!("text/", $kind, "; charset=utf-8"),
+                text: include_str!(concat!("../clients/", $folder, "/", $file)),
+            },)*)*
+        ];
     };
 }
 
 assets! {
-    "/", "html", "web/index.html";
-    "/web/style.css", "css", "web/style.css";
-    "/web/actions.js", "javascript", "web/actions.js";
-    "/web/art.js", "javascript", "web/art.js";
-    "/web/board.js", "javascript", "web/board.js";
-    "/web/camera.js", "javascript", "web/camera.js";
-    "/web/connection.js", "javascript", "web/connection.js";
-    "/web/controls.js", "javascript", "web/controls.js";
-    "/web/cuts.js", "javascript", "web/cuts.js";
-    "/web/death.js", "javascript", "web/death.js";
-    "/web/displays.js", "javascript", "web/displays.js";
-    "/web/dom.js", "javascript", "web/dom.js";
-    "/web/help.js", "javascript", "web/help.js";
-    "/web/hud.js", "javascript", "web/hud.js";
-    "/web/lobby.js", "javascript", "web/lobby.js";
-    "/web/main.js", "javascript", "web/main.js";
-    "/web/match.js", "javascript", "web/match.js";
-    "/web/menu.js", "javascript", "web/menu.js";
-    "/web/messages.js", "javascript", "web/messages.js";
-    "/web/notices.js", "javascript", "web/notices.js";
-    "/web/overview.js", "javascript", "web/overview.js";
-    "/web/playback.js", "javascript", "web/playback.js";
-    "/web/pointers.js", "javascript", "web/pointers.js";
-    "/web/problems.js", "javascript", "web/problems.js";
-    "/web/result.js", "javascript", "web/result.js";
-    "/web/routes.js", "javascript", "web/routes.js";
-    "/web/saved.js", "javascript", "web/saved.js";
-    "/web/sound.js", "javascript", "web/sound.js";
-    "/web/teams.js", "javascript", "web/teams.js";
-    "/web/things.js", "javascript", "web/things.js";
-    "/web/visit.js", "javascript", "web/visit.js";
-    "/js/src/backlog.js", "javascript", "js/src/backlog.js";
-    "/js/src/client.js", "javascript", "js/src/client.js";
-    "/js/src/clock.js", "javascript", "js/src/clock.js";
-    "/js/src/index.js", "javascript", "js/src/index.js";
-    "/js/src/messages.js", "javascript", "js/src/messages.js";
-    "/js/src/mirror.js", "javascript", "js/src/mirror.js";
-    "/js/src/motion.js", "javascript", "js/src/motion.js";
-    "/js/src/predictor.js", "javascript", "js/src/predictor.js";
-    "/js/src/tiles.js", "javascript", "js/src/tiles.js";
+    pages: "/" => "web/index.html", "/admin" => "admin/index.html";
+    "css" in "web": "style.css";
+    "css" in "admin": "style.css";
+    "javascript" in "web":
+        "actions.js", "art.js", "board.js", "camera.js", "connection.js", "controls.js", "cuts.js", "death.js",
+        "displays.js", "dom.js", "feats.js", "help.js", "history.js", "hud.js", "identity.js", "labels.js",
+        "leaderboard.js", "lobby.js", "main.js", "match.js", "menu.js", "messages.js", "notices.js", "outcome.js",
+        "overview.js", "playback.js", "pointers.js", "problems.js", "result.js", "routes.js", "seats.js", "sound.js",
+        "storage.js", "teams.js", "things.js", "visit.js";
+    "javascript" in "admin":
+        "api.js", "deliveries.js", "main.js", "match.js", "matches.js", "modes.js", "overview.js", "parts.js",
+        "players.js", "viewer.js";
+    "javascript" in "js/src":
+        "backlog.js", "client.js", "clock.js", "index.js", "messages.js", "mirror.js", "motion.js", "predictor.js",
+        "tiles.js";
 }

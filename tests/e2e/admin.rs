@@ -17,7 +17,7 @@ async fn each_event_is_logged_once_with_its_fields_and_no_token() {
     let (id, token) = (id_of(&ada), ada.mirror().welcome().token.clone().unwrap());
     server.ok(&format!("DELETE /v1/matches/{id}/players/1"), Value::Null);
     bob.leave().await;
-    server.ok("POST /v1/bans", json!({"subject": "eve"}));
+    server.ok("POST /v1/bans", json!({"subject": "eve", "seconds": 60}));
     server.refusal(json!({"type": "join", "jwt": "a.wrong.token"})).await;
 
     let count = |words: &[&str]| {
@@ -44,7 +44,7 @@ async fn each_event_is_logged_once_with_its_fields_and_no_token() {
 #[tokio::test]
 async fn only_the_admin_sees_addresses_and_private_matches() {
     let server = Server::start(&[]);
-    let player = server.connect(json!({"type": "join", "private": true, "name": "Ada"})).await;
+    let player = server.connect(json!({"type": "join", "preset": "classic", "private": true, "name": "Ada"})).await;
     let (id, code) = (id_of(&player), player.mirror().welcome().code.clone());
     assert_eq!(server.ok("GET /v1/matches?name=ada", Value::Null)["matches"][0]["code"], json!(code));
     assert_eq!(server.info(&id)["players"][0]["address"], "127.0.0.1");
@@ -66,7 +66,7 @@ fn the_console_has_a_strict_policy_and_a_switch() {
     assert_eq!(http(Server::start(&["console=false"]).port, "GET /admin", "", "").unwrap().0, 404);
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs Valkey"]
 async fn any_node_finds_tells_and_drains_for_the_whole_cluster() {
     let mut cluster = Cluster::start(&[]).await;
