@@ -26,14 +26,16 @@ export const screenshot = (page, name) => process.env.SCREENSHOTS && page.screen
 export const DESKTOP = { viewport: { width: 1440, height: 900 } };
 export const PHONE = { viewport: { width: 360, height: 640 }, hasTouch: true, isMobile: true, deviceScaleFactor: 2 };
 
-/** Saves the screen at both sizes, and fails if anything sticks out at the side. */
+export const SIDEWAYS = { ...PHONE, viewport: { width: 640, height: 360 } };
+
+/** Saves the screen at each size, and fails if anything sticks out at the side. */
 export async function look(page, name) {
   const before = page.viewportSize();
-  for (const [kind, { viewport }] of Object.entries({ phone: PHONE, desktop: DESKTOP })) {
+  for (const [kind, { viewport }] of Object.entries({ phone: PHONE, sideways: SIDEWAYS, desktop: DESKTOP })) {
     await page.setViewportSize(viewport);
     const wide = await page.evaluate(async () => {
       for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
-      const boxes = [...document.querySelectorAll("button, input, h1, h2, p, li, table")].map((it) => [it, it.getBoundingClientRect()]);
+      const boxes = [...document.querySelectorAll("button, input, h1, h2, p, li, table")].filter((it) => !it.closest(".scrolls table")).map((it) => [it, it.getBoundingClientRect()]);
       return boxes.filter(([, { left, right, width }]) => width && (left < -1 || right > document.documentElement.clientWidth + 1)).map(([it]) => it.outerHTML.slice(0, 80));
     });
     await screenshot(page, `${name}-${kind}`);
@@ -41,3 +43,11 @@ export async function look(page, name) {
   }
   await page.setViewportSize(before);
 }
+
+/** Makes the board that is being drawn `window.board`. */
+export const spy = (page) =>
+  page.evaluate(async () => {
+    const { prototype } = (await import("/web/board.js")).Board;
+    const { draw } = prototype;
+    await new Promise((resolve) => (prototype.draw = function (...frame) { resolve(void draw.apply((window.board = this), frame)); }));
+  });

@@ -1,15 +1,7 @@
 import assert from "node:assert/strict";
 import test from "node:test";
-import { DESKTOP, PHONE, look, open } from "./browser.js";
+import { DESKTOP, PHONE, look, open, spy } from "./browser.js";
 import { serve } from "./support.js";
-
-/** Makes the board that is being drawn `window.board`. */
-const spy = (page) =>
-  page.evaluate(async () => {
-    const { prototype } = (await import("/web/board.js")).Board;
-    const { draw } = prototype;
-    await new Promise((resolve) => (prototype.draw = function (...frame) { resolve(void draw.apply((window.board = this), frame)); }));
-  });
 
 test("in the arena a player looks around by mouse, fingers and the small map, and comes back", async (t) => {
   const [server, visit] = [await serve(t, { presets: { arena: "match.lobby_seconds = 0\nbots.per_team = 2" } }), await open(t)];
@@ -23,6 +15,8 @@ test("in the arena a player looks around by mouse, fingers and the small map, an
   await isAway(false);
   await page.mouse.move(500, 400);
   await page.mouse.down();
+  await page.mouse.move(501, 400);
+  assert.equal(await page.evaluate(() => window.board.camera.hasStrayed), false);
   await page.mouse.move(1100, 400);
   await page.mouse.up();
   await isAway(true);

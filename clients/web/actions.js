@@ -3,10 +3,54 @@
 import { colourOf, glyphIcon, reachIcon, skillIcon } from "./art.js";
 import { byId, make } from "./dom.js";
 import { describe } from "./help.js";
-import { keep, recall } from "./saved.js";
+import { keep, recall } from "./storage.js";
+
+/** The built-in skills have the same key in every mode. A weapon is on 1. */
+const USUAL_KEYS = new Map(Object.entries({ cross: 1, dash: 2, mine: 2, swipe: 3, teleport: 3, bomb: 4, mend: 5, quake: 6 }));
+
+/**
+ * Gives each action its usual key, and the others the lowest that are free. Returns them in order of key.
+ * @template {{ skill?: Skill }} Action
+ * @param {Action[]} actions
+ */
+function withKeys(actions) {
+  /** @type {Map<number, Action>} */
+  const byKey = new Map();
+  const others = [];
+  for (const action of actions) {
+    const key = action.skill?.weapon ? 1 : USUAL_KEYS.get(action.skill?.name ?? "");
+    if (key && !byKey.has(key)) byKey.set(key, action);
+    else others.push(action);
+  }
+  let free = 1;
+  for (const action of others) {
+    while (byKey.has(free)) free++;
+    byKey.set(free, action);
+  }
+  return [...byKey].map(([key, action]) => ({ ...action, key })).sort((a, b) => a.key - b.key);
+}
+
+/**
+ * A finger aims while it is down, and calls the action off by sliding away. A second finger gets no `click`.
+ * @param {HTMLElement} element
+ * @param {() => void} act
+ */
+function onRelease(element, act) {
+  let isHeld = false;
+  element.onpointerdown = (event) => {
+    event.preventDefault();
+    isHeld = event.button === 0;
+  };
+  element.onpointerleave = () => (isHeld = false);
+  element.onpointerup = ({ x, y }) => {
+    if (isHeld && element.contains(document.elementFromPoint(x, y))) act();
+    isHeld = false;
+  };
+  element.oncontextmenu = (event) => event.preventDefault();
+}
 
 export class Actions {
-  /** @type {{ element: HTMLButtonElement, skill?: Skill, act: () => void }[]} Skills first, then item slots. */
+  /** @type {{ key: number, element: HTMLButtonElement, skill?: Skill, act: () => void }[]} Skills and item slots. */
   #entries = [];
   #shown = "";
   /** @type {string | undefined} The skill that was last pointed at or used. */
@@ -38,10 +82,11 @@ export class Actions {
     return this.client.mirror.gear.get(this.client.mirror.welcome.player ?? 0);
   }
 
-  /** @param {number} position */
-  perform(position) {
-    this.#entries[position]?.act();
-    this.aimed = this.#entries[position]?.skill?.name ?? this.aimed;
+  /** @param {number} key From 1. */
+  perform(key) {
+    const entry = this.#entries.find((it) => it.key === key);
+    entry?.act();
+    this.aimed = entry?.skill?.name ?? this.aimed;
   }
 
   /** @param {number} tick It may lie between two. */
@@ -80,15 +125,13 @@ export class Actions {
     const [{ client }, gear] = [this, this.#gear];
     const skills = client.mirror.skillsOf(player).map((skill) => ({ skill, name: skill.name, icon: skillIcon(skill), act: () => void client.cast(skill.name) }));
     const slots = (gear?.items ?? []).map((name, slot) => ({ skill: undefined, name, icon: glyphIcon(name), act: () => void (name && client.use(slot)) }));
-    this.#entries = [...skills, ...slots].map(({ skill, name, icon, act }, position) => {
-      const element = make("button", skill ? "" : "slot", icon, `${position + 1} ${name}`);
+    this.#entries = withKeys([...skills, ...slots]).map(({ key, skill, name, icon, act }) => {
+      const element = make("button", skill ? "" : "slot", icon, `${key} ${name}`);
       const { items = [], tick_rate } = client.mirror.welcome;
       element.title = skill ? describe(skill, tick_rate) : (items.find((item) => item.name === name)?.description ?? "");
       Object.assign(element, { disabled: !name, tabIndex: -1, onpointerenter: () => (this.aimed = skill?.name) });
-      // A finger aims while it is down. A second finger gets no `click`, so that is not used.
-      element.onpointerup = act;
-      element.onpointerdown = (event) => event.preventDefault();
-      return { element, skill, act };
+      onRelease(element, act);
+      return { key, element, skill, act };
     });
     byId("skills").replaceChildren(...this.#entries.map(({ element }) => element));
     for (const button of byId("weapon-list").querySelectorAll("button")) button.ariaPressed = String(button.dataset.weapon === gear?.weapon);

@@ -2,11 +2,13 @@
 /** @import { Dir, Mirror, Update } from "../js/src/index.js" */
 /** @import { Cut } from "./cuts.js" */
 /** @import { Camera } from "./camera.js" */
+/** @import { Feat } from "./feats.js" */
 import { State, stateOf, teamOf } from "../js/src/index.js";
 import { colourOf, lookOf, markOf, patternOf, symbolOf } from "./art.js";
 import { findCuts } from "./cuts.js";
 import { drawMarkers, drawZones } from "./displays.js";
 import { contextOf, fitted } from "./dom.js";
+import { Labels, RANKS, fontOf } from "./labels.js";
 import { CUT_COLOUR, drawPointers } from "./overview.js";
 import { circle, drawAim, drawThings, edge } from "./things.js";
 
@@ -28,6 +30,9 @@ export class Board {
   #shakenAt = -Infinity;
   #isStale = true;
   #searchedAt = 0;
+  labels = new Labels();
+  /** @type {{ x: number, y: number } | undefined} Under trails, the last tile of its own land that the player stood on. */
+  home;
   /** @type {Cut[]} */
   cuts = [];
   /** @type {string | undefined} The skill whose reach is outlined. */
@@ -101,6 +106,15 @@ export class Board {
     }
   }
 
+  /** @param {Feat} feat */
+  celebrate({ text, x, y, tiles }) {
+    const [{ width }, born] = [this.mirror.welcome, performance.now()];
+    this.#notes.unshift({ x: x + 0.5, y: y + 0.5, text, radius: 5, born });
+    for (const index of tiles.slice(0, Math.max(MAX_EFFECTS - this.#effects.length, 0))) {
+      this.#effects.push({ x: index % width, y: Math.floor(index / width), colour: "#fff", isCollapse: false, born });
+    }
+  }
+
   /**
    * @param {number} tick It may lie between two.
    * @param {Map<number, { x: number, y: number, facing: Dir }>} avatars
@@ -129,18 +143,38 @@ export class Board {
     context.fillStyle = colourOf(mirror.welcome.team ?? 0);
     for (const [x, y] of mirror.welcome.rules.trails ? [] : predicted) context.fillRect(x, y, 1, 1);
     this.#drawBases(context);
-    const label = this.#label.bind(this, context);
+    /** @type {import("./displays.js").Label} */
+    const label = (text, x, y, pixels) => this.labels.add({ text, x, y, pixels, rank: RANKS.news });
     drawZones(context, mirror, scale, label);
     if (mirror.welcome.rules.trails) this.#drawTrails(context, predicted);
     drawThings(context, mirror, tick);
     drawAim(context, mirror, avatars.get(own), this.aimed, tick);
     this.#drawEffects(context, now);
     this.#drawAvatars(context, tick);
+    if (mirror.welcome.rules.trails) this.#pointHome(context, avatars.get(own));
     drawMarkers(context, mirror, avatars, scale, label);
     this.#drawNotes(context, now);
     this.#drawCuts(context, tick, now);
     context.restore();
-    if (camera.isCropped) drawPointers(context, mirror, camera, this.cuts, tick);
+    this.labels.draw(context, camera);
+    if (camera.isCropped) drawPointers(context, mirror, camera, this.cuts, tick, this.home);
+  }
+
+  /**
+   * An arrow beside a player who is off its land.
+   * @param {CanvasRenderingContext2D} context
+   * @param {{ x: number, y: number }} [me]
+   */
+  #pointHome(context, me) {
+    if (!me) return void (this.home = undefined);
+    const [x, y] = [Math.round(me.x), Math.round(me.y)];
+    if (teamOf(this.mirror.cell(x, y) ?? 0) === this.mirror.welcome.team) this.home = { x, y };
+    if (!this.home || Math.hypot(this.home.x - x, this.home.y - y) < 4) return;
+    context.save();
+    context.translate(me.x + 0.5, me.y + 0.5);
+    context.rotate(Math.atan2(this.home.y - me.y, this.home.x - me.x));
+    edge(context, new Path2D("M1.8 -.4L2.3 0L1.8 .4"), "#fff", 0.16);
+    context.restore();
   }
 
   /**
@@ -155,7 +189,7 @@ export class Board {
     const shown = this.cuts.filter(({ team, collapses_at }) => collapses_at > tick && (scale >= DETAIL_SCALE || team === (mirror.welcome.team ?? team)));
     for (const { x, y, collapses_at } of scale >= DETAIL_SCALE ? shown : shown.slice(0, MAX_CUT_MARKS)) {
       if (scale < DETAIL_SCALE) edge(context, circle(x, y, 19 / scale), CUT_COLOUR, 3 / scale);
-      this.#label(context, ((collapses_at - tick) / mirror.welcome.tick_rate).toFixed(1), x, y, 16);
+      this.labels.add({ text: ((collapses_at - tick) / mirror.welcome.tick_rate).toFixed(1), x, y, pixels: 16, rank: RANKS.timer });
     }
   }
 
@@ -213,7 +247,12 @@ export class Board {
       context.fill();
       context.stroke();
       const pixels = Math.min(w, h) * this.camera.scale * 0.55;
-      if (pixels > 8) this.#label(context, symbolOf(team), x + w / 2, y + h / 2, pixels, "#11131da0", "#0000");
+      if (pixels <= 8) continue;
+      context.save();
+      context.translate(x + w / 2, y + h / 2);
+      context.scale(1 / this.camera.scale, 1 / this.camera.scale);
+      Object.assign(context, { font: fontOf(pixels), fillStyle: "#11131da0", textAlign: "center", textBaseline: "middle" }).fillText(symbolOf(team), 0, 0);
+      context.restore();
     }
   }
 
@@ -245,7 +284,8 @@ export class Board {
       const age = Math.max(now - born, 0) / NOTE_MS;
       context.globalAlpha = 1 - age ** 3;
       if (radius && age < 0.4) edge(context, circle(x, y, radius * (0.6 + age * 1.5)), "#fff", 0.5 * (0.4 - age));
-      if (text) this.#label(context, text, x, y - (34 + 22 * age) / this.camera.scale, 14, "#ffe680");
+      const top = y - (42 + 22 * age) / this.camera.scale;
+      if (text) this.labels.add({ text, x, y: top, pixels: radius > 4 ? 20 : 14, rank: RANKS.news, colour: "#ffe680", alpha: context.globalAlpha });
     }
     context.globalAlpha = 1;
   }
@@ -280,27 +320,10 @@ export class Board {
       const statuses = mirror.statusesOf(id, tick);
       if (statuses.some(({ shields }) => shields)) edge(context, circle(x + 0.5, y + 0.5, radius * 1.7), "#8ff", 0.14);
       const ills = statuses.filter(({ harmful }) => harmful).map(({ name }) => name);
-      if (ills.length) this.#label(context, ills.join(" · "), x + 0.5, y + 0.5 + radius + 11 / scale, 11, "#ff9db0");
-      const name = isMe ? " You" : scale >= 9 ? ` ${mirror.roster.get(id)?.name.slice(0, 16) ?? ""}` : "";
-      if (isMe || scale >= 4) this.#label(context, symbolOf(team) + name, x + 0.5, y + 0.5 - radius - 13 / scale, 12);
+      const rank = isMe ? RANKS.own : RANKS.other;
+      if (ills.length) this.labels.add({ text: ills.join(" · "), x: x + 0.5, y: y + 0.5 + radius + 11 / scale, pixels: 11, rank, colour: "#ff9db0" });
+      const name = isMe ? " You" : scale >= 9 ? ` ${mirror.roster.get(id)?.name.slice(0, 18) ?? ""}` : "";
+      if (isMe || scale >= 4) this.labels.add({ text: symbolOf(team) + name, x: x + 0.5, y: y + 0.5 - radius - 13 / scale, pixels: 12, rank });
     }
-  }
-
-  /**
-   * @param {CanvasRenderingContext2D} context
-   * @param {string} text
-   * @param {number} x
-   * @param {number} y
-   * @param {number} pixels
-   */
-  #label(context, text, x, y, pixels, fillStyle = "#fff", strokeStyle = "#11131d") {
-    context.save();
-    context.translate(x, y);
-    context.scale(1 / this.camera.scale, 1 / this.camera.scale);
-    const font = `800 ${Math.round(pixels)}px ui-rounded, system-ui, sans-serif`;
-    Object.assign(context, { font, fillStyle, strokeStyle, textAlign: "center", textBaseline: "middle", lineWidth: 4, lineJoin: "round" });
-    context.strokeText(text, 0, 0, 200);
-    context.fillText(text, 0, 0, 200);
-    context.restore();
   }
 }

@@ -15,7 +15,7 @@ const MAX_VIEW_TILES = 480;
  * @param {boolean} hasScrubber
  */
 function margins(width, height, hasSkills, hasScrubber) {
-  if (height <= 500 && width > height) return [44, hasSkills ? 80 : 4, hasScrubber ? 84 : 28, 186];
+  if (height <= 500 && width > height) return [52, hasSkills ? 80 : 4, hasScrubber ? 84 : 28, 186];
   if (width <= 760) return [172, 4, 122, 4];
   return [58, width > 1100 ? 270 : 8, hasSkills || hasScrubber ? 126 : 38, 270];
 }
@@ -29,6 +29,8 @@ export class Camera {
   scale = 1;
   /** Whether the server sends only what is on screen, which limits how far out it may zoom. */
   usesViewport = false;
+  /** Whether the page's panels lie over the canvas. */
+  hasPanels = true;
   /** How much closer than the default the user has zoomed. */
   #zoom = 1;
   /** Whether the user has moved it, so that it no longer follows the player. */
@@ -50,7 +52,7 @@ export class Camera {
   /** @param {{ x: number, y: number }} [followed] */
   update(followed) {
     const [{ clientWidth, clientHeight }, { width, height, player, playback }] = [this.canvas, this.welcome];
-    const [top, right, bottom, left] = margins(clientWidth, clientHeight, Boolean(player), Boolean(playback));
+    const [top, right, bottom, left] = this.hasPanels ? margins(clientWidth, clientHeight, Boolean(player), Boolean(playback)) : [0, 0, 0, 0];
     const [w, h] = [clientWidth - left - right, clientHeight - top - bottom].map((side) => Math.max(side, 50));
     const free = (this.free = { x: left, y: top, w, h });
     const whole = Math.min(free.w / width, free.h / height, MAX_SCALE);

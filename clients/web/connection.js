@@ -39,6 +39,8 @@ export function hideStatus() {
 export class Connection {
   /** @type {"connecting" | "live" | "stalled" | "lost" | "closed"} */
   state = "connecting";
+  /** How many of its party were last there. */
+  present = 1;
   #heardAt = performance.now();
   #pingedAt = 0;
   #timer = setInterval(() => this.#listen(), 100);
@@ -51,11 +53,21 @@ export class Connection {
     const size = first.type === "join" && first.party && first.party_size;
     const showParty = (/** @type {number} */ present) =>
       showStatus("Waiting for your party", `${present} of ${size} are here. Send the others this link.`, [TO_MENU]);
+    const cancel = () => {
+      client.leave();
+      go(MENU, true);
+    };
     if (size) showParty(1);
     else showStatus("Connecting…", "", [TO_MENU]);
     byId("party").hidden = !size;
     inputById("party-link").value = location.href;
-    client.on("waiting", ({ present }) => showParty(present));
+    client.on("waiting", ({ present, queued, waited_seconds = 0 }) => {
+      this.present = present;
+      byId("party").hidden = Boolean(queued);
+      if (!queued) return showParty(present);
+      const others = queued === 1 ? "Nobody else is waiting yet." : `${queued} players are waiting.`;
+      showStatus("Looking for a match", `${others} You have waited ${waited_seconds}\u00a0s.`, [["Cancel", cancel]]);
+    });
     client.on("frame", ({ sent }) => sent || (this.#heardAt = performance.now()));
     client.on("snapshot", () => this.#become("live"));
     client.on("retrying", (error) => {

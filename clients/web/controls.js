@@ -2,6 +2,7 @@
 /** @import { Client, Dir } from "../js/src/index.js" */
 /** @import { Actions } from "./actions.js" */
 /** @import { Camera } from "./camera.js" */
+import { isFloor } from "../js/src/motion.js";
 import { BUTTON_KEYS } from "./displays.js";
 import { byId } from "./dom.js";
 import { bindPointers } from "./pointers.js";
@@ -21,6 +22,18 @@ const STICK_MS = 50;
 const PAD_UP = 12;
 
 /**
+ * Of the keys that are down, the latest that leads onto floor. So a turn that is pressed too early or too late for a
+ * gap waits for the next one, and the player keeps going.
+ * @param {Client} client
+ * @param {number[][]} keys Latest last.
+ */
+function keyToFollow({ mirror, predictor }, keys) {
+  const tile = predictor?.nextTile;
+  const isOpen = (/** @type {number[]} */ [dx, dy]) => tile && isFloor(mirror.cell(tile.x + dx, tile.y + dy));
+  return keys.findLast(isOpen) ?? keys.at(-1) ?? [0, 0];
+}
+
+/**
  * Returns a function to call every frame.
  * @param {Client} client
  * @param {Camera} camera
@@ -30,7 +43,8 @@ const PAD_UP = 12;
 export function bindControls(client, camera, actions, signal) {
   const { mirror } = client;
   const isAlive = () => mirror.lives.get(mirror.welcome.player ?? 0)?.alive !== false;
-  const canAct = () => mirror.welcome.player && (mirror.phase === "playing" || mirror.phase === "overtime") && isAlive();
+  const hasAvatar = () => Boolean(mirror.welcome.player && mirror.welcome.rules.preset);
+  const canAct = () => hasAvatar() && (mirror.phase === "playing" || mirror.phase === "overtime") && isAlive();
   /** @type {number[][]} The keys that are down, latest last. */
   let keys = [];
   let [touch, pad] = [[0, 0], [0, 0]];
@@ -40,7 +54,7 @@ export function bindControls(client, camera, actions, signal) {
     if (!canAct()) return void (sent = "stop");
     const stick = [touch, pad].find(([x, y]) => Math.hypot(x, y) > DEAD_ZONE);
     const latest = (/** @type {number} */ axis) => keys.findLast((key) => key[axis])?.[axis] ?? 0;
-    const [x, y] = stick ?? (mirror.welcome.rules.free_movement ? [latest(0), latest(1)] : (keys.at(-1) ?? [0, 0]));
+    const [x, y] = stick ?? (mirror.welcome.rules.free_movement ? [latest(0), latest(1)] : keyToFollow(client, keys));
     const angle = (Math.round((Math.atan2(y, x) / (2 * Math.PI)) * STICK_STEPS) * 2 * Math.PI) / STICK_STEPS;
     const [across, down] = /** @type {Dir[]} */ ([x < 0 ? "left" : "right", y < 0 ? "up" : "down"]);
     const dir = x || y ? (Math.abs(x) > Math.abs(y) ? across : down) : "stop";
@@ -70,7 +84,7 @@ export function bindControls(client, camera, actions, signal) {
     if (step && !event.repeat) keys = [...keys.filter((held) => held !== step), ...(isDown ? [step] : [])];
     steer();
     if (isDown && !event.repeat) byId("mode-buttons").querySelectorAll("button")[BUTTON_KEYS.indexOf(event.code)]?.click();
-    if (isDown && !event.repeat && canAct()) actions.perform(digit ? Number(digit[1]) - 1 : ACTION_KEYS.indexOf(event.code));
+    if (isDown && !event.repeat && canAct()) actions.perform(digit ? Number(digit[1]) : ACTION_KEYS.indexOf(event.code) + 1);
   };
   const onBlur = () => {
     keys = [];
@@ -83,18 +97,18 @@ export function bindControls(client, camera, actions, signal) {
     touch = stick;
     steer();
   };
-  bindPointers(camera, mirror.welcome.player ? onStick : undefined, signal);
+  bindPointers(camera, hasAvatar() ? onStick : undefined, signal);
 
   /** @type {boolean[]} */
   let wasPressed = [];
   return () => {
-    if (!mirror.welcome.player) for (const [x, y] of keys) camera.pan(-x * PAN_PIXELS, -y * PAN_PIXELS);
+    if (!hasAvatar()) for (const [x, y] of keys) camera.pan(-x * PAN_PIXELS, -y * PAN_PIXELS);
     const gamepad = navigator.getGamepads?.().find((candidate) => candidate?.connected);
     const pressed = gamepad?.buttons.map(({ pressed }) => pressed) ?? [];
     const [up, down, left, right] = [0, 1, 2, 3].map((n) => Number(pressed[PAD_UP + n] ?? 0));
     pad = up + down + left + right ? [right - left, down - up] : [gamepad?.axes[0] ?? 0, gamepad?.axes[1] ?? 0];
     steer();
-    pressed.slice(0, 8).forEach((isDown, button) => isDown && !wasPressed[button] && canAct() && actions.perform(button));
+    pressed.slice(0, 8).forEach((isDown, button) => isDown && !wasPressed[button] && canAct() && actions.perform(button + 1));
     if (pressed[0] && !wasPressed[0] && !isAlive()) byId("respawn").click();
     wasPressed = pressed;
   };

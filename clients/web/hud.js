@@ -16,13 +16,14 @@ export class Hud {
    * @param {number} [formerTeam] In a replay, the team that this browser played on.
    */
   constructor(mirror, formerTeam) {
-    const { token, skills } = mirror.welcome;
+    const { token, skills, rules } = mirror.welcome;
     this.mirror = mirror;
     this.formerTeam = formerTeam;
     const [toPlay, toWatch] = matchMedia("(pointer: coarse)").matches
       ? ["Drag to steer · two fingers to look around", "Drag to pan, pinch to zoom"]
       : [`Arrows or WASD to move${skills ? " · number keys for the buttons" : ""} · drag and scroll to look around`, "Drag or arrows to pan, scroll to zoom"];
-    byId("hint").textContent = token ? toPlay : toWatch;
+    // A hosted match has no avatars. Its players play it in its own client.
+    byId("hint").textContent = token && rules.preset ? toPlay : toWatch;
   }
 
   /** @param {number} tick It may lie between two. */
@@ -39,7 +40,8 @@ export class Hud {
     const clock = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
     byId("clock").textContent = mirror.phaseEndsAt ? clock : rules.preset ? "–:––" : String(mirror.tick);
     byId("clock").classList.toggle("urgent", mirror.phase === "overtime" || (mirror.phase === "playing" && seconds > 0 && seconds <= 10));
-    const goal = rules.winning_score ? `first to ${rules.winning_score}` : `most ${rules.score ?? "tiles"} wins`;
+    let goal = rules.referee && !rules.score ? "playing" : `most ${rules.score ?? "tiles"} wins`;
+    if (rules.winning_score) goal = `first to ${rules.winning_score}`;
     byId("no-host").hidden = !mirror.waitsForHost;
     byId("phase").textContent = playback ? "replay" : mirror.phase === "playing" && rules.preset ? goal : mirror.phase;
     byId("phase").classList.toggle("replay", Boolean(playback));

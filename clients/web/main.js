@@ -3,7 +3,9 @@ import { hideStatus } from "./connection.js";
 import { byId } from "./dom.js";
 import { Menu } from "./menu.js";
 import { parse, rename } from "./routes.js";
-import { keep, recall, seatIn } from "./saved.js";
+import { keepSignIn, signIn } from "./identity.js";
+import { seatIn } from "./seats.js";
+import { keep, recall } from "./storage.js";
 import { setUpSound } from "./sound.js";
 import { Visit } from "./visit.js";
 
@@ -15,15 +17,17 @@ let visit;
 function show(hasAccepted) {
   const route = parse(location.hash);
   if (route.jwt) {
-    // Out of the address, where it would be shared with the link, and kept for a reload.
-    keep("jwt", route.jwt, "sessionStorage");
+    // Out of the address, where it would be shared with the link.
+    keepSignIn(route.jwt);
     rename(route);
   }
+  // This tab stays with its person, whoever signs in on another.
+  keep("jwt", signIn(), "sessionStorage");
   visit?.stop();
   visit = undefined;
   hideStatus();
   const isInvited = route.screen === "join" ? !seatIn(route.target) : Boolean(route.party) && route.party !== recall("party");
-  const needsName = isInvited && !hasAccepted && !recall("name") && !recall("jwt", "sessionStorage");
+  const needsName = isInvited && !hasAccepted && !recall("name") && !signIn();
   byId("match").hidden = true;
   byId("menu").hidden = route.screen !== "menu" && !needsName;
   document.title = "Paint War";

@@ -1,7 +1,7 @@
 // The screen of one match, played, watched or replayed.
 /** @import { Mirror } from "../js/src/index.js" */
 /** @import { Connection } from "./connection.js" */
-/** @import { Seat } from "./saved.js" */
+/** @import { Seat } from "./seats.js" */
 import { Actions } from "./actions.js";
 import { Board } from "./board.js";
 import { Camera } from "./camera.js";
@@ -9,7 +9,9 @@ import { bindControls } from "./controls.js";
 import { bindDeathCard } from "./death.js";
 import { DisplayPanel } from "./displays.js";
 import { byId, dialogById } from "./dom.js";
+import { featsOf } from "./feats.js";
 import { showHelp } from "./help.js";
+import { fetchJson } from "./identity.js";
 import { Hud } from "./hud.js";
 import { Lobby } from "./lobby.js";
 import { bindMessagePanel } from "./messages.js";
@@ -18,7 +20,7 @@ import { drawSmallMap } from "./overview.js";
 import { Playback } from "./playback.js";
 import { sentenceFor } from "./problems.js";
 import { hideResult } from "./result.js";
-import { playTick } from "./sound.js";
+import { play, playTick } from "./sound.js";
 
 /** A player on a larger board is sent only what is on the screen. */
 const WHOLE_BOARD_TILES = 256 * 256;
@@ -31,6 +33,14 @@ const WHOLE_BOARD_TILES = 256 * 256;
 function playedBack(mirror, tick) {
   const living = [...mirror.players.values()].filter(({ id }) => mirror.lives.get(id)?.alive !== false);
   return new Map(living.map(({ id, x, y, facing }) => [id, { x, y, facing, ...mirror.position(id, tick) }]));
+}
+
+/** @param {Mirror} mirror */
+function hasFreeSeat({ welcome, phase, roster, scores }) {
+  const { token, playback, ranked, expected, rules } = welcome;
+  const isOpen = phase === "lobby" || (rules.drop_in && phase === "playing");
+  const people = [...roster.values()].filter(({ bot }) => !bot).length;
+  return !token && !playback && !ranked && !expected && Boolean(rules.preset) && isOpen && people < scores.size * rules.players_per_team;
 }
 
 export class Match {
@@ -82,6 +92,7 @@ export class Match {
       this.#playback?.draw();
       this.#askForView(camera);
       byId("recentre").hidden = !camera.hasStrayed;
+      byId("take-seat").hidden = !hasFreeSeat(mirror);
       requestAnimationFrame(frame);
     };
     frame();
@@ -114,7 +125,12 @@ export class Match {
       board.takeTick(tick);
       notices.take(tick);
       playTick(mirror, tick);
+      for (const feat of featsOf(mirror, tick)) {
+        board.celebrate(feat);
+        play(feat.kind, 1);
+      }
     });
+    client.on("notice", ({ text }) => notices.announce(text));
     client.on("refused", (refusal) => ["cooling_down", "not_ready", "wrong_phase", "wrong_tick"].includes(refusal.code) || toast(sentenceFor(refusal)));
   }
 
@@ -127,7 +143,13 @@ export class Match {
     const isPlaying = () => mirror.welcome.token && (mirror.phase === "playing" || mirror.phase === "overtime");
     byId("leave").onclick = () => (isPlaying() ? dialogById("leaving").showModal() : onLeave());
     byId("leave-yes").onclick = onLeave;
-    byId("help-open").onclick = () => showHelp(mirror);
+    byId("leaving-note").textContent = mirror.welcome.ranked ? "It counts as a loss." : "You give up your seat, and cannot come back to it.";
+    byId("help-open").onclick = async () => {
+      showHelp(mirror);
+      /** @type {{ presets: { name: string, description: string }[] } | undefined} */
+      const answer = await fetchJson("v1/presets", "").catch(() => undefined);
+      byId("help-mode").textContent = answer?.presets.find(({ name }) => name === mirror.welcome.rules.preset)?.description ?? "";
+    };
     Object.assign(byId("recentre"), { textContent: mirror.welcome.token ? "Back to me" : "Whole board", onclick: () => camera.reset() });
   }
 

@@ -3,16 +3,21 @@
 import { State } from "../js/src/index.js";
 import { colourOf, tileIcon } from "./art.js";
 import { button, byId, dialogById, inputById, make } from "./dom.js";
-import { go, parse, tidy } from "./routes.js";
-import { keep, recall, seats } from "./saved.js";
+import { ownMatches } from "./history.js";
+import { claims, fetchJson, keepSignIn, ownKey, signIn } from "./identity.js";
+import { showLeaderboard } from "./leaderboard.js";
+import { fetchHistory } from "./outcome.js";
+import { MENU, go, parse, tidy } from "./routes.js";
+import { keep, recall } from "./storage.js";
 
-/** @typedef {{ route: Route, preset: string, note: string, label: string }} Entry */
-/** @typedef {{ name: string, description: string, width: number, height: number, teams: number, players_per_team: number }} Preset */
+/** @typedef {{ target: string, preset: string, note: string, choices: [label: string, route: Route][] }} Entry */
+/**
+ * @typedef {{ name: string, description: string, width: number, height: number, teams: number, players_per_team: number,
+ *   winning_score: number, ranked?: boolean }} Preset
+ */
 
 const PAGE = 12;
 const MAX_PARTY = 8;
-/** A match that has not been seen to end is offered as a way back for this long. */
-const RETURN_MS = 15 * 60_000;
 const LEGEND = /** @type {const} */ ([
   [8 + State.connected, "Connected: scores"],
   [8 + State.isolated, "Cut off: about to fall"],
@@ -22,20 +27,15 @@ const LEGEND = /** @type {const} */ ([
 ]);
 
 /**
- * The answer, or nothing if the server shows it only to those who are signed in.
- * @param {string} path
+ * In a ranked mode a party is one team.
+ * @param {Preset} preset
  */
-async function fetchJson(path) {
-  const jwt = recall("jwt", "sessionStorage");
-  const answer = await fetch(path, { headers: jwt ? { authorization: `Bearer ${jwt}` } : {}, signal: AbortSignal.timeout(2500) });
-  if (answer.status === 401 || answer.status === 403) return undefined;
-  if (!answer.ok) throw new Error(String(answer.status));
-  return answer.json();
-}
+const largestParty = ({ teams, players_per_team, ranked }) => Math.min((ranked ? 1 : teams) * players_per_team, MAX_PARTY);
 
 /** @param {Preset} preset */
-function askHowToInvite({ name, teams, players_per_team }) {
-  const sizes = Array.from({ length: Math.min(teams * players_per_team, MAX_PARTY) - 1 }, (_, at) => new Option(`${at + 2} players`, `${at + 2}`));
+function askHowToInvite(preset) {
+  const { name } = preset;
+  const sizes = Array.from({ length: largestParty(preset) - 1 }, (_, at) => new Option(`${at + 2} players`, `${at + 2}`));
   byId("party-size").replaceChildren(...sizes);
   byId("party-go").onclick = () => {
     const party = [...crypto.getRandomValues(new Uint32Array(4))].map((part) => part.toString(36)).join("");
@@ -50,13 +50,15 @@ function askHowToInvite({ name, teams, players_per_team }) {
  * @param {number} position
  */
 function cardOf(preset, position) {
-  const { name, description, width, height, teams, players_per_team } = preset;
+  const { name, description, width, height, teams, players_per_team, winning_score, ranked } = preset;
   const play = button("Play", "", () => go({ screen: "play", target: name }));
   const host = button("Private", "quiet", () => go({ screen: "play", target: name, isPrivate: true }));
-  const party = Object.assign(button("Party", "quiet", () => askHowToInvite(preset)), { hidden: teams * players_per_team < 2 });
-  for (const element of [play, host, party]) element.ariaLabel = `${element.textContent}: ${name}`;
-  const facts = make("small", "", `${width}×${height} · ${teams * players_per_team} seats`);
-  const card = make("article", "", make("h2", "", name), make("p", "", description), facts, make("div", "row", play, party, host));
+  const party = Object.assign(button("Party", "quiet", () => askHowToInvite(preset)), { hidden: largestParty(preset) < 2 });
+  const leaders = Object.assign(button("Leaders", "quiet", () => showLeaderboard(name)), { hidden: !ranked });
+  for (const element of [play, host, party, leaders]) element.ariaLabel = `${element.textContent}: ${name}`;
+  const facts = [`${width}×${height}`, `${teams * players_per_team} seats`, winning_score && `first to ${winning_score}`, ranked && "ranked"];
+  const small = make("small", "", facts.filter(Boolean).join(" · "));
+  const card = make("article", "", make("h2", "", name), make("p", "", description), small, make("div", "row", play, party, leaders, host));
   card.style.setProperty("--team", colourOf(position + 1));
   card.dataset.preset = name;
   return card;
@@ -68,33 +70,47 @@ function cardOf(preset, position) {
  * @param {Entry[]} entries
  */
 function showEntries(list, entries) {
-  for (const row of list.querySelectorAll("li")) if (!entries.some(({ route }) => route.target === row.dataset.target)) row.remove();
+  const keyOf = (/** @type {Entry} */ { target, choices }) => [target, ...choices.map(([label]) => label)].join();
+  for (const row of list.querySelectorAll("li")) if (!entries.some((entry) => keyOf(entry) === row.dataset.key)) row.remove();
   const rows = [...list.querySelectorAll("li")];
-  entries.forEach(({ route, preset, note, label }, position) => {
-    const kept = rows.find((row) => row.dataset.target === route.target);
-    const row = kept ?? make("li", "", make("b", "", preset), make("small", ""), make("button", "quiet"));
-    row.dataset.target = route.target;
-    row.children[1].textContent = note;
-    Object.assign(row.children[2], { textContent: label, onclick: () => go(route) });
+  entries.forEach((entry, position) => {
+    const buttons = entry.choices.map(([label, route]) => button(label, "quiet", () => go(route)));
+    const row = rows.find((it) => it.dataset.key === keyOf(entry)) ?? make("li", "", make("b", "", entry.preset), make("small", ""), make("span", "row", ...buttons));
+    row.dataset.key = keyOf(entry);
+    row.children[1].textContent = entry.note;
     if (list.children[position] !== row) list.insertBefore(row, list.children[position] ?? null);
   });
+}
+
+function showWhoIsSignedIn() {
+  const { name, sub, exp = Infinity } = claims();
+  const sentence = exp * 1000 < Date.now() ? "Your sign-in has expired." : `Signed in as ${name ?? sub ?? "a player"}.`;
+  byId("signed-in").hidden = !signIn();
+  byId("signed-in-as").textContent = sentence;
+  byId("name-label").hidden = Boolean(name);
+  inputById("name").value = recall(ownKey("name")) ?? "";
 }
 
 export class Menu {
   /** The `after` of each page of the live list, up to the one that is shown. */
   #pages = [""];
   #presets = "";
+  /** @type {import("./outcome.js").StoredResult[]} */
+  #history = [];
 
   constructor() {
     byId("legend").append(...LEGEND.map(([cell, meaning]) => make("li", "", tileIcon(cell), meaning)));
-    inputById("name").value = recall("name") ?? "";
-    inputById("name").oninput = () => keep("name", inputById("name").value);
+    inputById("name").oninput = () => keep(ownKey("name"), inputById("name").value);
+    byId("sign-out").onclick = () => {
+      keepSignIn("");
+      go(MENU, true);
+    };
     byId("enter").onsubmit = (event) => {
       event.preventDefault();
       const [typed, watches] = [inputById("code").value.trim(), event.submitter?.getAttribute("value") === "watch"];
       const linked = typed.includes("#") && parse(typed.slice(typed.indexOf("#")));
       const route = linked || { screen: /** @type {const} */ ("join"), target: tidy(typed) || "0" };
-      if (linked && linked.jwt) keep("jwt", linked.jwt, "sessionStorage");
+      if (linked && linked.jwt) keepSignIn(linked.jwt);
       go(watches && route.screen === "join" ? { ...route, screen: "watch" } : route);
       // They have seen the field for a name already.
       if (!byId("accept").hidden && !byId("menu").hidden) byId("accept").click();
@@ -105,14 +121,19 @@ export class Menu {
   }
 
   /** @param {(() => void) | undefined} accept For someone who was invited before having a name. */
-  show(accept) {
+  async show(accept) {
+    showWhoIsSignedIn();
     byId("accept").hidden = !accept;
     byId("naming").onsubmit = (event) => {
       event.preventDefault();
       accept?.();
     };
     byId(accept ? "name" : "title").focus();
+    this.#history = [];
     this.#refresh();
+    // The list of live matches reports an outage.
+    this.#history = await fetchHistory().catch(() => []);
+    showEntries(byId("recent"), ownMatches(this.#history));
   }
 
   /** @param {string[]} pages */
@@ -123,13 +144,7 @@ export class Menu {
   }
 
   async #refresh() {
-    const own = seats().map(({ target, preset, note, token, seenAt = 0 }) => {
-      const mayBeOn = !note && token && Date.now() - seenAt < RETURN_MS;
-      /** @type {Route} */
-      const route = { screen: mayBeOn ? "join" : "replay", target };
-      return { route, preset, note: note ?? (mayBeOn ? "you stepped out" : ""), label: mayBeOn ? "Return" : "Replay" };
-    });
-    showEntries(byId("recent"), own);
+    showEntries(byId("recent"), ownMatches(this.#history));
     try {
       await Promise.all([this.#showPresets(), this.#showLive()]);
       byId("outage").hidden = true;
@@ -140,7 +155,7 @@ export class Menu {
 
   async #showPresets() {
     /** @type {Preset[]} */
-    const presets = (await fetchJson("v1/presets")).presets;
+    const presets = (await fetchJson("v1/presets", "")).presets;
     if (this.#presets === JSON.stringify(presets)) return;
     this.#presets = JSON.stringify(presets);
     byId("presets").replaceChildren(...presets.sort((a, b) => a.teams * a.players_per_team - b.teams * b.players_per_team).map(cardOf));
@@ -155,7 +170,7 @@ export class Menu {
     const matches = answer?.matches ?? [];
     const entries = matches.slice(0, PAGE).map(({ id, preset, phase, people, seats }) => {
       const note = `${phase} · ${people || phase === "lobby" ? `${people} of ${seats} seats` : "bots"}`;
-      return { route: /** @type {Route} */ ({ screen: "watch", target: id }), preset, note, label: "Watch" };
+      return /** @type {Entry} */ ({ target: id, preset, note, choices: [["Watch", { screen: "watch", target: id }]] });
     });
     showEntries(byId("live"), entries);
     byId("live-back").hidden = pages.length === 1;

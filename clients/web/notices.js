@@ -2,7 +2,7 @@
 /** @import { Mirror, Update } from "../js/src/index.js" */
 import { State } from "../js/src/index.js";
 import { byId } from "./dom.js";
-import { keep, recall } from "./saved.js";
+import { keep, recall } from "./storage.js";
 
 const NEAR_TILES = 40;
 const LESSON_MS = 8000;
@@ -31,7 +31,13 @@ export class Notices {
   constructor(mirror) {
     this.mirror = mirror;
     toast("");
-    byId("lesson").hidden = true;
+    byId("lesson").hidden = byId("announcement").hidden = true;
+  }
+
+  /** @param {string} text From the server's operator. It stays until it is tapped, so that no other news hides it. */
+  announce(text) {
+    const line = byId("announcement");
+    Object.assign(line, { textContent: `${text} ✕`, hidden: false, onclick: () => (line.hidden = true) });
   }
 
   /**
@@ -57,11 +63,9 @@ export class Notices {
     if (tick.phase === "playing" && !welcome.rules.trails && !tick.announcements) toast("Go!", 800);
     this.#teachInTurn();
     this.#tellOfCuts(tick);
-    const victim = tick.lives?.find(({ killer, player }) => killer === me.id && player !== killer);
-    if (victim) toast(`You ended ${this.mirror.roster.get(victim.player)?.name}`);
-    const found = tick.moments?.find(({ kind, player }) => kind === "picked_up" && player === me.id);
+    const found =  tick.moments?.find(({ kind, player }) => kind === "picked_up" && player === me.id);
     if (found) toast(`${found.name}: ${welcome.items?.find(({ name }) => name === found.name)?.description}`, 2500);
-    const warning = tick.things?.find(({ kind, x, y }) => kind === "lane" || (kind === "disc" && this.#isNear(y * welcome.width + x)));
+    const warning = tick.things?.find(({ kind, x, y }) => kind === "lane" || (kind === "disc" && Math.hypot(x / 1000 - me.x, y / 1000 - me.y) < NEAR_TILES));
     if (warning) toast(`Look out: ${warning.name}! Leave the stripes`, 2500);
   }
 
@@ -76,7 +80,7 @@ export class Notices {
     this.#ticksPlayed++;
     if (!me || !byId("lesson").hidden) return;
     // A mode with rules of its own explains itself in its displays.
-    if (welcome.rules.referee) return;
+    if (welcome.rules.referee || !welcome.rules.preset) return;
     if (welcome.rules.trails) return void this.#teach("trails", "Loop out and back to your land to take all inside. Let nobody touch your tail!");
     if (welcome.rules.scoring === "painted") return void this.#teach("painted", "Walk to paint the floor. The most tiles win.");
     if (this.#teach("goal", "Walk to paint the floor. Only paint that is joined to your base scores.")) return;

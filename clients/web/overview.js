@@ -46,8 +46,9 @@ export function drawSmallMap({ overview, mates, bases, me, welcome }, camera, cu
  * @param {Mirror} mirror
  * @param {Cut[]} cuts
  * @param {number} tick
+ * @param {{ x: number, y: number }} [home]
  */
-function landmarks({ me, displays, players, lives, bases, scores, overview, welcome }, cuts, tick) {
+function landmarks({ me, displays, players, lives, bases, scores, overview, welcome }, cuts, tick, home) {
   const due = cuts.filter(({ team, tiles, collapses_at }) => tiles >= LEAST_CUT && collapses_at > tick && team === (welcome.team ?? team));
   const markOfCut = (/** @type {Cut} */ { x, y, collapses_at }) => ({ x, y, colour: CUT_COLOUR, text: `Cut ${Math.ceil((collapses_at - tick) / welcome.tick_rate)} s` });
   if (!me) return due.slice(0, 2).map(markOfCut);
@@ -60,6 +61,7 @@ function landmarks({ me, displays, players, lives, bases, scores, overview, welc
     ...nearest(rivals, 1).map(({ x, y, team }) => ({ x, y, colour: colourOf(team), text: `Rival ${symbolOf(team)}` })),
     ...nearest(bases.filter(({ team }) => team === me.team), 1).map(({ x, y }) => ({ x, y, colour: "#fff", text: "Base" })),
   ];
+  if (home) marks.push({ ...home, colour: "#fff", text: "Home" });
   const shown = [...displays.values()].flatMap((display) => {
     const middle = middleOf(display, players);
     return middle ? [{ ...middle, colour: tintOf(display), text: (display.text ?? display.icon ?? "").slice(0, 16) }] : [];
@@ -91,11 +93,12 @@ const shareBefore = ({ left, right, top, bottom }, x, y, dx, dy) => {
  * @param {Camera} camera
  * @param {Cut[]} cuts
  * @param {number} tick
+ * @param {{ x: number, y: number }} [home]
  */
-export function drawPointers(context, mirror, { origin, scale, free }, cuts, tick) {
+export function drawPointers(context, mirror, { origin, scale, free }, cuts, tick, home) {
   const [middleX, middleY] = [free.x + free.w / 2, free.y + free.h / 2];
   const map = byId("small-map").getBoundingClientRect();
-  for (const { x, y, colour, text } of landmarks(mirror, cuts, tick)) {
+  for (const { x, y, colour, text } of landmarks(mirror, cuts, tick, home)) {
     const [atX, atY] = [origin.x + x * scale, origin.y + y * scale];
     if (atX > free.x && atX < free.x + free.w && atY > free.y && atY < free.y + free.h) continue;
     const [dx, dy] = [atX - middleX, atY - middleY];

@@ -6,6 +6,8 @@ import { byId } from "./dom.js";
 const STICK_PIXELS = 44;
 /** Two fingers that move less than this together are only pinching. */
 const SLACK_PIXELS = 24;
+/** A click or a tap that slips by less than this is no drag. */
+const SLIP_PIXELS = 6;
 
 /**
  * @param {Camera} camera
@@ -16,23 +18,30 @@ export function bindPointers(camera, onStick, signal) {
   const [{ canvas }, ring] = [camera, byId("stick")];
   /** @type {Map<number, { x: number, y: number }>} */
   const pointers = new Map();
-  let [middle, drift, wasPinch] = [{ x: 0, y: 0 }, { x: 0, y: 0 }, false];
+  /** Where the last finger came down, and then the middle of the stick. */
+  let middle = { x: 0, y: 0 };
+  let drift = { x: 0, y: 0 };
+  let isDragging = false;
   const letGo = () => {
     ring.hidden = true;
     onStick?.([0, 0]);
   };
   letGo();
   const onDown = (/** @type {PointerEvent} */ { pointerId, x, y }) => {
+    // A finger that strays onto the board must not take the stick from the thumb that is steering.
+    if (!ring.hidden) return;
     canvas.setPointerCapture(pointerId);
-    pointers.set(pointerId, (middle = { x, y }));
+    middle = { x, y };
+    pointers.set(pointerId, middle);
     drift = { x: 0, y: 0 };
-    wasPinch = pointers.size > 1;
-    if (wasPinch) letGo();
+    isDragging = false;
   };
   const onMove = (/** @type {PointerEvent} */ { pointerId, pointerType, x, y }) => {
     const last = pointers.get(pointerId);
     if (!last) return;
     const other = [...pointers.values()].find((point) => point !== last);
+    isDragging ||= Boolean(other) || Math.hypot(x - middle.x, y - middle.y) > SLIP_PIXELS;
+    if (!isDragging) return;
     pointers.set(pointerId, { x, y });
     if (other) {
       const gaps = [{ x, y }, last].map((point) => Math.max(Math.hypot(point.x - other.x, point.y - other.y), 1));
@@ -40,7 +49,6 @@ export function bindPointers(camera, onStick, signal) {
       camera.zoom(gaps[0] / gaps[1], (x + other.x) / 2, (y + other.y) / 2);
       return Math.hypot(drift.x, drift.y) > SLACK_PIXELS && camera.pan((x - last.x) / 2, (y - last.y) / 2);
     }
-    if (wasPinch && onStick) return;
     if (!onStick || pointerType === "mouse") return camera.pan(x - last.x, y - last.y);
     // The stick's middle follows a finger that goes past its edge, so that turning back is always a short move.
     const beyond = Math.max(Math.hypot(x - middle.x, y - middle.y) / STICK_PIXELS, 1);
@@ -51,8 +59,11 @@ export function bindPointers(camera, onStick, signal) {
     onStick([dx / STICK_PIXELS, dy / STICK_PIXELS]);
   };
   const onUp = (/** @type {PointerEvent} */ { pointerId }) => {
-    pointers.delete(pointerId);
+    if (!pointers.delete(pointerId)) return;
     letGo();
+    // A finger that stays after a pinch is a new stick.
+    middle = [...pointers.values()].at(0) ?? middle;
+    isDragging = false;
   };
   const onWheel = (/** @type {WheelEvent} */ event) => {
     event.preventDefault();

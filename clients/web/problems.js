@@ -1,5 +1,7 @@
 // A sentence for everything that can go wrong. No code or message of the server's is shown as it is.
 
+import { signIn } from "./identity.js";
+
 const BUSY = "The server is full just now.";
 const CROWDED = "Too many matches have been started from your network. It clears within a minute or two.";
 const RESTARTING = "The server is restarting.";
@@ -27,6 +29,7 @@ const SENTENCES = {
   not_allowed: "You cannot do that here.",
   party_incomplete: "Not all of your party came in time.",
   damaged: "This match's records are damaged, so it cannot be shown.",
+  no_host: "The game's host is away.",
   cannot_open: "The browser would not connect to the server.",
   out_of_reach: "That is out of reach.",
 };
@@ -34,9 +37,9 @@ const SENTENCES = {
 /** @param {{ code?: string, message?: string }} refusal */
 export function sentenceFor({ code, message = "" }) {
   if (code === "unauthorized" && /jwt/i.test(message)) {
-    return /expired/.test(message)
-      ? "Your sign-in has expired. Open the game again from where you signed in."
-      : "This server needs you to be signed in. Open the game from the link that it gave you.";
+    if (!signIn()) return "This server needs you to be signed in. Open the game from the link that it gave you.";
+    const cause = /expired/.test(message) ? "Your sign-in has expired." : "The server does not accept your sign-in.";
+    return `${cause} Open the game again from where you signed in.`;
   }
   if (code === "not_found" && /replay/.test(message)) return "This match's replay is no longer kept.";
   return code ? (SENTENCES[code] ?? "The server refused that.") : "The server cannot be reached. Check your connection.";

@@ -1,7 +1,7 @@
 // Short synthesised sounds, so that the page needs no audio files. Muting is remembered.
 /** @import { Mirror, Update } from "../js/src/index.js" */
 import { byId } from "./dom.js";
-import { keep, recall } from "./saved.js";
+import { keep, recall } from "./storage.js";
 
 /** @type {Record<string, [OscillatorType, number, number, number]>} The wave, its first and last pitch, and seconds. */
 const SOUNDS = {
@@ -18,6 +18,9 @@ const SOUNDS = {
   stolen: ["square", 700, 250, 0.2],
   warning: ["square", 520, 500, 0.4],
   start: ["triangle", 520, 1040, 0.3],
+  cut: ["sawtooth", 1400, 300, 0.3],
+  capture: ["triangle", 390, 1170, 0.22],
+  kill: ["square", 330, 1320, 0.35],
 };
 /** How many tiles away something can still be heard. */
 const EARSHOT = 18;
@@ -41,7 +44,7 @@ export function setUpSound() {
  * @param {string} name
  * @param {number} loudness From 0 to 1.
  */
-function play(name, loudness, pitch = 1) {
+export function play(name, loudness, pitch = 1) {
   if (!audio || isMuted || loudness <= 0 || !Object.hasOwn(SOUNDS, name)) return;
   const [[type, from, to, seconds], now] = [SOUNDS[name], audio.currentTime];
   const [wave, volume] = [new OscillatorNode(audio, { type }), new GainNode(audio)];

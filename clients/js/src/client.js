@@ -17,7 +17,9 @@ import { Predictor } from "./predictor.js";
  *   listener it goes to the console.
  * @property {wire.Said} said Another player, or the host as player 0, has said something.
  * @property {wire.ModeCommand} command For a host: a player has pressed a button, or sent `command`.
- * @property {wire.Waiting} waiting How many of a party have come. It is reported every second until the `welcome`.
+ * @property {wire.Waiting} waiting How many of a party have come, or how many wait in a ranked queue. It is reported
+ *   every second until the `welcome`.
+ * @property {wire.Notice} notice A line of text from the server's operator.
  * @property {wire.Lobby} lobby The lobby's leader has changed a setting, which the mirror's welcome now has.
  * @property {number} saidDropped This many `said` messages were dropped, because this client was not reading.
  * @property {{ roundTripMs: number, tick: number }} pong
@@ -92,10 +94,10 @@ export class Client {
   #direction;
   /** Whether the client has closed, but has yet to hear that its seat is given up. */
   #isLeaving = false;
-#isAdmitted = false;
+  #isAdmitted = false;
   #isSynced = false;
   #isNewSocket = false;
-#isPaused = false;
+  #isPaused = false;
   #wantsOverview = false;
   #hasReachedANode = false;
   #quietLooks = 0;
@@ -472,12 +474,16 @@ export class Client {
         return this.close();
       case "error":
         if (message.seq && message.seq === this.#direction?.seq) this.#direction = undefined;
-this.#backlog.onRefused(message.seq ?? 0);
+        this.#backlog.onRefused(message.seq ?? 0);
         this.#sendBacklog();
         return this.#emit("refused", message);
       case "warning":
         return this.#listeners.get("warning")?.size ? this.#emit("warning", message) : console.warn(message.message);
+      case "notice":
+        return this.#emit("notice", message);
       case "waiting":
+        // A wait in a queue may outlast `reconnectForMs` many times over.
+        this.#failures = 0;
         return this.#emit("waiting", message);
       case "lobby":
         this.mirror.welcome.bot_level = message.bot_level;
@@ -502,7 +508,7 @@ this.#backlog.onRefused(message.seq ?? 0);
     this.#mirror.welcome = { player: before?.player, team: before?.team, ...welcome };
     [this.#isAdmitted, this.#failures, this.#predictor] = [true, 0, undefined];
     this.#isNewSocket = true;
-if (welcome.token) this.#first = { type: "resume", token: welcome.token, view: this.#first.view };
+    if (welcome.token) this.#first = { type: "resume", token: welcome.token, view: this.#first.view };
     // A watcher that comes back to a finished match wants its end, or the place where it was.
     if (welcome.playback && before) this.send({ type: "playback", tick: before.playback ? this.mirror.tick : welcome.last_tick });
     if (this.#wantsOverview) this.send({ type: "overview" });
@@ -531,7 +537,7 @@ if (welcome.token) this.#first = { type: "resume", token: welcome.token, view: t
     if (me && this.#direction?.seq && this.#direction.seq > me.seq) this.send({ ...this.#direction, tick: undefined });
   }
 
-/**
+  /**
    * @param {wire.ServerMessage} message
    * @param {() => void} apply
    */

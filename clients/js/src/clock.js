@@ -67,7 +67,7 @@ export class Clock {
    */
   noteTick(tick, now) {
     if (tick - now < this.#heard.target - LATE * this.#rate) this.#pingSoon();
-this.#heard.target = Math.max(tick - now, this.#heard.target - 0.02);
+    this.#heard.target = Math.max(tick - now, this.#heard.target - 0.02);
   }
 
   /**

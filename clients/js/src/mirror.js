@@ -215,7 +215,7 @@ export class Mirror {
     return this.#tiles.position(x, y) >= 0 || (id === this.welcome.player && !this.welcome.playback);
   }
 
-/** @param {number} player */
+  /** @param {number} player */
   #forget(player) {
     for (const table of [this.players, this.gear, this.#readyAt]) table.delete(player);
   }

@@ -65,6 +65,14 @@ export class Predictor {
     return this.#clock.ownTick(this.#now());
   }
 
+  /** On the grid, the tile on which an input that is sent now can first turn the avatar. */
+  get nextTile() {
+    const shown = this.#confirmed ? Math.floor(this.tick) - this.#confirmed.tick : 0;
+    const pose = this.#path[Math.min(Math.max(shown, 0), this.#path.length - 1)];
+    const ahead = pose?.facing === "right" || pose?.facing === "down" ? Math.ceil : Math.floor;
+    return pose && { x: ahead(pose.x / 1000), y: ahead(pose.y / 1000) };
+  }
+
   /** Whether a ping is due. Asking counts as sending it. */
   takePing() {
     return this.#clock.takePing(this.#now());

@@ -39,7 +39,7 @@ namespace PaintWar
             this.first = first.Copy();
             // With a key, a join can be sent again without taking a second seat.
             if (first.type == "join" && string.IsNullOrEmpty(first.key)) this.first.key = Guid.NewGuid().ToString("N");
-jwt = first.jwt;
+            jwt = first.jwt;
 #if UNITY_WEBGL && !UNITY_EDITOR
             this.open = open ?? (address => new WebGLTransport(address));
 #else
@@ -65,6 +65,10 @@ jwt = first.jwt;
         public event Action<int, string, string> Commanded;
         /// <summary>How many of a party have come, and how many it has. It is raised every second until the welcome.</summary>
         public event Action<int, int> Waiting;
+        /// <summary>In a ranked queue: how many wait, and for how many seconds this player has. It is raised every second.</summary>
+        public event Action<int, int> Queued;
+        /// <summary>A line of text from the server's operator.</summary>
+        public event Action<string> Noticed;
         /// <summary>The lobby's leader has changed a setting, which the mirror's welcome now has.</summary>
         public event Action LobbyChanged;
         /// <summary>This many said messages were dropped, because this client was not reading.</summary>
@@ -365,15 +369,21 @@ jwt = first.jwt;
                     break;
                 case "error":
                     if (message.seq == direction?.seq) direction = null;
-backlog.OnRefused(message.seq);
+                    backlog.OnRefused(message.seq);
                     backlog.Send(transport);
                     Refused?.Invoke(message);
                     break;
                 case "warning":
                     Warned?.Invoke(message);
                     break;
+                case "notice":
+                    Noticed?.Invoke(message.text);
+                    break;
                 case "waiting":
-                    Waiting?.Invoke(message.present, message.party_size);
+                    // A wait in a queue may outlast the time for reconnecting many times over.
+                    failures = 0;
+                    if (message.queued > 0) Queued?.Invoke(message.queued, message.waited_seconds);
+                    else Waiting?.Invoke(message.present, message.party_size);
                     break;
                 case "lobby":
                     Mirror.Welcome.bot_level = message.bot_level;
@@ -434,7 +444,7 @@ backlog.OnRefused(message.seq);
             // A direction that the match never took, or lost in a crash, is still the one that the player holds.
             if (isNewSocket && direction?.seq > Mirror.Me?.seq) Write(direction);
             isNewSocket = false;
-seq = Math.Max(seq, Mirror.Me?.seq ?? 0);
+            seq = Math.Max(seq, Mirror.Me?.seq ?? 0);
             backlog.OnSnapshot(snapshot.edit_seq);
             backlog.Send(transport);
             if (isPaused) SetPaused(true);

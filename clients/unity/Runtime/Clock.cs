@@ -18,7 +18,7 @@ namespace PaintWar
         /// <summary>In seconds. While the clock is in doubt, pings are this far apart.</summary>
         const double DoubtPings = 0.113;
 
-readonly List<Trip> trips = new List<Trip>();
+        readonly List<Trip> trips = new List<Trip>();
         readonly Offset ahead, heard;
         readonly double rate;
         double nextPing, lastPing;

@@ -64,7 +64,7 @@ namespace PaintWar
         /// <summary>In a lobby that a player starts, who that is. Otherwise 0.</summary>
         public int Leader => Phase != "lobby" || string.IsNullOrEmpty(Welcome?.bot_level) ? 0
             : roster.TryGetValue(Welcome.leader, out RosterEntry named) && named.connected ? named.id
-: roster.Values.Where(entry => entry.connected).Select(entry => entry.id).DefaultIfEmpty().Min();
+            : roster.Values.Where(entry => entry.connected).Select(entry => entry.id).DefaultIfEmpty().Min();
         /// <summary>The players in view.</summary>
         public IReadOnlyDictionary<int, Player> Players => players;
         /// <summary>Their levels, weapons, items and statuses, where the rules have parts.</summary>
@@ -228,7 +228,7 @@ namespace PaintWar
         /// <summary>The server tells a client of its own player wherever that is.</summary>
         bool IsOwn(Player player) => player.id == Welcome.player && !Welcome.playback;
 
-void Forget(int player)
+        void Forget(int player)
         {
             players.Remove(player);
             readyAt.Remove(player);
