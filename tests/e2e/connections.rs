@@ -196,3 +196,14 @@ async fn a_slow_reader_that_keeps_talking_still_gets_the_result() {
     until_end(&mut watcher).await;
     assert_eq!(result["checksum"], watcher.mirror().checksum());
 }
+
+#[tokio::test]
+async fn a_frame_that_breaks_the_protocol_gets_a_close_frame_and_long_headers_are_refused() {
+    let server = Server::start(&[]);
+    let mut socket = server.socket(&[]).await;
+    // A client's frame must be masked, and this one is not.
+    tokio::io::AsyncWriteExt::write_all(socket.0.get_mut(), b"\x81\x02{}").await.unwrap();
+    assert_eq!(socket.closing().await, closed(1002, "bad_frame"));
+    let status = |bytes| http(server.port, "GET /healthz", &format!("X: {}\r\n", "x".repeat(bytes)), "").unwrap().0;
+    assert_eq!([status(32_000), status(33_000)], [200, 431]);
+}

@@ -167,6 +167,9 @@ fn frames_are_sent_and_read_as_each_release_sent_them() {
                 let (mut message, frozen) = (format.decode(sent).unwrap(), format.decode(frozen).unwrap());
                 if let (ServerMessage::End(_), ServerMessage::End(_)) = (&message, &frozen) {
                     continue;
+                } else if let ServerMessage::Welcome(welcome) = &mut message {
+                    // No release that is frozen here named them.
+                    welcome.hazards.clear();
                 } else if let (ServerMessage::Tick(tick), Some(_)) = (&mut message, view) {
                     tick.cooldowns.clear();
                 }

@@ -117,7 +117,7 @@ fn the_committed_schemas_are_fresh_and_have_exactly_the_routes_that_exist() {
             let route = format!("{method} {}", path.replace("{id}", "ID").replace("{name}", "NAME"));
             let route = route.replace("{player}", "N").replace("{list}", "LIST").replace("{season}", "N");
             let route = route.replace("{preset}", "PRESET").replace("{subject}", "SUBJECT");
-            let exists = ![404, 405].contains(&server.call_as(None, &route, Value::Null).0);
+            let exists = ![404, 405].contains(&server.call_as(None, &route.replace("PRESET", "duel"), Value::Null).0);
             assert_eq!(methods.get(method.to_lowercase()).is_some(), exists, "{route}");
             described.extend(exists.then_some(route));
         }

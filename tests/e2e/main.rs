@@ -18,6 +18,7 @@ mod logins;
 mod operating;
 mod play;
 mod ranked;
+mod saved;
 mod scripts;
 mod stores;
 mod support;

@@ -11,8 +11,7 @@ use crate::{
 };
 
 fn upload(server: &Server, name: &str, preset: &str) {
-    let (status, _, answer) = http(server.port, &format!("PUT /v1/presets/{name}"), &bearer(ADMIN), preset).unwrap();
-    assert!(status < 300, "{}", String::from_utf8_lossy(&answer));
+    server.ok(&format!("PUT /v1/presets/{name}"), json!({"toml": preset}));
 }
 
 fn guest(server: &Server) -> (String, String) {
@@ -127,7 +126,7 @@ fn an_address_can_make_only_so_many_guests() {
     assert_eq!(statuses, [false, false, true]);
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs Valkey"]
 async fn there_is_one_queue_and_it_outlives_any_node() {
     let mut cluster = Cluster::start(&[]).await;

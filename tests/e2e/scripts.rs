@@ -50,7 +50,7 @@ async fn a_runaway_script_ends_only_its_own_match_and_only_the_admin_learns_why(
     victim.command("go", "").await;
     assert_eq!(until_end(&mut victim).await.reason, "failed");
     let route = format!("GET /v1/matches/{}", id_of(&victim));
-    assert!(server.ok(&route, Value::Null)["script_error"].as_str().unwrap().starts_with("runaway.luau:2: "));
+    assert!(server.ok(&route, Value::Null)["script_error"].as_str().unwrap().starts_with("script.luau:2: "));
     assert_eq!(server.call_as(None, &route, Value::Null).1["script_error"], Value::Null);
     let tick = neighbour.mirror().tick();
     until(&mut neighbour, |mirror| mirror.tick() > tick + 10).await;

@@ -36,14 +36,20 @@ const NAMES: [&str; 12] = [
     "Drip",
 ];
 
+/// What sets apart the bots of a match that has more of them than there are names.
+const TRAITS: [&str; 10] = ["", "Bold ", "Sly ", "Old ", "Wild ", "Tiny ", "Dizzy ", "Lucky ", "Grim ", "Swift "];
+
+fn name_of_bot(number: usize) -> String {
+    format!("{}{} bot", TRAITS[number / NAMES.len() % TRAITS.len()], NAMES[number % NAMES.len()])
+}
+
 /// Seats bots until every team has `per_team` players, and hands each command that was applied to `record`.
 pub fn fill_seats(game: &mut Game, per_team: u32, mut record: impl FnMut(&Command)) {
     for team in game.territory().teams().to_vec() {
         let seated = game.players().iter().filter(|player| player.team == team).count() as u32;
         for _ in seated..per_team {
             let number = game.players().last().map_or(0, |player| player.id as usize);
-            let join =
-                Command::Join { name: format!("{} bot", NAMES[number % NAMES.len()]), team: Some(team), bot: true };
+            let join = Command::Join { name: name_of_bot(number), team: Some(team), bot: true };
             if game.apply(&join).is_ok() {
                 record(&join);
             }

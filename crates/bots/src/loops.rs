@@ -30,6 +30,8 @@ struct Style {
     caution: Option<u32>,
     /// How far it goes for a tail.
     hunting: u32,
+    /// Whether it grows towards its nearest rival, to pick a fight.
+    is_raider: bool,
 }
 
 pub struct Looper {
@@ -45,12 +47,16 @@ pub struct Looper {
 }
 
 impl Looper {
-    pub fn new(level: BotLevel, dice: Dice) -> Self {
-        let style = match level {
-            BotLevel::Easy => Style { longest: 7, tries: 1, caution: None, hunting: 0 },
-            BotLevel::Normal => Style { longest: 14, tries: 3, caution: Some(0), hunting: 8 },
-            BotLevel::Hard => Style { longest: 30, tries: 10, caution: Some(3), hunting: 14 },
+    pub fn new(level: BotLevel, mut dice: Dice) -> Self {
+        let is_raider = level != BotLevel::Easy && dice.below(2) == 0;
+        let mut style = match level {
+            BotLevel::Easy => Style { longest: 7, tries: 1, caution: None, hunting: 0, is_raider },
+            BotLevel::Normal => Style { longest: 14, tries: 3, caution: Some(0), hunting: 8, is_raider },
+            BotLevel::Hard => Style { longest: 30, tries: 10, caution: Some(3), hunting: 14, is_raider },
         };
+        if is_raider {
+            style.hunting *= 2;
+        }
         Self { heeds_goals: true, level, style, dice, legs: Vec::new(), path: Vec::new(), steered_for: None }
     }
 
@@ -137,7 +143,12 @@ impl Looper {
         let longest = self.style.longest.min(4 + room / 2);
         // A trail must come home, so a goal is reached a loop at a time.
         let goal = if self.heeds_goals { goals::choose(now.game, now.player) } else { None };
-        let steps_to_goal = |place: Point| goal.map_or(0, |goal| distance(goals::nearest_in(goal.area, place), place));
+        let rivals = now.rivals().filter(|rival| self.style.is_raider && !rival.is_out);
+        let quarry = rivals.map(|rival| rival.tile()).min_by_key(|&tile| distance(tile, now.from));
+        let steps_to_goal = |place: Point| {
+            let target = goal.map(|goal| goals::nearest_in(goal.area, place)).or(quarry);
+            target.map_or(0, |target| distance(target, place))
+        };
         let rectangle = |_| {
             let out = Direction::ALL[self.dice.below(4) as usize];
             let along = Direction::ALL[(out as usize & 2 ^ 2) + self.dice.below(2) as usize];

@@ -131,3 +131,38 @@ fn under_trails_each_level_holds_more_land_than_the_one_below() {
     }
     assert!(3 * land[0] < 2 * land[1] && 3 * land[1] < 2 * land[2], "{land:?}");
 }
+
+#[test]
+fn a_good_player_of_war_reaches_the_last_level() {
+    let mut file = paintwar_game::PresetFile::parse(include_str!("../../../config/presets/war.toml")).unwrap();
+    file.inherit(&paintwar_game::PresetFile::parse(include_str!("../../../config/presets/classic.toml")).unwrap());
+    let war = Preset::new("war", &file, Default::default()).unwrap();
+    let mut best = Vec::new();
+    for seed in 0..10 {
+        let game = play(&war, seed, &[Hard, Normal, Normal, Normal], |_, _| {});
+        let levels = game.parts().levels.as_ref().unwrap();
+        best.push(game.players().iter().map(|player| levels.experience_of(player.id)).max().unwrap());
+    }
+    let needed = war.new_game(0, Engine::Incremental).unwrap().parts().levels.as_ref().unwrap().steps[4].experience;
+    let matches = best.iter().filter(|&&experience| experience >= needed).count();
+    assert!((3..10).contains(&matches), "{best:?}");
+}
+
+#[test]
+fn a_hundred_bots_have_a_hundred_names_and_fight() {
+    let trails = Preset::parse("trails", include_str!("../../../config/presets/trails.toml")).unwrap();
+    let (mut game, mut bots) = (trails.new_game(1, Engine::Incremental).unwrap(), Bots::new(Normal));
+    fill_seats(&mut game, 1, |_| {});
+    game.apply(&Command::Start).unwrap();
+    for _ in 0..2400 {
+        for command in bots.commands(&game) {
+            game.apply(command).unwrap();
+        }
+        game.step();
+    }
+    let names: std::collections::BTreeSet<_> = game.players().iter().map(|player| &player.name).collect();
+    let lives = game.parts().trails.as_ref().unwrap();
+    let kills: u32 = game.players().iter().map(|player| lives.life_of(player.id).unwrap().kills).sum();
+    println!("{kills} kills");
+    assert!(names.len() == 100 && kills >= 50, "{} names, {kills} kills in two minutes", names.len());
+}

@@ -4,7 +4,19 @@ use paintwar_motion::Tile;
 use paintwar_territory::{Edit, Rect, Team, Tick};
 use serde::{Deserialize, Serialize};
 
-use crate::{PlayerId, Ranking};
+use crate::PlayerId;
+
+/// How the teams are placed at the end of a match.
+// Journals store a variant by its position, so new ones go last.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Ranking {
+    /// By score. Equal scores share a rank.
+    ByScore,
+    /// These teams from first to last, and then any others by score.
+    Ordered(Vec<Team>),
+    /// Nobody has won, so every team has rank 1.
+    Draw,
+}
 
 /// One decision of a referee.
 // Journals store a variant and its fields by position, so new variants go last.

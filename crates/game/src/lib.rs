@@ -44,7 +44,7 @@ mod standings;
 mod stored;
 mod tick;
 
-pub use action::{Action, Display, DisplayKind, Goal, Recipient};
+pub use action::{Action, Display, DisplayKind, Goal, Ranking, Recipient};
 pub use command::{Command, Refusal};
 pub use credits::Credit;
 pub use error::Error;
@@ -60,7 +60,7 @@ pub use rules::{Mode, Referee, Rules, Scored};
 pub use rulings::{RulingNews, Rulings};
 pub use settings::TimedStatus;
 pub use skill::{Effect, Skill, Traits, Upgrade};
-pub use standings::{Ranking, Standing};
+pub use standings::Standing;
 pub use stored::{Keyframe, Playback, Replay, journal};
 
 /// The version of the rules that a new match gets. A match keeps [its own](Game::rules_version), so a change that

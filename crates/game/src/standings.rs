@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use paintwar_territory::{Team, Territory, Tick};
 use serde::{Deserialize, Serialize};
 
-use crate::rulings::Rulings;
+use crate::{Ranking, rulings::Rulings};
 
 /// How a team stands, with its tile counts over the whole match.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -44,18 +44,6 @@ pub fn tally(totals: &mut Vec<Standing>, territory: &Territory) {
         total.collapsed = total.collapsed.saturating_add(change.collapsed.into());
         total.lost = total.lost.saturating_add(change.lost.into());
     }
-}
-
-/// How the teams are placed at the end of a match.
-// Journals store a variant by its position, so new ones go last.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Ranking {
-    /// By score. Equal scores share a rank.
-    ByScore,
-    /// These teams from first to last, and then any others by score.
-    Ordered(Vec<Team>),
-    /// Nobody has won, so every team has rank 1.
-    Draw,
 }
 
 /// The teams, best first. Their scores have been filled in.

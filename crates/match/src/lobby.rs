@@ -11,6 +11,9 @@ use crate::{Company, Limits, Origin, Setup, seating, seats::Seats};
 /// How long a lobby that a player made waits for that player to be seated.
 const FIRST_JOIN_SECONDS: u32 = 10;
 
+/// How long a lobby with weapons goes on once everyone is there, so that the last to come can choose one.
+const CHOOSING_SECONDS: u32 = 5;
+
 /// The longest that a private lobby lasts, even with people in it.
 const MAX_LOBBY_SECONDS: u32 = 86_400;
 
@@ -21,11 +24,13 @@ pub struct Lobby {
     idle_since: Duration,
     /// Under a manual clock, the ticks that would have run by now, since holds go by real time.
     ticks_waited: Tick,
+    /// It is given once, or leaving and joining could keep a match from ever starting.
+    has_given_time_to_choose: bool,
 }
 
 impl Lobby {
     pub fn new(now: Duration, setup: Arc<Setup>, limits: Limits) -> Self {
-        Self { setup, limits, idle_since: now, ticks_waited: 0 }
+        Self { setup, limits, idle_since: now, ticks_waited: 0, has_given_time_to_choose: false }
     }
 
     pub fn note_life(&mut self, now: Duration) {
@@ -66,14 +71,38 @@ impl Lobby {
         lapsed
     }
 
-    /// What follows from a join: the first one starts the countdown.
-    pub fn on_join(&self, game: &Game) -> Option<Command> {
-        let starts = game.phase() == Phase::Lobby
-            && game.phase_ends_at().is_none()
+    /// What follows from a join: the first one starts the countdown, and the last may leave time to choose a weapon.
+    pub fn on_join(&mut self, game: &Game, seats: &Seats) -> Option<Command> {
+        let has_countdown = game.phase() == Phase::Lobby
             && !game.rules().is_hosted()
             && self.setup.origin.company() != Company::Friends
             && self.setup.clock != Clock::Manual;
-        if starts { Some(Command::SetLobbyEnd(Some(game.tick() + self.setup.lobby_ticks))) } else { None }
+        if !has_countdown {
+            return None;
+        }
+        let Some(end) = game.phase_ends_at() else {
+            return Some(Command::SetLobbyEnd(Some(game.tick() + self.setup.lobby_ticks)));
+        };
+        let choosing_ticks = self.choosing_ticks(game);
+        let is_due = self.is_complete(seats) || end < game.tick() + choosing_ticks;
+        if choosing_ticks == 0 || !is_due || self.has_given_time_to_choose {
+            return None;
+        }
+        self.has_given_time_to_choose = true;
+        Some(Command::SetLobbyEnd(Some(game.tick() + choosing_ticks)))
+    }
+
+    fn choosing_ticks(&self, game: &Game) -> Tick {
+        let has_weapons = game.rules().skills.iter().any(|skill| skill.traits.is_weapon);
+        if has_weapons { self.setup.lobby_ticks.min(CHOOSING_SECONDS * game.rules().tick_rate) } else { 0 }
+    }
+
+    /// Whether there is nobody left to wait for.
+    fn is_complete(&self, seats: &Seats) -> bool {
+        let have_all_come = !self.setup.expected.is_empty()
+            && seats.present() == seats.count()
+            && seating::missing(&self.setup, seats, false).is_empty();
+        seats.present() == self.setup.seats || have_all_come
     }
 
     /// What follows when the last person has left.
@@ -99,11 +128,7 @@ impl Lobby {
         let present = seats.present();
         // It waits a moment for whoever has dropped to come back or be dropped, so that nobody starts with a ghost.
         let wait = if present == seats.count() { 0 } else { self.limits.lobby_hold_seconds };
-        let have_all_come = !self.setup.expected.is_empty()
-            && present == seats.count()
-            && seating::missing(&self.setup, seats, false).is_empty();
-        present == self.setup.seats
-            || have_all_come
+        self.is_complete(seats) && self.choosing_ticks(game) == 0
             || present > 0 && game.tick() >= end + wait * game.rules().tick_rate
     }
 

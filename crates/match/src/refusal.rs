@@ -43,6 +43,7 @@ codes! {
     UnknownType = "unknown_type", 400, BAD_MESSAGE;
     BadName = "bad_name", 400, BAD_MESSAGE;
     TooLarge = "too_large", 413, BAD_MESSAGE;
+    BadFrame = "bad_frame", 400, BAD_FRAME;
     Unauthorized = "unauthorized", 401, UNAUTHORIZED;
     BadOrigin = "bad_origin", 403, UNAUTHORIZED;
     NotFound = "not_found", 404, NOT_FOUND;

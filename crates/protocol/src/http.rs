@@ -418,3 +418,20 @@ pub struct PresetList {
     /// In order of name.
     pub presets: Vec<PresetSummary>,
 }
+
+/// The rematch of a finished match. It is empty until someone asks for one.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct RematchInfo {
+    /// Its id.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub id: Option<String>,
+    /// Its code, if it is private.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub code: Option<String>,
+    /// Its phase.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub phase: Option<Phase>,
+    /// How many people are in it.
+    pub people: u32,
+}

@@ -51,6 +51,8 @@ pub const CHUNK_SIDE: u32 = 32;
 pub mod close {
     /// The match has ended, or the player has left it.
     pub const DONE: u16 = 1000;
+    /// A frame broke the rules of WebSocket itself.
+    pub const BAD_FRAME: u16 = 1002;
     /// The server is stopping, or has passed the match on.
     pub const MOVING: u16 = 4000;
     /// The server or the match has no room, or cannot serve the request just now.

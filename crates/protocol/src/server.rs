@@ -132,6 +132,9 @@ pub struct Welcome {
     /// The kinds of item.
     #[serde(default, deserialize_with = "entries", skip_serializing_if = "Vec::is_empty")]
     pub items: Vec<Item>,
+    /// The names of the events that strike the board, such as `meteors`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub hazards: Vec<String>,
     /// The statuses that skills give their own users.
     #[serde(default, deserialize_with = "entries", skip_serializing_if = "Vec::is_empty")]
     pub doses: Vec<SkillStatus>,

@@ -126,7 +126,7 @@ fn the_last_team_left_wins_whatever_its_points() {
 #[test]
 fn a_fault_names_its_cause_and_no_script_escapes_its_limits() {
     for (body, cause) in [
-        ("game.add_point(1, 1)", "mode.luau:2: `game` has no `add_point`; did you mean `add_points`?"),
+        ("game.add_point(1, 1)", "script.luau:2: `game` has no `add_point`; did you mean `add_points`?"),
         ("game.add_points(9, 1)", "team 9"),
         ("game.player(1).teleport(1, 1)", "call it with a colon"),
         ("game.player(1):inflict('wet', 1)", "wet"),

@@ -81,6 +81,11 @@ impl Events {
         self.marks.iter().filter_map(|mark| self.event_of(mark).ticks_until_hit(mark, centre(tile), now)).min()
     }
 
+    /// What each kind is called.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.kinds.iter().map(|event| event.name.as_str())
+    }
+
     fn event_of(&self, mark: &Mark) -> &Event {
         &self.kinds[usize::from(mark.event)]
     }

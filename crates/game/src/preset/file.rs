@@ -71,8 +71,14 @@ impl PresetFile {
         self.script_file.as_deref().filter(|path| !path.is_empty())
     }
 
-    /// Fills in, key by key, whatever this file leaves out.
+    /// Fills in, key by key, whatever this file leaves out. A description is left out where it may no longer be true.
     pub fn inherit(&mut self, parent: &Self) {
+        let described =
+            [("match", "winning_score"), ("match", "players_per_team"), ("map", "teams"), ("script", "file")];
+        let changes = |(table, key): (&str, &str)| self.table.get(table).is_some_and(|table| table.get(key).is_some());
+        if described.into_iter().any(changes) {
+            self.table.entry("description").or_insert("".into());
+        }
         fill_in(&mut self.table, &parent.table);
     }
 

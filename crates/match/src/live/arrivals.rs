@@ -166,7 +166,7 @@ impl Match {
             ..Person::default()
         });
         self.durability.owe(NextWrite::Metadata);
-        if let Some(command) = self.lobby.on_join(self.game()) {
+        if let Some(command) = self.lobby.on_join(self.runner.game(), &self.seats) {
             self.apply_own(&command);
         }
         Ok(id)

@@ -22,6 +22,9 @@ pub fn welcome(game: &Game) -> Welcome {
             });
         }
     }
+    if let Some(events) = &parts.events {
+        welcome.hazards = events.names().map(Into::into).collect();
+    }
     if let Some(levels) = &parts.levels {
         for (level_index, level) in (0..).zip(&levels.steps) {
             welcome.levels.push(wire::Level {

@@ -44,7 +44,7 @@ impl Matchmaker {
         }
         let visit = &self.as_before(&setup, *player, visit).await?;
         for number in 0..MAX_TRIES {
-            let mut options = MatchOptions::new(setup.key.derive(&format!("rematch {number}")), setup.code.is_some());
+            let mut options = options_of_try(&setup, number);
             let placement = match self.locate(&options.source.id_and_code(options.is_private).0).await {
                 Ok(Location::Elsewhere(url)) => Placement::on_node(&url, None),
                 Ok(Location::Here(handle)) => self.enter(visit, handle, None).await?,
@@ -72,6 +72,21 @@ impl Matchmaker {
         Err(Code::WrongPhase.because("the rematch is over"))
     }
 
+    /// The rematch that someone who asked for one now would be led to, if it exists.
+    pub async fn find_rematch(&self, id: &str) -> Result<Option<Location>, Refusal> {
+        let Location::Finished(setup, _) = self.locate(id).await? else { return Ok(None) };
+        for number in 0..MAX_TRIES {
+            let options = options_of_try(&setup, number);
+            match self.locate(&options.source.id_and_code(options.is_private).0).await {
+                Ok(Location::Finished(_, it)) if it.reason.as_deref() == Some(EndReason::Abandoned.name()) => {}
+                Ok(location) => return Ok(Some(location)),
+                Err(Refusal { code: Code::NotFound, .. }) => break,
+                Err(refusal) => return Err(refusal),
+            }
+        }
+        Ok(None)
+    }
+
     /// The visit, with the name, team and subject that its seat had.
     async fn as_before(&self, setup: &Setup, player: u32, visit: &Visit) -> Result<Visit, Refusal> {
         let found = self.driver.services.store.find(&setup.id).await.map_err(refusal_for)?;
@@ -87,6 +102,10 @@ impl Matchmaker {
         newcomer.holder = caller.holder.clone();
         Ok(visit.in_role(Role::Newcomer(newcomer)))
     }
+}
+
+fn options_of_try(setup: &Setup, number: u32) -> MatchOptions {
+    MatchOptions::new(setup.key.derive(&format!("rematch {number}")), setup.code.is_some())
 }
 
 /// A backend's match with no roster was open to anyone, or to anyone with its code, and so is its rematch.

@@ -84,6 +84,12 @@ impl DirectWrite {
         Self(Arc::new(Mutex::new(Writer { socket, rest: Vec::new(), is_mid_frame: false, is_unflushed: false })))
     }
 
+    /// Ends the stream in order. Under TLS that sends `close_notify`, by which a client can tell that nothing was cut off.
+    pub async fn finish(&self) {
+        let shutdown = std::future::poll_fn(|cx| lock(&self.0).socket.stream().poll_shutdown(cx));
+        let _ = tokio::time::timeout(std::time::Duration::from_secs(1), shutdown).await;
+    }
+
     /// Never waits. After an error, the connection's own next write finds the same one.
     pub fn try_send(&self, frame: &[u8]) -> Sent {
         let mut writer = lock(&self.0);

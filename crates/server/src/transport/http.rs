@@ -159,6 +159,10 @@ fn api() -> ApiRouter<Arc<App>> {
                 .delete_with(matches::end, about("endMatch", "Ends a match", Token::Needed)),
         )
         .api_route(
+            "/v1/matches/{id}/rematch",
+            get_with(matches::rematch, about("getRematch", "Who waits in a match's rematch", Token::Needed)),
+        )
+        .api_route(
             "/v1/matches/{id}/step",
             post_with(matches::step, about("step", "Runs one tick of a manual clock", Token::Needed)),
         )
@@ -234,7 +238,10 @@ fn api_router() -> &'static (Router<Arc<App>>, Bytes) {
         let mut document = OpenApi::default();
         let router = api()
             .finish_api_with(&mut document, |it| it.title("Paint War").version("1").security_scheme("token", token));
-        (router, pretty(&json!(document)))
+        let mut document = json!(document);
+        // The generator takes any text for plain text.
+        document["paths"]["/metrics"]["get"]["responses"]["200"]["content"] = json!({open::METRICS_TYPE: {}});
+        (router, pretty(&document))
     })
 }
 

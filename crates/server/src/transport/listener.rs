@@ -2,8 +2,8 @@
 
 use std::{io, net::SocketAddr, pin::pin, sync::Arc, time::Duration};
 
-use axum::Router;
-use futures_util::FutureExt;
+use axum::{Router, http::StatusCode, response::IntoResponse};
+use futures_util::{FutureExt, future};
 use hyper::{server::conn::http1, service::Service};
 use hyper_util::{rt::TokioIo, service::TowerToHyperService};
 use paintwar_match::Code;
@@ -79,6 +79,15 @@ fn tune(stream: &TcpStream, settings: &Settings) -> io::Result<()> {
     Ok(())
 }
 
+fn size_of_head<B>(request: &hyper::Request<B>) -> usize {
+    let path = request.uri().path_and_query().map_or(0, |path| path.as_str().len());
+    path + request
+        .headers()
+        .iter()
+        .map(|(name, value)| name.as_str().len() + value.len() + ": \r\n".len())
+        .sum::<usize>()
+}
+
 async fn serve(
     (reader, writer): (impl AsyncRead + Unpin + Send + 'static, DirectWrite),
     pass: Pass,
@@ -87,12 +96,16 @@ async fn serve(
 ) {
     let connection = Connection { pass, direct_write: Some(writer.clone()) };
     let (connection, router, timer) = (Arc::new(connection), TowerToHyperService::new(router), ClientTimer::start());
-    let (stream, for_requests) = (TokioIo::new(tokio::io::join(timer.watch(reader), writer)), timer.clone());
+    let (stream, for_requests) = (TokioIo::new(tokio::io::join(timer.watch(reader), writer.clone())), timer.clone());
     let service = hyper::service::service_fn(move |mut request: hyper::Request<hyper::body::Incoming>| {
+        // hyper's own limit is on its buffer, which can grow past what was asked for.
+        if size_of_head(&request) > MAX_HEADER_BYTES {
+            return future::ok(StatusCode::REQUEST_HEADER_FIELDS_TOO_LARGE.into_response()).left_future();
+        }
         request.extensions_mut().insert(connection.clone());
         for_requests.set(Awaiting::Answer);
         let timer = for_requests.clone();
-        router.call(request).inspect(move |_| timer.set(Awaiting::NextRequest))
+        router.call(request).inspect(move |_| timer.set(Awaiting::NextRequest)).right_future()
     });
     let mut builder = http1::Builder::new();
     let serving = builder.header_read_timeout(None).max_buf_size(MAX_HEADER_BYTES).serve_connection(stream, service);
@@ -101,6 +114,7 @@ async fn serve(
         _ = &mut serving => {}
         awaited = timer.run_out(&app.settings) => if awaited == Awaiting::Headers {
             app.metrics.refused(Code::HeaderTimeout);
+            writer.finish().await;
         } else {
             // A long download may still be going out.
             serving.as_mut().graceful_shutdown();

@@ -209,12 +209,14 @@ impl<S: Socket> Session<S> {
     }
 
     fn explain(&self, error: axum::Error) -> Parting {
-        use tokio_tungstenite::tungstenite::Error;
+        use tokio_tungstenite::tungstenite::{Error, error::ProtocolError};
         match error.into_inner().downcast_ref() {
             Some(Error::Capacity(_)) => {
                 refused(Code::TooLarge, format!("a message is at most {} bytes", self.app.settings.max_frame_bytes))
             }
             Some(Error::Utf8(_)) => refused(Code::BadRequest, "a text frame is not UTF-8"),
+            Some(Error::Protocol(ProtocolError::ResetWithoutClosingHandshake)) => None,
+            Some(Error::Protocol(fault)) => refused(Code::BadFrame, fault),
             _ => None,
         }
     }

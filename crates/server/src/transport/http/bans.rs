@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::{
     answers::{Answer, Parameters, Reply},
     call::Call,
-    lists::{Paging, page_size},
+    lists::page_size,
 };
 
 #[derive(Deserialize, JsonSchema)]
@@ -16,10 +16,22 @@ pub struct BanPath {
     id: String,
 }
 
-pub async fn list(paging: Parameters<Paging>, call: Call) -> Answer<Json<BanList>> {
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct BanPaging {
+    /// The last page's `next`.
+    #[serde(default)]
+    after: String,
+    /// The most entries. The default is 50.
+    limit: Option<usize>,
+    /// Lists only this subject's ban.
+    subject: Option<String>,
+}
+
+pub async fn list(paging: Parameters<BanPaging>, call: Call) -> Answer<Json<BanList>> {
     call.require_admin()?;
-    let Paging { after, limit } = paging.0?;
-    Ok(Reply::json(&call.app.admission.bans.page(&after, page_size(limit)?).await?))
+    let BanPaging { after, limit, subject } = paging.0?;
+    Ok(Reply::json(&call.app.admission.bans.page(subject.as_deref(), &after, page_size(limit)?).await?))
 }
 
 pub async fn create(mut call: Call<Json<CreateBan>>) -> Answer<Json<Ban>, 201> {

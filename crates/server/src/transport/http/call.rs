@@ -177,7 +177,7 @@ impl<B> Call<B> {
         match self.caller {
             Caller::Admin => Asker::Admin,
             Caller::Host(_) => Asker::Host,
-            Caller::Reader { .. } | Caller::Stranger => Asker::Public,
+            Caller::Seat { .. } | Caller::Reader { .. } | Caller::Stranger => Asker::Public,
         }
     }
 

@@ -83,7 +83,7 @@ pub async fn matches(paging: Parameters<MatchPaging>, call: Call) -> Answer<Json
     let (public_only, only_match) = match &call.caller {
         Caller::Admin => (false, None),
         Caller::Reader { only_match, .. } => (true, only_match.as_ref()),
-        Caller::Host(_) | Caller::Stranger => return Err(call.unauthorized().into()),
+        Caller::Host(_) | Caller::Seat { .. } | Caller::Stranger => return Err(call.unauthorized().into()),
     };
     let MatchPaging { after, limit, needs_host, subject, name, preset } = paging.0?;
     let (matchmaker, limit, name) = (&call.app.matchmaker, page_size(limit)?, name.map(|name| name.to_lowercase()));

@@ -11,7 +11,7 @@ use paintwar_game::EndReason;
 use paintwar_match::{Code, ManualTick, Refusal, Request, token_claims};
 use paintwar_protocol::{
     Edit, Finish, Update,
-    http::{CreatedMatch, MatchInfo, ReleaseSeat, Step, StepAnswer},
+    http::{CreatedMatch, MatchInfo, ReleaseSeat, RematchInfo, Step, StepAnswer},
 };
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -23,7 +23,7 @@ use super::{
 use crate::{
     admission::{Caller, Cost},
     driver::Handle,
-    matchmaker::{Location, Payer, StoredResult, retry_while_moving, without_subjects},
+    matchmaker::{Location, Payer, Proof, StoredResult, retry_while_moving, without_subjects},
     replays::Asker,
 };
 
@@ -60,6 +60,7 @@ async fn may_be_entitled<B>(call: &Call<B>, id: &str) -> bool {
             found => !found.is_err_and(|refusal| refusal.code == Code::NotFound),
         },
         Caller::Host(_) => true,
+        Caller::Seat { token, .. } => call.method == Method::GET && token_claims(token).0 == id,
         Caller::Reader { only_match, .. } => {
             matches!(call.method, Method::GET | Method::HEAD) && only_match.as_ref().is_none_or(|only| only == id)
         }
@@ -96,6 +97,9 @@ where
         let is_entitled = match &call.caller {
             Caller::Admin => true,
             Caller::Host(token) => setup.is_host(token),
+            Caller::Seat { player, token } => {
+                Proof::Seat { player: *player, token: token.clone() }.check(&setup).is_ok()
+            }
             Caller::Reader { .. } => setup.is_public(),
             Caller::Stranger => false,
         };
@@ -117,8 +121,27 @@ fn shown_to(caller: &Caller, info: MatchInfo) -> Reply<Json<MatchInfo>> {
             let (state, summary) = (info.state.clone(), info.summary.clone());
             MatchInfo { state, summary, ..without_subjects(info) }
         }
-        Caller::Reader { .. } | Caller::Stranger => without_subjects(info),
+        Caller::Seat { .. } | Caller::Reader { .. } | Caller::Stranger => without_subjects(info),
     })
+}
+
+pub async fn rematch(Path(MatchPath { id }): Path<MatchPath>, call: Call) -> Answer<Json<RematchInfo>> {
+    // The answer has a private rematch's code.
+    if !matches!(call.caller, Caller::Seat { .. } | Caller::Admin) {
+        return Err(call.unauthorized().into());
+    }
+    let id = &id;
+    on_match(id, call, |_, call| async move {
+        let (setup, info) = match call.app.matchmaker.find_rematch(id).await? {
+            None => return Ok(Reply::json(&RematchInfo::default())),
+            Some(Location::Elsewhere(url)) => return call.forward(&url).await,
+            Some(Location::Here(handle)) => (handle.setup.clone(), handle.info(Request::Info).await?),
+            Some(Location::Finished(setup, result)) => (setup, result.info.clone()),
+        };
+        let (phase, people) = (Some(info.summary.phase), info.summary.people);
+        Ok(Reply::json(&RematchInfo { id: Some(setup.id.clone()), code: setup.code.clone(), phase, people }))
+    })
+    .await
 }
 
 pub async fn get(Path(MatchPath { id }): Path<MatchPath>, call: Call) -> Answer<Json<MatchInfo>> {

@@ -41,11 +41,12 @@ pub async fn readiness(State(app): State<Arc<App>>, _: OpenCall) -> Answer<Strin
     }
 }
 
+pub const METRICS_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+
 pub async fn metrics(State(app): State<Arc<App>>, call: OpenCall, headers: HeaderMap) -> Answer<String> {
     app.admission.check_metrics_reader(call.connection.pass.peer, &headers)?;
     app.metrics.tasks.set(tokio::runtime::Handle::current().metrics().num_alive_tasks() as i64);
-    let kind = "application/openmetrics-text; version=1.0.0; charset=utf-8";
-    Ok(Reply::of(([(header::CONTENT_TYPE, kind)], app.metrics.render())))
+    Ok(Reply::of(([(header::CONTENT_TYPE, METRICS_TYPE)], app.metrics.render())))
 }
 
 pub async fn upgrade(
@@ -77,6 +78,9 @@ pub async fn upgrade(
         let mut session = Session::new(app, socket, format, connection.direct_write.clone());
         tokio::spawn(async move {
             session.run(address, slot.as_ref().err().cloned()).await;
+            if let Some(writer) = &connection.direct_write {
+                Box::pin(writer.finish()).await;
+            }
             drop(connection);
         });
         std::future::ready(())

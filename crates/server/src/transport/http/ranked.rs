@@ -73,7 +73,7 @@ fn check_preset(name: &str, call: &Call) -> Result<(), Refusal> {
     match call.caller {
         Caller::Admin => Ok(()),
         Caller::Reader { .. } => call.app.matchmaker.presets.get(name).map(drop),
-        Caller::Host(_) | Caller::Stranger => Err(call.unauthorized()),
+        Caller::Host(_) | Caller::Seat { .. } | Caller::Stranger => Err(call.unauthorized()),
     }
 }
 
