@@ -25,6 +25,8 @@ function rules.begin_round()
   for _, player in game.players() do
     -- At the start, `joined` has yet to be called.
     player.data.own_team = player.data.own_team or player.team
+    -- It breaks ties between players who are equally near, which would otherwise go against the lowest id.
+    player.data.luck = game.random(0, 99) / 100
     send_home(player)
     player.data.is_infected = player.data.own_team == state.contagious
     if player.data.is_infected then
@@ -71,7 +73,7 @@ end
 local function goal_of(player: Player, everyone: { Player }): Area?
   local nearest: Player?, gap = nil, math.huge
   for _, other in everyone do
-    local steps = math.abs(other.x - player.x) + math.abs(other.y - player.y)
+    local steps = math.abs(other.x - player.x) + math.abs(other.y - player.y) + (other.data.luck or 0)
     if other.data.is_infected ~= player.data.is_infected and steps < gap then
       nearest, gap = other, steps
     end
