@@ -53,7 +53,7 @@ test("a griefer is found by name on the other node, watched and banned, and its 
   await look(page, "console-match");
   const [closed] = await Promise.all([griefer.once("closed").catch((error) => error), confirm(page, "td >> text='Ban'")]);
   assert.equal(closed.code, "banned");
-  await page.waitForSelector("td >> text=Remove", { state: "detached" });
+  await page.waitForSelector("td >> text='Remove'", { state: "detached" });
   assert.deepEqual([(await near.call("GET", `matches/${id}`)).people, await page.locator("img").count()], [0, 0]);
 
   await page.click(`td >> text=${subject}`);

@@ -158,7 +158,9 @@ export class Menu {
     const presets = (await fetchJson("v1/presets", "")).presets;
     if (this.#presets === JSON.stringify(presets)) return;
     this.#presets = JSON.stringify(presets);
-    byId("presets").replaceChildren(...presets.sort((a, b) => a.teams * a.players_per_team - b.teams * b.players_per_team).map(cardOf));
+    // A ranked mode needs another person, so it is not the first that a newcomer is offered.
+    presets.sort((a, b) => Number(Boolean(a.ranked)) - Number(Boolean(b.ranked)) || a.teams * a.players_per_team - b.teams * b.players_per_team);
+    byId("presets").replaceChildren(...presets.map(cardOf));
   }
 
   async #showLive() {

@@ -149,3 +149,17 @@ async fn optional_fields_are_read_as_engines_write_them() {
     futures_util::SinkExt::send(&mut socket.0, format!("{pasted}\0").into()).await.unwrap();
     assert_eq!(socket.next_of("snapshot").await["roster"][1]["name"], "Guest");
 }
+
+#[tokio::test]
+async fn a_seats_token_finds_the_rematch_unless_its_player_was_removed() {
+    let server = Server::start(&[]);
+    let leader = server.connect(json!({"type": "join", "preset": "classic", "private": true})).await;
+    let pest = server.connect(json!({"type": "join", "code": leader.mirror().welcome().code})).await;
+    let (id, [token, pests_token]) = (id_of(&leader), [&leader, &pest].map(|it| it.mirror().welcome().token.clone()));
+    server.ok(&format!("DELETE /v1/matches/{id}/players/2"), Value::Null);
+    server.end(&id);
+    let again = server.connect(json!({"type": "join", "rematch": token})).await;
+    let ask = |token: Option<&str>| server.call_as(token, &format!("GET /v1/matches/{id}/rematch"), Value::Null).1;
+    assert_eq!(ask(token.as_deref())["code"], json!(again.mirror().welcome().code));
+    assert_eq!([&ask(pests_token.as_deref())["code"], &ask(None)["code"]], ["removed", "unauthorized"]);
+}

@@ -142,3 +142,42 @@ async fn there_is_one_queue_and_it_outlives_any_node() {
     assert_eq!(waiting.next_of("end").await["reason"], "forfeit");
     assert_eq!(rating(&cluster.nodes[2], "duel", &ada_subject)["matches"], 1);
 }
+
+#[tokio::test]
+async fn the_admins_end_of_a_refereed_match_is_not_rated() {
+    let server = with_jwts(&[]);
+    let roster = json!([{"subject": "ada", "team": 1}, {"subject": "bob", "team": 2}]);
+    let id = server.create(json!({"preset": "duel", "ranked": true, "referee": true, "roster": roster}));
+    let _players = join_all(["ada", "bob"].map(|subject| server.connect(by(subject, join_match(&id))))).await;
+    assert_eq!((&server.end(&id)["ratings"], &rating(&server, "duel", "ada")["matches"]), (&Value::Null, &json!(0)));
+}
+
+#[tokio::test]
+async fn nobody_is_erased_while_a_match_that_they_left_could_store_them_again() {
+    let server = with_jwts(&[]);
+    let id = server.create(json!({"preset": "crossing"}));
+    let [mut ada, _stayer] =
+        [server.connect(by("ada", join_match(&id))).await, server.connect(by("eve", join_match(&id))).await];
+    until_playing(&mut ada).await;
+    ada.leave().await;
+    eventually("she has left", || (server.info(&id)["people"] == 1).then_some(())).await;
+    assert_eq!(server.call("DELETE /v1/subjects/ada", Value::Null).0, 409);
+
+    let invited = server.create(json!({"preset": "classic", "roster": [{"subject": "bob"}]}));
+    assert_eq!(server.call("DELETE /v1/subjects/bob", Value::Null).0, 409);
+    assert!(!server.ok("GET /v1/matches", Value::Null).to_string().contains("marks"));
+    server.end(&invited);
+    assert_eq!(server.ok("DELETE /v1/subjects/bob", Value::Null)["results"], 1);
+}
+
+#[tokio::test]
+async fn a_party_that_no_longer_fits_is_told() {
+    let server = with_jwts(&[]);
+    upload(&server, "pairs", "extends = 'duel'\nmatch.players_per_team = 2");
+    let party = json!({"type": "join", "preset": "pairs", "party": "friends-forever", "party_size": 2});
+    let mut first = server.socket(&[]).await.sending(by("a", party.clone())).await;
+    let _second = server.socket(&[]).await.sending(by("b", party)).await;
+    first.next_of("waiting").await;
+    upload(&server, "pairs", "extends = 'duel'");
+    assert_eq!(first.closing().await.1, "moving");
+}

@@ -33,7 +33,7 @@ fn a_record_is_scored_by_its_own_komi_handicap_and_marks() {
         ("RU[Chinese]KM[3.75]", "", -2.5),
         ("", ";W[aa];B[];W[]TB[aa:be]TW[ea:ee]", 5.0),
         ("", ";W[aa]TB[aa];B[bb]", -5.0),
-        ("", ";B[da]", 2.0),
+        ("", ";B[da]", 12.0),
     ] {
         assert_eq!(margin(record(header, moves), &[]), expected, "{header} {moves}");
     }
@@ -106,7 +106,8 @@ fn a_config_may_name_localhost_and_have_a_server_heading() {
 fn placed_bases_are_written_as_a_map_that_reads_back() {
     let directory = tempfile::tempdir().unwrap();
     save(directory.path(), "bare.txt", "......\n..#...\n...+..\n......\n");
-    let rules = "map = { file = 'bare.txt', teams = 2, base_size = 1 }\nmatch = { duration_seconds = 0.5, overtime_seconds = 0 }";
+    let rules =
+        "map = { file = 'bare.txt', teams = 2, base_size = 1 }\nmatch = { duration_seconds = 1, overtime_seconds = 0 }";
     let (status, map, report) = run(&["check", &save(directory.path(), "mode.toml", rules), "--place-bases"]);
     assert!(status == 0 && report.contains("by seat"), "{report}");
     assert_eq!(map.replace(['1', '2'], "."), "......\n..#...\n...+..\n......\n");

@@ -172,7 +172,12 @@ async fn a_private_authority_is_trusted_and_a_sentinel_is_asked_over_one_connect
     let watch = format!("{}sentinel monitor games 127.0.0.1 {} 1\n", tls(ports[1]), ports[0]);
     let sentinel = Valkey::start_sentinel(&save(directory.path(), "sentinel.conf", watch), free_port());
     let url = format!("rediss+sentinel://127.0.0.1:{}/games", ports[1]);
-    let server = node(&url, &[&format!("cluster_ca_file={certificate}")]);
+    // The system's certificates, for this server, are another's.
+    let home = tempfile::tempdir().unwrap();
+    certify(home.path());
+    let settings =
+        [&*format!("cluster={url}"), "public_url=ws://127.0.0.1:{port}", &format!("cluster_ca_file={certificate}")];
+    let server = Server::start_in(home, &settings);
     server.create(painted_board(4));
 
     let mut counter = redis::Client::open(sentinel.url()).unwrap().get_connection().unwrap();

@@ -37,7 +37,7 @@ function sayPush() {
   client.say(push.join(), { to: "host" });
 }
 
-context.canvas.onpointerdown = context.canvas.onpointermove = ({ buttons, offsetX, offsetY }) => {
+context.canvas.onpointerdown = context.canvas.onpointermove = (/** @type {PointerEvent} */ { buttons, offsetX, offsetY }) => {
   if (!buttons || !isConnected) return;
   const tiles = client.mirror.welcome.width / context.canvas.clientWidth;
   target = { x: offsetX * tiles, y: offsetY * tiles };

@@ -1,6 +1,32 @@
 // Generated from the protocol's JSON Schema by generate-messages.js.
 
 /**
+ * One decision of a referee. Its `op` says which other keys it needs.
+ * @typedef {object} Action
+ * @property {Rect} [area] A goal's place.
+ * @property {string} [data] Up to 2,048 bytes for the result.
+ * @property {Display} [display] What to show.
+ * @property {Edit} [edit] The edit.
+ * @property {string} [id] The referee's own name for a display or a goal.
+ * @property {ActionOp} op What is done.
+ * @property {number} [player] The player's id.
+ * @property {number} [points] A whole number, which may be negative. A team's points stop at 0.
+ * @property {number[]} [ranks] The teams from first to last. Without it, the scores decide.
+ * @property {number} [seconds] How long it lasts.
+ * @property {string} [status] The name of one of the preset's statuses.
+ * @property {number} [team] The team.
+ * @property {string} [text] What to announce.
+ * @property {Recipient} [to] Whom an announcement or a goal is for. The default is everyone.
+ * @property {number} [x] A column.
+ * @property {number} [y] A row.
+ */
+
+/**
+ * What an action does. Each is the call of the same name in a script.
+ * @typedef {"add_points" | "eliminate" | "finish" | "teleport" | "set_team" | "inflict" | "cure" | "knock_out" | "show" | "hide" | "announce" | "goal" | "edit"} ActionOp
+ */
+
+/**
  * A status that a player is under.
  * @typedef {object} ActiveStatus
  * @property {string} name Its name.
@@ -62,7 +88,7 @@
 
 /**
  * A message from a client. The first on a connection is `join`, `watch`, `resume` or `host`.
- * @typedef {({ type: "join" } & Join) | ({ type: "watch" } & Watch) | ({ type: "resume" } & Resume) | ({ type: "host" } & Host) | ({ type: "move" } & Move) | ({ type: "cast" } & Cast) | { type: "start" } | { type: "leave" } | { edits: Edit[], more?: boolean, resent?: boolean, seq?: number, type: "edit" } | ({ type: "view" } & Rect) | { type: "pause" } | { type: "sync" } | { id?: number, type: "ping" } | ({ type: "playback" } & Playback) | ({ type: "say" } & Say) | ({ type: "finish" } & Finish) | ({ type: "steer" } & Steer) | ({ type: "choose" } & Choose) | ({ type: "use" } & UseItem) | { off?: boolean, type: "overview" } | { team: number, type: "team" } | { player: number, type: "remove" } | { level: string, type: "bots" }} ClientMessage
+ * @typedef {({ type: "join" } & Join) | ({ type: "watch" } & Watch) | ({ type: "resume" } & Resume) | ({ type: "host" } & Host) | ({ type: "move" } & Move) | ({ type: "cast" } & Cast) | { type: "start" } | { type: "leave" } | ({ type: "edit" } & EditBatch) | ({ type: "view" } & Rect) | { type: "pause" } | { type: "sync" } | { id?: number, type: "ping" } | ({ type: "playback" } & Playback) | ({ type: "say" } & Say) | ({ type: "finish" } & Finish) | ({ type: "steer" } & Steer) | ({ type: "choose" } & Choose) | ({ type: "use" } & UseItem) | { off?: boolean, type: "overview" } | { team: number, type: "team" } | { player: number, type: "remove" } | { level: string, type: "bots" } | ({ type: "command" } & ModeCommand)} ClientMessage
  */
 
 /**
@@ -98,11 +124,21 @@
  */
 
 /**
- * A status that a skill gives its user, from the tick that takes the cast.
- * @typedef {object} Dose
- * @property {string} skill The skill's name.
- * @property {string} status The status's name.
- * @property {number} ticks How many ticks it holds in.
+ * Something that a client can draw without knowing the mode. Even in MessagePack it is a map.
+ * @typedef {object} Display
+ * @property {Rect} [area] A zone's tiles.
+ * @property {string} [command] The `name` of the `command` that a button sends.
+ * @property {string} [icon] A marker's picture: a name such as `flag`, or an emoji.
+ * @property {string} [id] The referee's own name for it. In an action, it stands beside the display and not in it.
+ * @property {string} kind `zone`, `marker`, `meter`, `text` or `button`.
+ * @property {number} [max] The value of a full meter.
+ * @property {number} [player] In place of `x` and `y`, the player who carries a marker.
+ * @property {number} [team] The team whose colour it has.
+ * @property {string} [text] Its label. Show it as text only.
+ * @property {Recipient} [to] Who sees it, unless everyone does.
+ * @property {number} [value] How full a meter is. It is kept to three decimal places.
+ * @property {number} [x] A marker's column.
+ * @property {number} [y] A marker's row.
  */
 
 /**
@@ -121,6 +157,17 @@
  */
 
 /**
+ * Edits for the next tick of a realtime clock.
+ * @typedef {object} EditBatch
+ * @property {Action[]} [actions] What the tick begins with, in order.
+ * @property {Edit[]} [edits] One bad edit or action refuses them all.
+ * @property {boolean} [more] Whether another part follows. The parts are taken together, with the last one's `seq`.
+ * @property {boolean} [resent] Marks a batch that was sent on an earlier connection, so that the match takes it only once.
+ * @property {number} [seq] A rising number, which comes back as `edit_seq`. With 0 there is no acknowledgement.
+ * @property {string} [state] The host's own state as of this batch, of up to 12 KiB. The next host is given it. Without it, the last one stays.
+ */
+
+/**
  * What surrounding unpainted floor does.
  * @typedef {"off" | "score" | "capture"} Enclosure
  */
@@ -133,8 +180,9 @@
  * @property {boolean} durable Whether the store had the result when this was sent.
  * @property {boolean} [more] Whether another part follows.
  * @property {number} [part] Which part this is, from 0.
- * @property {string} reason `score`, `time`, `overtime`, `draw`, `stopped`, `abandoned` or `failed`.
- * @property {Record[]} [records] Under trails, what everyone who played did, the largest first.
+ * @property {RatingChange[]} [ratings] If the match was rated, what that did to each player.
+ * @property {string} reason `score`, `time`, `overtime`, `draw`, `elimination`, `decided` (by its script), `forfeit`, `stopped`, `abandoned` or `failed`.
+ * @property {Tally[]} [records] Under trails, what everyone who played did, the largest first.
  * @property {Score[]} [scores] Every team's last score.
  * @property {Standing[]} [standings] The teams, best first.
  * @property {number} tick The last tick that ran.
@@ -231,11 +279,11 @@
  */
 
 /**
- * Under trails, whether a player is on the board, and how it has fared.
+ * Whether a player is on the board, and under trails how it has fared. One that has no entry is on the board.
  * @typedef {object} Life
  * @property {boolean} alive If it is not, its entry in `players` only says where it last was.
- * @property {number} back_at While it is dead, the first tick in which a `move` brings it back.
- * @property {string} cause While it is dead: `trail`, `head_on`, `wall` or `no_land`.
+ * @property {number} back_at While it is dead, the first tick in which a `move` brings it back. One that is knocked out returns then by itself.
+ * @property {string} cause While it is dead: `trail`, `head_on`, `wall` or `no_land` under trails, and `knocked_out` or `eliminated` by a referee.
  * @property {number} deaths Its own deaths.
  * @property {number} killer Who caused that, which may be the player itself, or 0.
  * @property {number} kills Rivals whose deaths it caused.
@@ -269,6 +317,14 @@
  */
 
 /**
+ * An action of the mode's own, for its script or its host.
+ * @typedef {object} ModeCommand
+ * @property {string} [data] Up to 1,024 bytes. Check it as you would any input.
+ * @property {number} [from] Who sent it. The server fills this in for the host.
+ * @property {string} name Up to 64 bytes.
+ */
+
+/**
  * Something that happened in this tick, for a flash or a sound.
  * @typedef {object} Moment
  * @property {number} by Who caused it, or 0.
@@ -287,6 +343,12 @@
  * @property {Dir} dir The direction.
  * @property {number} [seq] The sender's number for this input, which shows in `players` once a tick has taken it.
  * @property {number} [tick] The tick that is to take it, up to a second ahead. The default, and one that has passed, is the next.
+ */
+
+/**
+ * A line of text from the server's operator. Show it as text only.
+ * @typedef {object} Notice
+ * @property {string} text From 1 to 400 bytes.
  */
 
 /**
@@ -337,16 +399,21 @@
  */
 
 /**
- * What one player did in a round of trails.
- * @typedef {object} Record
- * @property {boolean} bot Whether no person was behind it.
- * @property {number} deaths Its own deaths.
- * @property {number} kills Rivals whose deaths it caused.
- * @property {number} land Its land at the end, which is 0 if it had left.
- * @property {number} most_land The most that it had at once.
- * @property {string} name What the player typed. Show it as text only.
+ * What a ranked match did to one player's rating.
+ * @typedef {object} RatingChange
+ * @property {number} after Its rating after the match.
+ * @property {number} before Its rating when the match was made.
+ * @property {number} mu The estimate of its skill after the match.
  * @property {number} player The player.
- * @property {number} team The team that it was.
+ * @property {number} rank The rank that counted: its team's, or the last if it left.
+ * @property {number} sigma How uncertain that estimate is.
+ */
+
+/**
+ * One team or one player.
+ * @typedef {object} Recipient
+ * @property {number} [player] The player.
+ * @property {number} [team] The team.
  */
 
 /**
@@ -400,7 +467,9 @@
  * @property {number} own_paint_speed On the player's own connected paint.
  * @property {number} players_per_team Seats on each team.
  * @property {string} [preset] The preset's name. A hosted match has none.
+ * @property {string} [referee] `script` or `host`, if one adds rules of its own to a preset.
  * @property {boolean} [say_off] Whether `say` is refused.
+ * @property {Scored} [score] What a score counts.
  * @property {Scoring} [scoring] Which paint scores.
  * @property {number} [settle] A player who stops within this many thousandths of a tile's centre settles on it.
  * @property {number} speed On unpainted floor, in thousandths of a tile a tick.
@@ -440,8 +509,13 @@
  * A team's score.
  * @typedef {object} Score
  * @property {number} [delta] In a tick, the change since the score that this client last received.
- * @property {number} score Its enclosed tiles, and those of its paint that score.
+ * @property {number} score Its enclosed tiles and those of its paint that score, or its points.
  * @property {number} team The team.
+ */
+
+/**
+ * What a team's score counts.
+ * @typedef {"tiles" | "points"} Scored
  */
 
 /**
@@ -451,7 +525,7 @@
 
 /**
  * A message from the server.
- * @typedef {({ type: "welcome" } & Welcome) | ({ type: "snapshot" } & Update) | ({ type: "tick" } & Update) | ({ type: "view" } & Update) | ({ type: "end" } & End) | ({ type: "error" } & ErrorMessage) | ({ type: "pong" } & Pong) | ({ type: "redirect" } & Redirect) | ({ type: "said" } & Said) | ({ type: "said_dropped" } & SaidDropped) | ({ type: "warning" } & ErrorMessage) | ({ type: "overview" } & Overview) | ({ type: "marks" } & Marks) | ({ type: "timing" } & Timing) | ({ type: "waiting" } & Waiting) | ({ type: "lobby" } & Lobby)} ServerMessage
+ * @typedef {({ type: "welcome" } & Welcome) | ({ type: "snapshot" } & Update) | ({ type: "tick" } & Update) | ({ type: "view" } & Update) | ({ type: "end" } & End) | ({ type: "error" } & ErrorMessage) | ({ type: "pong" } & Pong) | ({ type: "redirect" } & Redirect) | ({ type: "said" } & Said) | ({ type: "said_dropped" } & SaidDropped) | ({ type: "warning" } & ErrorMessage) | ({ type: "overview" } & Overview) | ({ type: "marks" } & Marks) | ({ type: "timing" } & Timing) | ({ type: "waiting" } & Waiting) | ({ type: "lobby" } & Lobby) | ({ type: "command" } & ModeCommand) | ({ type: "notice" } & Notice)} ServerMessage
  */
 
 /**
@@ -463,6 +537,14 @@
  * @property {number[]} pattern A flat list of pairs: steps right and down from the target, for a player who faces up.
  * @property {number} reach How far the target may be, in steps along rows and columns. For a dash or a teleport, its length.
  * @property {boolean} [weapon] Whether it is one of those of which each player chooses one.
+ */
+
+/**
+ * A status that a skill gives its user, from the tick that takes the cast.
+ * @typedef {object} SkillStatus
+ * @property {string} skill The skill's name.
+ * @property {string} status The status's name.
+ * @property {number} ticks How many ticks it holds in.
  */
 
 /**
@@ -488,6 +570,7 @@
  * @property {boolean} reverses Whether the player goes the opposite way to the one that it holds.
  * @property {boolean} shields Whether it ends and keeps off harmful statuses, and pushes.
  * @property {number} speed_factor What speed is multiplied by, in thousandths. With 0 the player can neither move nor turn.
+ * @property {boolean} [stops_painting] Whether walking paints nothing.
  */
 
 /**
@@ -497,6 +580,19 @@
  * @property {number} [tick] The tick that is to take it, up to a second ahead. The default, and one that has passed, is the next.
  * @property {number} x From −1, left, to 1. It is rounded to thousandths.
  * @property {number} y From −1, up, to 1.
+ */
+
+/**
+ * What one player did in a round of trails.
+ * @typedef {object} Tally
+ * @property {boolean} bot Whether no person was behind it.
+ * @property {number} deaths Its own deaths.
+ * @property {number} kills Rivals whose deaths it caused.
+ * @property {number} land Its land at the end, which is 0 if it had left.
+ * @property {number} most_land The most that it had at once.
+ * @property {string} name What the player typed. Show it as text only.
+ * @property {number} player The player.
+ * @property {number} team The team that it was.
  */
 
 /**
@@ -528,18 +624,22 @@
 /**
  * The body of a `snapshot`, a `tick` or a `view`. Every part has all of its fields that are not lists.
  * @typedef {object} Update
+ * @property {string[]} [announcements] Passing lines from the referee. Show them as text only.
  * @property {Base[]} [bases] With `bases_changed`, every team's bases.
  * @property {boolean} [bases_changed] Whether `bases` lists all that now stand. A snapshot without it has those of the `welcome`.
  * @property {CastEvent[]} [casts] The skills that were used in this tick.
  * @property {number} [checksum] On the `full` feed, the checksum of the board or of the view.
  * @property {Cooldown[]} [cooldowns] The skills that are not ready, of each player who comes into view; or that an item has made ready.
  * @property {Runs} [deadlines] In a snapshot or a `view`: index, length and deadline of each run of isolated tiles.
+ * @property {Display[]} [displays] All that this client may see in a snapshot, and those that changed in a tick.
  * @property {number} [edit_seq] The `seq` of the last `edit` that a tick has taken: in a snapshot, and for a host in the tick that took it.
+ * @property {number[]} [eliminated] The teams that are out: all in a snapshot, and the new ones in a tick.
  * @property {Event[]} [events] One for each kind and team.
  * @property {Gear[]} [gear] Where the rules have any: that of each player who comes into view, or whose gear changed.
  * @property {number[]} [gone] The ids of the things that are no more.
+ * @property {string[]} [hidden] The ids of the displays that this client sees no more.
  * @property {number[]} [left] The ids of players who gave up their seats.
- * @property {Life[]} [lives] Under trails, on the `full` feed: everyone in a snapshot; in a tick, those who are new, appeared, died or killed.
+ * @property {Life[]} [lives] On the `full` feed. A snapshot has everyone under trails, and otherwise those who are off the board. A tick has those that changed.
  * @property {Moment[]} [moments] What else happened in this tick.
  * @property {boolean} [more] Whether another part follows.
  * @property {number} [part] Which part this is, from 0.
@@ -548,6 +648,7 @@
  * @property {Player[]} [players] Everyone in a snapshot; in a tick, those whose tile, facing, speed or `seq` changed.
  * @property {RosterEntry[]} [roster] Everyone in a snapshot; in a tick, those who joined, dropped or came back.
  * @property {Score[]} [scores] All teams in a snapshot, and those that changed in a tick.
+ * @property {string} [state] In a host's snapshot, the `state` that goes with `edit_seq`.
  * @property {number} [stored_seq] With `edit_seq` in a tick, the last `seq` that is in the store. A crash cannot lose it or those before it.
  * @property {Thing[]} [things] Those that come into view or changed.
  * @property {number} tick The tick whose end it shows.
@@ -555,6 +656,7 @@
  * @property {number} [trail_checksum] The checksum of that layer, when it is not 0.
  * @property {Runs} [trails] Like `tiles`, for a second layer: a trail is loose paint of its team, and 0 is none.
  * @property {Rect} [view] In a snapshot or a `view`, the viewport in force: what was asked for, rounded out to whole chunks.
+ * @property {boolean} [waits_for_host] It is on every snapshot and tick while the clock has stopped because the match's host has gone.
  */
 
 /**
@@ -575,10 +677,12 @@
  */
 
 /**
- * How a party stands. It is the answer to a `ping` that is sent while the party waits.
+ * How a party or a ranked queue stands. A party that is gathering gets it in answer to a `ping`.
  * @typedef {object} Waiting
  * @property {number} party_size How many it has in all.
  * @property {number} present How many of the party have come.
+ * @property {number} [queued] In a ranked queue, how many people wait for this preset over all nodes, this one included.
+ * @property {number} [waited_seconds] In a ranked queue, how long this player has waited.
  */
 
 /**
@@ -589,6 +693,7 @@
  * @property {string} [jwt] A token from the game's backend, where the server asks for one.
  * @property {string} [match] A match that is not private.
  * @property {number} [rate] On the `scores` feed, the most messages a second. With 0 every tick is sent.
+ * @property {string} [token] The admin token, which opens any match with no code and no `jwt`.
  * @property {Rect} [view] On the `full` feed, the part of the board to be sent.
  */
 
@@ -598,11 +703,12 @@
  * @property {Base[]} [bases] Every team's bases, until a snapshot or a tick has `bases_changed`.
  * @property {string} [bot_level] In a lobby that a player leads, how well the bots will play.
  * @property {string} [code] A private match's code.
- * @property {Dose[]} [doses] The statuses that skills give their own users.
+ * @property {SkillStatus[]} [doses] The statuses that skills give their own users.
  * @property {number} epoch Rises each time that the match is loaded from the store.
  * @property {number} epoch_tick The tick at which this epoch began. A client that saw a later one in an earlier epoch has been rewound.
  * @property {number} [expected] In a rematch or a match with a roster, how many people it keeps seats for.
  * @property {number} grace_ticks A tile that a `tick` shows as isolated collapses this many ticks later.
+ * @property {string[]} [hazards] The names of the events that strike the board, such as `meteors`.
  * @property {number} height Rows.
  * @property {Item[]} [items] The kinds of item.
  * @property {number} [last_tick] In a playback, the match's last tick.
@@ -614,6 +720,7 @@
  * @property {number} [part] Which part this is, from 0.
  * @property {boolean} [playback] Whether this is the playback of a finished match.
  * @property {number} [player] A player's own id.
+ * @property {boolean} [ranked] Whether the match is ranked, so that leaving it counts as a loss.
  * @property {Rules} rules The other rules in force.
  * @property {Skill[]} [skills] The skills that players have.
  * @property {number} [start_tick] In a playback, the tick at which the lobby ended.

@@ -3,15 +3,15 @@
  * @param {Extract<ClientMessage, { type: "edit" }>} batch
  * @returns {ClientMessage[]}
  */
-export function split(batch: Extract<ClientMessage, {
+export function split({ edits, actions, state, more, ...numbering }: Extract<ClientMessage, {
     type: "edit";
 }>): ClientMessage[];
 /** A realtime host's batches of edits, kept until the store has them so that a crash loses none. */
 export class Backlog {
     /** @param {ClientMessage} message */
     finish(message: ClientMessage): void;
-    /** @param {Edit[]} edits */
-    add(edits: Edit[]): number;
+    /** @param {Content} content */
+    add(content: Content): number;
     onSocketLost(): void;
     /** @param {number} held */
     onSnapshot(held: number): void;
@@ -26,5 +26,11 @@ export class Backlog {
     takeMessages(): ClientMessage[];
     #private;
 }
+export type Content = {
+    edits?: Edit[];
+    actions?: Action[];
+    state?: string;
+};
 import type { ClientMessage } from "./messages.js";
 import type { Edit } from "./messages.js";
+import type { Action } from "./messages.js";

@@ -63,8 +63,18 @@ export class Client {
      * For a host: adds edits to the next tick, and returns their `seq`. They wait between sockets, and are sent again
      * if the match loses them. It throws, and takes nothing, when 1,024 messages are waiting for the server's store.
      * @param {wire.Edit[]} edits
+     * @param {{ actions?: wire.Action[], state?: string }} [more] A referee's actions, and what the next host should know.
      */
-    edit(edits: wire.Edit[]): number;
+    edit(edits: wire.Edit[], { actions, state }?: {
+        actions?: wire.Action[];
+        state?: string;
+    }): number;
+    /**
+     * Asks the mode's script or host for an action of its own, as a button does. Returns whether that went out.
+     * @param {string} name
+     * @param {string} [data]
+     */
+    command(name: string, data?: string): boolean;
     /**
      * Passes a string to others in the match: by default all players and the host. Returns whether it went out.
      * @param {string} data
@@ -153,9 +163,18 @@ export type Events = {
      */
     said: wire.Said;
     /**
-     * How many of a party have come. It is reported every second until the `welcome`.
+     * For a host: a player has pressed a button, or sent `command`.
+     */
+    command: wire.ModeCommand;
+    /**
+     * How many of a party have come, or how many wait in a ranked queue. It is reported
+     * every second until the `welcome`.
      */
     waiting: wire.Waiting;
+    /**
+     * A line of text from the server's operator.
+     */
+    notice: wire.Notice;
     /**
      * The lobby's leader has changed a setting, which the mirror's welcome now has.
      */

@@ -1,4 +1,77 @@
 /**
+ * One decision of a referee. Its `op` says which other keys it needs.
+ */
+export type Action = {
+    /**
+     * A goal's place.
+     */
+    area?: Rect | undefined;
+    /**
+     * Up to 2,048 bytes for the result.
+     */
+    data?: string | undefined;
+    /**
+     * What to show.
+     */
+    display?: Display | undefined;
+    /**
+     * The edit.
+     */
+    edit?: Edit | undefined;
+    /**
+     * The referee's own name for a display or a goal.
+     */
+    id?: string | undefined;
+    /**
+     * What is done.
+     */
+    op: ActionOp;
+    /**
+     * The player's id.
+     */
+    player?: number | undefined;
+    /**
+     * A whole number, which may be negative. A team's points stop at 0.
+     */
+    points?: number | undefined;
+    /**
+     * The teams from first to last. Without it, the scores decide.
+     */
+    ranks?: number[] | undefined;
+    /**
+     * How long it lasts.
+     */
+    seconds?: number | undefined;
+    /**
+     * The name of one of the preset's statuses.
+     */
+    status?: string | undefined;
+    /**
+     * The team.
+     */
+    team?: number | undefined;
+    /**
+     * What to announce.
+     */
+    text?: string | undefined;
+    /**
+     * Whom an announcement or a goal is for. The default is everyone.
+     */
+    to?: Recipient | undefined;
+    /**
+     * A column.
+     */
+    x?: number | undefined;
+    /**
+     * A row.
+     */
+    y?: number | undefined;
+};
+/**
+ * What an action does. Each is the call of the same name in a script.
+ */
+export type ActionOp = "add_points" | "eliminate" | "finish" | "teleport" | "set_team" | "inflict" | "cure" | "knock_out" | "show" | "hide" | "announce" | "goal" | "edit";
+/**
  * A status that a player is under.
  */
 export type ActiveStatus = {
@@ -151,13 +224,9 @@ export type ClientMessage = ({
     type: "start";
 } | {
     type: "leave";
-} | {
-    edits: Edit[];
-    more?: boolean;
-    resent?: boolean;
-    seq?: number;
-    type: "edit";
 } | ({
+    type: "edit";
+} & EditBatch) | ({
     type: "view";
 } & Rect) | {
     type: "pause";
@@ -190,7 +259,9 @@ export type ClientMessage = ({
 } | {
     level: string;
     type: "bots";
-};
+} | ({
+    type: "command";
+} & ModeCommand);
 /**
  * A skill that is not ready.
  */
@@ -259,21 +330,61 @@ export type Cut = {
  */
 export type Dir = "up" | "down" | "left" | "right" | "stop";
 /**
- * A status that a skill gives its user, from the tick that takes the cast.
+ * Something that a client can draw without knowing the mode. Even in MessagePack it is a map.
  */
-export type Dose = {
+export type Display = {
     /**
-     * The skill's name.
+     * A zone's tiles.
      */
-    skill: string;
+    area?: Rect | undefined;
     /**
-     * The status's name.
+     * The `name` of the `command` that a button sends.
      */
-    status: string;
+    command?: string | undefined;
     /**
-     * How many ticks it holds in.
+     * A marker's picture: a name such as `flag`, or an emoji.
      */
-    ticks: number;
+    icon?: string | undefined;
+    /**
+     * The referee's own name for it. In an action, it stands beside the display and not in it.
+     */
+    id?: string | undefined;
+    /**
+     * `zone`, `marker`, `meter`, `text` or `button`.
+     */
+    kind: string;
+    /**
+     * The value of a full meter.
+     */
+    max?: number | undefined;
+    /**
+     * In place of `x` and `y`, the player who carries a marker.
+     */
+    player?: number | undefined;
+    /**
+     * The team whose colour it has.
+     */
+    team?: number | undefined;
+    /**
+     * Its label. Show it as text only.
+     */
+    text?: string | undefined;
+    /**
+     * Who sees it, unless everyone does.
+     */
+    to?: Recipient | undefined;
+    /**
+     * How full a meter is. It is kept to three decimal places.
+     */
+    value?: number | undefined;
+    /**
+     * A marker's column.
+     */
+    x?: number | undefined;
+    /**
+     * A marker's row.
+     */
+    y?: number | undefined;
 };
 /**
  * A change to a rectangle, a disc or a stroke. `remove_base`, and `erase` with a `team`, may leave all three out, and then cover the board.
@@ -321,6 +432,35 @@ export type Edit = {
     y2?: number | undefined;
 };
 /**
+ * Edits for the next tick of a realtime clock.
+ */
+export type EditBatch = {
+    /**
+     * What the tick begins with, in order.
+     */
+    actions?: Action[] | undefined;
+    /**
+     * One bad edit or action refuses them all.
+     */
+    edits?: Edit[] | undefined;
+    /**
+     * Whether another part follows. The parts are taken together, with the last one's `seq`.
+     */
+    more?: boolean | undefined;
+    /**
+     * Marks a batch that was sent on an earlier connection, so that the match takes it only once.
+     */
+    resent?: boolean | undefined;
+    /**
+     * A rising number, which comes back as `edit_seq`. With 0 there is no acknowledgement.
+     */
+    seq?: number | undefined;
+    /**
+     * The host's own state as of this batch, of up to 12 KiB. The next host is given it. Without it, the last one stays.
+     */
+    state?: string | undefined;
+};
+/**
  * What surrounding unpainted floor does.
  */
 export type Enclosure = "off" | "score" | "capture";
@@ -349,13 +489,17 @@ export type End = {
      */
     part?: number | undefined;
     /**
-     * `score`, `time`, `overtime`, `draw`, `stopped`, `abandoned` or `failed`.
+     * If the match was rated, what that did to each player.
+     */
+    ratings?: RatingChange[] | undefined;
+    /**
+     * `score`, `time`, `overtime`, `draw`, `elimination`, `decided` (by its script), `forfeit`, `stopped`, `abandoned` or `failed`.
      */
     reason: string;
     /**
      * Under trails, what everyone who played did, the largest first.
      */
-    records?: Record[] | undefined;
+    records?: Tally[] | undefined;
     /**
      * Every team's last score.
      */
@@ -578,7 +722,7 @@ export type Level = {
     speed_factor: number;
 };
 /**
- * Under trails, whether a player is on the board, and how it has fared.
+ * Whether a player is on the board, and under trails how it has fared. One that has no entry is on the board.
  */
 export type Life = {
     /**
@@ -586,11 +730,11 @@ export type Life = {
      */
     alive: boolean;
     /**
-     * While it is dead, the first tick in which a `move` brings it back.
+     * While it is dead, the first tick in which a `move` brings it back. One that is knocked out returns then by itself.
      */
     back_at: number;
     /**
-     * While it is dead: `trail`, `head_on`, `wall` or `no_land`.
+     * While it is dead: `trail`, `head_on`, `wall` or `no_land` under trails, and `knocked_out` or `eliminated` by a referee.
      */
     cause: string;
     /**
@@ -670,6 +814,23 @@ export type Mate = {
     y: number;
 };
 /**
+ * An action of the mode's own, for its script or its host.
+ */
+export type ModeCommand = {
+    /**
+     * Up to 1,024 bytes. Check it as you would any input.
+     */
+    data?: string | undefined;
+    /**
+     * Who sent it. The server fills this in for the host.
+     */
+    from?: number | undefined;
+    /**
+     * Up to 64 bytes.
+     */
+    name: string;
+};
+/**
  * Something that happened in this tick, for a flash or a sound.
  */
 export type Moment = {
@@ -722,6 +883,15 @@ export type Move = {
      * The tick that is to take it, up to a second ahead. The default, and one that has passed, is the next.
      */
     tick?: number | undefined;
+};
+/**
+ * A line of text from the server's operator. Show it as text only.
+ */
+export type Notice = {
+    /**
+     * From 1 to 400 bytes.
+     */
+    text: string;
 };
 /**
  * What an edit does.
@@ -820,41 +990,46 @@ export type Pong = {
     tick: number;
 };
 /**
- * What one player did in a round of trails.
+ * What a ranked match did to one player's rating.
  */
-export type Record = {
+export type RatingChange = {
     /**
-     * Whether no person was behind it.
+     * Its rating after the match.
      */
-    bot: boolean;
+    after: number;
     /**
-     * Its own deaths.
+     * Its rating when the match was made.
      */
-    deaths: number;
+    before: number;
     /**
-     * Rivals whose deaths it caused.
+     * The estimate of its skill after the match.
      */
-    kills: number;
-    /**
-     * Its land at the end, which is 0 if it had left.
-     */
-    land: number;
-    /**
-     * The most that it had at once.
-     */
-    most_land: number;
-    /**
-     * What the player typed. Show it as text only.
-     */
-    name: string;
+    mu: number;
     /**
      * The player.
      */
     player: number;
     /**
-     * The team that it was.
+     * The rank that counted: its team's, or the last if it left.
      */
-    team: number;
+    rank: number;
+    /**
+     * How uncertain that estimate is.
+     */
+    sigma: number;
+};
+/**
+ * One team or one player.
+ */
+export type Recipient = {
+    /**
+     * The player.
+     */
+    player?: number | undefined;
+    /**
+     * The team.
+     */
+    team?: number | undefined;
 };
 /**
  * A rectangle of tiles.
@@ -993,9 +1168,17 @@ export type Rules = {
      */
     preset?: string | undefined;
     /**
+     * `script` or `host`, if one adds rules of its own to a preset.
+     */
+    referee?: string | undefined;
+    /**
      * Whether `say` is refused.
      */
     say_off?: boolean | undefined;
+    /**
+     * What a score counts.
+     */
+    score?: Scored | undefined;
     /**
      * Which paint scores.
      */
@@ -1077,7 +1260,7 @@ export type Score = {
      */
     delta?: number | undefined;
     /**
-     * Its enclosed tiles, and those of its paint that score.
+     * Its enclosed tiles and those of its paint that score, or its points.
      */
     score: number;
     /**
@@ -1085,6 +1268,10 @@ export type Score = {
      */
     team: number;
 };
+/**
+ * What a team's score counts.
+ */
+export type Scored = "tiles" | "points";
 /**
  * Which paint scores.
  */
@@ -1124,7 +1311,11 @@ export type ServerMessage = ({
     type: "waiting";
 } & Waiting) | ({
     type: "lobby";
-} & Lobby);
+} & Lobby) | ({
+    type: "command";
+} & ModeCommand) | ({
+    type: "notice";
+} & Notice);
 /**
  * Something that a player can do besides walk.
  */
@@ -1153,6 +1344,23 @@ export type Skill = {
      * Whether it is one of those of which each player chooses one.
      */
     weapon?: boolean | undefined;
+};
+/**
+ * A status that a skill gives its user, from the tick that takes the cast.
+ */
+export type SkillStatus = {
+    /**
+     * The skill's name.
+     */
+    skill: string;
+    /**
+     * The status's name.
+     */
+    status: string;
+    /**
+     * How many ticks it holds in.
+     */
+    ticks: number;
 };
 /**
  * A team's place in a result, with its tile counts over the match.
@@ -1223,6 +1431,10 @@ export type Status = {
      * What speed is multiplied by, in thousandths. With 0 the player can neither move nor turn.
      */
     speed_factor: number;
+    /**
+     * Whether walking paints nothing.
+     */
+    stops_painting?: boolean | undefined;
 };
 /**
  * Sets the stick that the player holds until the next `steer` or `move`. Without free movement, the nearest of the four directions counts.
@@ -1244,6 +1456,43 @@ export type Steer = {
      * From −1, up, to 1.
      */
     y: number;
+};
+/**
+ * What one player did in a round of trails.
+ */
+export type Tally = {
+    /**
+     * Whether no person was behind it.
+     */
+    bot: boolean;
+    /**
+     * Its own deaths.
+     */
+    deaths: number;
+    /**
+     * Rivals whose deaths it caused.
+     */
+    kills: number;
+    /**
+     * Its land at the end, which is 0 if it had left.
+     */
+    land: number;
+    /**
+     * The most that it had at once.
+     */
+    most_land: number;
+    /**
+     * What the player typed. Show it as text only.
+     */
+    name: string;
+    /**
+     * The player.
+     */
+    player: number;
+    /**
+     * The team that it was.
+     */
+    team: number;
 };
 /**
  * Something on the board besides paint and players. It stays until `gone` lists it, or its `area` is out of view.
@@ -1324,6 +1573,10 @@ export type Timing = {
  */
 export type Update = {
     /**
+     * Passing lines from the referee. Show them as text only.
+     */
+    announcements?: string[] | undefined;
+    /**
      * With `bases_changed`, every team's bases.
      */
     bases?: Base[] | undefined;
@@ -1348,9 +1601,17 @@ export type Update = {
      */
     deadlines?: Runs | undefined;
     /**
+     * All that this client may see in a snapshot, and those that changed in a tick.
+     */
+    displays?: Display[] | undefined;
+    /**
      * The `seq` of the last `edit` that a tick has taken: in a snapshot, and for a host in the tick that took it.
      */
     edit_seq?: number | undefined;
+    /**
+     * The teams that are out: all in a snapshot, and the new ones in a tick.
+     */
+    eliminated?: number[] | undefined;
     /**
      * One for each kind and team.
      */
@@ -1364,11 +1625,15 @@ export type Update = {
      */
     gone?: number[] | undefined;
     /**
+     * The ids of the displays that this client sees no more.
+     */
+    hidden?: string[] | undefined;
+    /**
      * The ids of players who gave up their seats.
      */
     left?: number[] | undefined;
     /**
-     * Under trails, on the `full` feed: everyone in a snapshot; in a tick, those who are new, appeared, died or killed.
+     * On the `full` feed. A snapshot has everyone under trails, and otherwise those who are off the board. A tick has those that changed.
      */
     lives?: Life[] | undefined;
     /**
@@ -1404,6 +1669,10 @@ export type Update = {
      */
     scores?: Score[] | undefined;
     /**
+     * In a host's snapshot, the `state` that goes with `edit_seq`.
+     */
+    state?: string | undefined;
+    /**
      * With `edit_seq` in a tick, the last `seq` that is in the store. A crash cannot lose it or those before it.
      */
     stored_seq?: number | undefined;
@@ -1431,6 +1700,10 @@ export type Update = {
      * In a snapshot or a `view`, the viewport in force: what was asked for, rounded out to whole chunks.
      */
     view?: Rect | undefined;
+    /**
+     * It is on every snapshot and tick while the clock has stopped because the match's host has gone.
+     */
+    waits_for_host?: boolean | undefined;
 };
 /**
  * A skill's pattern and reach from some level on.
@@ -1471,7 +1744,7 @@ export type UseItem = {
     tick?: number | undefined;
 };
 /**
- * How a party stands. It is the answer to a `ping` that is sent while the party waits.
+ * How a party or a ranked queue stands. A party that is gathering gets it in answer to a `ping`.
  */
 export type Waiting = {
     /**
@@ -1482,6 +1755,14 @@ export type Waiting = {
      * How many of the party have come.
      */
     present: number;
+    /**
+     * In a ranked queue, how many people wait for this preset over all nodes, this one included.
+     */
+    queued?: number | undefined;
+    /**
+     * In a ranked queue, how long this player has waited.
+     */
+    waited_seconds?: number | undefined;
 };
 /**
  * Follows a match. It names `match` or `code`.
@@ -1508,6 +1789,10 @@ export type Watch = {
      */
     rate?: number | undefined;
     /**
+     * The admin token, which opens any match with no code and no `jwt`.
+     */
+    token?: string | undefined;
+    /**
      * On the `full` feed, the part of the board to be sent.
      */
     view?: Rect | undefined;
@@ -1531,7 +1816,7 @@ export type Welcome = {
     /**
      * The statuses that skills give their own users.
      */
-    doses?: Dose[] | undefined;
+    doses?: SkillStatus[] | undefined;
     /**
      * Rises each time that the match is loaded from the store.
      */
@@ -1548,6 +1833,10 @@ export type Welcome = {
      * A tile that a `tick` shows as isolated collapses this many ticks later.
      */
     grace_ticks: number;
+    /**
+     * The names of the events that strike the board, such as `meteors`.
+     */
+    hazards?: string[] | undefined;
     /**
      * Rows.
      */
@@ -1592,6 +1881,10 @@ export type Welcome = {
      * A player's own id.
      */
     player?: number | undefined;
+    /**
+     * Whether the match is ranked, so that leaving it counts as a loss.
+     */
+    ranked?: boolean | undefined;
     /**
      * The other rules in force.
      */

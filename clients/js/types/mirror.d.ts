@@ -20,8 +20,16 @@ export class Mirror {
     gear: Map<number, Gear>;
     /** @type {Map<number, Thing>} The mines, items, runners and warnings in view. */
     things: Map<number, Thing>;
-    /** @type {Map<number, Life>} Under trails, whether each player is on the board, and how it has fared. */
+    /** @type {Map<number, Life>} Whether each player is on the board, and under trails how it has fared. One with no entry is on it. */
     lives: Map<number, Life>;
+    /** @type {Map<string, Display>} What a script or a host is showing this client, by id. */
+    displays: Map<string, Display>;
+    /** @type {Set<number>} The teams that a referee has put out. */
+    eliminated: Set<number>;
+    /** Whether the clock has stopped because the match's host has gone. */
+    waitsForHost: boolean;
+    /** @type {string | undefined} For a host, the `state` that the match held at its last snapshot. */
+    hostState: string | undefined;
     /** @type {Overview | undefined} The last coarse map, if the client has sent `overview`. */
     overview: Overview | undefined;
     /** @type {Mate[]} With it, where the players of this client's team are. */
@@ -114,6 +122,7 @@ import type { Player } from "./messages.js";
 import type { Gear } from "./messages.js";
 import type { Thing } from "./messages.js";
 import type { Life } from "./messages.js";
+import type { Display } from "./messages.js";
 import type { Overview } from "./messages.js";
 import type { Mate } from "./messages.js";
 import type { Cut } from "./messages.js";

@@ -18,6 +18,11 @@ export class Predictor {
     paint: number[][];
     /** The time at which the client's own avatar is drawn, in ticks. */
     get tick(): number;
+    /** On the grid, the tile on which an input that is sent now can first turn the avatar. */
+    get nextTile(): {
+        x: number;
+        y: number;
+    };
     /** Whether a ping is due. Asking counts as sending it. */
     takePing(): boolean;
     /** @param {ServerMessage} message The mirror has taken it in. */

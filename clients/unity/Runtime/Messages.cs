@@ -15,7 +15,7 @@ namespace PaintWar
         /// <summary>A private match's code.</summary>
         public string code;
         /// <summary>The statuses that skills give their own users.</summary>
-        public Dose[] doses;
+        public SkillStatus[] doses;
         /// <summary>Rises each time that the match is loaded from the store.</summary>
         public long epoch;
         /// <summary>The tick at which this epoch began. A client that saw a later one in an earlier epoch has been rewound.</summary>
@@ -24,6 +24,8 @@ namespace PaintWar
         public int expected;
         /// <summary>A tile that a <c>tick</c> shows as isolated collapses this many ticks later.</summary>
         public int grace_ticks;
+        /// <summary>The names of the events that strike the board, such as <c>meteors</c>.</summary>
+        public string[] hazards;
         /// <summary>Rows.</summary>
         public int height;
         /// <summary>The kinds of item.</summary>
@@ -46,6 +48,8 @@ namespace PaintWar
         public bool playback;
         /// <summary>A player's own id.</summary>
         public int player;
+        /// <summary>Whether the match is ranked, so that leaving it counts as a loss.</summary>
+        public bool ranked;
         /// <summary>The other rules in force.</summary>
         public Rules rules;
         /// <summary>The skills that players have.</summary>
@@ -64,6 +68,8 @@ namespace PaintWar
         public Upgrade[] upgrades;
         /// <summary>Columns.</summary>
         public int width;
+        /// <summary>Passing lines from the referee. Show them as text only.</summary>
+        public string[] announcements;
         /// <summary>Whether <c>bases</c> lists all that now stand. A snapshot without it has those of the <c>welcome</c>.</summary>
         public bool bases_changed;
         /// <summary>The skills that were used in this tick.</summary>
@@ -74,17 +80,23 @@ namespace PaintWar
         public Cast[] cooldowns;
         /// <summary>In a snapshot or a <c>view</c>: index, length and deadline of each run of isolated tiles.</summary>
         public long[] deadlines;
+        /// <summary>All that this client may see in a snapshot, and those that changed in a tick.</summary>
+        public MatchDisplay[] displays;
         /// <summary>The <c>seq</c> of the last <c>edit</c> that a tick has taken: in a snapshot, and for a host in the tick that took it.</summary>
         public long edit_seq;
+        /// <summary>The teams that are out: all in a snapshot, and the new ones in a tick.</summary>
+        public int[] eliminated;
         /// <summary>One for each kind and team.</summary>
         public TerritoryEvent[] events;
         /// <summary>Where the rules have any: that of each player who comes into view, or whose gear changed.</summary>
         public Gear[] gear;
         /// <summary>The ids of the things that are no more.</summary>
         public int[] gone;
+        /// <summary>The ids of the displays that this client sees no more.</summary>
+        public string[] hidden;
         /// <summary>The ids of players who gave up their seats.</summary>
         public int[] left;
-        /// <summary>Under trails, on the <c>full</c> feed: everyone in a snapshot; in a tick, those who are new, appeared, died or killed.</summary>
+        /// <summary>On the <c>full</c> feed. A snapshot has everyone under trails, and otherwise those who are off the board. A tick has those that changed.</summary>
         public Life[] lives;
         /// <summary>What else happened in this tick.</summary>
         public Moment[] moments;
@@ -98,6 +110,8 @@ namespace PaintWar
         public RosterEntry[] roster;
         /// <summary>All teams in a snapshot, and those that changed in a tick.</summary>
         public Score[] scores;
+        /// <summary>In a host's snapshot, the <c>state</c> that goes with <c>edit_seq</c>.</summary>
+        public string state;
         /// <summary>With <c>edit_seq</c> in a tick, the last <c>seq</c> that is in the store. A crash cannot lose it or those before it.</summary>
         public long stored_seq;
         /// <summary>Those that come into view or changed.</summary>
@@ -112,16 +126,20 @@ namespace PaintWar
         public int[] trails;
         /// <summary>In a snapshot or a <c>view</c>, the viewport in force: what was asked for, rounded out to whole chunks.</summary>
         public Area view;
+        /// <summary>It is on every snapshot and tick while the clock has stopped because the match's host has gone.</summary>
+        public bool waits_for_host;
         /// <summary>What each player did, of those who painted or cut anything.</summary>
         public Credit[] credits;
         /// <summary>What the host gave in <c>finish</c>.</summary>
         public string data;
         /// <summary>Whether the store had the result when this was sent.</summary>
         public bool durable;
-        /// <summary><c>score</c>, <c>time</c>, <c>overtime</c>, <c>draw</c>, <c>stopped</c>, <c>abandoned</c> or <c>failed</c>.</summary>
+        /// <summary>If the match was rated, what that did to each player.</summary>
+        public RatingChange[] ratings;
+        /// <summary><c>score</c>, <c>time</c>, <c>overtime</c>, <c>draw</c>, <c>elimination</c>, <c>decided</c> (by its script), <c>forfeit</c>, <c>stopped</c>, <c>abandoned</c> or <c>failed</c>.</summary>
         public string reason;
         /// <summary>Under trails, what everyone who played did, the largest first.</summary>
-        public Record[] records;
+        public Tally[] records;
         /// <summary>The teams, best first.</summary>
         public Standing[] standings;
         /// <summary>The one team that has rank 1, if the match was decided.</summary>
@@ -154,22 +172,35 @@ namespace PaintWar
         public int party_size;
         /// <summary>How many of the party have come.</summary>
         public int present;
+        /// <summary>In a ranked queue, how many people wait for this preset over all nodes, this one included.</summary>
+        public int queued;
+        /// <summary>In a ranked queue, how long this player has waited.</summary>
+        public int waited_seconds;
+        /// <summary>Up to 64 bytes.</summary>
+        public string name;
+        /// <summary>From 1 to 400 bytes.</summary>
+        public string text;
 
         void AppendLists(Message next)
         {
             Extend(ref bases, next.bases);
             Extend(ref doses, next.doses);
+            Extend(ref hazards, next.hazards);
             Extend(ref items, next.items);
             Extend(ref levels, next.levels);
             Extend(ref skills, next.skills);
             Extend(ref statuses, next.statuses);
             Extend(ref upgrades, next.upgrades);
+            Extend(ref announcements, next.announcements);
             Extend(ref casts, next.casts);
             Extend(ref cooldowns, next.cooldowns);
             Extend(ref deadlines, next.deadlines);
+            Extend(ref displays, next.displays);
+            Extend(ref eliminated, next.eliminated);
             Extend(ref events, next.events);
             Extend(ref gear, next.gear);
             Extend(ref gone, next.gone);
+            Extend(ref hidden, next.hidden);
             Extend(ref left, next.left);
             Extend(ref lives, next.lives);
             Extend(ref moments, next.moments);
@@ -180,6 +211,7 @@ namespace PaintWar
             Extend(ref tiles, next.tiles);
             Extend(ref trails, next.trails);
             Extend(ref credits, next.credits);
+            Extend(ref ratings, next.ratings);
             Extend(ref records, next.records);
             Extend(ref standings, next.standings);
             Extend(ref owners, next.owners);
@@ -206,7 +238,7 @@ namespace PaintWar
 
     /// <summary>A status that a skill gives its user, from the tick that takes the cast.</summary>
     [Serializable]
-    public partial class Dose
+    public partial class SkillStatus
     {
         /// <summary>The skill's name.</summary>
         public string skill;
@@ -274,8 +306,12 @@ namespace PaintWar
         public int players_per_team;
         /// <summary>The preset's name. A hosted match has none.</summary>
         public string preset;
+        /// <summary><c>script</c> or <c>host</c>, if one adds rules of its own to a preset.</summary>
+        public string referee;
         /// <summary>Whether <c>say</c> is refused.</summary>
         public bool say_off;
+        /// <summary>What a score counts.</summary>
+        public string score;
         /// <summary>Which paint scores.</summary>
         public string scoring;
         /// <summary>A player who stops within this many thousandths of a tile's centre settles on it.</summary>
@@ -326,6 +362,8 @@ namespace PaintWar
         public bool shields;
         /// <summary>What speed is multiplied by, in thousandths. With 0 the player can neither move nor turn.</summary>
         public int speed_factor;
+        /// <summary>Whether walking paints nothing.</summary>
+        public bool stops_painting;
     }
 
     /// <summary>A skill's pattern and reach from some level on.</summary>
@@ -360,6 +398,62 @@ namespace PaintWar
         public int x;
         /// <summary>That tile's row.</summary>
         public int y;
+    }
+
+    /// <summary>Something that a client can draw without knowing the mode. Even in MessagePack it is a map.</summary>
+    [Serializable]
+    public partial class MatchDisplay
+    {
+        /// <summary>A zone's tiles.</summary>
+        public Area area;
+        /// <summary>The <c>name</c> of the <c>command</c> that a button sends.</summary>
+        public string command;
+        /// <summary>A marker's picture: a name such as <c>flag</c>, or an emoji.</summary>
+        public string icon;
+        /// <summary>The referee's own name for it. In an action, it stands beside the display and not in it.</summary>
+        public string id;
+        /// <summary><c>zone</c>, <c>marker</c>, <c>meter</c>, <c>text</c> or <c>button</c>.</summary>
+        public string kind;
+        /// <summary>The value of a full meter.</summary>
+        public double max;
+        /// <summary>In place of <c>x</c> and <c>y</c>, the player who carries a marker.</summary>
+        public int player;
+        /// <summary>The team whose colour it has.</summary>
+        public int team;
+        /// <summary>Its label. Show it as text only.</summary>
+        public string text;
+        /// <summary>Who sees it, unless everyone does.</summary>
+        public Recipient to;
+        /// <summary>How full a meter is. It is kept to three decimal places.</summary>
+        public double value;
+        /// <summary>A marker's column.</summary>
+        public int x;
+        /// <summary>A marker's row.</summary>
+        public int y;
+    }
+
+    /// <summary>A rectangle of tiles.</summary>
+    [Serializable]
+    public partial class Area
+    {
+        /// <summary>The height.</summary>
+        public int h;
+        /// <summary>The width.</summary>
+        public int w;
+        /// <summary>The left column.</summary>
+        public int x;
+        /// <summary>The top row.</summary>
+        public int y;
+    }
+
+    /// <summary>One team or one player.</summary>
+    [Serializable]
+    public partial class Recipient
+    {
+        /// <summary>The player.</summary>
+        public int player;
+        /// <summary>The team.</summary>
+        public int team;
     }
 
     /// <summary>How many of a team's tiles something happened to.</summary>
@@ -406,15 +500,15 @@ namespace PaintWar
         public long until;
     }
 
-    /// <summary>Under trails, whether a player is on the board, and how it has fared.</summary>
+    /// <summary>Whether a player is on the board, and under trails how it has fared. One that has no entry is on the board.</summary>
     [Serializable]
     public partial class Life
     {
         /// <summary>If it is not, its entry in <c>players</c> only says where it last was.</summary>
         public bool alive;
-        /// <summary>While it is dead, the first tick in which a <c>move</c> brings it back.</summary>
+        /// <summary>While it is dead, the first tick in which a <c>move</c> brings it back. One that is knocked out returns then by itself.</summary>
         public long back_at;
-        /// <summary>While it is dead: <c>trail</c>, <c>head_on</c>, <c>wall</c> or <c>no_land</c>.</summary>
+        /// <summary>While it is dead: <c>trail</c>, <c>head_on</c>, <c>wall</c> or <c>no_land</c> under trails, and <c>knocked_out</c> or <c>eliminated</c> by a referee.</summary>
         public string cause;
         /// <summary>Its own deaths.</summary>
         public int deaths;
@@ -514,7 +608,7 @@ namespace PaintWar
     {
         /// <summary>In a tick, the change since the score that this client last received.</summary>
         public int delta;
-        /// <summary>Its enclosed tiles, and those of its paint that score.</summary>
+        /// <summary>Its enclosed tiles and those of its paint that score, or its points.</summary>
         public int score;
         /// <summary>The team.</summary>
         public int team;
@@ -554,20 +648,6 @@ namespace PaintWar
         public int y;
     }
 
-    /// <summary>A rectangle of tiles.</summary>
-    [Serializable]
-    public partial class Area
-    {
-        /// <summary>The height.</summary>
-        public int h;
-        /// <summary>The width.</summary>
-        public int w;
-        /// <summary>The left column.</summary>
-        public int x;
-        /// <summary>The top row.</summary>
-        public int y;
-    }
-
     /// <summary>What one player did over a match, in tiles. Players who share a deed each get all of it.</summary>
     [Serializable]
     public partial class Credit
@@ -584,9 +664,27 @@ namespace PaintWar
         public long team_damage;
     }
 
+    /// <summary>What a ranked match did to one player's rating.</summary>
+    [Serializable]
+    public partial class RatingChange
+    {
+        /// <summary>Its rating after the match.</summary>
+        public double after;
+        /// <summary>Its rating when the match was made.</summary>
+        public double before;
+        /// <summary>The estimate of its skill after the match.</summary>
+        public double mu;
+        /// <summary>The player.</summary>
+        public int player;
+        /// <summary>The rank that counted: its team's, or the last if it left.</summary>
+        public int rank;
+        /// <summary>How uncertain that estimate is.</summary>
+        public double sigma;
+    }
+
     /// <summary>What one player did in a round of trails.</summary>
     [Serializable]
-    public partial class Record
+    public partial class Tally
     {
         /// <summary>Whether no person was behind it.</summary>
         public bool bot;

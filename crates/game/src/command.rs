@@ -141,8 +141,10 @@ impl Command {
 pub enum Refusal {
     #[error("that cannot be done while the match's phase is `{}`", .0.name())]
     WrongPhase(Phase),
-    #[error("a hosted match has no avatars or bots, and has seats only if it was made with `players_per_team`")]
+    #[error("a hosted match has no avatars, so nothing can move or act on one")]
     Hosted,
+    #[error("a hosted match has no bots, and has seats only if it was made with `players_per_team`")]
+    NoSeats,
     #[error("only a match with a host or a referee takes edits, actions or a host's result")]
     NotHosted,
     #[error("there is no free seat")]

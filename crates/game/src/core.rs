@@ -65,8 +65,8 @@ pub enum TickEvent {
     Earned { player: PlayerId, experience: u32 },
     /// A player has picked something up.
     PickedUp(PlayerId),
-    /// A player has used an item of the kind at this position.
-    Used { player: PlayerId, kind: u8 },
+    /// A player has picked up or used the kind of item at this position. Clients are told after what it brings about.
+    ItemShown { player: PlayerId, kind: u8, moment: &'static str },
 }
 
 /// Where a player stood as the tick began. Hits are judged against that, so the order in which players act decides

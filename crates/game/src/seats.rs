@@ -21,7 +21,7 @@ pub struct FreeSeat {
 pub fn find(wanted: Option<Team>, is_bot: bool, core: &Core) -> Result<FreeSeat, Refusal> {
     let (rules, teams, players) = (&core.rules, open_teams(core), &core.progress.players);
     if rules.players_per_team == 0 || is_bot && rules.is_hosted() {
-        return Err(Refusal::Hosted);
+        return Err(Refusal::NoSeats);
     }
     // A referee can crowd one team, so a free seat on another does not mean that the match has room.
     let is_full = players.len() >= core.capacity() as usize;

@@ -53,6 +53,7 @@ pub use effect::{Answer, Closing, Delivery, Effect, Frames, Listing, Recipients,
 pub use event::{
     Attach, ConnectionId, Event, ManualTick, Newcomer, Now, Request, RequestId, Role, Subscription, WriteError,
 };
+pub use listing::mark_of_subject;
 pub use live::Match;
 pub use lockstep::Lockstep;
 pub use playback::Playback;

@@ -4,7 +4,7 @@ use paintwar_game::Game;
 use paintwar_protocol::http::{MatchInfo, MatchSummary, Participant, Seated};
 use paintwar_territory::Team;
 
-use crate::{Guest, Listing, Setup, lobby::Lobby, seating, seats::Seats, wire};
+use crate::{Guest, Key, Listing, Setup, lobby::Lobby, seating, seats::Seats, wire};
 
 fn summary(setup: &Setup, game: &Game, seats: &Seats) -> MatchSummary {
     MatchSummary {
@@ -22,7 +22,13 @@ fn summary(setup: &Setup, game: &Game, seats: &Seats) -> MatchSummary {
         tag: setup.tag.clone(),
         code: None,
         seated: Vec::new(),
+        subject_marks: Vec::new(),
     }
+}
+
+/// A short stand-in for a subject, since a listing is written often and a match may have seen thousands of people.
+pub fn mark_of_subject(subject: &str) -> u32 {
+    Key::of(subject).seed() as u32
 }
 
 pub fn listing(setup: &Setup, game: &Game, seats: &Seats, lobby: &Lobby) -> Listing {
@@ -37,7 +43,16 @@ pub fn listing(setup: &Setup, game: &Game, seats: &Seats, lobby: &Lobby) -> List
     // A ranked match's leaver still has a rating at stake in it.
     let involved = seats.people().iter().filter(|person| !person.left || setup.is_ranked());
     let seated = involved.map(|person| Seated { name: person.name.clone(), subject: person.subject.clone() }).collect();
-    let summary = MatchSummary { code: setup.code.clone(), seated, ..summary(setup, game, seats) };
+    let mut subject_marks = Vec::new();
+    for person in seats.everyone().listed.iter().chain(&seats.everyone().turned_away) {
+        subject_marks.extend(person.subject.as_deref().map(mark_of_subject));
+    }
+    for expected in &setup.expected {
+        if let Guest::Subject(subject) = &expected.guest {
+            subject_marks.push(mark_of_subject(subject));
+        }
+    }
+    let summary = MatchSummary { code: setup.code.clone(), seated, subject_marks, ..summary(setup, game, seats) };
     Listing { summary, open_seats: lobby.open_seats(game, seats), full_teams }
 }
 

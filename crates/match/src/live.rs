@@ -225,6 +225,9 @@ impl Match {
             Request::Created => context.reply(id, Ok(Answer::Done)),
             Request::Info | Request::Inspect if self.stage.ending().is_some() => self.waiters.await_result(id),
             Request::Inspect => context.reply(id, Ok(Answer::Inspection(self.inspection().into()))),
+            Request::Info if self.hides_its_players() => {
+                context.reply(id, Ok(Answer::Info(MatchInfo { players: Vec::new(), ..self.info() }.into())));
+            }
             Request::Info => context.reply(id, Ok(Answer::Info(self.info().into()))),
             Request::KeepAlive => {
                 self.lobby.note_life(context.now);
@@ -232,6 +235,7 @@ impl Match {
             }
             Request::Step(step) => self.queue_step(id, step, context),
             Request::End => {
+                self.referee.was_cut_short |= self.game().phase() != Phase::Finished;
                 // If it has ended already, this is a retry or a race, and the answer is the same.
                 if self.game().has_waiting_edits() && self.game().phase() != Phase::Finished {
                     self.finish(&Finish::default(), context).expect("a match can always end by its scores");

@@ -168,7 +168,7 @@ impl From<paintwar_game::Refusal> for Refusal {
         let code = match refusal {
             WrongPhase(_) => Code::WrongPhase,
             NotReady(_) => Code::NotReady,
-            Hosted | NotHosted | NotInRules(_) => Code::NotAllowed,
+            Hosted | NoSeats | NotHosted | NotInRules(_) => Code::NotAllowed,
             Full => Code::MatchFull,
             UnknownPlayer(_) => Code::NotFound,
             UnknownSkill => Code::UnknownSkill,

@@ -241,6 +241,10 @@ pub struct MatchSummary {
     /// In the admin's list, the people who are in it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub seated: Vec<Seated>,
+    /// Between nodes only: a mark for each subject that the match will store, even one who has left.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[cfg_attr(feature = "schema", schemars(skip))]
+    pub subject_marks: Vec<u32>,
 }
 
 /// A person in a live match.

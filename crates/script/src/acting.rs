@@ -73,7 +73,11 @@ pub fn fields_of(keys: &[&str], arguments: &MultiValue) -> Result<Map<String, Js
     Ok(fields)
 }
 
-/// An empty table counts as nothing.
+fn id_of(value: &Value) -> Option<PlayerId> {
+    Some(value.as_userdata()?.borrow::<PlayerObject>().ok()?.0)
+}
+
+/// An empty table counts as nothing, and under the key `player` a player stands for its id.
 fn to_json(value: &Value, depth: usize, values_left: &mut usize) -> Result<Json, String> {
     *values_left = values_left.checked_sub(1).ok_or("holds too many values")?;
     if let Some(table) = value.as_table() {
@@ -83,7 +87,10 @@ fn to_json(value: &Value, depth: usize, values_left: &mut usize) -> Result<Json,
         let (mut list, mut object) = (Vec::new(), Map::new());
         for pair in table.pairs::<Value, Value>() {
             let (key, entry) = pair.map_err(|error| error.to_string())?;
-            let entry = to_json(&entry, depth + 1, values_left)?;
+            let entry = match id_of(&entry) {
+                Some(id) if key.as_string().is_some_and(|key| key == "player") => id.into(),
+                _ => to_json(&entry, depth + 1, values_left)?,
+            };
             match to_json(&key, depth + 1, values_left)? {
                 Json::String(_) if entry.is_null() => {}
                 Json::String(key) => _ = object.insert(key, entry),
@@ -107,9 +114,9 @@ fn to_json(value: &Value, depth: usize, values_left: &mut usize) -> Result<Json,
         }
         return Ok(text.to_string_lossy().into());
     }
-    // A player stands for its id.
-    if let Some(player) = value.as_userdata().and_then(|object| object.borrow::<PlayerObject>().ok()) {
-        return Ok(player.0.into());
+    // Taken as its id, it would pass for a team's number.
+    if id_of(value).is_some() {
+        return Err("has a player: use its `team`, `id` or `name`".into());
     }
     match *value {
         Value::Nil => Ok(Json::Null),
@@ -133,6 +140,9 @@ fn to_json(value: &Value, depth: usize, values_left: &mut usize) -> Result<Json,
 pub fn act(op: &str, mut fields: Map<String, Json>, game: &mut Game, session: &mut Session) -> Result<(), String> {
     session.require_hook()?;
     session.budget.charge(ACTION_STEPS)?;
+    if op == "finish" && fields.contains_key("winner") {
+        return Err("it takes `ranks`, a list of teams with the winner first, and no `winner`".into());
+    }
     fields.insert("op".into(), op.into());
     let action = convert(&read_strictly(Json::Object(fields)).map_err(|error| error.to_string())?, game)?;
     if changes_nothing(&action, game) {

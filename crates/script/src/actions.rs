@@ -12,7 +12,7 @@ const DISPLAY_KINDS: [&str; 5] = ["zone", "marker", "meter", "text", "button"];
 const MAX_METER: f64 = 1e12;
 
 fn needed<T>(value: Option<T>, key: &str) -> Result<T, String> {
-    value.ok_or_else(|| format!("it needs `{key}`"))
+    value.ok_or_else(|| format!("it needs `{key}`, which is left out or nil"))
 }
 
 /// Teams and players are numbered from 1, so 0 stands for none.

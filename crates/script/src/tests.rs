@@ -142,7 +142,9 @@ fn a_fault_names_its_cause_and_no_script_escapes_its_limits() {
         ("table.sort(table.create(500000, 1))", "budget"),
         ("table.move({}, 1, 2^31 - 2, 1)", "budget"),
         ("local text = 'x' while true do text ..= text end", "memory"),
-        ("state.big = string.rep('x', 70000)", "64 KiB"),
+        ("state.big = string.rep('x', 70000)", "65536 bytes"),
+        ("game.add_points(game.player(1), 1)", "use its `team`"),
+        ("game.finish({ winner = 1 })", "`ranks`"),
         ("state.hook = print", "function"),
         ("state.loop = state", "state"),
     ] {

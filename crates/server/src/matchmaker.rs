@@ -62,7 +62,7 @@ pub struct Matchmaker {
     parties: Arc<Parties>,
     queue: Arc<Queue>,
     pub leaderboards: Leaderboards,
-    results: Results,
+    pub results: Results,
     keys: KeySource,
     settings: Arc<Settings>,
     /// Held from the last look for a seat to the opening of a lobby, so that joins that race do not each open one.

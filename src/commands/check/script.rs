@@ -84,6 +84,12 @@ fn presses(game: &Game) -> Vec<(u32, String)> {
 pub fn try_out(preset: &Preset, seed: u64) -> Result<Vec<String>, String> {
     let Some(source) = preset.script() else { return Ok(Vec::new()) };
     let mut warnings = Script::check(preset, CPU_CLOCK).map_err(|failure| failure.to_string())?;
+    if let Some((line, name)) = hook_with_colon(&source.text) {
+        return Err(format!(
+            "{}:{line}: write `{name}` with a dot, since a colon would shift its arguments",
+            source.name
+        ));
+    }
     let mut lines_left = MAX_PRINTED;
     for cast in [Cast::Bots, Cast::People] {
         let (mut plain, mut reloaded) = (Trial::new(preset, seed, cast)?, Trial::new(preset, seed, cast)?);
@@ -115,6 +121,21 @@ pub fn try_out(preset: &Preset, seed: u64) -> Result<Vec<String>, String> {
         ));
     }
     Ok(warnings)
+}
+
+/// The line and the name of a hook with arguments that is written as `function rules:hook(…)`.
+fn hook_with_colon(text: &str) -> Option<(usize, &str)> {
+    let table = text.lines().rev().find_map(|line| line.strip_prefix("return "))?.trim();
+    for (number, line) in (1..).zip(text.lines()) {
+        if let Some((name, arguments)) = line.strip_prefix("function ").and_then(|rest| rest.split_once('('))
+            && name.split_once(':').is_some_and(|(owner, _)| owner == table)
+            && !arguments.starts_with(')')
+            && !text.contains(&format!("  {name}("))
+        {
+            return Some((number, name));
+        }
+    }
+    None
 }
 
 fn difference(game: &Game, other: &Game) -> Option<String> {

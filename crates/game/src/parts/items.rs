@@ -128,7 +128,8 @@ impl Items {
                 continue;
             }
             is_taken = true;
-            self.show("picked_up", item.kind, player, core);
+            let id = core.progress.players[player].id;
+            core.announce(TickEvent::ItemShown { player: id, kind: item.kind, moment: "picked_up" });
             core.announce(TickEvent::PickedUp(id));
         }
         is_taken
@@ -160,7 +161,7 @@ impl Items {
         if let Some(runner) = item.runner {
             self.runners.push(runner.release(kind, player, core));
         }
-        core.announce(TickEvent::Used { player: id, kind });
+        core.announce(TickEvent::ItemShown { player: id, kind, moment: "used" });
     }
 
     fn show(&self, moment: &'static str, kind: u8, player: usize, core: &mut Core) {
@@ -275,10 +276,10 @@ impl Part for Items {
     fn hear(&mut self, event: &TickEvent, core: &mut Core) {
         if let TickEvent::Arrived(arrival) = event {
             self.visits.push((arrival.to, arrival.player));
-        } else if let TickEvent::Used { player, kind } = *event
+        } else if let TickEvent::ItemShown { player, kind, moment } = *event
             && let Ok(position) = core.position_of(player)
         {
-            self.show("used", kind, position, core);
+            self.show(moment, kind, position, core);
         }
     }
 

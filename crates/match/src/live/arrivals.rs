@@ -52,6 +52,9 @@ impl Match {
                 self.feeds.set_waiting_for_host(false, self.runner.game(), context);
                 self.welcome(arrival, None, context);
             }
+            Role::Watcher if self.hides_its_players() => {
+                return Err(Code::Moving.because("a match from the queue can be watched once it has begun; try again"));
+            }
             Role::Watcher => self.welcome(arrival, None, context),
         }
         Ok(())

@@ -2,17 +2,22 @@
 
 use std::collections::BTreeSet;
 
-use paintwar_game::{Command, PlayerId};
+use paintwar_game::{Command, Phase, PlayerId};
 use paintwar_territory::Team;
 
 use super::Match;
-use crate::Guest;
+use crate::{Guest, Origin};
 
 impl Match {
     /// The team that the roster gave a person. A script may have moved the player to another for a time.
     fn roster_team(&self, subject: &Option<String>) -> Option<Team> {
         let is_own = |guest: &Guest| matches!(guest, Guest::Subject(own) if Some(own) == subject.as_ref());
         self.setup.expected.iter().find(|expected| is_own(&expected.guest)).map(|expected| expected.team)
+    }
+
+    /// Whoever could see its rivals before taking its seat could stay away from a hard match, and lose nothing.
+    pub(super) fn hides_its_players(&self) -> bool {
+        self.setup.origin == Origin::Queue && self.game().phase() == Phase::Lobby
     }
 
     /// Whether giving up this seat now counts against its person. Once its team is out, there is nothing to walk away from.

@@ -26,7 +26,10 @@ impl Match {
         if let Some(error) = &script_error {
             context.report(Report::ScriptFailed(error.clone()));
         }
-        let rated = rate_match(&self.setup, self.game(), self.seats.people());
+        let mut rated = rate_match(&self.setup, self.game(), self.seats.people());
+        if self.referee.was_cut_short {
+            rated.clear();
+        }
         let result = MatchInfo {
             finished_at: Some(context.unix_seconds),
             seed: Some(self.game().seed().to_string()),

@@ -42,6 +42,9 @@ pub struct RefereeMemory {
     pub host_state: Option<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub has_had_host: bool,
+    /// Whether the match was ended from outside, and not by its referee's `finish`. Both have the reason `stopped`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub was_cut_short: bool,
 }
 
 /// Someone who has had a seat.

@@ -33,6 +33,8 @@ struct StoredSummary {
     /// Each is a name and a subject.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     seated: Vec<(String, Option<String>)>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    subject_marks: Vec<u32>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -131,6 +133,7 @@ impl From<MatchSummary> for StoredSummary {
             ranked: summary.ranked,
             tag: summary.tag,
             code: summary.code,
+            subject_marks: summary.subject_marks,
             seated: summary.seated.into_iter().map(|person| (person.name, person.subject)).collect(),
         }
     }
@@ -152,6 +155,7 @@ impl From<StoredSummary> for MatchSummary {
             ranked: stored.ranked,
             tag: stored.tag,
             code: stored.code,
+            subject_marks: stored.subject_marks,
             seated: stored.seated.into_iter().map(|(name, subject)| Seated { name, subject }).collect(),
         }
     }

@@ -97,7 +97,7 @@ impl Queue {
             return Ok(());
         }
         let (posts, was_at_the_front) = (self.directory.posts(TOPIC).await?, lock(&self.state).was_at_the_front);
-        let ranked: Vec<String> = shapes.keys().cloned().collect();
+        let ranked = shapes.clone();
         let metrics = self.metrics.clone();
         let think = move || {
             let began = std::time::Instant::now();
@@ -152,7 +152,7 @@ impl Queue {
         (bulletin, state.has_posted)
     }
 
-    fn act_on(&self, findings: Findings, ranked: &[String]) {
+    fn act_on(&self, findings: Findings, ranked: &BTreeMap<String, Shape>) {
         let mut state = lock(&self.state);
         state.was_at_the_front = findings.is_leader;
         for group in findings.groups.into_iter().map(Arc::new) {
@@ -172,7 +172,7 @@ impl Queue {
             if let Some(entry) = state.entries.get_mut(&ticket.id) {
                 entry.ticket.waited_ms = ticket.waited_ms;
                 entry.counted_at = Instant::now();
-                if !ranked.contains(&ticket.preset) {
+                if ranked.get(&ticket.preset).is_none_or(|shape| ticket.subjects.len() > shape.team_size as usize) {
                     entry.call(&Err(Code::Moving.because("the preset has changed; join again")));
                 }
             }

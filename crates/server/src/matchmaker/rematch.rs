@@ -1,7 +1,9 @@
 //! Rematches. The new match's id follows from the old one's key, so every node finds the same one.
 
 use paintwar_game::{EndReason, Preset};
-use paintwar_match::{Code, Company, Expected, Guest, Origin, Refusal, Request, Role, Setup, stored::returning_player};
+use paintwar_match::{
+    Code, Company, Expected, Guest, Newcomer, Origin, Refusal, Request, Role, Setup, stored::returning_player,
+};
 use paintwar_protocol::http::{MatchInfo, Participant};
 use paintwar_store::Found;
 
@@ -35,6 +37,9 @@ impl Matchmaker {
             .preset
             .as_ref()
             .ok_or_else(|| Code::NotAllowed.because("only its host can make a hosted match again"))?;
+        if setup.origin == Origin::Queue {
+            return Err(Code::NotAllowed.because("a match from the queue has no rematch: join the queue again"));
+        }
         if !setup.allows_rematch {
             return Err(Code::NotAllowed.because("the game's backend made this match, and has allowed it no rematch"));
         }
@@ -73,8 +78,12 @@ impl Matchmaker {
     }
 
     /// The rematch that someone who asked for one now would be led to, if it exists.
-    pub async fn find_rematch(&self, id: &str) -> Result<Option<Location>, Refusal> {
+    /// A `player` who was removed is refused, since a private rematch's code would let it in.
+    pub async fn find_rematch(&self, id: &str, player: Option<u32>) -> Result<Option<Location>, Refusal> {
         let Location::Finished(setup, _) = self.locate(id).await? else { return Ok(None) };
+        if let Some(player) = player {
+            self.returning_player(id, player).await?;
+        }
         for number in 0..MAX_TRIES {
             let options = options_of_try(&setup, number);
             match self.locate(&options.source.id_and_code(options.is_private).0).await {
@@ -87,12 +96,16 @@ impl Matchmaker {
         Ok(None)
     }
 
+    async fn returning_player(&self, id: &str, player: u32) -> Result<Newcomer, Refusal> {
+        let found = self.driver.services.store.find(id).await.map_err(refusal_for)?;
+        let Some(Found::Finished { meta, .. }) = found else { return Err(Refusal::bad_token()) };
+        returning_player(&meta, player)
+    }
+
     /// The visit, with the name, team and subject that its seat had.
     async fn as_before(&self, setup: &Setup, player: u32, visit: &Visit) -> Result<Visit, Refusal> {
-        let found = self.driver.services.store.find(&setup.id).await.map_err(refusal_for)?;
-        let Some(Found::Finished { meta, .. }) = found else { return Err(Refusal::bad_token()) };
         let Role::Newcomer(caller) = &visit.attach.role else { return Err(Refusal::bad_token()) };
-        let mut newcomer = returning_player(&meta, player)?;
+        let mut newcomer = self.returning_player(&setup.id, player).await?;
         if visit.is_signed_in || caller.subject.is_some() {
             if newcomer.subject.is_some() && newcomer.subject != caller.subject {
                 return Err(Code::Unauthorized.because("the JWT is not that of the player who had the seat"));

@@ -73,6 +73,10 @@ struct Kept {
 pub struct Results(Mutex<VecDeque<Kept>>);
 
 impl Results {
+    pub fn clear(&self) {
+        lock(&self.0).clear();
+    }
+
     pub fn get(&self, id: &str) -> Option<Finished> {
         let mut all = lock(&self.0);
         while all.front().is_some_and(|kept| kept.since.elapsed() > KEPT_FOR) {

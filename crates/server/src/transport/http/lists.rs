@@ -112,8 +112,9 @@ pub async fn matches(paging: Parameters<MatchPaging>, call: Call) -> Answer<Json
     if let Some(id) = only_match {
         page.matches.retain(|summary| summary.id == *id);
     }
-    if public_only {
-        for summary in &mut page.matches {
+    for summary in &mut page.matches {
+        summary.subject_marks.clear();
+        if public_only {
             summary.seated.clear();
             summary.tag = None;
         }

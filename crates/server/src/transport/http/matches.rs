@@ -132,7 +132,8 @@ pub async fn rematch(Path(MatchPath { id }): Path<MatchPath>, call: Call) -> Ans
     }
     let id = &id;
     on_match(id, call, |_, call| async move {
-        let (setup, info) = match call.app.matchmaker.find_rematch(id).await? {
+        let player = if let Caller::Seat { player, .. } = call.caller { Some(player) } else { None };
+        let (setup, info) = match call.app.matchmaker.find_rematch(id, player).await? {
             None => return Ok(Reply::json(&RematchInfo::default())),
             Some(Location::Elsewhere(url)) => return call.forward(&url).await,
             Some(Location::Here(handle)) => (handle.setup.clone(), handle.info(Request::Info).await?),

@@ -117,18 +117,18 @@ pub async fn erase(Path(SubjectPath { subject }): Path<SubjectPath>, call: Call)
     call.require_admin()?;
     let (matchmaker, mut after) = (&call.app.matchmaker, Some(String::new()));
     // A live match would store the subject again when it ends.
+    let mark = paintwar_match::mark_of_subject(&subject);
     while let Some(cursor) = after {
-        let page = matchmaker
-            .search(false, cursor, 1, |it| it.seated.iter().any(|person| person.subject.as_ref() == Some(&subject)))
-            .await?;
+        let page = matchmaker.search(false, cursor, 1, |it| it.subject_marks.contains(&mark)).await?;
         if let Some(live) = page.matches.first() {
             return Err(Code::WrongPhase
-                .because(format!("the subject is in the match {}; erase it once that has ended", live.id))
+                .because(format!("the subject has a part in the match {}; erase it once that has ended", live.id))
                 .into());
         }
         after = page.next;
     }
     let erasure = matchmaker.leaderboards.erase(&subject).await?;
+    matchmaker.results.clear();
     // The record must not keep what has just been erased.
     call.record("erase", None, None, &format!("a subject in {} results", erasure.results));
     Ok(Reply::json(&erasure))
