@@ -45,7 +45,7 @@ enum Command {
     #[command(subcommand)]
     Replay(replay::Command),
     Tournament(tournament::Arguments),
-    Load(load::Arguments),
+    Load(Box<load::Arguments>),
     Health(health::Arguments),
     Backup(backup::Arguments),
     /// Print a shell's completion script
@@ -65,7 +65,7 @@ fn main() -> ExitCode {
         Command::Check(arguments) => check::run(arguments, out),
         Command::Replay(command) => replay::run(command, out),
         Command::Tournament(arguments) => tournament::run(arguments, out),
-        Command::Load(arguments) => load::run(arguments, out),
+        Command::Load(arguments) => load::run(*arguments, out),
         Command::Health(arguments) => health::run(arguments, out),
         Command::Backup(arguments) => backup::run(arguments, out),
         Command::Completions { shell } => {

@@ -110,8 +110,7 @@ async fn a_viewport_holds_what_the_whole_board_does_in_either_format() {
     let id = server.create(painted_board(200));
     let mut whole = server.connect(watch(&id)).await;
     let first = json!({"type": "watch", "match": id, "view": {"x": 40, "y": 40, "w": 30, "h": 10}});
-    let mut packed = Options::default();
-    packed.format = Format::MessagePack;
+    let packed = Options { format: Format::MessagePack, ..Options::default() };
     let mut part = server.try_connect(first, packed).await.unwrap();
     assert_eq!(part.mirror().view(), Rect { x: 32, y: 32, w: 64, h: 32 });
     server.step(&id, comb(200, true));

@@ -304,16 +304,12 @@ impl Socket {
 
 /// A client that takes in little at a time.
 pub fn thin_link() -> Options {
-    let mut options = Options::default();
-    options.receive_buffer_bytes = Some(8192);
-    options
+    Options { receive_buffer_bytes: Some(8192), ..Options::default() }
 }
 
 /// A client that never tries again.
 pub fn once() -> Options {
-    let mut options = Options::default();
-    options.reconnect_for = Duration::ZERO;
-    options
+    Options { reconnect_for: Duration::ZERO, ..Options::default() }
 }
 
 pub fn closed(code: u16, error: &str) -> (u16, String) {

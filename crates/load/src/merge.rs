@@ -33,7 +33,7 @@ impl Report {
                 *sum = sum.saturating_add(count);
             }
         }
-        let count = |field: fn(&Report) -> u64| runs().map(|run| field(run)).fold(0, u64::saturating_add);
+        let count = |field: fn(&Report) -> u64| runs().map(field).fold(0, u64::saturating_add);
         let seconds = runs().map(|run| offset(run) as f64 + run.seconds).fold(f64::MIN_POSITIVE, f64::max);
         let rate = |field: fn(&Report) -> f64| runs().map(|run| field(run) * run.seconds).sum::<f64>() / seconds;
         Ok(Self {

@@ -67,7 +67,9 @@ pub fn fields_of(keys: &[&str], arguments: &MultiValue) -> Result<Map<String, Js
             Json::Null => {}
             // `finish` takes its keys in a table.
             Json::Object(result) if *key == "result" => fields.extend(result),
-            json => _ = fields.insert((*key).into(), json),
+            json @ (Json::Bool(_) | Json::Number(_) | Json::String(_) | Json::Array(_) | Json::Object(_)) => {
+                _ = fields.insert((*key).into(), json)
+            }
         }
     }
     Ok(fields)

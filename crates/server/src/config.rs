@@ -270,16 +270,14 @@ impl ConfigBuilder {
             })?;
         for (key, value) in entries {
             let place = place(key.span().start);
-            let settings = match value {
+            let key = key.into_inner();
+            let settings = match value.as_table() {
                 // Many servers' configs begin with this heading, and so people write it.
-                Value::Table(table) if key.get_ref() == "server" => table,
-                Value::Table(_) => {
-                    let key = key.get_ref();
-                    return Err(Error::Config(format!(
-                        "{place}: settings are not grouped: remove the heading [{key}]"
-                    )));
+                Some(table) if key == "server" => table.clone(),
+                Some(_) => {
+                    return Err(Error::Config(format!("{place}: settings are not grouped: remove the heading [{key}]")));
                 }
-                value => Table::from_iter([(key.into_inner(), value)]),
+                None => Table::from_iter([(key, value)]),
             };
             for (key, mut value) in settings {
                 check_not_a_placeholder(&place, &key, &value)?;

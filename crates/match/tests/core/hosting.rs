@@ -228,8 +228,7 @@ fn a_step_answers_with_all_that_its_tick_message_has() {
     let ada = game.join();
     game.step(json!([]));
     game.send(ada, json!({"type": "cast", "skill": "mine", "seq": 1}));
-    let mut step = paintwar_match::ManualTick::default();
-    step.changes = true;
+    let step = paintwar_match::ManualTick { changes: true, ..Default::default() };
     let request = game.ask(Request::Step(step));
     let Ok(paintwar_match::Answer::Stepped(answer)) = &game.replies[&request] else { panic!("no step ran") };
     let Some(Heard::Tick(tick)) = game.clients[&ada].heard.last() else { panic!("no tick came") };
