@@ -19,11 +19,12 @@ const row = ({ id, seq }) => `{"id":${id},"team":${id},"x":0,"y":0,"facing":"dow
 function admit(seat) {
   if (rooms[rooms.length - 1].length === 4) rooms.push([]);
   seat.id = rooms[rooms.length - 1].push(seat);
+  seat.socket.subscribe(String(rooms.length - 1));
   seat.socket.send(JSON.stringify({ ...WELCOME, match: String(rooms.length), player: seat.id, team: seat.id }));
   seat.socket.send(`{"type":"snapshot","tick":${tick},"phase":"playing","checksum":0,"players":[${row(seat)}]}`);
 }
 
-Bun.serve({
+const server = Bun.serve({
   hostname: "127.0.0.1",
   port,
   tls: key ? { cert: Bun.file(certificate), key: Bun.file(key) } : undefined,
@@ -42,18 +43,18 @@ Bun.serve({
   },
 });
 
-// One timer serves all rooms, which is the fewest wake-ups there can be.
+// One timer serves all rooms, which is the fewest wake-ups there can be. `publish` costs less than a `send` to each.
 const began = performance.now();
 function broadcast() {
   tick++;
-  for (const room of rooms) {
+  for (const [number, room] of rooms.entries()) {
     let rows = "";
     for (const seat of room) {
       if (seat.told !== seat.seq) rows += (rows && ",") + row(seat);
       seat.told = seat.seq;
     }
     const frame = `${`{"type":"tick","tick":${tick},"players":[${rows}]`.padEnd(size - 1)}}`;
-    for (const seat of room) seat.socket.send(frame);
+    server.publish(String(number), frame);
   }
   setTimeout(broadcast, began + 50 * tick - performance.now());
 }

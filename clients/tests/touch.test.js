@@ -89,8 +89,6 @@ test("on both phone screens nothing covers the weapons or the board, and the hea
 
 test("under trails something points home", async (t) => {
   const { page } = await play(t, "trails", DESKTOP, { presets: { trails: "bots.per_team = 0" } });
-  await page.waitForFunction(() => window.board.home);
-  await page.keyboard.down("ArrowRight");
   await page.waitForFunction(() => window.board.home && Math.hypot(window.board.home.x - window.board.mirror.me.x, window.board.home.y - window.board.mirror.me.y) > 5);
   await look(page, "home");
 });

@@ -34,7 +34,7 @@ test("two people in one browser keep their own seats, a new tab stays signed in,
 });
 
 test("a private result opens with no replay, and whoever left is not told of a bot's win", async (t) => {
-  const [server, visit] = [await serve(t, { flags: ["--set", "replay_retention_hours=0"] }), await open(t)];
+  const [server, visit] = [await serve(t, { flags: ["--set", "in_memory=true"] }), await open(t)];
   const page = await visit(`${home(server)}#play=duel&private=1`);
   await page.waitForSelector("#start:visible");
   const friend = await Client.connect(server.url, { type: "join", code: (await onlyMatch(server)).code });

@@ -169,6 +169,8 @@ export class Board {
     if (!me) return void (this.home = undefined);
     const [x, y] = [Math.round(me.x), Math.round(me.y)];
     if (teamOf(this.mirror.cell(x, y) ?? 0) === this.mirror.welcome.team) this.home = { x, y };
+    // After a reload, all that is known is where this life began.
+    this.home ??= this.mirror.lives.get(this.mirror.welcome.player ?? 0);
     if (!this.home || Math.hypot(this.home.x - x, this.home.y - y) < 4) return;
     context.save();
     context.translate(me.x + 0.5, me.y + 0.5);

@@ -161,7 +161,13 @@ fn frames_are_sent_and_read_as_each_release_sent_them() {
             for credit in &mut end.credits {
                 credit.cut += std::mem::take(&mut credit.team_damage);
             }
-            assert_eq!(end, *frozen_end, "{name}.{kind}");
+            // They also ranked a host's winner by its score, where it is now first.
+            let mut frozen_end = frozen_end.clone();
+            if frozen_end.winner.is_some_and(|winner| winner != frozen_end.standings[0].team) {
+                frozen_end.standings.sort_by_key(|standing| Some(standing.team) != frozen_end.winner);
+                (1..).zip(&mut frozen_end.standings).for_each(|(rank, standing)| standing.rank = rank);
+            }
+            assert_eq!(end, frozen_end, "{name}.{kind}");
             for (sent, frozen) in sent.into_iter().zip(&frozen).filter(|(sent, frozen)| sent != frozen) {
                 // The first release left out the cooldowns of a player who walks into view.
                 let (mut message, frozen) = (format.decode(sent).unwrap(), format.decode(frozen).unwrap());

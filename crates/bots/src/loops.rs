@@ -48,14 +48,15 @@ pub struct Looper {
 
 impl Looper {
     pub fn new(level: BotLevel, mut dice: Dice) -> Self {
-        let is_raider = level != BotLevel::Easy && dice.below(2) == 0;
+        let is_raider = level == BotLevel::Normal && dice.below(2) == 0;
         let mut style = match level {
             BotLevel::Easy => Style { longest: 7, tries: 1, caution: None, hunting: 0, is_raider },
             BotLevel::Normal => Style { longest: 14, tries: 3, caution: Some(0), hunting: 8, is_raider },
             BotLevel::Hard => Style { longest: 30, tries: 10, caution: Some(3), hunting: 14, is_raider },
         };
         if is_raider {
-            style.hunting *= 2;
+            style.hunting *= 3;
+            style.tries = 8;
         }
         Self { heeds_goals: true, level, style, dice, legs: Vec::new(), path: Vec::new(), steered_for: None }
     }
@@ -131,7 +132,8 @@ impl Looper {
         let chances = rivals.iter().filter_map(|rival| {
             let life = life_of(now.game, rival);
             let (steps, tile) = life.trail.iter().map(|&tile| (distance(tile, now.from), tile)).min()?;
-            let is_in_time = steps <= 2 || steps <= distance(rival.tile(), life.home) * 2 / 3;
+            // A raider bets that its prey will draw more of its loop before it turns for home.
+            let is_in_time = self.style.is_raider || steps <= 2 || steps <= distance(rival.tile(), life.home) * 2 / 3;
             (steps > 0 && steps <= self.style.hunting && is_in_time && distance(tile, rival.tile()) > 1)
                 .then_some((steps, tile))
         });

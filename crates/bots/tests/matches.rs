@@ -163,6 +163,5 @@ fn a_hundred_bots_have_a_hundred_names_and_fight() {
     let names: std::collections::BTreeSet<_> = game.players().iter().map(|player| &player.name).collect();
     let lives = game.parts().trails.as_ref().unwrap();
     let kills: u32 = game.players().iter().map(|player| lives.life_of(player.id).unwrap().kills).sum();
-    println!("{kills} kills");
     assert!(names.len() == 100 && kills >= 50, "{} names, {kills} kills in two minutes", names.len());
 }

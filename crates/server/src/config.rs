@@ -275,7 +275,9 @@ impl ConfigBuilder {
                 // Many servers' configs begin with this heading, and so people write it.
                 Some(table) if key == "server" => table.clone(),
                 Some(_) => {
-                    return Err(Error::Config(format!("{place}: settings are not grouped: remove the heading [{key}]")));
+                    return Err(Error::Config(format!(
+                        "{place}: settings are not grouped: remove the heading [{key}]"
+                    )));
                 }
                 None => Table::from_iter([(key, value)]),
             };
