@@ -122,7 +122,7 @@ def many_bans(server: Server) -> None:
 
 
 def p99_beside(server: Server, work: Callable[[], None], threads: int) -> float:
-    match = create(server, preset="classic")
+    match = create(server, preset="classic", lobby_seconds=60)
     workers = [threading.Thread(target=work) for _ in range(threads)]
     with loading(server.port, 4, SECONDS, "--match", match, "--input-rate", "30") as load:
         for worker in workers:

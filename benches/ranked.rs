@@ -80,7 +80,7 @@ async fn main() -> Outcome {
     let directory = tempfile::tempdir()?;
     time_board("SQLite", &Sqlite::open(directory.path())?, dice).await?;
     match std::env::args().find(|argument| argument.starts_with("redis://")) {
-        Some(url) => time_board("Valkey", &Valkey::new(&url, "bench", "bench", 1)?, dice).await?,
+        Some(url) => time_board("Valkey", &Valkey::connect(&url, None, "bench", "bench", 1).await?, dice).await?,
         None => println!("Valkey was not measured: give the URL of an empty one"),
     }
     Ok(())

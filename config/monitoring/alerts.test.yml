@@ -139,6 +139,16 @@ tests:
             exp_annotations: {summary: 'sick turns players away at a limit'}
   - interval: 1m
     input_series:
+      - {series: 'paintwar_archive_failures_total{instance="sick"}', values: '0+1x30'}
+      - {series: 'paintwar_archive_failures_total{instance="well"}', values: '3x30'}
+    alert_rule_test:
+      - alertname: PaintWarArchiveFailing
+        eval_time: 20m
+        exp_alerts:
+          - exp_labels: {instance: sick, severity: ticket}
+            exp_annotations: {summary: 'sick cannot use its bucket, so finished matches pile up in the store'}
+  - interval: 1m
+    input_series:
       - {series: 'paintwar_jwks_failures_total{instance="sick"}', values: '0+1x30'}
       - {series: 'paintwar_jwks_failures_total{instance="well"}', values: '3x30'}
     alert_rule_test:

@@ -49,6 +49,11 @@ groups:
         for: 30m
         labels: {severity: page}
         annotations: {summary: 'The store of {{ $labels.instance }} will be full within a day'}
+      - alert: PaintWarArchiveFailing
+        expr: 'rate(paintwar_archive_failures_total[5m]) > 0'
+        for: 10m
+        labels: {severity: ticket}
+        annotations: {summary: '{{ $labels.instance }} cannot use its bucket, so finished matches pile up in the store'}
       - alert: PaintWarFull
         expr: 'sum by (instance) (rate(paintwar_refusals_total{code=~"too_many_(matches|tiles|connections)"}[5m])) > 0'
         for: 5m

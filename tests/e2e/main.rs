@@ -1,6 +1,7 @@
 //! End to end, through the real binary and real sockets. Tests that need Valkey are ignored unless asked for.
 
 mod admin;
+mod archive;
 mod backend;
 mod bystanders;
 mod cli;
@@ -22,5 +23,6 @@ mod saved;
 mod scripts;
 mod stores;
 mod support;
+mod valkey_cluster;
 mod valkey_faults;
 mod webhook;

@@ -2,12 +2,16 @@
 
 use std::time::Duration;
 
+use futures_util::future::{join_all, try_join_all};
 use paintwar_store::{
-    BoardPlace, Claimed, Delivery, DeliveryList, DeliveryTurn, Directory, Error, Found, Listing, Memory, NextTry,
-    NodeStatus, NoteKind, RatingUpdate, Sqlite, Store, Write, all_segments,
+    BoardPlace, Chore, Claimed, Delivery, DeliveryList, DeliveryTurn, Directory, Error, Found, Listing, Memory,
+    NextTry, NodeStatus, NoteKind, RatingUpdate, Sqlite, Store, Write, all_segments,
 };
 
-use crate::support::{Valkey, free_port};
+use crate::{
+    support::{Valkey, free_port},
+    valkey_cluster::ValkeyCluster,
+};
 
 fn write(id: &str, epoch: u64, serial: u64, number: u32, segment: &str) -> Write {
     Write { id: id.into(), epoch, serial, number, segment: segment.into(), is_urgent: true, ..Write::default() }
@@ -29,7 +33,7 @@ async fn a_reader_of_notes_gets_only_what_has_changed(store: &dyn Store) {
     let news = store.notes(NoteKind::Ban, first.version).await.unwrap().unwrap();
     assert_eq!((news.is_whole, news.entries, news.deleted), (false, vec![entry("c", "3")], vec!["b b".into()]));
     let flood = (0..1100).map(|_| store.set_note(NoteKind::Ban, "c", None));
-    futures_util::future::try_join_all(flood).await.unwrap();
+    try_join_all(flood).await.unwrap();
     let late = store.notes(NoteKind::Ban, news.version).await.unwrap().unwrap();
     assert_eq!((late.is_whole, late.entries), (true, vec![entry("a", "1")]));
 }
@@ -117,6 +121,7 @@ async fn suite(store: &dyn Store) {
     assert_eq!(store.results("nonsense", 1).await, Err(Error::BadCursor));
 
     each_delivery_is_tracked_by_itself(store).await;
+    each_chore_is_given_to_one_node_at_a_time(store).await;
     let minute = Duration::from_secs(60);
     for (from, to, has_moved) in [(None, Some("a"), true), (None, Some("b"), false), (Some("a"), Some("b"), true)] {
         assert_eq!(store.move_seat("ada", from, to, minute).await, Ok(has_moved));
@@ -134,6 +139,33 @@ async fn suite(store: &dyn Store) {
     assert_eq!(store.count_deliveries(DeliveryList::SetAside).await, Ok(0));
     assert_eq!((store.find("a").await, all_segments(store, "b").await), (Ok(None), Ok(Vec::new())));
     assert_eq!((store.results("", 9).await.unwrap().len(), all_segments(store, "c").await.unwrap().len()), (1, 1));
+}
+
+/// The store has the results `a` and `b`.
+async fn each_chore_is_given_to_one_node_at_a_time(store: &dyn Store) {
+    for chore in [Chore::Pack, Chore::Archive] {
+        let take = async || store.take_chores(chore, Duration::ZERO, 1).await.unwrap();
+        assert_eq!([take().await, take().await, take().await], [vec!["a"], vec!["b"], vec![]]);
+        store.finish_chore(chore, "a").await.unwrap();
+    }
+    store.pack_journal("a", b"packed".into()).await.unwrap();
+    assert_eq!(all_segments(store, "a").await.unwrap(), [b"packed"]);
+}
+
+/// Writes that nobody waits for go in batches, and are judged one by one.
+async fn a_batch_has_an_answer_for_each_write(store: &dyn Store) {
+    let ids: Vec<_> = (0..300).map(|number| format!("batched {number}")).collect();
+    try_join_all(ids.iter().map(|id| store.write(first(id)))).await.unwrap();
+    store.claim(&ids[0]).await.unwrap();
+    let idle = |id: &String, number| store.write(Write { is_urgent: false, ..write(id, 1, 2, number, id) });
+    let mut writes = vec![idle(&ids[0], 1), idle(&ids[1], 2), idle(&ids[2], 0)];
+    writes.extend(ids[3..].iter().map(|id| idle(id, 1)));
+    let answers = join_all(writes).await;
+    assert_eq!(answers[..2], [Err(Error::Fenced), Err(Error::Behind { segments: 1 })]);
+    assert!(answers[2..].iter().all(Result::is_ok));
+    let journal = async |id| String::from_utf8(all_segments(store, id).await.unwrap().concat()).unwrap();
+    let journals = [journal(&ids[0]).await, journal(&ids[1]).await, journal(&ids[2]).await, journal(&ids[299]).await];
+    assert_eq!(journals, ["s0", "s0", "batched 2", "s0batched 299"]);
 }
 
 /// The store has the results `a` and `b`.
@@ -198,15 +230,26 @@ async fn sqlite() {
     let store = Sqlite::open(directory.path()).unwrap();
     suite(&store).await;
     boards_are_in_order_and_each_result_counts_once(&store).await;
+    a_batch_has_an_answer_for_each_write(&store).await;
 }
 
 #[tokio::test]
 #[ignore = "needs Valkey"]
 async fn valkey() {
     let server = Valkey::start(free_port(), &[]);
-    let node = |prefix, name, rules| {
-        paintwar_store::Valkey::new(&format!("redis://127.0.0.1:{}", server.port), prefix, name, rules).unwrap()
-    };
+    valkey_suite(&server.url()).await;
+}
+
+#[tokio::test]
+#[ignore = "needs Valkey"]
+async fn valkey_cluster() {
+    let servers = ValkeyCluster::start(0).await;
+    valkey_suite(&servers.url()).await;
+}
+
+async fn valkey_suite(url: &str) {
+    let node =
+        async |prefix, name, rules| paintwar_store::Valkey::connect(url, None, prefix, name, rules).await.unwrap();
     // The second run would trip over the first if prefixes did not keep them apart.
     let status = NodeStatus {
         url: "ws://peer",
@@ -216,17 +259,18 @@ async fn valkey() {
         may_reap: true,
         is_first: true,
     };
-    for store in [node("one", "n", 1), node("two", "n", 1)] {
+    for store in [node("one", "n", 1).await, node("two", "n", 1).await] {
         // A store that does not know the node may have lost the match too, so it does not say that there is none.
         assert_eq!(store.find("a").await, Ok(Some(Found::Moving)));
         store.beat(status.clone()).await.unwrap();
         suite(&store).await;
         boards_are_in_order_and_each_result_counts_once(&store).await;
+        a_batch_has_an_answer_for_each_write(&store).await;
     }
 
-    directory_suite(["a", "b", "c"].map(|name| node("three", name, 1))).await;
+    directory_suite([node("three", "a", 1).await, node("three", "b", 1).await, node("three", "c", 1).await]).await;
 
-    let (newer, older, peer) = (node("p", "newer", 2), node("p", "older", 1), node("p", "peer", 2));
+    let (newer, older, peer) = (node("p", "newer", 2).await, node("p", "older", 1).await, node("p", "peer", 2).await);
     newer.write(Write { rules_version: 2, ..first("a") }).await.unwrap();
     newer.write(Write { rules_version: 1, ..first("old rules") }).await.unwrap();
     newer.retire().await.unwrap();
@@ -240,4 +284,37 @@ async fn valkey() {
     let again = |epoch| Write { is_new: false, epoch, ..first("b") };
     assert_eq!((older.write(again(1)).await, peer.write(again(2)).await), (Ok(()), Ok(())));
     assert_eq!(older.write(again(1)).await, Err(Error::Fenced));
+}
+
+/// A key of the wrong type makes the step after the match's own fail, as a crash between two slots would.
+#[tokio::test]
+#[ignore = "needs Valkey"]
+async fn what_is_left_half_done_between_two_slots_is_mended() {
+    let server = Valkey::start(free_port(), &[]);
+    let node = async |name| paintwar_store::Valkey::connect(&server.url(), None, "p", name, 1).await.unwrap();
+    let (doomed, heir) = (node("doomed").await, node("heir").await);
+    let lease = Duration::from_secs(60);
+    let status = NodeStatus { url: "ws://heir", room: 9, tiles: 9, lease, may_reap: true, is_first: true };
+    heir.beat(status.clone()).await.unwrap();
+
+    server.command::<()>("MSET p:live broken p:finished broken");
+    let listing = Some(Listing { summary: "s".into(), preset: "p".into(), open_seats: 2, ..Listing::default() });
+    doomed.write(Write { listing, ..first("lobby") }).await.unwrap();
+    let update = RatingUpdate { subject: "ada".into(), name: "Ada".into(), mu_change: 1.0, sigma_factor: 1.0 };
+    let (result, ratings) = (r#"{"absent":["ada"]}"#, Some(("duel".into(), vec![update])));
+    assert!(doomed.write(Write { result: Some((result.into(), 1)), ratings, ..first("over") }).await.is_err());
+    server.command::<()>("DEL p:live p:finished");
+    assert_eq!((heir.results("", 9).await, heir.list(false, "", 9).await), (Ok(Vec::new()), Ok(Vec::new())));
+
+    assert_eq!(tokio::join!(heir.mend(), heir.mend(), doomed.mend()), (Ok(()), Ok(()), Ok(())));
+    let results = heir.results("", 9).await.unwrap();
+    assert_eq!((results.len(), heir.results_of("ada", "", 9).await), (1, Ok(results)));
+    let rating = heir.ratings("duel", vec!["ada".into()]).await.unwrap().remove(0);
+    assert_eq!((rating.mu, rating.matches, heir.list(false, "", 9).await), (26.0, 1, Ok(vec!["s".into()])));
+
+    // The node never had a lease that could run out, and yet its match is taken over.
+    assert!(server.command::<Option<u64>>("ZSCORE p:unleased doomed").is_some());
+    server.command::<()>("ZADD p:unleased 0 doomed");
+    while !heir.beat(status.clone()).await.unwrap().has_orphans {}
+    assert_eq!(heir.take_orphans(9).await, Ok(vec!["lobby".into()]));
 }

@@ -60,7 +60,8 @@ async fn a_migration_goes_on_where_it_was_cut_short_and_damage_is_then_noticed()
     // As the first release left it, and then one step of a node that was killed.
     ids.iter().for_each(|id| valkey.command(&format!("HDEL paintwar:match:{id} digest")));
     valkey.command::<()>("DEL paintwar:layout");
-    assert_eq!(paintwar_store::Valkey::new(&valkey.url(), "paintwar", "killed", 1).unwrap().migrate().await, Ok(true));
+    let killed = paintwar_store::Valkey::connect(&valkey.url(), None, "paintwar", "killed", 1).await.unwrap();
+    assert_eq!(killed.migrate().await, Ok(true));
     let checked = || ids.iter().filter(|id| valkey.command(&format!("HEXISTS paintwar:match:{id} digest"))).count();
     assert_eq!(checked(), 64);
     server.restart();

@@ -57,13 +57,18 @@ impl Map {
     pub fn nudge_a_base(&mut self, dice: &mut Dice) {
         let moved = dice.below(self.bases.len() as u32) as usize;
         let old = self.bases[moved].rect;
-        let mut nudge = |at: u32, most: u32| (at + dice.below(7)).saturating_sub(3).min(most);
+        // Steps alone would never take a base past a wall.
+        let jumps = dice.below(4) == 0;
+        let mut nudge = |at: u32, most: u32| {
+            if jumps { dice.below(most + 1) } else { (at + dice.below(7)).saturating_sub(3).min(most) }
+        };
         let new = Rect { x: nudge(old.x, self.width - old.w), y: nudge(old.y, self.height - old.h), ..old };
         let corner = |rect: Rect| rect.y * self.width + rect.x;
         let is_floor = new.rows(self.width).flatten().all(|tile| self.terrain[tile] == Cell::NEUTRAL);
         let is_apart =
             self.bases.iter().all(|other| other.rect == old || self.gap(corner(other.rect), corner(new)) > old.w);
-        if is_floor && is_apart {
+        let is_reachable = || self.claim(corner(old), &mut vec![false; self.terrain.len()]).contains(&corner(new));
+        if is_floor && is_apart && is_reachable() {
             self.bases[moved].rect = new;
         }
     }

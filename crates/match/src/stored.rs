@@ -2,11 +2,13 @@
 
 mod erasure;
 mod meta;
+mod packed;
 mod result;
 
 pub use erasure::without_subject;
 pub(crate) use meta::{People, Person, RefereeMemory, encode_meta};
 pub use meta::{decode_setup, returning_player, seat_holders};
+pub use packed::{bundle, pack_records, unbundle};
 use paintwar_game::{Error, Game, journal::catch_up};
 use paintwar_script::Memory;
 use paintwar_territory::Engine;
@@ -75,5 +77,9 @@ fn unseal<'a>(bytes: &'a [u8], what: &str) -> Result<&'a [u8], Error> {
 
 /// The records in some segments, joined.
 pub fn join_segments(segments: &[Vec<u8>]) -> Result<Vec<u8>, Error> {
-    Ok(segments.iter().map(|segment| unseal(segment, "a segment")).collect::<Result<Vec<_>, _>>()?.concat())
+    let mut records = Vec::new();
+    for segment in segments {
+        packed::add_records(unseal(segment, "a segment")?, &mut records)?;
+    }
+    Ok(records)
 }

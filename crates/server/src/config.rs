@@ -14,7 +14,7 @@ use paintwar_territory::Engine;
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
-use crate::Error;
+use crate::{Error, archive};
 
 /// Text that must never reach a log.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -173,9 +173,15 @@ settings! {
     result_retention_hours: u32 = 720, in 1..=1_000_000;
     replay_retention_hours: u32 = 168, in 0..=1_000_000;
 
+    archive_url: Option<Secret> = None;
+    archive_region: String = "us-east-1".into();
+    archive_access_key: Option<Secret> = None;
+    archive_secret_key: Option<Secret> = None;
+    archive_after_seconds: u32 = 600, in 0..=365 * DAY;
+
     cluster: Option<Secret> = None;
     cluster_ca_file: Option<PathBuf> = None;
-cluster_prefix: String = "paintwar".into();
+    cluster_prefix: String = "paintwar".into();
     public_url: Option<String> = None;
     lease_seconds: u32 = 3, in 1..=600;
     partition_seconds: u32 = 30, in 0..=DAY;
@@ -334,7 +340,7 @@ impl ConfigBuilder {
                     problem = out_of_range;
                     break;
                 }
-                Err(_) if key == "cluster" || key.ends_with("_token") || key.ends_with("_secret") => {
+                Err(_) if key == "cluster" || ["_token", "_secret", "_key"].iter().any(|end| key.ends_with(end)) => {
                     problem = "it must be text".into()
                 }
                 Err(error) => problem = error.message().into(),
@@ -359,7 +365,9 @@ impl ConfigBuilder {
         let is_bad_origin = |origin: &String| {
             origin != "*" && origin.split_once("://").is_none_or(|(_, host)| host.is_empty() || host.contains('/'))
         };
-        let in_cluster = config.cluster.is_some();
+        let is_bad_bucket =
+            |url: &Secret| !is_web_url(url, |_| true) || archive::read_url(&url.0, &config.archive_region).is_none();
+        let (in_cluster, has_archive) = (config.cluster.is_some(), config.archive_url.is_some());
         let faults = [
             (
                 config.admin_token.as_ref().is_some_and(|token| !is_usable_token(&token.0)),
@@ -428,6 +436,16 @@ impl ConfigBuilder {
                 config.public_url.as_ref().is_some_and(is_bad_url),
                 "`public_url` is like ws://HOST:PORT or wss://HOST/PATH",
             ),
+            (
+                config.archive_url.as_ref().is_some_and(is_bad_bucket),
+                "`archive_url` is like https://HOST/BUCKET, https://HOST/BUCKET/FOLDER or https://BUCKET.HOST",
+            ),
+            (
+                has_archive != config.archive_access_key.is_some()
+                    || has_archive != config.archive_secret_key.is_some(),
+                "`archive_url`, `archive_access_key` and `archive_secret_key` go together",
+            ),
+            (has_archive && config.in_memory, "`archive_url` and `in_memory` cannot both be set"),
             (in_cluster && config.in_memory, "`cluster` and `in_memory` cannot both be set"),
             (in_cluster && config.admin_token.is_none(), "a cluster needs one `admin_token` for all of its nodes"),
             (in_cluster && config.public_url.is_none(), "a cluster node needs its own `public_url`"),

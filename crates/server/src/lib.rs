@@ -4,10 +4,12 @@
 
 mod admin_record;
 mod admission;
+mod archive;
 mod clock;
 mod config;
 mod data_dir;
 mod driver;
+mod journals;
 mod jwks;
 mod lease;
 mod log_limit;

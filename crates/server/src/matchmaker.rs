@@ -44,6 +44,7 @@ pub use visit::{Destination, Party, Payer, Proof, Rematch, Visit};
 
 use crate::{
     Settings,
+    archive::Archive,
     driver::{Driver, Handle, Holding, Opened, refusal_for},
     peers::Peers,
     replays::Replays,
@@ -63,6 +64,7 @@ pub struct Matchmaker {
     queue: Arc<Queue>,
     pub leaderboards: Leaderboards,
     pub results: Results,
+    archive: Arc<Archive>,
     keys: KeySource,
     settings: Arc<Settings>,
     /// Held from the last look for a seat to the opening of a lobby, so that joins that race do not each open one.
@@ -145,16 +147,18 @@ impl Matchmaker {
         settings: Arc<Settings>,
         driver: Arc<Driver>,
         directory: Arc<dyn Directory>,
+        archive: Arc<Archive>,
         peers: Arc<dyn Peers>,
         admin_token: String,
         root: Key,
     ) -> Self {
         Self {
-            replays: Replays::new(driver.services.store.clone()),
+            replays: Replays::new(driver.services.store.clone(), archive.clone()),
             presets: Presets::new(driver.services.store.clone()),
             parties: Parties::new(driver.services.metrics.clone()),
             queue: Queue::new(directory.clone(), driver.services.metrics.clone()),
-            leaderboards: Leaderboards::new(driver.services.store.clone()),
+            leaderboards: Leaderboards::new(driver.services.store.clone(), archive.clone()),
+            archive,
             driver,
             directory,
             results: Results::default(),
@@ -198,6 +202,17 @@ impl Matchmaker {
     }
 
     pub async fn locate(&self, id: &str) -> Result<Location, Refusal> {
+        let (meta, result) = match self.look_up(id).await? {
+            Lookup::Located(location) => return Ok(location),
+            Lookup::Unread { meta, result } => self.archive.open(meta, result).await?,
+        };
+        let read = self.results.read(meta, result).await;
+        let (setup, result) = read.inspect_err(|_| self.note_damage(id)).map_err(|error| damaged(&error))?;
+        Ok(Location::Finished(setup, result))
+    }
+
+    /// Stops short of reading a result, which may be large, or in a bucket that is down.
+    async fn look_up(&self, id: &str) -> Result<Lookup, Refusal> {
         let no_match = || Code::NotFound.because("there is no such match");
         if !is_id(id) {
             return Err(no_match());
@@ -207,23 +222,17 @@ impl Matchmaker {
             if handle.setup.request.is_some() {
                 handle.confirm().await?;
             }
-            return Ok(Location::Here(handle));
+            return Ok(Lookup::Located(Location::Here(handle)));
         }
         if let Some((setup, result)) = self.results.get(id) {
-            return Ok(Location::Finished(setup, result));
+            return Ok(Lookup::Located(Location::Finished(setup, result)));
         }
-        let damaged =
-            |cause: &dyn std::fmt::Display| Code::Damaged.because(format!("the match cannot be loaded: {cause}"));
-        match self.driver.services.store.find(id).await.map_err(refusal_for)?.ok_or_else(no_match)? {
-            Found::Here => self.driver.adopt(id).await.map(Location::Here),
-            Found::Elsewhere(url) => Ok(Location::Elsewhere(url)),
+        match self.store().find(id).await.map_err(refusal_for)?.ok_or_else(no_match)? {
+            Found::Here => Ok(Lookup::Located(Location::Here(self.driver.adopt(id).await?))),
+            Found::Elsewhere(url) => Ok(Lookup::Located(Location::Elsewhere(url))),
             Found::Moving => Err(Refusal::moving()),
             Found::SetAside => Err(damaged(&"it has been set aside")),
-            Found::Finished { meta, result } => {
-                let read = self.results.read(meta, result).await;
-                let (setup, result) = read.inspect_err(|_| self.note_damage(id)).map_err(|error| damaged(&error))?;
-                Ok(Location::Finished(setup, result))
-            }
+            Found::Finished { meta, result } => Ok(Lookup::Unread { meta, result }),
         }
     }
 
@@ -288,7 +297,7 @@ impl Matchmaker {
                 Some(subject) => store.results_of(subject, &page.next, wanted),
                 None => store.results(&page.next, wanted),
             };
-            let stored = stored.await.map_err(refusal_for)?;
+            let stored = self.archive.open_page(stored.await.map_err(refusal_for)?).await?;
             let is_last = stored.len() < wanted;
             for (cursor, text) in stored {
                 page.results.extend(decode_result(&text).inspect_err(|_| self.note_damage(&cursor)));
@@ -299,6 +308,19 @@ impl Matchmaker {
             }
         }
     }
+}
+
+enum Lookup {
+    Located(Location),
+    /// It is over, and this is what the store has.
+    Unread {
+        meta: Vec<u8>,
+        result: String,
+    },
+}
+
+fn damaged(cause: &dyn std::fmt::Display) -> Refusal {
+    Code::Damaged.because(format!("the match cannot be loaded: {cause}"))
 }
 
 pub async fn retry_while_moving<T, F: Future<Output = Result<T, Refusal>>>(

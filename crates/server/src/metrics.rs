@@ -67,13 +67,15 @@ metrics! {
     journals_restarted: Counter = Counter::default(), "Times that a journal reached its limit and lost its beginning";
     damaged_entries: Counter = Counter::default(), "Times that a damaged result or listing was passed over";
     heavy_matches: Gauge = Gauge::default(), "Matches whose ticks are so slow that each has a thread of its own";
-parties_waiting: Gauge = Gauge::default(), "Parties that are not yet complete";
+    parties_waiting: Gauge = Gauge::default(), "Parties that are not yet complete";
     queued_players: Gauge = Gauge::default(), "People who wait in a ranked queue on this node";
     queue_round_seconds: Histogram = seconds(), "Time to read the ranked queues and match those in them";
     players: Gauge = Gauge::default(), "Seats that people hold";
-    store_size_bytes: Gauge = Gauge::default(), "The size of the database, or the memory that Valkey uses";
+    store_size_bytes: Gauge = Gauge::default(), "The size of the database, or the memory that the fullest Valkey uses";
     store_limit_bytes: Gauge = Gauge::default(), "The size at which the store would be full, or 0 if that is not known";
     log_lines_dropped: Counter = Counter::default(), "Joins, leaves and refused logins that the log had no room for";
+    matches_archived: Counter = Counter::default(), "Finished matches that have moved to the bucket";
+    archive_failures: Counter = Counter::default(), "Requests to the bucket that failed";
     jwks_failures: Counter = Counter::default(), "Fetches of `jwks_url` that gave no keys";
     webhook_deliveries: Counter = Counter::default(), "Results that the webhook has taken";
     webhook_failures: Counter = Counter::default(), "Posts to the webhook that failed";

@@ -16,6 +16,7 @@ use crate::{
     Error, Settings,
     admin_record::AdminRecord,
     admission::{Admission, Guests, Verifier},
+    archive::Archive,
     clock::Clock,
     driver::Driver,
     jwks,
@@ -43,7 +44,7 @@ pub struct Surroundings {
     pub store: Arc<dyn Store>,
     pub directory: Arc<dyn Directory>,
     pub peers: Arc<dyn Peers>,
-    /// The way to `jwks_url` and the webhook.
+    /// The way to `jwks_url`, the webhook and the archive's bucket.
     pub backend: Arc<dyn Peers>,
     pub admin_token: String,
     /// All ids, seeds and tokens follow from it.
@@ -64,8 +65,9 @@ impl Node {
         let (settings, metrics, clock) = (Arc::new(settings), Arc::new(Metrics::new()), Clock::start());
         let driver = Driver::new(&settings, store.clone(), metrics.clone(), clock, pace);
         let unusable = |error| Error::Runtime(format!("the store cannot be used: {error}"));
+        let archive = Archive::new(&settings, store.clone(), backend.clone(), metrics.clone());
         // Before any match runs, so that no result is taken for history.
-        let webhook = webhook::start(&settings, store.clone(), backend.clone(), metrics.clone());
+        let webhook = webhook::start(&settings, store.clone(), archive.clone(), backend.clone(), metrics.clone());
         let guests = if settings.makes_guests() {
             Some(Guests::load(&*store, &admin_token).await.map_err(unusable)?)
         } else {
@@ -89,6 +91,7 @@ impl Node {
                 settings.clone(),
                 driver.clone(),
                 directory.clone(),
+                archive.clone(),
                 peers.clone(),
                 admin_token,
                 root_key,
@@ -124,7 +127,7 @@ impl Node {
         if settings.demo {
             tokio::spawn(keep_demo_running(app.clone()));
         }
-        tokio::spawn(retention::run(store, settings));
+        retention::start(settings, store, archive);
         Ok(Self { app, lease: tokio::spawn(ownership.clone().keep_lease()), ownership })
     }
 

@@ -5,7 +5,10 @@ use std::{sync::Arc, time::Duration};
 use futures_util::{StreamExt, stream};
 use paintwar_match::Event;
 use paintwar_store::{Beat, Directory, Error, NodeStatus};
-use tokio::time::{Instant, sleep};
+use tokio::{
+    task::JoinHandle,
+    time::{Instant, sleep},
+};
 use tracing::{error, info};
 
 use crate::{Settings, driver::Driver};
@@ -52,7 +55,7 @@ impl Ownership {
     pub async fn adopt_strays(self: Arc<Self>) {
         loop {
             sleep(STRAY_INTERVAL).await;
-            let _ = self.adopt_owned().await;
+            let _ = tokio::join!(self.adopt_owned(), self.directory.mend());
         }
     }
 
@@ -64,11 +67,18 @@ impl Ownership {
         self.directory.beat(status).await.inspect(|_| services.lease.note_renewal(sent_at))
     }
 
+    async fn take_orphans(self: Arc<Self>, room: usize) {
+        if self.directory.take_orphans(room).await.is_ok_and(|taken| !taken.is_empty()) {
+            tokio::spawn(async move { self.adopt_owned().await });
+        }
+    }
+
     /// Keeps the lease, and takes this node's share of the matches that have no owner.
     pub async fn keep_lease(self: Arc<Self>) {
         let (Some(url), services) = (&self.url, &self.driver.services) else { return };
         // After the directory has been away every lease looks lapsed, so the others get one lease's time to renew.
         let mut in_touch_since = Some(Instant::now());
+        let mut taking = None;
         loop {
             sleep(BEAT).await;
             if services.lease.age(services.clock.elapsed()) > self.lease / 2 {
@@ -93,9 +103,9 @@ impl Ownership {
                 tokio::spawn(async move { driver.tell_all(|| Event::Recheck).await });
             }
             let room = if beat.has_orphans { self.driver.registry.free().count as usize } else { 0 };
-            if room > 0 && self.directory.take_orphans(room).await.is_ok_and(|taken| !taken.is_empty()) {
-                let this = self.clone();
-                tokio::spawn(async move { this.adopt_owned().await });
+            // A shard that is slow must not hold up the next beat.
+            if room > 0 && taking.as_ref().is_none_or(JoinHandle::is_finished) {
+                taking = Some(tokio::spawn(self.clone().take_orphans(room)));
             }
         }
     }

@@ -6,15 +6,20 @@ use std::{
 };
 
 use bytes::Bytes;
-use paintwar_game::{Error, Replay};
-use paintwar_match::{Code, Refusal, stored::join_segments};
+use paintwar_game::Replay;
+use paintwar_match::{Code, Refusal};
 use paintwar_store::Store;
 use tokio::{
     sync::Semaphore,
     time::{Instant, sleep},
 };
 
-use crate::{driver::refusal_for, lock, off_the_runtime};
+use crate::{
+    archive::Archive,
+    driver::refusal_for,
+    journals::{read_records, unreadable},
+    lock, off_the_runtime,
+};
 
 /// The files that are kept, in bytes and in number. The one that was used longest ago goes first.
 const CACHE_BYTES: usize = 64 << 20;
@@ -32,24 +37,35 @@ pub enum Asker {
 
 pub struct Replays {
     store: Arc<dyn Store>,
+    archive: Arc<Archive>,
     turns: [Arc<Semaphore>; 3],
     files: Mutex<VecDeque<(String, Bytes)>>,
 }
 
 impl Replays {
-    pub fn new(store: Arc<dyn Store>) -> Arc<Self> {
-        Arc::new(Self { store, turns: [(); 3].map(|()| Semaphore::new(1).into()), files: Mutex::default() })
+    pub fn new(store: Arc<dyn Store>, archive: Arc<Archive>) -> Arc<Self> {
+        Arc::new(Self { store, archive, turns: [(); 3].map(|()| Semaphore::new(1).into()), files: Mutex::default() })
     }
 
     /// The size of a match's records, which is what the other calls cost.
     pub async fn size(&self, id: &str) -> Result<u64, Refusal> {
-        let size = Some(self.store.journal_size(id).await.map_err(refusal_for)?).filter(|&size| size > 0);
-        size.ok_or_else(no_replay)
+        match self.store.journal_size(id).await.map_err(refusal_for)? {
+            0 => self.archive.journal_size(id).await?.ok_or_else(no_replay),
+            size => Ok(size),
+        }
     }
 
     pub async fn replay(self: &Arc<Self>, id: &str, asker: Asker) -> Result<Replay, Refusal> {
         let (this, id) = (self.clone(), id.to_owned());
-        self.in_turn(asker, async move { this.convert(&id, Replay::from_records).await }).await
+        let read = async move {
+            let source = this.source(&id).await?;
+            let decode = move || match source {
+                Source::Records(records) => Replay::from_records(records),
+                Source::File(file) => Replay::decode(&file),
+            };
+            off_the_runtime(decode).await.ok_or_else(unreadable)?.map_err(|error| Refusal::unplayable(&error))
+        };
+        self.in_turn(asker, read).await
     }
 
     pub async fn file(self: &Arc<Self>, id: &str, asker: Asker) -> Result<Bytes, Refusal> {
@@ -62,7 +78,12 @@ impl Replays {
             if let Some(file) = this.cached(&id) {
                 return Ok(file);
             }
-            let file = this.convert(&id, |records| Ok(Bytes::from(Replay::encode(&records)))).await?;
+            let file = match this.source(&id).await? {
+                Source::Records(records) => {
+                    off_the_runtime(move || Bytes::from(Replay::encode(&records))).await.ok_or_else(unreadable)?
+                }
+                Source::File(file) => file,
+            };
             let mut files = lock(&this.files);
             files.push_back((id, file.clone()));
             while files.len() > CACHE_FILES || files.iter().map(|(_, file)| file.len()).sum::<usize>() > CACHE_BYTES {
@@ -99,21 +120,18 @@ impl Replays {
         answer.await.unwrap_or_else(|_| Err(Refusal::stopping()))
     }
 
-    async fn convert<T: Send + 'static>(&self, id: &str, job: fn(Vec<u8>) -> Result<T, Error>) -> Result<T, Refusal> {
-        let (mut records, mut segments) = (Vec::new(), 0);
-        loop {
-            let page = self.store.segments_from(id, segments).await.map_err(refusal_for)?;
-            if page.is_empty() {
-                break;
-            }
-            segments += page.len() as u32;
-            records.extend(join_segments(&page).map_err(|error| Refusal::unplayable(&error))?);
+    async fn source(&self, id: &str) -> Result<Source, Refusal> {
+        let records = read_records(&*self.store, id).await?;
+        if !records.is_empty() {
+            return Ok(Source::Records(records));
         }
-        // It may have expired while it was being read.
-        self.size(id).await?;
-        let converted = off_the_runtime(move || job(records)).await;
-        converted.ok_or_else(|| Refusal::unplayable(&"reading it failed"))?.map_err(|error| Refusal::unplayable(&error))
+        self.archive.replay_file(id).await?.map(Source::File).ok_or_else(no_replay)
     }
+}
+
+enum Source {
+    Records(Vec<u8>),
+    File(Bytes),
 }
 
 fn no_replay() -> Refusal {

@@ -158,9 +158,12 @@ fn read_authority(path: &std::path::Path) -> Result<Vec<u8>, Error> {
 async fn open_store(settings: &Settings) -> Result<Stores, Error> {
     if let Some(url) = &settings.cluster {
         let authority = settings.cluster_ca_file.as_deref().map(read_authority).transpose()?;
-        let valkey =
-            Valkey::trusting(authority, &url.0, &settings.cluster_prefix, &random_key().text()[..12], RULES_VERSION);
-        let valkey = Arc::new(valkey.map_err(|error| Error::Config(format!("`cluster`: {error}")))?);
+        let name = &random_key().text()[..12];
+        let valkey = match Valkey::connect(&url.0, authority, &settings.cluster_prefix, name, RULES_VERSION).await {
+            Ok(valkey) => Arc::new(valkey),
+            Err(paintwar_store::Error::Refused(cause)) => return Err(Error::Config(format!("`cluster`: {cause}"))),
+            Err(error) => return Err(Error::Runtime(format!("the store cannot be used: {error}"))),
+        };
         check_valkey(&valkey, settings).await?;
         return Ok((valkey.clone(), valkey));
     }

@@ -16,7 +16,7 @@ use paintwar_store::{Delivery, DeliveryList, Error, Found, NextTry, Store};
 use sender::Sender;
 use tokio::sync::watch;
 
-use crate::{Settings, driver::refusal_for, metrics::Metrics, peers::Peers};
+use crate::{Settings, archive::Archive, driver::refusal_for, metrics::Metrics, peers::Peers};
 
 /// How many set-aside results are put back in the queue at a time.
 const RESEND_BATCH: usize = 200;
@@ -31,12 +31,13 @@ pub struct Deliveries {
 pub async fn start(
     settings: &Settings,
     store: Arc<dyn Store>,
+    archive: Arc<Archive>,
     backend: Arc<dyn Peers>,
     metrics: Arc<Metrics>,
 ) -> Result<Option<Deliveries>, Error> {
     let Some(endpoint) = Endpoint::new(settings, backend) else { return Ok(None) };
     let lease = Duration::from_secs(settings.lease_seconds.into());
-    let sender = Sender::new(endpoint, store.clone(), metrics, lease).await?;
+    let sender = Sender::new(endpoint, store.clone(), archive, metrics, lease).await?;
     let (stopping, is_stopping) = watch::channel(false);
     tokio::spawn(sender.run(is_stopping));
     Ok(Some(Deliveries { store, stopping }))

@@ -84,6 +84,11 @@ pub trait Directory: Send + Sync {
     /// Gives up the lease, and any match still held under it.
     fn retire(&self) -> Answer<'_, ()>;
 
+    /// Completes what a failure has left half done, in a store that cannot do everything in one step.
+    fn mend(&self) -> Answer<'_, ()> {
+        Box::pin(async { Ok(()) })
+    }
+
     /// The other nodes.
     fn peers(&self) -> Answer<'_, Vec<Peer>>;
 

@@ -3,6 +3,7 @@
 //! A match is some metadata, numbered segments of its journal, its latest checkpoint, and in the end its result. A
 //! store looks inside none of them, but for the subjects in a result, which it indexes.
 
+mod chores;
 mod deliveries;
 mod directory;
 mod memory;
@@ -13,11 +14,12 @@ mod valkey;
 
 use std::time::Duration;
 
+pub use chores::Chore;
 pub use deliveries::{Delivery, DeliveryList, DeliveryTurn, NextTry};
 pub use directory::{Beat, Directory, NodeStatus, OpenLobby, Peer, Post};
 use futures_util::future::BoxFuture;
 pub use memory::Memory;
-pub use notes::{NoteKind, Notes};
+pub use notes::{NoteKind, Notes, subjects_in};
 pub use ratings::{BoardPage, BoardPlace, Rating, RatingUpdate};
 pub use sqlite::Sqlite;
 pub use valkey::{Safety, Valkey};
@@ -147,13 +149,13 @@ pub enum Found {
     SetAside,
 }
 
-/// A finished match's records, with one subject taken out of them.
+/// What is left of a finished match's records once a subject has been taken out, or once they are in a bucket.
 #[derive(Clone, Debug)]
 pub struct Redaction {
     /// The match.
     pub id: String,
-    /// Who is taken out.
-    pub subject: String,
+    /// Who is taken out of the index.
+    pub subject: Option<String>,
     /// The result that this was made from. If the store has another by now, nothing changes.
     pub old_result: String,
     /// Its new result.
@@ -195,8 +197,18 @@ pub trait Store: Send + Sync {
     /// last, and none once the replay has expired.
     fn segments_from(&self, id: &str, first: u32) -> Answer<'_, Vec<Vec<u8>>>;
 
-    /// About how many bytes a match's segments have, without reading them. It is 0 only if there are none.
+    /// About how many bytes a match's segments had as they were written. It is 0 only if there are none.
     fn journal_size(&self, id: &str) -> Answer<'_, u64>;
+
+    /// Replaces all segments of a finished match with one, unless they have been deleted.
+    fn pack_journal(&self, id: &str, packed: Vec<u8>) -> Answer<'_, ()>;
+
+    /// Some matches that ended at least `age` ago, and still need a chore. Each is given out again a minute later,
+    /// unless the chore has been [finished](Store::finish_chore).
+    fn take_chores(&self, chore: Chore, age: Duration, limit: usize) -> Answer<'_, Vec<String>>;
+
+    /// Says that a match no longer needs a chore.
+    fn finish_chore(&self, chore: Chore, id: &str) -> Answer<'_, ()>;
 
     /// The results stored after a cursor, oldest first, each with its own cursor. The empty cursor is the start. A result
     /// that is damaged is given as empty.
@@ -282,7 +294,7 @@ struct Head {
 }
 
 impl Write {
-    /// Whether to carry the write out, or to pass over it as one that is already there. `store.lua` has these rules too.
+    /// Whether to carry the write out, or to pass over it as one that is already there. `journals.lua` has these rules too.
     fn is_needed(&self, head: Option<Head>) -> Result<bool, Error> {
         let segments = match head {
             Some(_) if self.is_new => return Err(Error::Exists),

@@ -8,8 +8,8 @@ use std::{
 };
 
 use crate::{
-    Answer, BoardPage, BoardPlace, Claimed, Delivery, DeliveryList, DeliveryTurn, Error, Found, Head, Listing, NextTry,
-    NoteKind, Notes, Rating, Redaction, Size, Store, Write,
+    Answer, BoardPage, BoardPlace, Chore, Claimed, Delivery, DeliveryList, DeliveryTurn, Error, Found, Head, Listing,
+    NextTry, NoteKind, Notes, Rating, Redaction, Size, Store, Write,
     notes::{LOGGED_CHANGES, subjects_in},
     numeric_cursor, numeric_cursor_or_end,
 };
@@ -48,6 +48,10 @@ struct Extras {
     deliveries: BTreeMap<String, (Delivery, Option<Duration>)>,
     /// The node that delivers, and until when.
     deliverer: (String, Duration),
+    /// The cursor of the last result that each chore has come to.
+    chore_cursors: BTreeMap<Chore, i64>,
+    /// The chores that have been begun, each with the time at which it is given out again.
+    chores: BTreeMap<(Chore, String), Duration>,
     boards: BTreeMap<String, boards::Board>,
     /// By topic and node, each with the time at which it was posted.
     posts: BTreeMap<&'static str, BTreeMap<String, (Duration, String)>>,
@@ -276,6 +280,46 @@ impl Store for Memory {
         })
     }
 
+    fn pack_journal(&self, id: &str, packed: Vec<u8>) -> Answer<'_, ()> {
+        self.answer(|state, _| {
+            if let Some(stored) = state.matches.get_mut(id)
+                && stored.head.is_finished
+                && !stored.segments.is_empty()
+            {
+                stored.segments = vec![packed];
+            }
+            Ok(())
+        })
+    }
+
+    /// Its clock need not be the one that results are dated by, so it takes no account of their age.
+    fn take_chores(&self, chore: Chore, _age: Duration, limit: usize) -> Answer<'_, Vec<String>> {
+        self.answer(|state, now| {
+            let cursor = state.extras.chore_cursors.entry(chore).or_default();
+            for (own_cursor, _, id) in &state.finished {
+                if own_cursor > cursor {
+                    state.extras.chores.insert((chore, id.clone()), now);
+                    *cursor = *own_cursor;
+                }
+            }
+            let mut taken = Vec::new();
+            for ((kind, id), due) in &mut state.extras.chores {
+                if *kind == chore && *due <= now && taken.len() < limit {
+                    *due = now + crate::chores::HOLD;
+                    taken.push(id.clone());
+                }
+            }
+            Ok(taken)
+        })
+    }
+
+    fn finish_chore(&self, chore: Chore, id: &str) -> Answer<'_, ()> {
+        self.answer(|state, _| {
+            state.extras.chores.remove(&(chore, id.into()));
+            Ok(())
+        })
+    }
+
     fn results(&self, after: &str, limit: usize) -> Answer<'_, Vec<(String, String)>> {
         self.answer(|state, _| {
             let after = numeric_cursor(after)?;
@@ -325,7 +369,10 @@ impl Store for Memory {
                 stored.result = redaction.result;
                 stored.meta = redaction.meta;
                 stored.segments = Vec::new();
-                state.extras.by_subject.retain(|(subject, _, id)| *subject != redaction.subject || *id != redaction.id);
+                state
+                    .extras
+                    .by_subject
+                    .retain(|(subject, _, id)| Some(subject) != redaction.subject.as_ref() || *id != redaction.id);
             }
             Ok(())
         })

@@ -76,11 +76,11 @@ impl Notes {
     }
 }
 
-/// The subjects in a result: `players[].subject` and `absent[]`. It is all that a store reads of one.
-pub(crate) fn subjects_in(result: &[u8]) -> std::collections::BTreeSet<String> {
+/// The subjects in a result: `players[].subject`, `absent[]` and `subjects[]`. It is all that a store reads of one.
+pub fn subjects_in(result: &[u8]) -> std::collections::BTreeSet<String> {
     let result: serde_json::Value = serde_json::from_slice(result).unwrap_or_default();
     let players = result["players"].as_array().into_iter().flatten();
-    let absent = result["absent"].as_array().into_iter().flatten();
-    let subjects = players.map(|player| &player["subject"]).chain(absent);
+    let listed = ["absent", "subjects"].into_iter().filter_map(|key| result[key].as_array()).flatten();
+    let subjects = players.map(|player| &player["subject"]).chain(listed);
     subjects.filter_map(|subject| subject.as_str().map(Into::into)).collect()
 }

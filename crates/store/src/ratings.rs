@@ -16,7 +16,7 @@ pub struct Rating {
 }
 
 /// What a match does to one rating. It is a difference, so that two matches of one subject can end in either order.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct RatingUpdate {
     /// Whose rating it is.
     pub subject: String,
@@ -58,7 +58,7 @@ pub(crate) fn tie_breaker(subject: &str) -> i64 {
 }
 
 impl Rating {
-    /// The rating of someone who has yet to play. `ratings.lua` has these numbers too.
+    /// The rating of someone who has yet to play. `results.lua` has these numbers too.
     pub fn new(subject: String) -> Self {
         Self { subject, name: String::new(), mu: 25.0, sigma: 25.0 / 3.0, matches: 0 }
     }

@@ -1,6 +1,7 @@
 //! The embedded store. One thread makes all changes, and reads have their own connection.
 
 mod boards;
+mod chores;
 mod deliveries;
 mod files;
 mod queries;
@@ -19,8 +20,8 @@ use tokio::sync::Semaphore;
 use writer::{Writer, stopped, unavailable};
 
 use crate::{
-    Answer, BoardPage, BoardPlace, Claimed, Delivery, DeliveryList, DeliveryTurn, Error, Found, NextTry, NoteKind,
-    Notes, PIECE_BYTES, Rating, Redaction, Size, Store, Write, numeric_cursor, numeric_cursor_or_end,
+    Answer, BoardPage, BoardPlace, Chore, Claimed, Delivery, DeliveryList, DeliveryTurn, Error, Found, NextTry,
+    NoteKind, Notes, PIECE_BYTES, Rating, Redaction, Size, Store, Write, numeric_cursor, numeric_cursor_or_end,
 };
 
 /// A store in one directory, which no other server may have open.
@@ -165,6 +166,25 @@ impl Store for Sqlite {
     fn journal_size(&self, id: &str) -> Answer<'_, u64> {
         let id = id.to_owned();
         self.read(move |db| queries::journal_size(db, &id))
+    }
+
+    fn pack_journal(&self, id: &str, packed: Vec<u8>) -> Answer<'_, ()> {
+        let id = id.to_owned();
+        self.writer.change(packed.len(), false, move |db| chores::pack_journal(db, &id, &packed))
+    }
+
+    fn take_chores(&self, chore: Chore, age: Duration, limit: usize) -> Answer<'_, Vec<String>> {
+        Box::pin(async move {
+            if !self.read(move |db| chores::are_waiting(db, chore, age)).await? {
+                return Ok(Vec::new());
+            }
+            self.writer.change(0, false, move |db| chores::take(db, chore, age, limit)).await
+        })
+    }
+
+    fn finish_chore(&self, chore: Chore, id: &str) -> Answer<'_, ()> {
+        let id = id.to_owned();
+        self.writer.change(0, false, move |db| chores::finish(db, chore, &id))
     }
 
     fn results(&self, after: &str, limit: usize) -> Answer<'_, Vec<(String, String)>> {

@@ -1,39 +1,38 @@
-//! The cluster store. All of its logic is in the Lua files of `valkey/`, where it runs atomically.
+//! The cluster store, on a single Valkey or on Valkey Cluster. [`keys`] has its layout.
 
+mod appends;
+mod boards;
+mod calls;
 mod directory;
+mod history;
+mod keys;
 mod link;
+mod listings;
+mod ownership;
+mod publishing;
 mod safety;
+mod scripts;
+mod writes;
 
 use std::{
-    sync::{Arc, LazyLock},
+    collections::BTreeMap,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
     time::Duration,
 };
 
+use calls::{TIMEOUT, late, text, unavailable};
+use keys::{Group, Keys};
 use link::{Lane, Link};
-use redis::{FromRedisValue, Script, ToRedisArgs};
+use redis::{FromRedisValue, ToRedisArgs};
 pub use safety::Safety;
+use scripts::{DELIVERIES, JOURNALS, LOBBIES, NOTES, OWNING, RESULTS};
 use tokio::time::timeout;
 
 use crate::{
-    Answer, BoardPage, BoardPlace, Claimed, Delivery, DeliveryList, DeliveryTurn, EXPIRY_BATCH, Error, FORMAT_VERSION,
-    Found, NextTry, NoteKind, Notes, PAGE_BYTES, PAGE_SEGMENTS, PIECE_BYTES, Rating, Redaction, Size, Store, Write,
-    deliveries::QUEUEING_BATCH, ratings::tie_breaker,
+    Answer, BoardPage, BoardPlace, Chore, Claimed, Delivery, DeliveryList, DeliveryTurn, Error, Found, Listing,
+    NextTry, NoteKind, Notes, PAGE_BYTES, PAGE_SEGMENTS, Rating, Redaction, Size, Store, Write, chores::HOLD,
+    deliveries::QUEUEING_BATCH, notes::LOGGED_CHANGES,
 };
-
-/// A Valkey that is full refuses the script outright unless its first line says otherwise. Only what makes a new
-/// match is refused, so that running ones, leases and expiry go on.
-static SCRIPT: LazyLock<Script> = LazyLock::new(|| script("#!lua flags=allow-oom"));
-static SCRIPT_UNLESS_FULL: LazyLock<Script> = LazyLock::new(|| script("#!lua"));
-
-fn script(first_line: &str) -> Script {
-    let (store, ratings) = (include_str!("valkey/store.lua"), include_str!("valkey/ratings.lua"));
-    Script::new(&[first_line, store, ratings, "return operations[ARGV[1]](unpack(ARGV, 4))"].join("\n"))
-}
-
-/// After this long with no answer the connection is taken to be dead.
-const TIMEOUT: Duration = Duration::from_secs(2);
-/// A large write is given this much longer for each byte: 10 MB a second.
-const TIME_A_BYTE: Duration = Duration::from_nanos(100);
 
 /// One node's connections to a cluster's Valkey or Redis.
 #[derive(Clone)]
@@ -41,123 +40,57 @@ pub struct Valkey(Arc<Inner>);
 
 struct Inner {
     link: Link,
-    prefix: String,
+    keys: Keys,
     node: String,
     rules_version: u16,
+    /// The writes that wait for the next batch.
+    appends: Mutex<Vec<appends::Append>>,
+    /// By id, the listings that could not be written.
+    unlisted: Mutex<BTreeMap<String, Listing>>,
+    /// Held while this node makes orphans of the matches of others.
+    forgetting: Arc<tokio::sync::Mutex<()>>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Valkey {
-    /// Checks the URL, without connecting. `node` is new for every process, and `rules_version` is the latest that
-    /// the node can play. No error holds the URL, since that may hold a password.
-    pub fn new(url: &str, prefix: &str, node: &str, rules_version: u16) -> Result<Self, Error> {
-        Self::trusting(None, url, prefix, node, rules_version)
-    }
-
-    /// The same, with PEM certificates to trust in place of the system's.
-    pub fn trusting(
-        authority: Option<Vec<u8>>,
+    /// Connects, and finds out whether it is to Valkey Cluster. `authority` has PEM certificates to trust in place of
+    /// the system's. `node` is new for every process, and `rules_version` is the latest that the node can play. No error
+    /// holds the URL, since that may hold a password.
+    pub async fn connect(
         url: &str,
+        authority: Option<Vec<u8>>,
         prefix: &str,
         node: &str,
         rules_version: u16,
     ) -> Result<Self, Error> {
         let unknown = "it is not a redis:// or rediss:// URL, nor like redis+sentinel://HOST:PORT,HOST:PORT/NAME";
-        let link = Link::new(url, authority).ok_or_else(|| Error::Refused(unknown.into()))?;
-        let (prefix, node) = (format!("{prefix}:"), node.into());
-        Ok(Self(Arc::new(Inner { link, prefix, node, rules_version })))
+        let mut link = Link::new(url, authority).ok_or_else(|| Error::Refused(unknown.into()))?;
+        timeout(TIMEOUT, link.discover()).await.map_err(|_| late())?.map_err(unavailable)?;
+        if link.has_several_hosts() && !link.is_cluster() {
+            return Err(Error::Refused("it names several hosts, but they are not a Valkey Cluster".into()));
+        }
+        if link.is_cluster() && prefix.contains(['{', '}']) {
+            return Err(Error::Refused("on Valkey Cluster, a brace in `cluster_prefix` would upset the slots".into()));
+        }
+        let keys = if link.is_cluster() { Keys::sharded(prefix) } else { Keys::single(prefix) };
+        let (appends, unlisted, forgetting) = Default::default();
+        Ok(Self(Arc::new(Inner { link, keys, node: node.into(), rules_version, appends, unlisted, forgetting })))
     }
 
-    /// Asks the server whether it keeps what it is given.
-    pub async fn safety(&self) -> Result<Safety, Error> {
-        Ok(match self.info("default").await? {
-            Some(info) => Safety::from_info(&info),
-            None => Safety::Unknown("its `maxmemory-policy`, or whether it has `appendonly` or a replica"),
-        })
+    fn call_deliveries<T: FromRedisValue>(&self, operation: &str, arguments: impl ToRedisArgs) -> Answer<'static, T> {
+        let group = &self.0.keys.results;
+        let mut keys = group.keys(["deliveries", "deliveries:waiting", "deliveries:set_aside", "deliveries:due"]);
+        keys.extend(group.keys(["deliverer", "results", "progress"]));
+        self.call(&DELIVERIES, operation, &keys, arguments)
     }
 
-    /// A section of `INFO`, unless the server will not run that command.
-    async fn info(&self, section: &str) -> Result<Option<String>, Error> {
-        let ask = async {
-            let (_, mut connection) = self.0.link.connect(Lane::Usual).await.map_err(unavailable)?;
-            match redis::cmd("INFO").arg(section).query_async::<String>(&mut connection).await {
-                Ok(info) => Ok(Some(info)),
-                Err(error) if error.code().is_some_and(|code| matches!(code, "ERR" | "NOPERM")) => Ok(None),
-                Err(error) => Err(unavailable(error)),
-            }
-        };
-        timeout(TIMEOUT, ask).await.map_err(|_| late())?
+    fn keys_of_notes(&self, kind: NoteKind) -> [String; 3] {
+        let group = &self.0.keys.notes;
+        [group.key("progress"), group.key_of("notes", kind.name()), group.key_of("changes", kind.name())]
     }
-
-    /// One subject's results. The script gives nothing while its index is catching up.
-    fn history(
-        &self,
-        subject: &str,
-        is_newest_first: bool,
-        cursor: &str,
-        limit: usize,
-    ) -> Answer<'_, Vec<(String, String)>> {
-        let (subject, cursor) = (subject.to_owned(), checked_cursor(cursor));
-        Box::pin(async move {
-            let arguments = (subject, is_newest_first, cursor?.unwrap_or_default(), limit);
-            loop {
-                if let Some(page) = self.call("results_of", &arguments).await? {
-                    return Ok(texts(page));
-                }
-            }
-        })
-    }
-
-    fn call<T: FromRedisValue + Send>(&self, operation: &str, arguments: impl ToRedisArgs) -> Answer<'static, T> {
-        self.call_on(Lane::Usual, operation, arguments)
-    }
-
-    fn call_on<T: FromRedisValue + Send>(
-        &self,
-        lane: Lane,
-        name: &str,
-        arguments: impl ToRedisArgs,
-    ) -> Answer<'static, T> {
-        self.run(&SCRIPT, lane, name, arguments)
-    }
-
-    fn run<T: FromRedisValue + Send>(
-        &self,
-        script: &'static Script,
-        lane: Lane,
-        operation: &str,
-        arguments: impl ToRedisArgs,
-    ) -> Answer<'static, T> {
-        let this = self.0.clone();
-        let arguments = (operation, &this.prefix, &this.node, arguments).to_redis_args();
-        let bytes = arguments.iter().map(Vec::len).sum::<usize>();
-        let (lane, patience) =
-            (if bytes >= PIECE_BYTES { Lane::Bulk } else { lane }, TIMEOUT + TIME_A_BYTE * bytes as u32);
-        Box::pin(async move {
-            let connected = timeout(TIMEOUT, this.link.connect(lane)).await.map_err(|_| late())?;
-            let (number, mut connection) = connected.map_err(unavailable)?;
-            let mut invocation = script.prepare_invoke();
-            for argument in &arguments {
-                invocation.arg(argument);
-            }
-            let answer = timeout(patience, invocation.invoke_async(&mut connection)).await;
-            // Any other failure, such as READONLY, may mean that the primary is now another server.
-            if !answer
-                .as_ref()
-                .is_ok_and(|answer| answer.as_ref().err().is_none_or(|error| error.code() == Some("OOM")))
-            {
-                this.link.drop_connection(lane, number).await;
-            }
-            answer.map_err(|_| late())?.map_err(unavailable)
-        })
-    }
-}
-
-fn unavailable(error: redis::RedisError) -> Error {
-    Error::Unavailable(format!("Valkey: {error}"))
-}
-
-fn late() -> Error {
-    Error::Unavailable("Valkey did not answer in time".into())
 }
 
 /// A delivery is stored as its attempts, its seconds of waiting and its cause, with spaces between. A new one has none.
@@ -171,188 +104,101 @@ fn read_deliveries(pairs: Vec<(String, String)>) -> Vec<Delivery> {
     pairs.into_iter().map(read).collect()
 }
 
-/// A rating is stored as its mu, its sigma, its matches and its name, with spaces between. A new one has none.
-fn read_ratings(pairs: Vec<(String, String)>) -> Vec<Rating> {
-    let parse = |subject: &String, text: &str| {
-        let mut fields = text.splitn(4, ' ');
-        let (mu, sigma) = (fields.next()?.parse().ok()?, fields.next()?.parse().ok()?);
-        let matches = fields.next()?.parse().ok()?;
-        Some(Rating { subject: subject.clone(), name: fields.next()?.into(), mu, sigma, matches })
-    };
-    pairs.into_iter().map(|(subject, text)| parse(&subject, &text).unwrap_or_else(|| Rating::new(subject))).collect()
-}
-
-/// Stored text, which is empty if it is damaged.
-fn text(bytes: Vec<u8>) -> String {
-    String::from_utf8(bytes).unwrap_or_default()
-}
-
-fn texts(pairs: Vec<(String, Vec<u8>)>) -> Vec<(String, String)> {
-    pairs.into_iter().map(|(key, bytes)| (key, text(bytes))).collect()
-}
-
-/// The id of an entry in a stream, or `None` for the start.
-fn checked_cursor(cursor: &str) -> Result<Option<String>, Error> {
-    let is_number = |text: &str| text.parse::<u64>().is_ok() && !text.starts_with('+');
-    match cursor.split_once('-') {
-        Some((time, count)) if is_number(time) && is_number(count) => Ok(Some(cursor.into())),
-        None if cursor.is_empty() => Ok(None),
-        _ => Err(Error::BadCursor),
-    }
-}
-
 impl Store for Valkey {
-    fn write(&self, mut write: Write) -> Answer<'static, ()> {
-        let (this, large) = (self.clone(), write.take_large_checkpoint());
-        let script: &Script = if write.is_new { &SCRIPT_UNLESS_FULL } else { &SCRIPT };
-        let (listing, (result, finished_at)) = (write.listing.unwrap_or_default(), write.result.unwrap_or_default());
-        let (checkpoint, meta) = (write.checkpoint.unwrap_or_default(), write.meta.unwrap_or_default());
-        let full_teams: String = listing.full_teams.iter().map(|team| format!("({team})")).collect();
-        let pieces = large.as_ref().map_or(0, |checkpoint| checkpoint.len().div_ceil(PIECE_BYTES));
-        let (id, epoch, serial) = (write.id, write.epoch, write.serial);
-        let (board, updates) = write.ratings.unwrap_or_default();
-        let updates: Vec<_> = updates
-            .iter()
-            .map(|it| (&it.subject, &it.name, it.mu_change, it.sigma_factor, tie_breaker(&it.subject)))
-            .collect();
-        let commit = self.run::<(String, u32)>(
-            script,
-            Lane::Usual,
-            "write",
-            (
-                (&id, epoch, serial, write.is_new, write.number, write.segment),
-                (checkpoint, pieces, meta, write.format_version, write.rules_version),
-                (listing.summary, listing.is_public, listing.preset, listing.open_seats, full_teams),
-                (result, finished_at, board, updates),
-            ),
-        );
-        Box::pin(async move {
-            for piece in large.unwrap_or_default().chunks(PIECE_BYTES) {
-                this.run::<()>(script, Lane::Bulk, "add_piece", (&id, epoch, serial, piece)).await?;
-            }
-            let (verdict, segments) = commit.await?;
-            match verdict.as_str() {
-                "ok" => Ok(()),
-                "exists" => Err(Error::Exists),
-                "behind" => Err(Error::Behind { segments }),
-                "incomplete" => Err(Error::Unavailable("Valkey has lost pieces of a checkpoint".into())),
-                _ => Err(Error::Fenced),
-            }
-        })
+    fn write(&self, write: Write) -> Answer<'static, ()> {
+        Box::pin(self.clone().write_match(write))
     }
 
     fn owned(&self) -> Answer<'_, Vec<String>> {
-        self.call("owned", None::<u8>)
+        Box::pin(async {
+            let ask = |shard: &Group| self.command::<Vec<String>>("SMEMBERS", shard.key_of("owned", &self.0.node));
+            Ok(self.ask_every_shard(ask).await?.into_iter().flat_map(|(_, ids)| ids).collect())
+        })
     }
 
     fn claim(&self, id: &str) -> Answer<'_, Option<Claimed>> {
-        let (answer, id) = (self.call::<Option<(_, _, Vec<u8>, u32, _, _)>>("claim", id), id.to_owned());
-        Box::pin(async move {
-            let Some((epoch, meta, mut checkpoint, pieces, tail_from, segments)) = answer.await? else {
-                return Ok(None);
-            };
-            for number in 0..pieces {
-                checkpoint.extend(self.call_on::<Vec<u8>>(Lane::Bulk, "piece", (&id, number)).await?);
-            }
-            let mut tail = Vec::new();
-            while tail_from + (tail.len() as u32) < segments {
-                let page = self.segments_from(&id, tail_from + tail.len() as u32).await?;
-                if page.is_empty() {
-                    break;
-                }
-                tail.extend(page);
-            }
-            Ok(Some(Claimed { epoch, meta, checkpoint, tail, tail_from, segments }))
-        })
+        Box::pin(self.clone().load_claimed(id.into()))
     }
 
     fn release(&self, id: &str, epoch: u64) -> Answer<'_, ()> {
-        self.call("release", (id, epoch))
+        let release = self.call::<()>(&OWNING, "release", &self.keys_to_let_go(id), (id, epoch));
+        Box::pin(async {
+            release.await?;
+            self.announce_orphans().await
+        })
     }
 
     fn set_aside(&self, id: &str, reason: &str) -> Answer<'_, ()> {
-        self.call("set_aside", (id, reason))
+        self.call(&OWNING, "set_aside", &self.keys_to_let_go(id), (id, reason))
     }
 
     fn find(&self, id: &str) -> Answer<'_, Option<Found>> {
-        let answer = self.call::<Option<(String, Vec<u8>, Vec<u8>)>>("find", id);
-        Box::pin(async {
-            Ok(answer.await?.map(|(state, bytes, meta)| match state.as_str() {
-                "finished" => Found::Finished { meta, result: text(bytes) },
-                "set_aside" => Found::SetAside,
-                "here" => Found::Here,
-                "elsewhere" => Found::Elsewhere(text(bytes)),
-                _ => Found::Moving,
-            }))
-        })
+        Box::pin(self.clone().find_match(id.into()))
     }
 
     fn segments_from(&self, id: &str, first: u32) -> Answer<'_, Vec<Vec<u8>>> {
-        self.call_on(Lane::Bulk, "segments_from", (id, first, PAGE_BYTES, PAGE_SEGMENTS))
+        let keys = [self.0.keys.journal(id)];
+        self.call_on(Lane::Bulk, &JOURNALS, "segments_from", &keys, (first, PAGE_BYTES, PAGE_SEGMENTS))
     }
 
     fn journal_size(&self, id: &str) -> Answer<'_, u64> {
-        self.call("journal_size", id)
+        self.call(&JOURNALS, "journal_size", &[self.0.keys.of_match(id), self.0.keys.journal(id)], None::<u8>)
+    }
+
+    fn pack_journal(&self, id: &str, packed: Vec<u8>) -> Answer<'_, ()> {
+        self.call_on(Lane::Bulk, &JOURNALS, "pack", &[self.0.keys.of_match(id), self.0.keys.journal(id)], packed)
+    }
+
+    fn take_chores(&self, chore: Chore, age: Duration, limit: usize) -> Answer<'_, Vec<String>> {
+        let group = &self.0.keys.results;
+        let keys = [group.key("results"), group.key("progress"), group.key_of("chores", chore.name())];
+        self.call(
+            &RESULTS,
+            "take_chores",
+            &keys,
+            (chore.name(), age.as_millis() as u64, HOLD.as_millis() as u64, limit),
+        )
+    }
+
+    fn finish_chore(&self, chore: Chore, id: &str) -> Answer<'_, ()> {
+        self.command("ZREM", (self.0.keys.results.key_of("chores", chore.name()), id))
     }
 
     fn results(&self, after: &str, limit: usize) -> Answer<'_, Vec<(String, String)>> {
-        let after = checked_cursor(after);
-        Box::pin(async move {
-            let from = after?.map_or("-".into(), |after| format!("({after}"));
-            Ok(texts(self.call("results", (from, limit)).await?))
-        })
+        Box::pin(self.clone().page_of_results(None, false, after.into(), limit))
     }
 
     fn results_of(&self, subject: &str, after: &str, limit: usize) -> Answer<'_, Vec<(String, String)>> {
-        self.history(subject, false, after, limit)
+        Box::pin(self.clone().page_of_results(Some(subject.into()), false, after.into(), limit))
     }
 
     fn latest_results(&self, subject: Option<&str>, before: &str, limit: usize) -> Answer<'_, Vec<(String, String)>> {
-        if let Some(subject) = subject {
-            return self.history(subject, true, before, limit);
-        }
-        let before = checked_cursor(before);
-        Box::pin(async move {
-            let from = before?.map_or("+".into(), |before| format!("({before}"));
-            Ok(texts(self.call("latest_results", (from, limit)).await?))
-        })
+        Box::pin(self.clone().page_of_results(subject.map(Into::into), true, before.into(), limit))
     }
 
-    fn redact(&self, Redaction { id, subject, old_result, result, meta }: Redaction) -> Answer<'_, ()> {
-        self.call("redact", (id, subject, old_result, result, meta))
+    fn redact(&self, redaction: Redaction) -> Answer<'_, ()> {
+        Box::pin(self.redact_match(redaction))
     }
 
     fn ratings(&self, board: &str, subjects: Vec<String>) -> Answer<'_, Vec<Rating>> {
-        let answer = self.call("ratings", (board, subjects));
-        Box::pin(async { Ok(read_ratings(answer.await?)) })
+        Box::pin(self.clone().read_ratings(board.into(), subjects))
     }
 
     fn board(&self, board: &str, place: BoardPlace, limit: usize) -> Answer<'_, BoardPage> {
-        let answer = match place {
-            BoardPlace::After(count) => self.call("board", (board, limit, count)),
-            BoardPlace::Around(subject) => self.call("board", (board, limit, 0, subject)),
-        };
-        Box::pin(async {
-            let (total, before, better, ratings) = answer.await?;
-            Ok(BoardPage { total, before, better, ratings: read_ratings(ratings) })
-        })
+        Box::pin(self.clone().read_board(board.into(), place, limit))
     }
 
     fn erase_ratings(&self, subject: &str) -> Answer<'_, ()> {
-        self.call("erase_ratings", subject)
+        Box::pin(self.clone().erase_subject(subject.into()))
     }
 
     fn size(&self) -> Answer<'_, Size> {
-        Box::pin(async {
-            let info = self.info("memory").await?.unwrap_or_default();
-            let field = |name| info.lines().find_map(|line| line.strip_prefix(name)?.trim().parse().ok()).unwrap_or(0);
-            Ok(Size { bytes: field("used_memory:"), limit_bytes: field("maxmemory:") })
-        })
+        Box::pin(self.fullest_primary())
     }
 
     fn take_delivery_turn(&self, turn: DeliveryTurn) -> Answer<'_, Option<Vec<Delivery>>> {
         let arguments = (turn.skips_history, turn.lease.as_millis() as u64, QUEUEING_BATCH, turn.limit);
-        let answer = self.call::<Option<_>>("take_delivery_turn", arguments);
+        let answer = self.call_deliveries::<Option<_>>("take_turn", arguments);
         Box::pin(async { Ok(answer.await?.map(read_deliveries)) })
     }
 
@@ -364,50 +210,52 @@ impl Store for Valkey {
             NextTry::SetAside => (DeliveryList::SetAside.name(), Duration::ZERO),
         };
         let text = format!("{attempts} {waited_seconds} {cause}");
-        self.call("settle_delivery", (id, list, text, wait.as_millis() as u64))
+        self.call_deliveries("settle", (id, list, text, wait.as_millis() as u64))
     }
 
     fn deliveries(&self, list: DeliveryList, after: &str, limit: usize) -> Answer<'_, Vec<Delivery>> {
-        let answer = self.call("deliveries", (list.name(), after, limit));
+        let answer = self.call_deliveries("page", (list.name(), after, limit));
         Box::pin(async { Ok(read_deliveries(answer.await?)) })
     }
 
     fn count_deliveries(&self, list: DeliveryList) -> Answer<'_, u64> {
-        self.call("count_deliveries", list.name())
+        self.call_deliveries("count", list.name())
     }
 
     fn seat_of(&self, holder: &str) -> Answer<'_, Option<String>> {
-        self.call("seat_of", holder)
+        self.command("GET", self.0.keys.alone.key_of("last_match", holder))
     }
 
     fn move_seat(&self, holder: &str, from: Option<&str>, to: Option<&str>, keep_for: Duration) -> Answer<'_, bool> {
-        self.call("move_seat", (holder, from.unwrap_or_default(), to.unwrap_or_default(), keep_for.as_secs()))
+        let keys = [self.0.keys.alone.key_of("last_match", holder)];
+        self.call(&LOBBIES, "move_seat", &keys, (from.unwrap_or_default(), to.unwrap_or_default(), keep_for.as_secs()))
     }
 
     fn notes(&self, kind: NoteKind, known: u64) -> Answer<'_, Option<Notes>> {
-        let answer = self.call_on::<Option<(u64, bool, _)>>(Lane::Bulk, "notes", (kind.name(), known));
+        let answer = self.call_on(Lane::Bulk, &NOTES, "read", &self.keys_of_notes(kind), (kind.name(), known));
         Box::pin(async {
-            let Some((version, is_whole, entries)) = answer.await? else { return Ok(None) };
+            let Some::<(u64, bool, Vec<(String, Vec<u8>)>)>((version, is_whole, entries)) = answer.await? else {
+                return Ok(None);
+            };
+            let entries = entries.into_iter().map(|(key, bytes)| (key, text(bytes)));
             if is_whole {
-                return Ok(Some(Notes::whole(version, texts(entries))));
+                return Ok(Some(Notes::whole(version, entries.collect())));
             }
             // A key that has been deleted comes with an empty text.
-            let changed = texts(entries).into_iter().map(|(key, text)| (key, (!text.is_empty()).then_some(text)));
-            Ok(Some(Notes::changes(version, changed)))
+            Ok(Some(Notes::changes(version, entries.map(|(key, text)| (key, (!text.is_empty()).then_some(text))))))
         })
     }
 
     fn set_note(&self, kind: NoteKind, key: &str, text: Option<&str>) -> Answer<'_, ()> {
-        self.call("set_note", (kind.name(), crate::notes::LOGGED_CHANGES, key, text))
+        self.call(&NOTES, "write", &self.keys_of_notes(kind), (kind.name(), LOGGED_CHANGES, key, text))
     }
 
     fn expire(&self, journals_before: u64, results_before: u64) -> Answer<'_, bool> {
-        let answer = self.call::<usize>("expire", (journals_before, results_before, EXPIRY_BATCH));
-        Box::pin(async { Ok(answer.await? == EXPIRY_BATCH) })
+        Box::pin(self.expire_some(journals_before, results_before))
     }
 
     fn migrate(&self) -> Answer<'_, bool> {
-        self.call_on(Lane::Bulk, "migrate", FORMAT_VERSION)
+        Box::pin(self.migrate_some())
     }
 
     fn prepare_to_stop(&self) {}

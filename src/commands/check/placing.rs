@@ -69,6 +69,11 @@ impl Placing {
         Ok(())
     }
 
+    fn is_surely_fair(&self) -> bool {
+        let teams = self.wins.len() as f64;
+        self.matches >= 128 && shares(&self.wins).iter().all(|share| (share * teams - 1.0).abs() < 0.2)
+    }
+
     /// In a few matches wins are mostly luck, so their inequality counts for more as matches add up.
     fn unfairness(&self) -> f64 {
         let trust = self.matches as f64 / (self.matches as f64 + 16.0);
@@ -145,6 +150,9 @@ pub fn fairest(preset: &Preset, seed: u64) -> Result<(Map, Vec<f64>), String> {
         sort(&mut best);
         run(RACE_OF_THE_BEST, &mut best)?;
         bar.inc(1);
+        if best[0].is_surely_fair() {
+            break;
+        }
     }
     run(LAST_RACE, &mut best)?;
     bar.finish_and_clear();

@@ -6,12 +6,13 @@ use paintwar_match::{Code, Refusal, stored::without_subject};
 use paintwar_protocol::http::{Erasure, Leaderboard, LeaderboardEntry, Rating};
 use paintwar_store::{BoardPlace, Found, NoteKind, Redaction, Store};
 
-use crate::driver::refusal_for;
+use crate::{archive::Archive, driver::refusal_for};
 
 const ERASURE_PAGE: usize = 50;
 
 pub struct Leaderboards {
     store: Arc<dyn Store>,
+    archive: Arc<Archive>,
     /// The version of the store's notes on seasons, and by preset the season of each that is past its first.
     seasons: tokio::sync::Mutex<(u64, BTreeMap<String, u32>)>,
 }
@@ -21,8 +22,8 @@ fn board_of(preset: &str, season: u32) -> String {
 }
 
 impl Leaderboards {
-    pub fn new(store: Arc<dyn Store>) -> Self {
-        Self { store, seasons: Default::default() }
+    pub fn new(store: Arc<dyn Store>, archive: Arc<Archive>) -> Self {
+        Self { store, archive, seasons: Default::default() }
     }
 
     /// It asks the store each time, so that a new season is in force on every node once it has been answered.
@@ -114,7 +115,7 @@ impl Leaderboards {
             if page.is_empty() {
                 return Ok(erasure);
             }
-            for (own_cursor, text) in page {
+            for (own_cursor, text) in self.archive.open_page(page).await? {
                 cursor = own_cursor;
                 // A damaged result shows nothing of anyone.
                 if let Ok(result) = paintwar_match::stored::decode_result(&text) {
@@ -127,16 +128,18 @@ impl Leaderboards {
 
     /// Another subject of the match may be being erased too, so it looks again until it finds this one gone.
     async fn erase_from(&self, id: &str, subject: &str) -> Result<(), Refusal> {
-        let mut last_written = String::new();
+        let mut last_written = None;
         while let Some(Found::Finished { meta, result: old_result }) = self.store.find(id).await.map_err(refusal_for)? {
+            let (meta, opened) = self.archive.open(meta, old_result.clone()).await?;
             let (meta, result) =
-                without_subject(&meta, &old_result, subject).map_err(|cause| Code::Damaged.because(cause))?;
-            if result == old_result || old_result == last_written {
+                without_subject(&meta, &opened, subject).map_err(|cause| Code::Damaged.because(cause))?;
+            // The first round is never skipped, since an erasure that was cut short may have left the index entry.
+            if last_written.is_some_and(|written| written == old_result || result == old_result) {
                 break;
             }
-            last_written.clone_from(&result);
-            let redaction = Redaction { id: id.into(), subject: subject.into(), old_result, result, meta };
-            self.store.redact(redaction).await.map_err(refusal_for)?;
+            last_written = Some(result.clone());
+            let redaction = Redaction { id: id.into(), subject: Some(subject.into()), old_result, result, meta };
+            self.archive.redact(redaction).await?;
         }
         Ok(())
     }

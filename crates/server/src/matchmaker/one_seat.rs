@@ -11,7 +11,7 @@ use paintwar_match::{Code, Refusal, Request, Role};
 use paintwar_protocol::http::ReleaseSeat;
 use tokio::time::timeout;
 
-use super::{Location, Matchmaker, Placement, Visit};
+use super::{Location, Lookup, Matchmaker, Placement, Visit};
 use crate::driver::{Handle, Reservation, refusal_for};
 
 /// How long the store keeps a subject's entry, which must outlast any match.
@@ -110,11 +110,12 @@ impl Matchmaker {
         Ok(())
     }
 
-    /// Where a match is. One that has expired or cannot be loaded holds nobody's seat, and gives `None`.
+    /// Where a match is. One that is over, has expired or cannot be loaded holds nobody's seat, and gives `None`.
     async fn locate_live(&self, id: &str) -> Result<Option<Location>, Refusal> {
-        match self.locate(id).await {
-            Err(Refusal { code: Code::NotFound | Code::Damaged, .. }) => Ok(None),
-            outcome => outcome.map(Some),
+        match self.look_up(id).await {
+            Ok(Lookup::Located(location)) => Ok(Some(location)),
+            Ok(Lookup::Unread { .. }) | Err(Refusal { code: Code::NotFound | Code::Damaged, .. }) => Ok(None),
+            Err(refusal) => Err(refusal),
         }
     }
 }

@@ -98,8 +98,8 @@ impl Matchmaker {
 
     async fn returning_player(&self, id: &str, player: u32) -> Result<Newcomer, Refusal> {
         let found = self.driver.services.store.find(id).await.map_err(refusal_for)?;
-        let Some(Found::Finished { meta, .. }) = found else { return Err(Refusal::bad_token()) };
-        returning_player(&meta, player)
+        let Some(Found::Finished { meta, result }) = found else { return Err(Refusal::bad_token()) };
+        returning_player(&self.archive.open(meta, result).await?.0, player)
     }
 
     /// The visit, with the name, team and subject that its seat had.

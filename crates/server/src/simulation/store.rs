@@ -193,6 +193,20 @@ impl Store for FaultyStore {
         self.call(move |kept| kept.results_of(&subject, &after, limit))
     }
 
+    fn pack_journal(&self, id: &str, packed: Vec<u8>) -> Answer<'_, ()> {
+        let id = id.to_owned();
+        self.call(move |kept| kept.pack_journal(&id, packed))
+    }
+
+    fn take_chores(&self, chore: paintwar_store::Chore, age: Duration, limit: usize) -> Answer<'_, Vec<String>> {
+        self.call(move |kept| kept.take_chores(chore, age, limit))
+    }
+
+    fn finish_chore(&self, chore: paintwar_store::Chore, id: &str) -> Answer<'_, ()> {
+        let id = id.to_owned();
+        self.call(move |kept| kept.finish_chore(chore, &id))
+    }
+
     fn results(&self, after: &str, limit: usize) -> Answer<'_, Vec<(String, String)>> {
         let after = after.to_owned();
         self.call(move |kept| kept.results(&after, limit))

@@ -15,7 +15,7 @@ use super::{
     endpoint::{Endpoint, Failure},
     schedule::{self, LONGEST_RETRY_AFTER},
 };
-use crate::{metrics::Metrics, off_the_runtime};
+use crate::{archive::Archive, metrics::Metrics, off_the_runtime};
 
 const POLL: Duration = Duration::from_millis(250);
 /// How often the queue is counted for the metrics.
@@ -38,6 +38,7 @@ pub async fn forget_gone(store: &dyn Store) -> Result<(), Error> {
 struct Poster {
     endpoint: Endpoint,
     store: Arc<dyn Store>,
+    archive: Arc<Archive>,
     metrics: Arc<Metrics>,
 }
 
@@ -57,6 +58,7 @@ impl Sender {
     pub async fn new(
         endpoint: Endpoint,
         store: Arc<dyn Store>,
+        archive: Arc<Archive>,
         metrics: Arc<Metrics>,
         lease: Duration,
     ) -> Result<Self, Error> {
@@ -64,7 +66,7 @@ impl Sender {
         // A start is the operator's doing, and the backend may have been mended.
         forget_gone(&*store).await?;
         Ok(Self {
-            poster: Arc::new(Poster { endpoint, store, metrics }),
+            poster: Arc::new(Poster { endpoint, store, archive, metrics }),
             lease,
             posts: JoinSet::new(),
             in_flight: BTreeSet::new(),
@@ -141,18 +143,19 @@ impl Sender {
 impl Poster {
     /// Posts one result, and writes down what came of it.
     async fn deliver(&self, mut delivery: Delivery) -> Option<Failure> {
-        let text = match self.store.find(&delivery.id).await {
-            Ok(Some(Found::Finished { result, .. })) => result,
-            Ok(Some(Found::Moving)) | Err(_) => {
-                // The store's trouble is not the backend's, so no attempt is counted.
-                self.settle(delivery, NextTry::After(OVERLOAD_PAUSE)).await;
-                return None;
-            }
+        let opened = match self.store.find(&delivery.id).await {
+            Ok(Some(Found::Finished { meta, result })) => self.archive.open(meta, result).await.ok(),
+            Ok(Some(Found::Moving)) | Err(_) => None,
             Ok(Some(Found::Here | Found::Elsewhere(_) | Found::SetAside) | None) => {
                 error!(id = delivery.id, "a result has gone from the store before the webhook took it");
                 self.settle(delivery, NextTry::Done).await;
                 return None;
             }
+        };
+        let Some((_, text)) = opened else {
+            // The store's trouble is not the backend's, so no attempt is counted.
+            self.settle(delivery, NextTry::After(OVERLOAD_PAUSE)).await;
+            return None;
         };
         let Some(Ok(result)) = off_the_runtime(move || decode_result(&text)).await else {
             self.metrics.damaged_entries.inc();

@@ -37,3 +37,15 @@ CREATE TABLE rating_counts (
     count INTEGER NOT NULL,
     PRIMARY KEY (board, shift, prefix)
 ) STRICT, WITHOUT ROWID;
+
+-- What a journal's segments took before they were compressed into one.
+ALTER TABLE matches ADD COLUMN unpacked_bytes INTEGER;
+
+-- The chores that have been begun. The counter of a chore's name is the last result that it has come to.
+CREATE TABLE chores (
+    id TEXT NOT NULL REFERENCES matches (id) ON DELETE CASCADE,
+    chore TEXT NOT NULL,
+    -- Milliseconds since 1970.
+    due_at INTEGER NOT NULL,
+    PRIMARY KEY (id, chore)
+) STRICT, WITHOUT ROWID;

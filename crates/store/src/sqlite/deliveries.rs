@@ -7,7 +7,7 @@ use rusqlite::{Connection, Result, Row, params};
 use super::queries::{all, counter, one, run};
 use crate::{Delivery, DeliveryList, NextTry, deliveries::QUEUEING_BATCH};
 
-fn now_millis() -> u64 {
+pub fn now_millis() -> u64 {
     SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_millis() as u64)
 }
 

@@ -166,7 +166,7 @@ pub fn segments_from(db: &Connection, id: &str, first: u32) -> Result<Vec<Vec<u8
 }
 
 pub fn journal_size(db: &Connection, id: &str) -> Result<u64> {
-    let sql = "SELECT ifnull(sum(length(bytes)), 0) FROM segments JOIN matches ON match = key
+    let sql = "SELECT coalesce(unpacked_bytes, sum(length(bytes)), 0) FROM segments JOIN matches ON match = key
                WHERE id = ? AND has_journal = 1";
     Ok(one(db, sql, [id], |row| row.get(0))?.unwrap_or(0))
 }

@@ -1,20 +1,24 @@
-//! The connections to a cluster's primary, which a URL names or Sentinels do.
+//! The connections to a single primary, which a URL names or Sentinels do, or to all primaries of a Valkey Cluster.
 
-use std::{
-    sync::{Mutex, PoisonError},
-    time::Duration,
-};
+use std::{sync::Mutex, time::Duration};
 
 use futures_util::future::{join_all, select_ok};
 use redis::{
-    AsyncConnectionConfig, Client, ConnectionAddr, ConnectionInfo, ErrorKind, IntoConnectionInfo, RedisResult,
-    TlsCertificates, aio::MultiplexedConnection, io::tcp::TcpSettings,
+    AsyncConnectionConfig, Client, Cmd, ConnectionAddr, ConnectionInfo, ErrorKind, IntoConnectionInfo, RedisResult,
+    TlsCertificates, Value, aio::MultiplexedConnection, cluster::ClusterClient, cluster_async::ClusterConnection,
+    io::tcp::TcpSettings,
 };
 use tokio::time::{Instant, timeout};
+
+use super::lock;
 
 /// How often the Sentinels are asked whether the primary is still the same. An old one can go on taking writes.
 const SENTINEL_INTERVAL: Duration = Duration::from_secs(1);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+/// A connection to a Valkey Cluster serves nobody while it waits for one primary, so it does not wait long.
+const CLUSTER_TIMEOUT: Duration = Duration::from_secs(1);
+/// Such a connection follows failovers by itself. It is replaced only when no primary has answered for this long.
+const CLUSTER_PATIENCE: Duration = Duration::from_secs(3);
 
 /// A connection serves its commands in order, so each kind of traffic has its own.
 #[derive(Clone, Copy)]
@@ -22,6 +26,21 @@ pub enum Lane {
     Lease,
     Usual,
     Bulk,
+}
+
+#[derive(Clone)]
+pub enum Connection {
+    Single(MultiplexedConnection),
+    Cluster(ClusterConnection),
+}
+
+impl Connection {
+    pub async fn query(&mut self, command: &Cmd) -> RedisResult<Value> {
+        match self {
+            Self::Single(connection) => command.query_async(connection).await,
+            Self::Cluster(connection) => command.query_async(connection).await,
+        }
+    }
 }
 
 /// A host and a port.
@@ -37,32 +56,93 @@ struct Slot {
     /// So that a late failure of an old connection does not drop a new one.
     number: u64,
     /// With the address that the Sentinels gave for it.
-    open: Option<(MultiplexedConnection, Option<Address>)>,
+    open: Option<(Connection, Option<Address>)>,
 }
 
 pub struct Link {
-    /// With Sentinels, all of it holds but its address.
-    primary: ConnectionInfo,
+    /// One at least. With Sentinels, all of it holds but its address.
+    servers: Vec<ConnectionInfo>,
+    is_cluster: bool,
     sentinels: Vec<Sentinel>,
     /// What the Sentinels call the primary.
     name: String,
     /// PEM certificates that are trusted in place of the system's.
     authority: Option<Vec<u8>>,
     lanes: [tokio::sync::Mutex<Slot>; 3],
+    /// When each lane last opened or had an answer.
+    answered_at: Mutex<[Instant; 3]>,
     asked_at: Mutex<Option<Instant>>,
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+fn at_address(mut info: ConnectionInfo, address: Address) -> ConnectionInfo {
+    if let ConnectionAddr::Tcp(host, port) | ConnectionAddr::TcpTls { host, port, .. } = &mut info.addr {
+        (*host, *port) = address;
+    }
+    info
 }
 
 impl Link {
     pub fn new(url: &str, authority: Option<Vec<u8>>) -> Option<Self> {
-        let (primary, sentinels, name) = match url.split_once("+sentinel://") {
-            Some((scheme, rest)) => watched(scheme, rest)?,
-            None => (url.into_connection_info().ok()?, Vec::new(), String::new()),
+        let (servers, sentinels, name) = match url.split_once("+sentinel://") {
+            Some((scheme, rest)) => {
+                let (primary, sentinels, name) = watched(scheme, rest)?;
+                (vec![primary], sentinels, name)
+            }
+            None => (named_servers(url)?, Vec::new(), String::new()),
         };
-        Some(Self { primary, sentinels, name, authority, lanes: Default::default(), asked_at: Mutex::default() })
+        let (lanes, asked_at) = Default::default();
+        let answered_at = Mutex::new([Instant::now(); 3]);
+        Some(Self { servers, is_cluster: false, sentinels, name, authority, lanes, answered_at, asked_at })
+    }
+
+    /// Finds out whether the URL names a Valkey Cluster. If so it learns the other members, so that it can connect
+    /// again when those in the URL have failed.
+    pub async fn discover(&mut self) -> RedisResult<()> {
+        if !self.sentinels.is_empty() {
+            return Ok(());
+        }
+        let mut connection = select_ok(self.servers.iter().map(|info| Box::pin(self.open(info.clone())))).await?.0;
+        let ranges: Vec<Vec<Value>> = match redis::cmd("CLUSTER").arg("SLOTS").query_async(&mut connection).await {
+            Ok(ranges) => ranges,
+            Err(error) if matches!(error.code(), Some("ERR" | "NOPERM")) => return Ok(()),
+            Err(error) => return Err(error),
+        };
+        self.is_cluster = true;
+        // A range has its first and last slot, and then its servers.
+        for member in ranges.iter().flat_map(|range| range.iter().skip(2)) {
+            let Some([host, port, ..]) = member.as_sequence() else { continue };
+            let Ok(host) = redis::from_redis_value::<String>(host) else { continue };
+            let info = at_address(self.servers[0].clone(), (host, redis::from_redis_value(port)?));
+            if self.servers.iter().all(|known| known.addr != info.addr) {
+                self.servers.push(info);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn is_cluster(&self) -> bool {
+        self.is_cluster
+    }
+
+    pub fn has_several_hosts(&self) -> bool {
+        self.servers.len() > 1
+    }
+
+    async fn open_cluster(&self) -> RedisResult<ClusterConnection> {
+        let mut builder = ClusterClient::builder(self.servers.clone())
+            .tcp_settings(TcpSettings::default().set_nodelay(true))
+            .connection_timeout(CLUSTER_TIMEOUT)
+            .response_timeout(CLUSTER_TIMEOUT)
+            // A slot that is being moved refuses a script for a moment.
+            .retries(8)
+            .min_retry_wait(10)
+            .max_retry_wait(200);
+        if let root_cert @ Some(_) = self.authority.clone() {
+            builder = builder.certs(TlsCertificates { client_tls: None, root_cert });
+        }
+        let (client, runtime) = (builder.build()?, tokio::runtime::Handle::current());
+        let connect = move || runtime.block_on(client.get_async_connection());
+        tokio::task::spawn_blocking(connect).await.map_err(std::io::Error::other)?
     }
 
     async fn open(&self, info: ConnectionInfo) -> RedisResult<MultiplexedConnection> {
@@ -96,42 +176,48 @@ impl Link {
         Ok(address)
     }
 
-    async fn open_through(&self, sentinel: &Sentinel) -> RedisResult<(MultiplexedConnection, Option<Address>)> {
+    async fn open_through(&self, sentinel: &Sentinel) -> RedisResult<(Connection, Option<Address>)> {
         let address = self.ask(sentinel).await?;
-        let mut info = self.primary.clone();
-        if let ConnectionAddr::Tcp(host, port) | ConnectionAddr::TcpTls { host, port, .. } = &mut info.addr {
-            (*host, *port) = address.clone();
-        }
-        let mut connection = self.open(info).await?;
+        let mut connection = self.open(at_address(self.servers[0].clone(), address.clone())).await?;
         let role: Vec<redis::Value> = redis::cmd("ROLE").query_async(&mut connection).await?;
         if role.first() != Some(&redis::Value::BulkString(b"master".into())) {
             return Err((ErrorKind::MasterDown, "the Sentinels name a replica as the primary").into());
         }
-        Ok((connection, Some(address)))
+        Ok((Connection::Single(connection), Some(address)))
     }
 
-    /// A lane's connection, and its number for [`Self::drop_connection`].
-    pub async fn connect(&self, lane: Lane) -> RedisResult<(u64, MultiplexedConnection)> {
+    /// A lane's connection, and its number for [`Self::note_failure`].
+    pub async fn connect(&self, lane: Lane) -> RedisResult<(u64, Connection)> {
         let mut slot = self.lanes[lane as usize].lock().await;
         if let Some((connection, _)) = &slot.open {
             return Ok((slot.number, connection.clone()));
         }
-        let (connection, address) = if self.sentinels.is_empty() {
-            (self.open(self.primary.clone()).await?, None)
+        let (connection, address) = if self.is_cluster {
+            (Connection::Cluster(self.open_cluster().await?), None)
+        } else if self.sentinels.is_empty() {
+            (Connection::Single(self.open(self.servers[0].clone()).await?), None)
         } else {
             // All at once, so that one that is silent holds nothing up.
             select_ok(self.sentinels.iter().map(|sentinel| Box::pin(self.open_through(sentinel)))).await?.0
         };
         *slot = Slot { number: slot.number + 1, open: Some((connection.clone(), address)) };
+        self.note_answer(lane);
         Ok((slot.number, connection))
     }
 
-    pub async fn drop_connection(&self, lane: Lane, number: u64) {
+    pub fn note_answer(&self, lane: Lane) {
+        lock(&self.answered_at)[lane as usize] = Instant::now();
+    }
+
+    pub async fn note_failure(&self, lane: Lane, number: u64) {
+        if self.is_cluster && lock(&self.answered_at)[lane as usize].elapsed() < CLUSTER_PATIENCE {
+            return;
+        }
         let mut slot = self.lanes[lane as usize].lock().await;
         let was_open = slot.number == number && slot.open.take().is_some();
         drop(slot);
         // The lease's is the only one in steady use, so it finds out for all that the server has gone.
-        if was_open && matches!(lane, Lane::Lease) {
+        if was_open && !self.is_cluster && matches!(lane, Lane::Lease) {
             for other in [Lane::Usual, Lane::Bulk] {
                 self.lanes[other as usize].try_lock().into_iter().for_each(|mut slot| slot.open = None);
             }
@@ -155,6 +241,16 @@ impl Link {
             lane.lock().await.open.take_if(|(_, address)| address.as_ref().is_some_and(is_outvoted));
         }
     }
+}
+
+/// A URL may have several hosts, with commas between them.
+fn named_servers(url: &str) -> Option<Vec<ConnectionInfo>> {
+    if let Ok(info) = url.into_connection_info() {
+        return Some(vec![info]);
+    }
+    let (scheme, rest) = url.split_once("://")?;
+    let (login, hosts) = rest.rsplit_once('@').unwrap_or(("", rest));
+    hosts.split(',').map(|host| format!("{scheme}://{login}@{host}").into_connection_info().ok()).collect()
 }
 
 /// `rest` is `[USER:PASSWORD@]HOST:PORT,HOST:PORT/NAME[/DATABASE][?sentinel_password=PASSWORD]`.

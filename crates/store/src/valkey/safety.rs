@@ -1,16 +1,52 @@
-//! Whether a Valkey keeps what it is given, by what it says of itself.
+//! Whether a Valkey keeps what it is given, and how full it is, by what it says of itself.
 
 use std::collections::BTreeMap;
 
-/// What a Valkey's settings mean for the matches in it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+use super::{Lane, Valkey, calls::unavailable};
+use crate::{Error, Size};
+
+impl Valkey {
+    /// A section of each primary's `INFO`. There are none if the server will not run that command.
+    async fn info(&self, section: &str) -> Result<Vec<String>, Error> {
+        let answer = match self.send(Lane::Bulk, redis::cmd("INFO").arg(section)).await? {
+            Ok(answer) => answer,
+            Err(error) if matches!(error.code(), Some("ERR" | "NOPERM")) => return Ok(Vec::new()),
+            Err(error) => return Err(unavailable(error)),
+        };
+        let texts = match answer {
+            redis::Value::Map(by_primary) => by_primary.into_iter().map(|(_, text)| text).collect(),
+            text => vec![text],
+        };
+        texts.into_iter().map(|text| redis::from_owned_redis_value(text).map_err(unavailable)).collect()
+    }
+
+    /// Asks every primary whether it keeps what it is given, and gives the worst answer.
+    pub async fn safety(&self) -> Result<Safety, Error> {
+        let worst = self.info("default").await?.iter().map(|info| Safety::from_info(info)).max();
+        Ok(worst.unwrap_or(Safety::Unknown("its `maxmemory-policy`, or whether it has `appendonly` or a replica")))
+    }
+
+    /// The store refuses some new matches as soon as one primary is full, so that one's size stands for all.
+    pub(super) async fn fullest_primary(&self) -> Result<Size, Error> {
+        let mut sizes = Vec::new();
+        for info in self.info("memory").await? {
+            let field = |name| info.lines().find_map(|line| line.strip_prefix(name)?.trim().parse().ok()).unwrap_or(0);
+            sizes.push(Size { bytes: field("used_memory:"), limit_bytes: field("maxmemory:") });
+        }
+        let fullness = |size: &Size| ((1000 * size.bytes).checked_div(size.limit_bytes), size.bytes);
+        Ok(sizes.into_iter().max_by_key(fullness).unwrap_or_default())
+    }
+}
+
+/// What a Valkey's settings mean for the matches in it, from best to worst.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Safety {
     /// It evicts nothing, and has an append-only file or a replica.
     Safe,
-    /// It can lose matches. The text names the setting to change.
-    Unsafe(String),
     /// It does not say, as some managed services do not. The text names what is hidden.
     Unknown(&'static str),
+    /// It can lose matches. The text names the setting to change.
+    Unsafe(String),
 }
 
 impl Safety {
