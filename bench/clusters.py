@@ -1,33 +1,28 @@
-"""The benchmarks and long runs that need Valkey."""
+"""The long runs, on a cluster of nodes."""
 
 import contextlib
 import json
 import os
-import shutil
+import signal
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator
 from pathlib import Path
 
 from harness import (
     BINARY,
-    LOAD_CORE,
     SERVER_CORE,
     Figures,
     Process,
     Server,
-    cpu_share,
     free_port,
     loading,
     memory_kib,
     report_of,
     running,
-    serving,
     wait_for_port,
 )
-
-PROGRAM, CLI = (shutil.which(f"valkey-{tool}") or f"redis-{tool}" for tool in ("server", "cli"))
+from stores import storing
 
 USUAL_MIX = ["--mix", "play=50,party=20,drop=10,watch=10,scores=5,slow=5"]
 # The soak's load: for each preset, how many clients and with which flags.
@@ -39,27 +34,22 @@ MODES = {
     "trails": (10, ["--view", "96", "--msgpack"]),
     "arena": (10, ["--view", "64", "--msgpack"]),
 }
-
-
-@contextlib.contextmanager
-def storing() -> Iterator[tuple[Process, int]]:
-    port = free_port()
-    with tempfile.TemporaryDirectory() as folder:
-        flags = ["--bind", "127.0.0.1", "--port", port, "--save", "", "--appendonly", "yes", "--dir", folder]
-        with running(LOAD_CORE, [PROGRAM, *flags], quiet=True) as store:
-            wait_for_port(port)
-            yield store, port
+# The modes that the last release lacks.
+NEW_MODES = {name: (16, USUAL_MIX) for name in ("hill", "turf", "royale", "flags", "infection")}
+NEW_MODES["duel"] = (16, ["--mix", "queue"])
 
 
 class Node:
-    """A node of a cluster, which keeps its port through restarts. Its matches of these presets last 30 s."""
+    """A node, which keeps its port through restarts. Its matches of these presets last 30 s."""
 
-    def __init__(self, stack: contextlib.ExitStack, store_port: int, presets: list[str], binary: str) -> None:
+    def __init__(self, stack: contextlib.ExitStack, store_port: int | None, presets: list[str], binary: str) -> None:
         self.stack, self.port, folder = stack, free_port(), stack.enter_context(tempfile.TemporaryDirectory())
         for preset in presets:
             (Path(folder) / f"{preset}.toml").write_text(f'extends = "{preset}"\nmatch.duration_seconds = 30')
         self.flags = ["--listen", f"127.0.0.1:{self.port}", "--data-dir", folder, "--presets-dir", folder]
-        self.flags += ["--cluster", f"redis://127.0.0.1:{store_port}", "--public-url", f"ws://127.0.0.1:{self.port}"]
+        if store_port:
+            self.flags += ["--cluster", f"redis://127.0.0.1:{store_port}"]
+            self.flags += ["--public-url", f"ws://127.0.0.1:{self.port}"]
         self.start(binary)
 
     def start(self, binary: str) -> None:
@@ -80,35 +70,6 @@ def outcome(loads: list[Process], server: Server) -> Figures:
     counts = {name: sum(report[name] for report in reports) for name in ("ends", "resumes", "errors", "desyncs")}
     left = len(json.loads(server.get("/v1/matches"))["matches"])
     return counts | {"results": len(ids), "twice": len(ids) - len(set(ids)), "bad replays": bad, "still live": left}
-
-
-def valkey() -> Figures:
-    """What a match of four asks of Valkey, over 100 whole matches of 60 s."""
-
-    def info() -> dict[str, str]:
-        text = subprocess.run([CLI, "-p", str(port), "info", "everything"], capture_output=True, text=True, check=True)
-        return dict(line.split(":", 1) for line in text.stdout.splitlines() if ":" in line)
-
-    with storing() as (store, port):
-        with serving("--cluster", f"redis://127.0.0.1:{port}", "--public-url", "ws://127.0.0.1:{port}") as server:
-            before = info()
-            with loading(server.port, 400, 60) as load:
-                cpu = cpu_share(store, 2, 55)
-                report_of(load)
-            time.sleep(1)
-            after, matches = info(), server.metrics()["matches_finished_total"]
-
-    def grown(name: str) -> float:
-        now, then = (float(table[name].split(",")[0].removeprefix("calls=")) for table in (after, before))
-        return (now - then) / matches
-
-    return {
-        "scripts a second": grown("cmdstat_evalsha") / 60,
-        "commands a second": grown("total_commands_processed") / 60,
-        "bytes sent a second": grown("total_net_input_bytes") / 60,
-        "KB kept a minute": grown("used_memory") / 1000,
-        "Valkey CPU, µs a second": cpu / matches * 1e6,
-    }
 
 
 def memory() -> Figures:
@@ -132,10 +93,10 @@ def soak() -> Figures:
     """Half an hour of every mode on two nodes. One is killed every two minutes, and the other's memory is watched."""
     figures: Figures = {}
     with storing() as (_, port), contextlib.ExitStack() as stack:
-        kept, killed = nodes = [Node(stack, port, list(MODES), BINARY) for _ in range(2)]
+        kept, killed = nodes = [Node(stack, port, list(MODES | NEW_MODES), BINARY) for _ in range(2)]
         loads = [
             stack.enter_context(loading(node.port, clients // 2, 1810, "--preset", preset, *flags))
-            for preset, (clients, flags) in MODES.items()
+            for preset, (clients, flags) in (MODES | NEW_MODES).items()
             for node in nodes
         ]
         for minute in range(1, 31):
@@ -150,6 +111,22 @@ def soak() -> Figures:
                 killed.server.process.wait()
                 killed.start(BINARY)
         return figures | outcome(loads, kept.server)
+
+
+def upgrade_directory() -> Figures:
+    """A lone node under load is stopped on the binary that EARLIER_PAINTWAR names, and started on this one."""
+    with contextlib.ExitStack() as stack:
+        node = Node(stack, None, list(MODES), os.environ["EARLIER_PAINTWAR"])
+        loads = [
+            stack.enter_context(loading(node.port, clients, 90, "--preset", preset, *flags))
+            for preset, (clients, flags) in MODES.items()
+        ]
+        time.sleep(50)
+        node.server.process.send_signal(signal.SIGINT)
+        if node.server.process.wait() != 0:
+            raise RuntimeError("the node did not stop cleanly")
+        node.start(BINARY)
+        return {"recovered": node.server.metrics()["matches_recovered_total"]} | outcome(loads, node.server)
 
 
 def upgrade() -> Figures:

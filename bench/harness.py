@@ -116,13 +116,15 @@ class Server:
 
 
 @contextlib.contextmanager
-def serving(*flags: str, classic: str = "", data_dir: str = "", trusting: Sequence[str] = ()) -> Iterator[Server]:
+def serving(
+    *flags: str, classic: str = "", data_dir: str = "", trusting: Sequence[str] = (), binary: str = BINARY
+) -> Iterator[Server]:
     """`classic` is TOML that changes that preset."""
     with tempfile.TemporaryDirectory() as scratch:
         (Path(scratch) / "classic.toml").write_text(f'extends = "classic"\n{classic}')
         port = free_port()
         places = ["--listen", f"127.0.0.1:{port}", "--data-dir", data_dir or scratch, "--presets-dir", scratch]
-        with running(SERVER_CORE, [BINARY, "serve", *places, *(flag.format(port=port) for flag in flags)]) as process:
+        with running(SERVER_CORE, [binary, "serve", *places, *(flag.format(port=port) for flag in flags)]) as process:
             wait_for_port(port)
             yield Server(process, port, trusting)
 

@@ -10,15 +10,17 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable
+from pathlib import Path
 
 from bystanders import bystanders
-from clusters import memory, soak, upgrade, valkey
+from clusters import memory, soak, upgrade, upgrade_directory
 from harness import (
     BINARY,
     LOAD_CORE,
     ROOT,
     SERVER_CORE,
     Figures,
+    Server,
     certificate,
     cpu_share,
     free_port,
@@ -32,6 +34,7 @@ from harness import (
     wait_for_port,
 )
 from scripts import runaway, scripts
+from stores import shards, valkey
 
 # Bots on this never run out of things to do, so every tick has a message.
 ENDLESS = "match = { winning_score = 0, duration_seconds = 3600 }\nmovement.takes_enemy_paint = true"
@@ -144,6 +147,43 @@ def relay(is_tls: bool = False) -> Figures:
         "ours, inputs a second": window["frames_received_total"],
         "Bun, inputs a second": steady(report, "inputs", 5, 13),
         "frame, bytes": size,
+    }
+
+
+def sends() -> Figures:
+    """1,000 players who are sent every tick, and then two ticks at a time."""
+    figures: Figures = {}
+    for ticks in (1, 2):
+        with serving(classic=f"match.ticks_per_send = {ticks}") as server, loading(server.port, 1000, 14) as load:
+            figures[f"{ticks}: % of a core"] = 100 * server.window(5, 8)["cpu"]
+            latency = report_of(load)["latency_ms"]
+        figures |= {f"{ticks}: median latency, ms": latency["p50"], f"{ticks}: p99 latency, ms": latency["p99"]}
+    return figures | {"ratio": figures["2: % of a core"] / figures["1: % of a core"]}
+
+
+def instructions() -> Figures:
+    """What callgrind counts in the server for each tick of a match of four. It needs `valgrind`."""
+    with tempfile.TemporaryDirectory() as folder:
+        profile, port = os.environ.get("CALLGRIND_FILE", f"{folder}/profile"), free_port()
+        # A full node's matches push each other out of the caches. A small cache does that to the few that can run here.
+        tool = ["valgrind", "--quiet", "--tool=callgrind", "--cache-sim=yes", "--LL=65536,8,64", "--instr-atstart=no"]
+        command = [*tool, f"--callgrind-out-file={profile}", BINARY, "serve", "--listen", f"127.0.0.1:{port}"]
+        with running(SERVER_CORE, [*command, "--data-dir", folder]) as process:
+            wait_for_port(port)
+            server = Server(process, port)
+            with loading(port, 48, 35):
+                time.sleep(10)
+                before = server.metrics()["tick_seconds_count"]
+                subprocess.run(["callgrind_control", "--instr=on", str(process.pid)], check=True, capture_output=True)
+                time.sleep(20)
+                subprocess.run(["callgrind_control", "--dump", str(process.pid)], check=True, capture_output=True)
+                ticks = server.metrics()["tick_seconds_count"] - before
+        lines = dict(line.split(": ", 1) for line in Path(f"{profile}.1").read_text().splitlines() if ": " in line)
+    counts = dict(zip(lines["events"].split(), map(int, lines["totals"].split()), strict=True))
+    return {
+        "instructions a tick": counts["Ir"] / ticks,
+        "cache misses for code a tick": counts["ILmr"] / ticks,
+        "cache misses for data a tick": (counts["DLmr"] + counts["DLmw"]) / ticks,
     }
 
 
@@ -262,6 +302,7 @@ USUAL: list[Callable[[], Figures]] = [
     watchers,
     players,
     relay,
+    sends,
     tls,
     crowd,
     scores,
@@ -273,12 +314,13 @@ USUAL: list[Callable[[], Figures]] = [
     bystanders,
     scripts,
     runaway,
-    valkey,
 ]
+# These take minutes, so each runs once, and only when it is named.
+LONG: list[Callable[[], Figures]] = [valkey, shards, instructions, memory, soak, upgrade, upgrade_directory]
 
 
 def main() -> None:
-    known = {benchmark.__name__: benchmark for benchmark in [*USUAL, memory, soak, upgrade]}
+    known = {benchmark.__name__: benchmark for benchmark in USUAL + LONG}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=3, help="how many runs each median is of")
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(known))
@@ -289,7 +331,7 @@ def main() -> None:
         subprocess.run(["cargo", "build", "--release"], cwd=ROOT, check=True)
     for benchmark in [known[name] for name in arguments.names] or USUAL:
         print(f"\n{benchmark.__name__}: {benchmark.__doc__}", flush=True)
-        runs = [benchmark() for _ in range(1 if benchmark in (memory, soak, upgrade, valkey) else arguments.runs)]
+        runs = [benchmark() for _ in range(1 if benchmark in LONG else arguments.runs)]
         for name in runs[0]:
             values = [run[name] for run in runs]
             print(f"  {name:48} {statistics.median(values):10.2f}   {min(values):.2f} to {max(values):.2f}", flush=True)

@@ -26,7 +26,14 @@ impl Seaweed {
         let credentials = [json!({"accessKey": "paintwar", "secretKey": SECRET_KEY})];
         let identities = json!({"identities": [{"name": "game", "credentials": credentials, "actions": ["Admin"]}]});
         let mut command = Command::new("weed");
-        command.current_dir(directory.path()).args(["-logtostderr", "server", "-dir=.", "-ip=127.0.0.1", "-s3"]);
+        command.current_dir(directory.path()).args([
+            "-logdir=.",
+            "-alsologtostderr=false",
+            "server",
+            "-dir=.",
+            "-ip=127.0.0.1",
+            "-s3",
+        ]);
         command.args([
             "-master.telemetry=false",
             "-master.volumeSizeLimitMB=8",
@@ -43,7 +50,7 @@ impl Seaweed {
             command.args([format!("-{part}.port={port}"), format!("-{part}.port.grpc={}", free_port())]);
             port
         });
-        let child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn();
+        let child = command.stdout(Stdio::null()).spawn();
         let process = Process(child.expect("this test needs SeaweedFS's weed on PATH"));
         let make_bucket = || http(filer_port, "POST /buckets/games/", "", "").ok().filter(|answer| answer.0 < 300);
         eventually("the bucket is made", make_bucket).await;

@@ -147,3 +147,21 @@ async fn people_drop_into_an_arena_and_bots_take_the_seats_that_they_leave() {
     bob.leave().await;
     until(&mut ada, |mirror| people(mirror) == 1 && mirror.roster().len() == 4).await;
 }
+
+#[tokio::test]
+async fn ticks_that_are_sent_together_leave_every_client_exact() {
+    let mut server = Server::start(&[]);
+    let upload = |ticks| json!({"toml": format!("extends = 'classic'\nmatch = {{ lobby_seconds = 0, ticks_per_send = {ticks} }}")});
+    assert!(server.call("PUT /v1/presets/thrifty", upload(5)).1.to_string().contains("match.ticks_per_send"));
+    server.ok("PUT /v1/presets/thrifty", upload(4));
+    let mut ada = server.connect(join("thrifty")).await;
+    until(&mut ada, |mirror| mirror.tick() > 9).await;
+    ada.send(&ClientMessage::Sync).await;
+    until_snapshot(&mut ada).await;
+    server.restart();
+    until(&mut ada, |mirror| mirror.welcome().epoch > 1 && mirror.tick() > 30).await;
+    assert_eq!(ada.mirror().welcome().ticks_per_send, 4);
+    let result = server.end(&id_of(&ada));
+    assert_eq!(json!(until_end(&mut ada).await.tick), result["tick"]);
+    assert_eq!(json!(ada.mirror().score(1)), result["scores"][0]["score"]);
+}

@@ -100,11 +100,12 @@ export class Clock {
   }
 
   /**
-   * A tick behind, to have two states to draw between, and 50 ms more for jitter.
+   * One send behind, to have two states to draw between, and 50 ms more for jitter.
    * @param {number} now
+   * @param {number} ticksPerSend
    */
-  othersTick(now) {
-    return this.#heard.read(now) - 1 - this.#rate / 20;
+  othersTick(now, ticksPerSend) {
+    return this.#heard.read(now) - ticksPerSend - this.#rate / 20;
   }
 
   /** @param {number} now */

@@ -120,7 +120,8 @@ export class Predictor {
   positions() {
     const [{ lives, welcome }, now] = [this.#mirror, this.#now()];
     this.#plan(now);
-    const [own, time] = [this.#ownPlace(now), Math.max(this.#clock.othersTick(now), 0)];
+    const own = this.#ownPlace(now);
+    const time = Math.max(this.#clock.othersTick(now, this.#mirror.welcome.ticks_per_send ?? 1), 0);
     const living = [...this.#history].filter(([id]) => lives.get(id)?.alive !== false);
     return new Map(
       living.map(([id, history]) => {

@@ -62,8 +62,8 @@ namespace PaintWar
 
         public double OwnTick(double now) => ahead.Read(now);
 
-        /// <summary>A tick behind, to have two states to draw between, and 50 ms more for jitter.</summary>
-        public double OthersTick(double now) => heard.Read(now) - 1 - rate / 20;
+        /// <summary>One send behind, to have two states to draw between, and 50 ms more for jitter.</summary>
+        public double OthersTick(double now, double ticksPerSend) => heard.Read(now) - ticksPerSend - rate / 20;
 
         public bool TakePing(double now)
         {

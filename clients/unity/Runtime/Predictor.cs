@@ -120,7 +120,7 @@ namespace PaintWar
 
         internal Dictionary<int, Position> Positions()
         {
-            double now = Now, others = Math.Max(clock.OthersTick(now), 0);
+            double now = Now, others = Math.Max(clock.OthersTick(now, Math.Max(mirror.Welcome.ticks_per_send, 1)), 0);
             Plan(now);
             Position? own = OwnPlace(now);
             return history.Keys.Where(mirror.IsAlive).ToDictionary(id => id, id =>

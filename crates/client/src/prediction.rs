@@ -160,7 +160,8 @@ impl Predictor {
     pub fn positions(&mut self, mirror: &Mirror, now: Duration) -> Vec<Drawn> {
         let (now, rate) = (in_ticks(now, mirror), f64::from(mirror.welcome().tick_rate));
         self.plan(mirror, now);
-        let (own, time) = (self.own_place(mirror, now), self.clock.others_tick(now, rate).max(0.0));
+        let own = self.own_place(mirror, now);
+        let time = self.clock.others_tick(now, rate, mirror.welcome().ticks_per_send).max(0.0);
         let living = self.history.iter().filter(|(id, _)| mirror.life(**id).is_none_or(|life| life.alive));
         let drawn = living.filter_map(|(&id, history)| {
             let pose = |tick: u32| {

@@ -59,6 +59,8 @@ pub struct Preset {
     pub bot_level: BotLevel,
     /// Bots fill each team up to this many players. With 0 there are none, not even for a player who has dropped.
     pub bots_per_team: u32,
+    /// The messages of this many ticks go to a client together.
+    pub ticks_per_send: u32,
     /// Whether players may pass messages to each other.
     pub say: bool,
     /// Whether players enter it through a queue, and are rated.
@@ -147,6 +149,7 @@ impl Preset {
             grace_ticks: document.units().ticks("territory.grace_seconds", document.territory.grace_seconds)?,
             enclosure: document.territory.enclosure,
             scoring: document.territory.scoring,
+            ticks_per_send: document.flow.ticks_per_send,
             say: document.flow.say,
             is_ranked: document.ranked.enabled,
             is_backend_only: document.flow.backend_only,

@@ -17,6 +17,13 @@ use crate::{Code, ConnectionId, Now, Refusal, RequestId};
 pub enum Effect {
     /// Sends one message, in order with all else for each connection.
     Send(Recipients, Frames, Delivery),
+    /// The deltas that follow, up to [`Effect::Hold`] or [`Effect::Flush`], may be kept back, so that those of several
+    /// ticks share one write. Any later message that must follow them sends them first.
+    Gather,
+    /// Ends the gathering, and keeps what has been gathered.
+    Hold,
+    /// Ends the gathering, and sends all that has been gathered.
+    Flush,
     /// Drops a connection's waiting ticks, and answers with [`Event::Drained`](crate::Event::Drained) once it has
     /// room for a snapshot.
     AwaitDrain(ConnectionId),

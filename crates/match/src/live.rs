@@ -327,10 +327,20 @@ impl Match {
         self.durability.note_tick(self.runner.game());
         if self.game().phase() == Phase::Finished {
             self.begin_ending(true, context);
-        } else {
+        } else if self.sends_every_tick() {
             self.feeds.broadcast(self.runner.game(), true, context);
+        } else {
+            context.push(Effect::Gather);
+            self.feeds.broadcast(self.runner.game(), true, context);
+            let is_due = self.game().tick().is_multiple_of(self.setup.ticks_per_send);
+            context.push(if is_due { Effect::Flush } else { Effect::Hold });
         }
         context.report(Report::Ticked);
+    }
+
+    /// On a manual clock the next tick may never come.
+    fn sends_every_tick(&self) -> bool {
+        self.setup.ticks_per_send <= 1 || self.clock.is_manual()
     }
 
     fn start(&mut self) -> Result<(), Refusal> {

@@ -130,6 +130,8 @@ pub struct Setup {
     pub request: Option<String>,
     /// Whether `say` is refused.
     pub say_off: bool,
+    /// The messages of this many ticks go to a client together.
+    pub ticks_per_send: u32,
     /// Those for whom seats are kept.
     pub expected: Vec<Expected>,
     /// Whether its players may make a rematch of it.
@@ -163,6 +165,7 @@ impl Setup {
             bots_per_team: 0,
             request: None,
             say_off: false,
+            ticks_per_send: 1,
             expected: Vec::new(),
             allows_rematch: false,
             script: None,
@@ -182,6 +185,7 @@ impl Setup {
             lobby_ticks: preset.lobby_ticks,
             bot_level: if is_demo { BotLevel::Hard } else { preset.bot_level },
             say_off: !preset.say,
+            ticks_per_send: preset.ticks_per_send,
             // A rematch would have no referee, or be a match that the backend did not make.
             allows_rematch: preset.rules().referee != Referee::Host && !preset.is_backend_only,
             has_referee: preset.rules().referee == Referee::Host,

@@ -102,6 +102,9 @@ pub struct Welcome {
     /// Whether a `join` with `rematch` will be refused after this match.
     #[serde(default, skip_serializing_if = "is_default")]
     pub no_rematch: bool,
+    /// If the `tick` messages of several ticks arrive together, how many.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub ticks_per_send: u32,
     /// Whether the match is ranked, so that leaving it counts as a loss.
     #[serde(default, skip_serializing_if = "is_default")]
     pub ranked: bool,

@@ -14,7 +14,7 @@ pub const MAX_MEMORY_BYTES: usize = 16 << 20;
 const STEPS: u64 = 250_000;
 const STEPS_A_PLAYER: u64 = 2_000;
 /// Loading and `start` may set up a whole board, so they get this many ticks' worth.
-const START_FACTOR: u64 = 10;
+const START_FACTOR: u64 = 4;
 const CPU_TIME_A_STEP: Duration = Duration::from_nanos(400);
 /// Reading the clock is a system call, so a short run never does.
 const STEPS_BETWEEN_READINGS: i64 = 64;

@@ -101,6 +101,10 @@ impl Round<'_> {
     pub fn call_all(&self, news: News) -> Result<(), Failure> {
         if news.is_start {
             self.call("start", ())?;
+            self.in_session(|game, session| {
+                session.budget.refill(game.players().len(), false);
+                Ok(())
+            })?;
         }
         for id in news.joined {
             self.call_for("joined", id, |player| player)?;

@@ -1,5 +1,6 @@
 //! Runs cores: new matches, matches that are loaded from the store, and playbacks. Each has a task, or shares one.
 
+mod audience;
 mod groups;
 mod handle;
 mod isolation;

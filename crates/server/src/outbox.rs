@@ -15,7 +15,7 @@ use bytes::Bytes;
 pub use direct_write::DirectWrite;
 use direct_write::Sent;
 use paintwar_match::{Closing, Delivery, Frames, Refusal};
-use paintwar_protocol::{Format, SaidDropped, ServerMessage};
+use paintwar_protocol::{Format, MAX_MESSAGE_BYTES, SaidDropped, ServerMessage};
 use tokio_tungstenite::tungstenite::protocol::frame::{
     FrameHeader,
     coding::{Data, OpCode},
@@ -28,18 +28,28 @@ const MAX_WAITING: usize = 256;
 /// The bytes of `said` messages that may wait. It is room for one from every seat of the largest match at once.
 const MAX_RELAY_BYTES: usize = 128 << 10;
 
-/// A message as it is on the wire, ready for a direct write.
-pub struct WireFrame(Vec<u8>);
+/// Frames as they are on the wire, ready for a direct write. The buffer is used again for each message.
+#[derive(Default)]
+pub struct WireFrames(Vec<u8>);
 
-impl WireFrame {
-    /// Only a message of a single frame has one.
-    pub fn of(format: Format, frames: &Frames) -> Option<Self> {
-        let [payload] = frames.parts() else { return None };
-        let opcode = OpCode::Data(if format == Format::Json { Data::Text } else { Data::Binary });
-        let mut wire = Vec::with_capacity(payload.len() + 4);
-        FrameHeader { opcode, ..FrameHeader::default() }.format(payload.len() as u64, &mut wire).ok()?;
-        wire.extend_from_slice(payload);
-        Some(Self(wire))
+impl WireFrames {
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    /// Fills the buffer, unless it has been filled since it was last cleared. A large message is not written directly.
+    pub fn of(&mut self, format: Format, frames: &Frames) -> Option<&[u8]> {
+        if frames.size() > MAX_MESSAGE_BYTES {
+            return None;
+        }
+        if self.0.is_empty() {
+            let opcode = OpCode::Data(if format == Format::Json { Data::Text } else { Data::Binary });
+            for payload in frames.parts() {
+                FrameHeader { opcode, ..FrameHeader::default() }.format(payload.len() as u64, &mut self.0).ok()?;
+                self.0.extend_from_slice(payload);
+            }
+        }
+        Some(&self.0)
     }
 }
 
@@ -103,7 +113,7 @@ impl Outbox {
     }
 
     /// Takes a message of any size. With its `wire` form, it goes to the socket now if nothing is ahead of it.
-    pub fn push(&self, frames: &Frames, delivery: Delivery, wire: Option<&WireFrame>) -> Push {
+    pub fn push(&self, frames: &Frames, delivery: Delivery, wire: Option<&[u8]>) -> Push {
         let mut state = lock(&self.state);
         let is_full = state.waiting.len() - state.relays >= MAX_WAITING;
         match delivery {
@@ -122,7 +132,7 @@ impl Outbox {
             Delivery::Delta | Delivery::Answer | Delivery::Certain | Delivery::Relay => {}
         }
         let direct = self.direct.as_ref().zip(wire).filter(|_| state.is_idle);
-        let pushed = match direct.map_or(Sent::Nothing, |(direct, wire)| direct.try_send(&wire.0)) {
+        let pushed = match direct.map_or(Sent::Nothing, |(direct, wire)| direct.try_send(wire)) {
             Sent::Whole => return Push::Written,
             Sent::Partly => {
                 state.needs_flush = true;

@@ -107,9 +107,9 @@ impl Clock {
         self.ahead.read(now)
     }
 
-    /// A tick behind, to have two states to draw between, and 50 ms more for jitter.
-    pub fn others_tick(&mut self, now: f64, rate: f64) -> f64 {
-        self.heard.read(now) - 1.0 - rate / 20.0
+    /// One send behind, to have two states to draw between, and 50 ms more for jitter.
+    pub fn others_tick(&mut self, now: f64, rate: f64, ticks_per_send: u32) -> f64 {
+        self.heard.read(now) - f64::from(ticks_per_send.max(1)) - rate / 20.0
     }
 
     /// The id of a ping that is due, which is its time in microseconds.

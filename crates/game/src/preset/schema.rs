@@ -42,6 +42,7 @@ pub struct Document {
 #[serde(default, deny_unknown_fields)]
 pub struct MatchTable {
     tick_rate: u32,
+    pub ticks_per_send: u32,
     players_per_team: u32,
     drop_in: bool,
     pub lobby_seconds: f64,
@@ -59,6 +60,7 @@ impl Default for MatchTable {
     fn default() -> Self {
         Self {
             tick_rate: 20,
+            ticks_per_send: 1,
             players_per_team: 1,
             drop_in: false,
             lobby_seconds: 5.0,
@@ -236,6 +238,8 @@ impl Document {
         }
         let statuses: Vec<&str> = self.statuses.keys().map(String::as_str).collect();
         let tick_rate = within("match.tick_rate", self.flow.tick_rate, 1, MAX_TICK_RATE)?;
+        // Clients take a longer gap than 200 ms for a stall, and remember only so many ticks of each player.
+        within("match.ticks_per_send", self.flow.ticks_per_send, 1, (tick_rate / 5).clamp(1, 8))?;
         let units = Units { tick_rate, statuses: &statuses };
         let rules = self.rules(name, units)?;
         let turned_off = self.skills.iter().filter(|(_, table)| table.enabled == Some(false));

@@ -204,6 +204,7 @@ impl Match {
                 .then(|| self.setup.bot_level.to_string()),
             expected: self.setup.expected.len() as u32,
             no_rematch: !self.setup.allows_rematch,
+            ticks_per_send: if self.sends_every_tick() { 0 } else { self.setup.ticks_per_send },
             ranked: self.setup.is_ranked(),
             epoch: self.durability.epoch(),
             epoch_tick: self.epoch_tick,

@@ -147,6 +147,8 @@ struct StoredSetup {
     #[serde(default)]
     allows_rematch: Option<bool>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    ticks_per_send: Option<u32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
     script: Option<Arc<ScriptSource>>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     has_referee: bool,
@@ -247,6 +249,7 @@ pub fn encode_meta(setup: &Setup, people: &People, referee: Option<RefereeMemory
         say_off: setup.say_off,
         expected: setup.expected.iter().cloned().map(Into::into).collect(),
         allows_rematch: Some(setup.allows_rematch),
+        ticks_per_send: Some(setup.ticks_per_send).filter(|&ticks| ticks > 1),
         script: referee.as_ref().and(setup.script.clone()),
         has_referee: setup.has_referee,
         stakes: setup.stakes.clone(),
@@ -264,6 +267,7 @@ pub fn decode_meta(bytes: &[u8]) -> Result<Metadata, Error> {
     let has_roster = matches!(setup.expected.first(), Some(StoredGuest::Subject(..)));
     let setup = Setup {
         origin: setup.origin(),
+        ticks_per_send: setup.ticks_per_send.unwrap_or(1),
         allows_rematch: setup.allows_rematch.unwrap_or(setup.preset.is_some() && !has_roster),
         id: setup.id,
         key: Key::new(setup.key),

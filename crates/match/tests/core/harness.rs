@@ -124,7 +124,7 @@ impl Harness {
                 Effect::Persist(write) => assert!(self.in_flight.replace(write).is_none()),
                 Effect::Reply(id, answer) => assert!(self.replies.insert(id, answer).is_none()),
                 Effect::Exit(_) => self.has_exited = true,
-                Effect::Publish(_) | Effect::Report(_) => {}
+                Effect::Publish(_) | Effect::Report(_) | Effect::Gather | Effect::Hold | Effect::Flush => {}
             }
         }
         follow.into_iter().for_each(|event| self.feed(event));

@@ -1,7 +1,7 @@
 //! One core's task: it gives the core its events, and performs its effects. It knows no rule of the game.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::BTreeMap,
     future::poll_fn,
     panic::{AssertUnwindSafe, catch_unwind},
     pin::pin,
@@ -11,32 +11,26 @@ use std::{
 };
 
 use paintwar_match::{
-    Attach, Closing, Code, ConnectionId, Core, Delivery, Effect, Event, Frames, Now, Refusal, Request, RequestId,
-    WriteError,
+    Attach, Closing, Code, ConnectionId, Core, Effect, Event, Now, Refusal, Request, RequestId, WriteError,
 };
 use paintwar_store::{Answer, Error};
 use tokio::time::{sleep, sleep_until};
 use tracing::{error, info, warn};
 
 use super::{
+    audience::Audience,
     handle::{Envelope, Inbox, Reply},
     registry::Registration,
     reports::Reporter,
     services::Services,
     strain::Strain,
 };
-use crate::{
-    outbox::{Outbox, Push, WireFrame},
-    pace::Appointment,
-};
+use crate::pace::Appointment;
 
 /// How often it looks whether a slow client has room for a snapshot, if nothing wakes it sooner.
 const DRAIN_POLL: Duration = Duration::from_millis(50);
 /// How long background work keeps its thread at a time.
 const BACKGROUND_SLICE: Duration = Duration::from_millis(1);
-/// The most frames that a task writes itself for one event, which takes under 10 ms. A larger crowd's go through the
-/// connections' own tasks, and so over all cores.
-const MAX_DIRECT_WRITES: u64 = 1024;
 /// A match with more connections than this leaves its group, which its writes would hold up.
 const MAX_GROUPED_CONNECTIONS: usize = 32;
 
@@ -55,8 +49,7 @@ pub struct Task {
     began: Duration,
     tick_time: Duration,
     effects: Vec<Effect>,
-    outboxes: BTreeMap<ConnectionId, Arc<Outbox>>,
-    draining: BTreeSet<ConnectionId>,
+    audience: Audience,
     /// Each with the connection that it would attach.
     replies: BTreeMap<RequestId, (Reply, Option<ConnectionId>)>,
     last_request: RequestId,
@@ -74,6 +67,7 @@ impl Task {
             now: services.clock.now(),
             strain: Strain::default(),
             reporter: Reporter::new(services.clone(), registration.name(), registration.preset()),
+            audience: Audience::new(services.metrics.clone()),
             began: Duration::ZERO,
             tick_time: Duration::ZERO,
             services,
@@ -81,8 +75,6 @@ impl Task {
             inbox,
             core,
             effects: Vec::new(),
-            outboxes: BTreeMap::new(),
-            draining: BTreeSet::new(),
             replies: BTreeMap::new(),
             last_request: 0,
             write: None,
@@ -120,18 +112,18 @@ impl Task {
         let refuse_the_rest = self.inbox.close();
         drop(self.registration);
         refuse_the_rest(&farewell);
-        self.outboxes.values().for_each(|outbox| outbox.close(Closing::Refused(farewell.clone())));
+        self.audience.outboxes.values().for_each(|outbox| outbox.close(Closing::Refused(farewell.clone())));
     }
 
     pub fn fits_a_group(&self) -> bool {
         !self.is_over()
             && !self.is_heavy()
-            && self.outboxes.len() <= MAX_GROUPED_CONNECTIONS
+            && self.audience.outboxes.len() <= MAX_GROUPED_CONNECTIONS
             && self.registration.is_match()
     }
 
     pub fn wake_at(&self) -> Duration {
-        let poll_at = (!self.draining.is_empty()).then(|| self.now.steady + DRAIN_POLL);
+        let poll_at = self.audience.is_anyone_draining().then(|| self.now.steady + DRAIN_POLL);
         poll_at.into_iter().fold(self.core.wake_at(), Duration::min)
     }
 
@@ -240,10 +232,7 @@ impl Task {
         // So that a tick's time leaves out the other matches that ran in between.
         self.began = self.services.clock.elapsed() - self.tick_time;
         self.perform_all();
-        let outboxes = &self.outboxes;
-        let clear: Vec<_> = self.draining.iter().copied().filter(|id| outboxes[id].is_clear()).collect();
-        for id in clear {
-            self.draining.remove(&id);
+        for id in self.audience.take_drained() {
             self.feed(Event::Drained(id));
         }
     }
@@ -266,7 +255,7 @@ impl Task {
                 }
                 Envelope::Attach(party, on_heard) => {
                     let note = |(attach, outbox, reply): (Attach, _, _)| {
-                        self.outboxes.insert(attach.connection, outbox);
+                        self.audience.outboxes.insert(attach.connection, outbox);
                         (self.expect_reply(reply, Some(attach.connection)), attach)
                     };
                     let party: Vec<_> = party.into_iter().map(note).collect();
@@ -342,30 +331,26 @@ impl Task {
 
     fn perform_all(&mut self) {
         while !self.effects.is_empty() {
-            let (mut effects, mut events, mut direct_writes) = (std::mem::take(&mut self.effects), Vec::new(), 0);
-            effects.drain(..).for_each(|effect| self.perform(effect, &mut events, &mut direct_writes));
+            let mut effects = std::mem::take(&mut self.effects);
+            self.audience.begin_event();
+            for effect in effects.drain(..) {
+                self.perform(effect);
+            }
             self.effects = effects;
-            events.into_iter().for_each(|event| self.call_core(event));
+            for event in std::mem::take(&mut self.audience.news) {
+                self.call_core(event);
+            }
         }
     }
 
-    /// Adds to `events` what the core must hear at once.
-    fn perform(&mut self, effect: Effect, events: &mut Vec<Event>, direct_writes: &mut u64) {
+    fn perform(&mut self, effect: Effect) {
         match effect {
-            Effect::Send(to, frames, delivery) => self.send(to.ids(), &frames, delivery, events, direct_writes),
-            Effect::AwaitDrain(id) => {
-                let Some(outbox) = self.outboxes.get(&id) else { return };
-                outbox.drop_deltas();
-                if outbox.is_clear() {
-                    events.push(Event::Drained(id));
-                } else {
-                    self.draining.insert(id);
-                }
-            }
-            Effect::Close(id, closing) => {
-                self.draining.remove(&id);
-                self.outboxes.remove(&id).into_iter().for_each(|outbox| outbox.close(closing.clone()));
-            }
+            Effect::Send(to, frames, delivery) => self.audience.send(to.ids(), &frames, delivery),
+            Effect::Gather => self.audience.is_gathering = true,
+            Effect::Hold => self.audience.is_gathering = false,
+            Effect::Flush => self.audience.flush(),
+            Effect::AwaitDrain(id) => self.audience.await_drain(id),
+            Effect::Close(id, closing) => self.audience.close(id, closing),
             Effect::Persist(write) => {
                 self.epoch = write.epoch;
                 self.write = Some(self.services.write(self.registration.name(), *write));
@@ -377,46 +362,21 @@ impl Task {
                 }
                 let Some((reply, attaching)) = self.replies.remove(&id) else { return };
                 if answer.is_err() {
-                    attaching.map(|connection| self.outboxes.remove(&connection));
+                    attaching.map(|connection| self.audience.outboxes.remove(&connection));
                 }
                 if reply.send(answer).is_err() {
-                    events.extend(attaching.map(Event::Closed));
+                    self.audience.news.extend(attaching.map(Event::Closed));
                 }
             }
-            Effect::Report(report) => self.reporter.report(report, self.began, &self.outboxes),
+            Effect::Report(report) => self.reporter.report(report, self.began, &self.audience.outboxes),
             Effect::Exit(farewell) => {
                 // Those who were not admitted may yet be, by another match.
                 self.replies
                     .values()
                     .filter_map(|(_, attaching)| *attaching)
-                    .for_each(|id| _ = self.outboxes.remove(&id));
+                    .for_each(|id| _ = self.audience.outboxes.remove(&id));
                 self.farewell.get_or_insert(farewell);
             }
         }
-    }
-
-    fn send(
-        &self,
-        to: &[ConnectionId],
-        frames: &Frames,
-        delivery: Delivery,
-        events: &mut Vec<Event>,
-        direct: &mut u64,
-    ) {
-        let (metrics, before, mut wire) = (&self.services.metrics, *direct, None);
-        for (&id, outbox) in to.iter().filter_map(|id| self.outboxes.get_key_value(id)) {
-            let may_write = matches!(delivery, Delivery::Delta | Delivery::Relay) && *direct < MAX_DIRECT_WRITES;
-            let wire = may_write.then(|| &*wire.get_or_insert_with(|| WireFrame::of(outbox.format, frames)));
-            match outbox.push(frames, delivery, wire.and_then(Option::as_ref)) {
-                Push::Written => *direct += 1,
-                Push::Queued | Push::Dropped => {}
-                Push::FellBehind => {
-                    metrics.resyncs.inc();
-                    events.push(Event::Behind(id));
-                }
-            }
-        }
-        metrics.frames_sent.inc_by(*direct - before);
-        metrics.sent_bytes.inc_by((*direct - before) * frames.size() as u64);
     }
 }
