@@ -11,6 +11,9 @@ use crate::{
 };
 
 const SECRET_KEY: &str = "the-secret-key-of-the-bucket";
+const SEAWEED_FLAGS: &str = "-logdir=. -alsologtostderr=false server -dir=. -ip=127.0.0.1 -master.peers=none \
+    -master.telemetry=false -master.volumeSizeLimitMB=8 -volume.max=32 -volume.minFreeSpace=0 \
+    -s3 -s3.config=s3.json -s3.port.iceberg=0";
 
 struct Seaweed {
     process: Process,
@@ -26,25 +29,8 @@ impl Seaweed {
         let credentials = [json!({"accessKey": "paintwar", "secretKey": SECRET_KEY})];
         let identities = json!({"identities": [{"name": "game", "credentials": credentials, "actions": ["Admin"]}]});
         let mut command = Command::new("weed");
-        command.current_dir(directory.path()).args([
-            "-logdir=.",
-            "-alsologtostderr=false",
-            "server",
-            "-dir=.",
-            "-ip=127.0.0.1",
-            "-s3",
-        ]);
-        command.args([
-            "-master.telemetry=false",
-            "-master.volumeSizeLimitMB=8",
-            "-volume.max=32",
-            "-s3.port.iceberg=0",
-        ]);
-        command.args([
-            "-volume.minFreeSpace=0",
-            "-s3.config",
-            &save(directory.path(), "s3.json", identities.to_string()),
-        ]);
+        save(directory.path(), "s3.json", identities.to_string());
+        command.current_dir(directory.path()).args(SEAWEED_FLAGS.split(' '));
         let [_, _, filer_port, s3_port] = ["master", "volume", "filer", "s3"].map(|part| {
             let port = free_port();
             command.args([format!("-{part}.port={port}"), format!("-{part}.port.grpc={}", free_port())]);

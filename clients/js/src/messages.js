@@ -727,6 +727,7 @@
  * @property {Status[]} [statuses] The kinds of status.
  * @property {number} [team] A player's own team.
  * @property {number} tick_rate Ticks a second.
+ * @property {number} [ticks_per_send] If the `tick` messages of several ticks arrive together, how many.
  * @property {string} [token] What a player sends in `resume`.
  * @property {Upgrade[]} [upgrades] How they grow, each in order of level.
  * @property {number} width Columns.

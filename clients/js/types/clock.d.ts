@@ -22,10 +22,11 @@ export class Clock {
     /** @param {number} now */
     ownTick(now: number): number;
     /**
-     * A tick behind, to have two states to draw between, and 50 ms more for jitter.
+     * One send behind, to have two states to draw between, and 50 ms more for jitter.
      * @param {number} now
+     * @param {number} ticksPerSend
      */
-    othersTick(now: number): number;
+    othersTick(now: number, ticksPerSend: number): number;
     /** @param {number} now */
     takePing(now: number): boolean;
     #private;

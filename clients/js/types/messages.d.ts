@@ -1910,6 +1910,10 @@ export type Welcome = {
      */
     tick_rate: number;
     /**
+     * If the `tick` messages of several ticks arrive together, how many.
+     */
+    ticks_per_send?: number | undefined;
+    /**
      * What a player sends in `resume`.
      */
     token?: string | undefined;

@@ -62,6 +62,8 @@ namespace PaintWar
         public int team;
         /// <summary>Ticks a second.</summary>
         public int tick_rate;
+        /// <summary>If the <c>tick</c> messages of several ticks arrive together, how many.</summary>
+        public int ticks_per_send;
         /// <summary>What a player sends in <c>resume</c>.</summary>
         public string token;
         /// <summary>How they grow, each in order of level.</summary>

@@ -6,7 +6,6 @@ mod moving;
 
 use std::{collections::BTreeSet, sync::Arc};
 
-pub use bucket::read_url;
 use bucket::{Bucket, Failure};
 use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt, stream};

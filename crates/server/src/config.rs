@@ -14,7 +14,7 @@ use paintwar_territory::Engine;
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
-use crate::{Error, archive};
+use crate::{Error, bucket_url};
 
 /// Text that must never reach a log.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -366,7 +366,7 @@ impl ConfigBuilder {
             origin != "*" && origin.split_once("://").is_none_or(|(_, host)| host.is_empty() || host.contains('/'))
         };
         let is_bad_bucket =
-            |url: &Secret| !is_web_url(url, |_| true) || archive::read_url(&url.0, &config.archive_region).is_none();
+            |url: &Secret| !is_web_url(url, |_| true) || bucket_url::read_url(&url.0, &config.archive_region).is_none();
         let (in_cluster, has_archive) = (config.cluster.is_some(), config.archive_url.is_some());
         let faults = [
             (

@@ -5,6 +5,7 @@
 mod admin_record;
 mod admission;
 mod archive;
+mod bucket_url;
 mod clock;
 mod config;
 mod data_dir;

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, time::Duration};
 
 use tokio::{sync::oneshot, time::sleep};
 
-use super::{Valkey, calls::late, lock, scripts::APPENDS, writes::teams_text};
+use super::{Valkey, calls::late, listings::teams_text, lock, scripts::APPENDS};
 use crate::{Error, PIECE_BYTES, Write};
 
 /// How long a write that nobody is waiting for waits for others.

@@ -111,7 +111,11 @@ impl Link {
         // A range has its first and last slot, and then its servers.
         for member in ranges.iter().flat_map(|range| range.iter().skip(2)) {
             let Some([host, port, ..]) = member.as_sequence() else { continue };
-            let Ok(host) = redis::from_redis_value::<String>(host) else { continue };
+            // A member that has met no other does not know its own address.
+            let host: String = redis::from_redis_value(host).unwrap_or_default();
+            if host.is_empty() {
+                continue;
+            }
             let info = at_address(self.servers[0].clone(), (host, redis::from_redis_value(port)?));
             if self.servers.iter().all(|known| known.addr != info.addr) {
                 self.servers.push(info);

@@ -9,6 +9,11 @@ use crate::{
     directory::{HOLD, HOLD_MEMORY},
 };
 
+/// Such as `(3)(12)`.
+pub fn teams_text(teams: &[u16]) -> String {
+    teams.iter().map(|team| format!("({team})")).collect()
+}
+
 impl Valkey {
     /// The match's own write has been kept, so a failure here is not passed on to it.
     pub(super) async fn list_match(&self, id: String, listing: Listing) {

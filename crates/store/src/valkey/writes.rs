@@ -3,15 +3,11 @@
 use super::{
     Lane, Valkey,
     appends::is_ordinary,
+    listings::teams_text,
     publishing::Ending,
     scripts::{JOURNALS, NEW_JOURNALS, Script},
 };
 use crate::{Error, PIECE_BYTES, Write};
-
-/// Such as `(3)(12)`.
-pub fn teams_text(teams: &[u16]) -> String {
-    teams.iter().map(|team| format!("({team})")).collect()
-}
 
 impl Valkey {
     pub(super) async fn write_match(self, mut write: Write) -> Result<(), Error> {
