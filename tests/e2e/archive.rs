@@ -1,6 +1,11 @@
 //! Finished matches: compressed in the store, and then moved to a real SeaweedFS.
 
-use std::process::{Command, Stdio};
+use std::{
+    io::{Read, Write},
+    net::TcpStream,
+    process::{Command, Stdio},
+    time::Duration,
+};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -40,7 +45,14 @@ impl Seaweed {
         let process = Process(child.expect("this test needs SeaweedFS's weed on PATH"));
         let make_bucket = || http(filer_port, "POST /buckets/games/", "", "").ok().filter(|answer| answer.0 < 300);
         eventually("the bucket is made", make_bucket).await;
-        eventually("S3 answers", || http(s3_port, "GET /status", "", "").ok()).await;
+        // A connection that is made while it starts may never be answered.
+        let probe = || {
+            let mut stream = TcpStream::connect(("127.0.0.1", s3_port)).ok()?;
+            stream.set_read_timeout(Some(Duration::from_secs(1))).ok()?;
+            stream.write_all(b"GET /status HTTP/1.0\r\n\r\n").ok()?;
+            stream.read_exact(&mut [0]).ok()
+        };
+        eventually("S3 answers", probe).await;
         Self { process, s3_port, filer_port, _directory: directory }
     }
 

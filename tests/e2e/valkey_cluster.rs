@@ -83,8 +83,19 @@ fn reshard(from: &Valkey, to: &Valkey) -> usize {
 
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs Valkey"]
-async fn matches_outlive_a_resharding_a_failover_and_their_node() {
-    let mut valkey = ValkeyCluster::start(1).await;
+async fn matches_outlive_a_resharding_a_killed_primary_and_their_node() {
+    outlive("KILL").await;
+}
+
+/// A frozen primary answers nothing, like a machine that has vanished.
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs Valkey"]
+async fn matches_outlive_a_resharding_a_silent_primary_and_their_node() {
+    outlive("STOP").await;
+}
+
+async fn outlive(signal: &str) {
+    let valkey = ValkeyCluster::start(1).await;
     // The one member that the URL names is the one that fails, and it holds the leases.
     let settings = [&*format!("cluster={}", valkey.url()), "public_url=ws://127.0.0.1:{port}"];
     let [mut first, door] = [(); 2].map(|()| Server::start(&settings));
@@ -109,7 +120,7 @@ async fn matches_outlive_a_resharding_a_failover_and_their_node() {
     assert!(reshard(&valkey.servers[1], &valkey.servers[2]) > 3);
     step(1).await;
     assert_eq!(valkey.servers[0].command::<u32>("WAIT 1 0"), 1);
-    valkey.servers[0].process.kill();
+    valkey.servers[0].process.signal(signal);
     eventually("its replica is promoted", || says(&valkey.servers[3], "INFO replication", "role:master")).await;
     step(2).await;
     first.process.kill();

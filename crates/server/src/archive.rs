@@ -11,7 +11,7 @@ use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use paintwar_match::{
     Code, Refusal,
-    stored::{bundle, unbundle},
+    stored::{decode_result, unbundle},
 };
 use paintwar_store::{Found, Redaction, Store};
 use serde::{Deserialize, Serialize};
@@ -52,6 +52,16 @@ impl Stub {
     fn replay_object(&self) -> String {
         format!("{REPLAYS}{}.replay", self.name)
     }
+}
+
+/// What a result's objects are named, unless it is damaged or a stub.
+fn name_of(result: &str) -> Option<String> {
+    let info = decode_result(result).ok()?;
+    Some(format!("{:010}-{}-{:08x}", info.finished_at?, info.summary.id, crc32fast::hash(result.as_bytes())))
+}
+
+fn id_in(name: &str) -> Option<&str> {
+    name.split('-').nth(1)
 }
 
 /// When the match of this name ended.
@@ -98,7 +108,16 @@ impl Archive {
     pub async fn open(&self, meta: Vec<u8>, result: String) -> Result<(Vec<u8>, String), Refusal> {
         let Some(stub) = Stub::read(&result) else { return Ok((meta, result)) };
         let object = self.bucket()?.get(&stub.result_object()).await.map_err(|cause| self.refusal_for(cause))?;
-        Ok(off_the_runtime(move || unbundle(&object?).ok()).await.flatten().unwrap_or_default())
+        if let Some(object) = object {
+            return Ok(off_the_runtime(move || unbundle(&object).ok()).await.flatten().unwrap_or_default());
+        }
+        // An erasure may have brought the match back into the store since the stub was read.
+        match self.store.find(id_in(&stub.name).unwrap_or_default()).await.map_err(refusal_for)? {
+            Some(Found::Finished { meta, result: latest }) if latest != result => {
+                Box::pin(self.open(meta, latest)).await
+            }
+            Some(_) | None => Ok(Default::default()),
+        }
     }
 
     /// The same for a page of cursors and results.
@@ -132,14 +151,34 @@ impl Archive {
 
     /// Erases a subject from a match. An archived one comes back into the store, where two erasures cannot cross.
     pub async fn redact(&self, redaction: Redaction) -> Result<(), Refusal> {
-        let Some(stub) = Stub::read(&redaction.old_result) else {
+        if !self.has_bucket() {
             return self.store.redact(redaction).await.map_err(refusal_for);
-        };
+        }
+        // The subject stays in the index until the bucket is clean, so that a retry comes back to this match.
+        self.store.redact(Redaction { subject: None, ..redaction.clone() }).await.map_err(refusal_for)?;
+        if let Some(name) = name_of(&redaction.result) {
+            self.delete_outdated(&name).await?;
+        }
+        self.store.redact(Redaction { old_result: redaction.result.clone(), ..redaction }).await.map_err(refusal_for)
+    }
+
+    /// Deletes the objects that were made from any earlier result of a match, even by a move that never finished.
+    async fn delete_outdated(&self, name: &str) -> Result<(), Refusal> {
         let (bucket, failed) = (self.bucket()?, |cause| self.refusal_for(cause));
-        // The bucket forgets the subject first, since after the store's step nothing would lead a retry to it.
-        bucket.put(&stub.result_object(), bundle(&redaction.meta, &redaction.result).into()).await.map_err(failed)?;
-        bucket.delete(&stub.replay_object()).await.map_err(failed)?;
-        self.store.redact(redaction).await.map_err(refusal_for)?;
-        bucket.delete(&stub.result_object()).await.map_err(failed)
+        let (stem, _) = name.rsplit_once('-').unwrap_or_default();
+        let mut objects = Vec::new();
+        for folder in [REPLAYS, RESULTS] {
+            objects.extend(bucket.first_names(&format!("{folder}{stem}-"), 1000).await.map_err(failed)?);
+        }
+        // The store is read after the bucket, so no object in the list is newer than this result.
+        let found = self.store.find(id_in(name).unwrap_or_default()).await.map_err(refusal_for)?;
+        let Some(Found::Finished { result, .. }) = found else { return Ok(()) };
+        let Some(current) = Stub::read(&result).map(|stub| stub.name).or_else(|| name_of(&result)) else {
+            return Ok(());
+        };
+        for object in objects.iter().filter(|object| !object.contains(&current)) {
+            bucket.delete(object).await.map_err(failed)?;
+        }
+        Ok(())
     }
 }

@@ -11,7 +11,7 @@ pub async fn read_records(store: &dyn Store, id: &str) -> Result<Vec<u8>, Refusa
         let segments = all_segments(store, id).await.map_err(refusal_for)?;
         let Some(last) = segments.len().checked_sub(1) else { return Ok(Vec::new()) };
         // If it was packed or deleted between two pages, then these are only its beginning.
-        if store.segments_from(id, last as u32).await.map_err(refusal_for)?.is_empty() {
+        if store.segments_from(id, last as u32).await.map_err(refusal_for)?.first() != segments.last() {
             continue;
         }
         let records = off_the_runtime(move || join_segments(&segments)).await.ok_or_else(unreadable)?;

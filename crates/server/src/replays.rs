@@ -27,6 +27,8 @@ const CACHE_FILES: usize = 1024;
 /// After work for the public or for hosts, its turn stays taken for this many times as long. So that has a quarter of a core.
 const REST: u32 = 3;
 
+const FETCHES_AT_ONCE: usize = 4;
+
 /// Who asks. Nobody waits behind another kind.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Asker {
@@ -39,12 +41,20 @@ pub struct Replays {
     store: Arc<dyn Store>,
     archive: Arc<Archive>,
     turns: [Arc<Semaphore>; 3],
+    fetches: [Semaphore; 3],
     files: Mutex<VecDeque<(String, Bytes)>>,
 }
 
 impl Replays {
     pub fn new(store: Arc<dyn Store>, archive: Arc<Archive>) -> Arc<Self> {
-        Arc::new(Self { store, archive, turns: [(); 3].map(|()| Semaphore::new(1).into()), files: Mutex::default() })
+        let fetches = [(); 3].map(|()| Semaphore::new(FETCHES_AT_ONCE));
+        Arc::new(Self {
+            store,
+            archive,
+            fetches,
+            turns: [(); 3].map(|()| Semaphore::new(1).into()),
+            files: Mutex::default(),
+        })
     }
 
     /// The size of a match's records, which is what the other calls cost.
@@ -56,9 +66,10 @@ impl Replays {
     }
 
     pub async fn replay(self: &Arc<Self>, id: &str, asker: Asker) -> Result<Replay, Refusal> {
+        let archived = self.fetch_if_archived(id, asker).await?;
         let (this, id) = (self.clone(), id.to_owned());
         let read = async move {
-            let source = this.source(&id).await?;
+            let source = this.source(&id, archived).await?;
             let decode = move || match source {
                 Source::Records(records) => Replay::from_records(records),
                 Source::File(file) => Replay::decode(&file),
@@ -72,13 +83,14 @@ impl Replays {
         if let Some(file) = self.cached(id) {
             return Ok(file);
         }
+        let archived = self.fetch_if_archived(id, asker).await?;
         let (this, id) = (self.clone(), id.to_owned());
         let pack = async move {
             // Whoever had the turn before may have asked for the same one.
             if let Some(file) = this.cached(&id) {
                 return Ok(file);
             }
-            let file = match this.source(&id).await? {
+            let file = match this.source(&id, archived).await? {
                 Source::Records(records) => {
                     off_the_runtime(move || Bytes::from(Replay::encode(&records))).await.ok_or_else(unreadable)?
                 }
@@ -120,11 +132,24 @@ impl Replays {
         answer.await.unwrap_or_else(|_| Err(Refusal::stopping()))
     }
 
-    async fn source(&self, id: &str) -> Result<Source, Refusal> {
+    /// This takes no turn, or a bucket that hangs would hold up the replays that are still in the store.
+    async fn fetch_if_archived(&self, id: &str, asker: Asker) -> Result<Option<Bytes>, Refusal> {
+        if self.store.journal_size(id).await.map_err(refusal_for)? > 0 {
+            return Ok(None);
+        }
+        let _place = self.fetches[asker as usize].acquire().await;
+        self.archive.replay_file(id).await?.map(Some).ok_or_else(no_replay)
+    }
+
+    async fn source(&self, id: &str, archived: Option<Bytes>) -> Result<Source, Refusal> {
+        if let Some(file) = archived {
+            return Ok(Source::File(file));
+        }
         let records = read_records(&*self.store, id).await?;
         if !records.is_empty() {
             return Ok(Source::Records(records));
         }
+        // It may have moved while this waited for its turn.
         self.archive.replay_file(id).await?.map(Source::File).ok_or_else(no_replay)
     }
 }

@@ -16,7 +16,7 @@ mod writes;
 
 use std::{
     collections::BTreeMap,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex, MutexGuard, PoisonError, atomic::AtomicBool},
     time::Duration,
 };
 
@@ -47,6 +47,8 @@ struct Inner {
     appends: Mutex<Vec<appends::Append>>,
     /// By id, the listings that could not be written.
     unlisted: Mutex<BTreeMap<String, Listing>>,
+    /// Whether the last survey missed a shard.
+    had_shard_down: AtomicBool,
     /// Held while this node makes orphans of the matches of others.
     forgetting: Arc<tokio::sync::Mutex<()>>,
 }
@@ -76,8 +78,17 @@ impl Valkey {
             return Err(Error::Refused("on Valkey Cluster, a brace in `cluster_prefix` would upset the slots".into()));
         }
         let keys = if link.is_cluster() { Keys::sharded(prefix) } else { Keys::single(prefix) };
-        let (appends, unlisted, forgetting) = Default::default();
-        Ok(Self(Arc::new(Inner { link, keys, node: node.into(), rules_version, appends, unlisted, forgetting })))
+        let (appends, unlisted, had_shard_down, forgetting) = Default::default();
+        Ok(Self(Arc::new(Inner {
+            link,
+            keys,
+            node: node.into(),
+            rules_version,
+            appends,
+            unlisted,
+            had_shard_down,
+            forgetting,
+        })))
     }
 
     fn call_deliveries<T: FromRedisValue>(&self, operation: &str, arguments: impl ToRedisArgs) -> Answer<'static, T> {

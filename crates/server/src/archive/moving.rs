@@ -3,13 +3,10 @@
 use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use paintwar_game::Replay;
-use paintwar_match::{
-    Code, Refusal, is_id,
-    stored::{bundle, decode_result},
-};
+use paintwar_match::{Code, Refusal, is_id, stored::bundle};
 use paintwar_store::{Found, Redaction, subjects_in};
 
-use super::{Archive, REPLAYS, REQUESTS_AT_ONCE, RESULTS, Stub, time_in};
+use super::{Archive, REPLAYS, REQUESTS_AT_ONCE, RESULTS, Stub, id_in, name_of, time_in};
 use crate::{clock::unix_seconds, driver::refusal_for, journals::read_records, off_the_runtime};
 
 const EXPIRY_BATCH: usize = 256;
@@ -18,9 +15,7 @@ const GRACE_SECONDS: u64 = 3600;
 
 /// The stub and the object for a result, unless it is damaged.
 fn prepare(meta: &[u8], result: &str) -> Option<(Stub, Bytes)> {
-    let info = decode_result(result).ok()?;
-    let (time, id, crc) = (info.finished_at?, info.summary.id, crc32fast::hash(result.as_bytes()));
-    let stub = Stub { name: format!("{time:010}-{id}-{crc:08x}"), size: 0, subjects: subjects_in(result.as_bytes()) };
+    let stub = Stub { name: name_of(result)?, size: 0, subjects: subjects_in(result.as_bytes()) };
     Some((stub, bundle(meta, result).into()))
 }
 
@@ -58,8 +53,7 @@ impl Archive {
             return Ok(());
         }
         // A subject has been erased meanwhile, and must not live on in these objects.
-        bucket.delete(&stub.replay_object()).await.map_err(failed)?;
-        bucket.delete(&stub.result_object()).await.map_err(failed)
+        self.delete_outdated(&stub.name).await
     }
 
     /// Deletes some of the objects that have expired, and returns whether there may be more.
@@ -79,6 +73,5 @@ impl Archive {
 
 /// An object that is not named as ours are never expires.
 fn has_expired(name: &str, seconds: u64) -> bool {
-    name.split('-').nth(1).is_some_and(is_id)
-        && time_in(name).is_some_and(|time| time.saturating_add(seconds) < unix_seconds())
+    id_in(name).is_some_and(is_id) && time_in(name).is_some_and(|time| time.saturating_add(seconds) < unix_seconds())
 }

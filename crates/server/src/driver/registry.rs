@@ -17,7 +17,7 @@ use tokio::sync::Notify;
 use super::handle::Handle;
 use crate::{Settings, clock::Clock, lock, metrics::Metrics};
 
-/// Anyone can start a playback, so together they get only this fraction of the limits, though one always fits.
+/// Anyone can start a playback, so together they get only this fraction of the limits. The first is never refused.
 const PLAYBACK_SHARE: u64 = 8;
 /// A playback holds its records in memory, and this many bytes of them count as a tile.
 const BYTES_A_TILE: u64 = 16;

@@ -35,6 +35,8 @@ impl Valkey {
     }
 
     pub(super) async fn erase_subject(self, subject: String) -> Result<(), Error> {
+        // A result that was published later would bring the subject back.
+        self.publish_all().await?;
         let group = &self.0.keys.results;
         let ratings = group.key_of("ratings", &subject);
         for board in self.command::<Vec<String>>("HKEYS", &ratings).await? {

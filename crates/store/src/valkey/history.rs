@@ -103,6 +103,8 @@ impl Valkey {
 
     pub(super) async fn redact_match(&self, redaction: Redaction) -> Result<(), Error> {
         let Redaction { id, subject, old_result, result, meta } = redaction;
+        // The hash is about to lose what publishing needs.
+        self.publish(&id).await?;
         let keys = &self.0.keys;
         let own_keys = [keys.of_match(&id), keys.journal(&id)];
         let cursor: Option<String> = self.call(&ENDINGS, "redact", &own_keys, (old_result, result, meta)).await?;
@@ -110,7 +112,14 @@ impl Valkey {
         if let Some(subject) = subject {
             self.command::<()>("ZREM", (keys.alone.key_of("subject", subject), index_entry(&cursor, &id))).await?;
         }
-        self.command("ZREM", (keys.results.key("journals"), id)).await
+        self.note_journal_gone(&id).await
+    }
+
+    async fn note_journal_gone(&self, id: &str) -> Result<(), Error> {
+        // It is about to lose its cursor in `publishing`.
+        self.publish(id).await?;
+        self.command::<()>("HDEL", (self.0.keys.results.key("publishing"), id)).await?;
+        self.command("ZREM", (self.0.keys.results.key("journals"), id)).await
     }
 
     pub(super) async fn expire_some(&self, journals_before: u64, results_before: u64) -> Result<bool, Error> {
@@ -126,22 +135,21 @@ impl Valkey {
 
     async fn delete_journal(&self, id: &str) -> Result<(), Error> {
         self.command::<()>("UNLINK", self.0.keys.journal(id)).await?;
-        self.command("ZREM", (self.0.keys.results.key("journals"), id)).await
+        self.note_journal_gone(id).await
     }
 
     /// Its entry in `finished` goes last, so that a deletion that is cut short is begun again.
     async fn delete_match(&self, id: &str) -> Result<(), Error> {
         let group = &self.0.keys.results;
+        self.delete_journal(id).await?;
         if let Some((cursor, result)) = self.stored_result(id).await? {
             let remove = |index| self.command::<()>("ZREM", (index, index_entry(&cursor, id)));
             try_join_all(self.indexes_of(result).await?.into_iter().map(remove)).await?;
             self.command::<()>("XDEL", (group.key("results"), &cursor)).await?;
-            self.delete_journal(id).await?;
             self.command::<()>("UNLINK", self.0.keys.of_match(id)).await?;
         }
         self.settle_delivery(Delivery { id: id.into(), ..Delivery::default() }, NextTry::Done).await?;
         try_join_all(Chore::ALL.map(|chore| self.finish_chore(chore, id))).await?;
-        self.command::<()>("HDEL", (group.key("publishing"), id)).await?;
         self.command("ZREM", (group.key("finished"), id)).await
     }
 

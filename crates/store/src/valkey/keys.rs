@@ -21,7 +21,7 @@
 //! | | `holds:ID` | zset | who has been sent to a seat → until when that counts |
 //! | results | `results` | stream | ids, in order |
 //! | | `journals`, `finished` | zset | id → when it finished, for expiry |
-//! | | `publishing` | hash | id → its cursor, until the match's own hash has that |
+//! | | `publishing` | hash | id → its cursor, for a repeat of its publishing; it goes with the journal |
 //! | | `chores:CHORE` | zset | id → when it is due |
 //! | | `progress` | hash | how far the index, the webhook and each chore have followed `results` |
 //! | | `ratings:SUBJECT` | hash | board → `MU SIGMA MATCHES NAME` |

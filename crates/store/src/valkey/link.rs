@@ -15,8 +15,10 @@ use super::lock;
 /// How often the Sentinels are asked whether the primary is still the same. An old one can go on taking writes.
 const SENTINEL_INTERVAL: Duration = Duration::from_secs(1);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
-/// A connection to a Valkey Cluster serves nobody while it waits for one primary, so it does not wait long.
-const CLUSTER_TIMEOUT: Duration = Duration::from_secs(1);
+/// A connection to a Valkey Cluster serves nobody while it connects to one member, and opening it may do that twice.
+const CLUSTER_CONNECT_TIMEOUT: Duration = Duration::from_millis(400);
+/// After this the library looks for another primary, and repeats the command. By then its caller has given up.
+const CLUSTER_ANSWER_TIMEOUT: Duration = Duration::from_millis(2500);
 /// Such a connection follows failovers by itself. It is replaced only when no primary has answered for this long.
 const CLUSTER_PATIENCE: Duration = Duration::from_secs(3);
 
@@ -135,8 +137,8 @@ impl Link {
     async fn open_cluster(&self) -> RedisResult<ClusterConnection> {
         let mut builder = ClusterClient::builder(self.servers.clone())
             .tcp_settings(TcpSettings::default().set_nodelay(true))
-            .connection_timeout(CLUSTER_TIMEOUT)
-            .response_timeout(CLUSTER_TIMEOUT)
+            .connection_timeout(CLUSTER_CONNECT_TIMEOUT)
+            .response_timeout(CLUSTER_ANSWER_TIMEOUT)
             // A slot that is being moved refuses a script for a moment.
             .retries(8)
             .min_retry_wait(10)

@@ -3,7 +3,7 @@
 //! Leases are in one slot, and who owns a match is in its shard. Only the match's own hash decides who may write. So
 //! if a crash leaves the two at odds, a takeover is late but nothing is wrong, and [`Valkey::survey`] puts it right.
 
-use std::{collections::BTreeSet, hash::BuildHasher};
+use std::{collections::BTreeSet, hash::BuildHasher, sync::atomic::Ordering::Relaxed};
 
 use futures_util::future::{join_all, try_join_all};
 
@@ -151,7 +151,14 @@ impl Valkey {
             )
         };
         let (mut owners, mut orphans, mut unpublished) = (BTreeSet::new(), 0, Vec::new());
-        for (_, (its_owners, its_orphans, its_unpublished)) in self.ask_every_shard(look).await? {
+        let answers = self.ask_every_shard(look).await;
+        let is_whole = answers.as_ref().is_ok_and(|answers| answers.len() == self.0.keys.shards.len());
+        // A shard that is back may be a replica that lacks the last writes, and an idle match would never find out.
+        if self.0.had_shard_down.swap(!is_whole, Relaxed) && is_whole {
+            let own = [self.0.keys.nodes.key_of("node", &self.0.node)];
+            self.call::<()>(&NODES, "ask_to_recheck", &own, None::<u8>).await?;
+        }
+        for (_, (its_owners, its_orphans, its_unpublished)) in answers? {
             owners.extend(its_owners);
             orphans += its_orphans;
             unpublished.extend(its_unpublished);

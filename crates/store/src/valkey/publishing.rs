@@ -54,11 +54,18 @@ impl Valkey {
         if let Some(cursor) = &cursor {
             self.index(cursor, id, result).await?;
         }
-        self.call::<()>(&ENDINGS, "mark_published", &own_keys, (id, cursor.unwrap_or_default())).await?;
-        self.command("HDEL", (self.0.keys.results.key("publishing"), id)).await
+        // The cursor stays in `publishing` for now, since a failover of the shard could still undo this step.
+        self.call(&ENDINGS, "mark_published", &own_keys, (id, cursor.unwrap_or_default())).await
     }
 
-    /// Gives the result's cursor, unless another node has published it meanwhile.
+    /// Fails unless every result that has been written is now published.
+    pub(super) async fn publish_all(&self) -> Result<(), Error> {
+        let waiting = self.0.keys.shards.iter().map(|shard| self.command("SMEMBERS", shard.key("unpublished")));
+        let ids: Vec<Vec<String>> = try_join_all(waiting).await?;
+        try_join_all(ids.iter().flatten().map(|id| self.publish(id))).await.map(drop)
+    }
+
+    /// Gives the result's cursor, unless it was published long ago.
     async fn record(&self, id: &str, ending: Ending) -> Result<Option<String>, Error> {
         let group = &self.0.keys.results;
         let mut keys = group.keys(["results", "finished", "journals", "publishing"]);

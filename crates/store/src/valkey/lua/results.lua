@@ -10,7 +10,7 @@ local function rate(ratings, board_key, board, subject, name, mu_change, sigma_f
   call('ZADD', board_key, ('%.0f'):format(sort_key), subject)
 end
 
--- Adds a result and its ratings, unless it is there already. Gives its cursor until the publishing is complete. Each
+-- Adds a result and its ratings, unless it is there already. Gives its cursor, for as long as that is kept. Each
 -- rated player adds a key and the last five arguments of `rate`.
 function operations.record(id, finished_at, format, board)
   local results, finished, journals, publishing, board_key = unpack(KEYS, 1, 5)
