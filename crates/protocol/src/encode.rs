@@ -10,6 +10,8 @@ use crate::{ClientMessage, MAX_MESSAGE_BYTES, Runs, ServerMessage, Update};
 
 /// Room kept in every part for `more`, `part`, and the name and brackets of a list that is being opened.
 const FRAMING_BYTES: usize = 64;
+/// Room for a small match's tick, so that writing one takes one allocation.
+const USUAL_BYTES: usize = 768;
 const IN_MEMORY: &str = "plain data is written to memory";
 
 /// How a connection's messages are written.
@@ -71,7 +73,7 @@ impl Format {
     }
 
     fn write(self, value: &impl Serialize) -> Vec<u8> {
-        let mut bytes = Vec::with_capacity(256);
+        let mut bytes = Vec::with_capacity(USUAL_BYTES);
         match self {
             Self::Json => serde_json::to_writer(&mut bytes, value).expect(IN_MEMORY),
             Self::MessagePack => rmp_serde::encode::write_named(&mut bytes, value).expect(IN_MEMORY),

@@ -5,7 +5,13 @@ use std::sync::Arc;
 use paintwar_game::{Game, Phase, PlayerId};
 use paintwar_protocol::{ServerMessage, Update};
 
-use super::{Feeds, Status, chunks::Checksums, overview::Audience, scope::Scope, ticks::TickEncoder};
+use super::{
+    Feeds, Status,
+    chunks::Checksums,
+    overview::Audience,
+    scope::Scope,
+    ticks::{Head, TickEncoder},
+};
 use crate::{
     Delivery, Effect, Frames, Recipients,
     effect::Context,
@@ -48,7 +54,7 @@ impl Feeds {
     /// Sends what the last tick changed, if it `has_run` since the last call, and any change of phase.
     pub fn broadcast(&mut self, game: &Game, has_run: bool, context: &mut Context) {
         self.snapshots.forget();
-        let mut head = Update { tick: game.tick(), waits_for_host: self.snapshots.waits_for_host, ..Update::default() };
+        let mut head = Head { tick: game.tick(), waits_for_host: self.snapshots.waits_for_host, ..Head::default() };
         let phase = (game.phase(), game.phase_ends_at());
         if std::mem::replace(&mut self.shown_phase, phase) != phase {
             head.phase = Some(wire::phase(game.phase()));

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use paintwar_game::{Game, PlayerId, Recipient};
-use paintwar_protocol::{Format, Fragment, ServerMessage, Update};
-use paintwar_territory::{Team, TeamChange};
+use paintwar_protocol::{Format, Fragment, Phase, ServerMessage, Update};
+use paintwar_territory::{Team, TeamChange, Tick};
 
 use super::{
     chunks::{self, Checksums, Fragments},
@@ -55,11 +55,29 @@ impl Unsent {
     }
 }
 
+/// All of a message that is not a list. An [`Update`] has dozens of lists, and is slow to copy even when they are empty.
+#[derive(Clone, Copy, Default)]
+pub struct Head {
+    pub tick: Tick,
+    pub waits_for_host: bool,
+    pub phase: Option<Phase>,
+    pub phase_ends_at: Option<Tick>,
+    pub edit_seq: Option<u64>,
+    pub stored_seq: Option<u64>,
+}
+
+impl Head {
+    fn to_update(self) -> Update {
+        let Self { tick, waits_for_host, phase, phase_ends_at, edit_seq, stored_seq } = self;
+        Update { tick, waits_for_host, phase, phase_ends_at, edit_seq, stored_seq, ..Update::default() }
+    }
+}
+
 pub struct TickEncoder<'a> {
     game: &'a Game,
     /// False for a message that only announces a phase, and repeats the last tick's number.
     has_run: bool,
-    head: Update,
+    head: Head,
     shown: Shown<'a>,
     by_chunk: BTreeMap<Chunk, Update>,
     changed_players: BTreeSet<PlayerId>,
@@ -71,8 +89,7 @@ pub struct TickEncoder<'a> {
 }
 
 impl<'a> TickEncoder<'a> {
-    /// `head` has all of the message that is not a list.
-    pub fn new(game: &'a Game, has_run: bool, head: Update) -> Self {
+    pub fn new(game: &'a Game, has_run: bool, head: Head) -> Self {
         Self {
             game,
             has_run,
@@ -107,7 +124,7 @@ impl<'a> TickEncoder<'a> {
     }
 
     fn common_changes(&self) -> Update {
-        let mut update = self.head.clone();
+        let mut update = self.head.to_update();
         if self.has_run {
             wire::add_common_changes(&mut update, self.game);
         }
@@ -131,7 +148,7 @@ impl<'a> TickEncoder<'a> {
 
     /// The head of a message whose lists come from fragments.
     fn head_alone(&self) -> Update {
-        Update { bases_changed: self.has_run && self.game.territory().changes().bases_changed, ..self.head.clone() }
+        Update { bases_changed: self.has_run && self.game.territory().changes().bases_changed, ..self.head.to_update() }
     }
 
     fn is_head_news(&self) -> bool {
@@ -139,7 +156,9 @@ impl<'a> TickEncoder<'a> {
     }
 
     fn is_news(&self, update: &Update) -> bool {
-        self.is_head_news() || *update != self.head
+        // Nearly every tick with news has one of these, and looking at them is quicker than comparing all.
+        let has_usual_news = !update.players.is_empty() || !update.tiles.0.is_empty();
+        has_usual_news || self.is_head_news() || *update != self.head.to_update()
     }
 
     /// The message for all who see the whole board as this viewer does.
@@ -173,7 +192,7 @@ impl<'a> TickEncoder<'a> {
         }
         let Unsent { teams, roster, left, bases_changed, eliminated, displays, announcements } = std::mem::take(unsent);
         let roster = roster.iter().filter_map(|&id| self.game.player(id)).map(wire::roster_entry).collect();
-        let mut update = Update { roster, left, eliminated, announcements, ..self.head.clone() };
+        let mut update = Update { roster, left, eliminated, announcements, ..self.head.to_update() };
         update.add_changes(&teams.into_values().collect::<Vec<_>>());
         if bases_changed {
             update.add_bases(self.game.territory());
