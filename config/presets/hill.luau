@@ -23,12 +23,12 @@ function rules.start()
   game.show("help", { kind = "text", text = "Paint the hill, and keep it joined to your base" })
   game.show("hill", { kind = "zone", text = "Hill", area = HILL })
   game.goal("hill", HILL)
+  game.after(1, "award")
 end
 
-function rules.tick()
-  if game.tick % game.tick_rate ~= 0 then
-    return
-  end
+-- A timer costs less than a `tick` hook that mostly has nothing to do.
+function rules.award()
+  game.after(1, "award")
   local team = king()
   if team then
     game.add_points(team, settings.prize)

@@ -95,6 +95,16 @@ impl News {
         news.cuts = cut_teams.map(|change| (change.team, change.isolated)).collect();
         news
     }
+
+    /// Whether any hook would be called, or the VM has a player to forget.
+    pub fn concerns(&self, hooks: &Hooks) -> bool {
+        let has = |hook: &str| hooks.0.contains_key(hook);
+        let is_quiet = [self.joined.len(), self.left.len(), self.commands.len(), self.casts.len()] == [0; 4]
+            && [self.painted.len(), self.touches.len(), self.timers.len()] == [0; 3]
+            && (self.hits.is_empty() || !has("hit"))
+            && (self.cuts.is_empty() || !has("cut"));
+        self.is_start || has("tick") || !is_quiet
+    }
 }
 
 impl Round<'_> {

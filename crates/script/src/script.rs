@@ -115,11 +115,15 @@ impl Script {
         }
         let (vm, file) = (self.vm.as_ref().expect("it has just been loaded"), &self.source.name);
         self.session.budget.refill(game.players().len(), !self.session.memory.has_started);
+        let news = News::gather(&vm.hooks, game, &mut self.session);
+        // On a full server a VM is never in the cache, so merely entering it costs a quarter of a tick.
+        if !news.concerns(&vm.hooks) {
+            return Ok(());
+        }
         vm.game_table.set_readonly(false);
         vm.game_table.raw_set(&vm.tick_key, game.tick()).map_err(|error| Failure::from_lua(file, &error, None))?;
         vm.game_table.set_readonly(true);
 
-        let news = News::gather(&vm.hooks, game, &mut self.session);
         let round = Round { lua: &vm.lua, hooks: &vm.hooks, rules: &vm.rules, file };
         lend(&vm.lua, game, &mut self.session, || round.call_all(news))
             .map_err(|error| Failure::from_lua(file, &error, None))?
