@@ -27,7 +27,7 @@ fn run(text: &str) -> Option<()> {
     for tick in 0..6 {
         live.step();
         replayed.step();
-        let outcome = script.run(&mut live, |command| drop(replayed.apply(command).unwrap()));
+        let outcome = script.run(&mut live, |command| replayed.apply(command).unwrap());
         assert_eq!(live.checksum(), replayed.checksum());
         outcome.ok()?;
         if tick == 2 {

@@ -13,9 +13,10 @@ impl Valkey {
             Err(error) if matches!(error.code(), Some("ERR" | "NOPERM")) => return Ok(Vec::new()),
             Err(error) => return Err(unavailable(error)),
         };
-        let texts = match answer {
-            redis::Value::Map(by_primary) => by_primary.into_iter().map(|(_, text)| text).collect(),
-            text => vec![text],
+        let texts = if let redis::Value::Map(by_primary) = answer {
+            by_primary.into_iter().map(|(_, text)| text).collect()
+        } else {
+            vec![answer]
         };
         texts.into_iter().map(|text| redis::from_owned_redis_value(text).map_err(unavailable)).collect()
     }
