@@ -36,7 +36,7 @@ MODES = {
 }
 # The modes that the last release lacks.
 NEW_MODES = {name: (16, USUAL_MIX) for name in ("hill", "turf", "royale", "flags", "infection")}
-NEW_MODES["duel"] = (16, ["--mix", "queue"])
+NEW_MODES["duel"] = (16, ["--mix", "play=80,drop=20"])
 
 
 class Node:
@@ -55,6 +55,13 @@ class Node:
     def start(self, binary: str) -> None:
         self.server = Server(self.stack.enter_context(running(SERVER_CORE, [binary, "serve", *self.flags])), self.port)
         wait_for_port(self.port)
+
+
+def as_guests(node: Node, clients: int) -> list[str]:
+    """The flags that give each client a guest's identity, which a ranked mode needs."""
+    file = Path(node.stack.enter_context(tempfile.TemporaryDirectory())) / "jwts"
+    file.write_text("\n".join(json.loads(node.server.get("/v1/guests", {}))["jwt"] for _ in range(clients)))
+    return ["--jwts", str(file)]
 
 
 def outcome(loads: list[Process], server: Server) -> Figures:
@@ -94,11 +101,12 @@ def soak() -> Figures:
     figures: Figures = {}
     with storing() as (_, port), contextlib.ExitStack() as stack:
         kept, killed = nodes = [Node(stack, port, list(MODES | NEW_MODES), BINARY) for _ in range(2)]
-        loads = [
-            stack.enter_context(loading(node.port, clients // 2, 1810, "--preset", preset, *flags))
-            for preset, (clients, flags) in (MODES | NEW_MODES).items()
-            for node in nodes
-        ]
+        loads = []
+        for preset, (clients, flags) in (MODES | NEW_MODES).items():
+            for node in nodes:
+                logins = as_guests(node, clients // 2) if preset == "duel" else []
+                load = loading(node.port, clients // 2, 1810, "--preset", preset, *flags, *logins)
+                loads.append(stack.enter_context(load))
         for minute in range(1, 31):
             time.sleep(60)
             if minute % 4 == 2:
