@@ -46,9 +46,13 @@ impl Valkey {
             timeout(TIMEOUT, link.connect(lane)).await.map_err(|_| late())?.map_err(unavailable)?;
         let answer = timeout(TIMEOUT + TIME_A_BYTE * size as u32, connection.query(command)).await;
         match &answer {
-            Ok(Ok(_)) => link.note_answer(lane),
+            Ok(Ok(_)) => {}
             Ok(Err(error)) if matches!(error.code(), Some("OOM" | "NOSCRIPT")) => {}
             // Any other failure, such as READONLY, may mean that the primary is now another server.
+            Ok(Err(_)) | Err(_) if link.is_cluster() => {
+                let this = self.clone();
+                tokio::spawn(async move { this.0.link.renew(lane).await });
+            }
             Ok(Err(_)) | Err(_) => link.note_failure(lane, number).await,
         }
         answer.map_err(|_| late())

@@ -17,10 +17,10 @@ const SENTINEL_INTERVAL: Duration = Duration::from_secs(1);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// A connection to a Valkey Cluster serves nobody while it connects to one member, and opening it may do that twice.
 const CLUSTER_CONNECT_TIMEOUT: Duration = Duration::from_millis(400);
-/// After this the library looks for another primary, and repeats the command. By then its caller has given up.
+/// The library repeats a command after this long. Its caller has given up by then, so it is never sent twice for that.
 const CLUSTER_ANSWER_TIMEOUT: Duration = Duration::from_millis(2500);
-/// Such a connection follows failovers by itself. It is replaced only when no primary has answered for this long.
-const CLUSTER_PATIENCE: Duration = Duration::from_secs(3);
+/// While commands fail, a connection to a Valkey Cluster is replaced this often.
+const CLUSTER_RENEWAL: Duration = Duration::from_secs(2);
 
 /// A connection serves its commands in order, so each kind of traffic has its own.
 #[derive(Clone, Copy)]
@@ -59,6 +59,8 @@ struct Slot {
     number: u64,
     /// With the address that the Sentinels gave for it.
     open: Option<(Connection, Option<Address>)>,
+    /// When a replacement was last begun.
+    renewed_at: Option<Instant>,
 }
 
 pub struct Link {
@@ -71,8 +73,6 @@ pub struct Link {
     /// PEM certificates that are trusted in place of the system's.
     authority: Option<Vec<u8>>,
     lanes: [tokio::sync::Mutex<Slot>; 3],
-    /// When each lane last opened or had an answer.
-    answered_at: Mutex<[Instant; 3]>,
     asked_at: Mutex<Option<Instant>>,
 }
 
@@ -93,8 +93,7 @@ impl Link {
             None => (named_servers(url)?, Vec::new(), String::new()),
         };
         let (lanes, asked_at) = Default::default();
-        let answered_at = Mutex::new([Instant::now(); 3]);
-        Some(Self { servers, is_cluster: false, sentinels, name, authority, lanes, answered_at, asked_at })
+        Some(Self { servers, is_cluster: false, sentinels, name, authority, lanes, asked_at })
     }
 
     /// Finds out whether the URL names a Valkey Cluster. If so it learns the other members, so that it can connect
@@ -206,24 +205,33 @@ impl Link {
             // All at once, so that one that is silent holds nothing up.
             select_ok(self.sentinels.iter().map(|sentinel| Box::pin(self.open_through(sentinel)))).await?.0
         };
-        *slot = Slot { number: slot.number + 1, open: Some((connection.clone(), address)) };
-        self.note_answer(lane);
+        slot.number += 1;
+        slot.open = Some((connection.clone(), address));
         Ok((slot.number, connection))
     }
 
-    pub fn note_answer(&self, lane: Lane) {
-        lock(&self.answered_at)[lane as usize] = Instant::now();
-    }
-
-    pub async fn note_failure(&self, lane: Lane, number: u64) {
-        if self.is_cluster && lock(&self.answered_at)[lane as usize].elapsed() < CLUSTER_PATIENCE {
+    /// Opens a new connection to a Valkey Cluster, which asks afresh who serves each slot. The old one would never find
+    /// out that a silent primary has been replaced, since nothing redirects it. It stays in use until the new one is
+    /// ready, so that the other primaries' matches go on writing.
+    pub async fn renew(&self, lane: Lane) {
+        let mut slot = self.lanes[lane as usize].lock().await;
+        if slot.renewed_at.is_some_and(|time| time.elapsed() < CLUSTER_RENEWAL) {
             return;
         }
+        slot.renewed_at = Some(Instant::now());
+        drop(slot);
+        if let Ok(connection) = self.open_cluster().await {
+            self.lanes[lane as usize].lock().await.open = Some((Connection::Cluster(connection), None));
+        }
+    }
+
+    /// Drops a connection to a single primary.
+    pub async fn note_failure(&self, lane: Lane, number: u64) {
         let mut slot = self.lanes[lane as usize].lock().await;
         let was_open = slot.number == number && slot.open.take().is_some();
         drop(slot);
         // The lease's is the only one in steady use, so it finds out for all that the server has gone.
-        if was_open && !self.is_cluster && matches!(lane, Lane::Lease) {
+        if was_open && matches!(lane, Lane::Lease) {
             for other in [Lane::Usual, Lane::Bulk] {
                 self.lanes[other as usize].try_lock().into_iter().for_each(|mut slot| slot.open = None);
             }
