@@ -1,10 +1,10 @@
 //! Matches on maps drawn as text.
+#![allow(dead_code, reason = "not every test file uses every helper")]
 
 use paintwar_game::{Attachments, Command, Direction, Game, Preset, PresetFile, Refusal};
 use paintwar_territory::{Cell, Engine};
 
 /// A match in play with one player on each team. Rows are parted by `/`.
-#[allow(dead_code, reason = "not every test file uses it")]
 pub fn start(map: &str, rules: &str) -> Game {
     let file = PresetFile::parse(&format!("map.file = 'drawn'\n{rules}")).unwrap();
     begin(&on_map(&file, map))
