@@ -124,6 +124,17 @@ pub fn catch_up(game: &mut Game, records: &[u8], engine: Engine) -> Result<bool,
     Ok(cursor.has_just_read_step)
 }
 
+/// How many bytes each record has. Whatever cannot be read counts as one last record, so the lengths always add up.
+pub fn record_lengths(records: &[u8]) -> Vec<usize> {
+    let (mut lengths, mut rest) = (Vec::new(), records);
+    while !rest.is_empty() {
+        let after = postcard::take_from_bytes::<Record>(rest).map_or(&[][..], |(_, after)| after);
+        lengths.push(rest.len() - after.len());
+        rest = after;
+    }
+    lengths
+}
+
 /// What a cursor has just passed.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Passed {
