@@ -28,6 +28,11 @@ PROGRAM, CLI = (shutil.which(f"valkey-{tool}") or f"redis-{tool}" for tool in ("
 PLAYERS = 1000
 # About how long a `classic` match lasts, with its lobby.
 MATCH_SECONDS = 100
+DELETE_EXPIRING_KEYS = """
+for _, key in ipairs(redis.call('KEYS', '*')) do
+  if redis.call('TTL', key) > 0 then redis.call('DEL', key) end
+end
+"""
 
 
 @contextlib.contextmanager
@@ -35,6 +40,8 @@ def storing(*flags: object) -> Iterator[tuple[Process, int]]:
     port = free_port()
     with tempfile.TemporaryDirectory() as folder:
         usual = ["--bind", "127.0.0.1", "--port", port, "--save", "", "--appendonly", "yes", "--dir", folder]
+        # Its histograms take 24 KB for each kind of command that it has seen, which would count as the matches' memory.
+        usual += ["--latency-tracking", "no"]
         with running(LOAD_CORE, [PROGRAM, *usual, *flags], quiet=True) as store:
             wait_for_port(port)
             yield store, port
@@ -95,26 +102,28 @@ def valkey() -> Figures:
     for name, binary in (("earlier", os.environ["EARLIER_PAINTWAR"]), ("now", BINARY)):
         with storing() as (_, port):
             with node_on(port, binary=binary) as server:
-                with loading(server.port, 4, 1) as load:
-                    report_of(load)
-                time.sleep(5)
-                empty, earlier = counters(port)["memory"], server.metrics()["matches_finished_total"]
                 with loading(server.port, PLAYERS, MATCH_SECONDS) as load:
                     [rates] = growth([port], 10, 60)
                     report_of(load)
                 for match in json.loads(server.get("/v1/matches"))["matches"]:
                     server.wait_for_end(match["id"])
                 time.sleep(10)
-                matches = server.metrics()["matches_finished_total"] - earlier
-                figures[f"{name}: KB for a finished match"] = (counters(port)["memory"] - empty) / matches / 1000
+                matches = server.metrics()["matches_finished_total"]
+            memory = {"a finished match": counters(port)["memory"]}
+            if binary == BINARY:
+                with bucket() as flags, node_on(port, *flags) as server:
+                    while server.metrics()["matches_archived_total"] < matches:
+                        time.sleep(1)
+                memory["an archived match"] = counters(port)["memory"]
+                ask(port, "eval", DELETE_EXPIRING_KEYS, 0)
+                memory["that, once its seats have expired"] = counters(port)["memory"]
+            # What is left after this is Valkey's own.
+            ask(port, "flushall")
+            for what, used in memory.items():
+                figures[f"{name}: KB for {what}"] = (used - counters(port)["memory"]) / matches / 1000
             figures[f"{name}: Valkey's CPU for a live match, µs a second"] = rates["CPU"] * 1e6 / (PLAYERS / 4)
             figures[f"{name}: scripts a second for a live match"] = rates["scripts"] / (PLAYERS / 4)
             figures[f"{name}: bytes a second for a live match"] = rates["bytes"] / (PLAYERS / 4)
-            if binary == BINARY:
-                with bucket() as flags, node_on(port, *flags) as server:
-                    while server.metrics()["matches_archived_total"] < matches + earlier:
-                        time.sleep(1)
-                    figures["now: KB for an archived match"] = (counters(port)["memory"] - empty) / matches / 1000
     cpu = "Valkey's CPU for a live match, µs a second"
     return figures | {"CPU, now over earlier": figures[f"now: {cpu}"] / figures[f"earlier: {cpu}"]}
 
