@@ -20,7 +20,7 @@ const SEAWEED_FLAGS: &str = "-logdir=. -alsologtostderr=false server -dir=. -ip=
     -master.telemetry=false -master.volumeSizeLimitMB=8 -volume.max=32 -volume.minFreeSpace=0 \
     -s3 -s3.config=s3.json -s3.port.iceberg=0";
 
-struct Seaweed {
+pub struct Seaweed {
     process: Process,
     s3_port: u16,
     /// It shows the same objects as plain files, with no key.
@@ -29,7 +29,7 @@ struct Seaweed {
 }
 
 impl Seaweed {
-    async fn start() -> Self {
+    pub async fn start() -> Self {
         let directory = TempDir::new().unwrap();
         let credentials = [json!({"accessKey": "paintwar", "secretKey": SECRET_KEY})];
         let identities = json!({"identities": [{"name": "game", "credentials": credentials, "actions": ["Admin"]}]});
@@ -56,13 +56,18 @@ impl Seaweed {
         Self { process, s3_port, filer_port, _directory: directory }
     }
 
-    fn settings(&self, folder: &str) -> Vec<String> {
+    pub fn settings(&self, folder: &str) -> Vec<String> {
         vec![
             format!("archive_url=http://127.0.0.1:{}/games/{folder}", self.s3_port),
             "archive_access_key=paintwar".into(),
             format!("archive_secret_key={SECRET_KEY}"),
             "archive_after_seconds=0".into(),
         ]
+    }
+
+    pub fn put(&self, name: &str, object: &[u8]) {
+        let (status, ..) = http(self.filer_port, &format!("PUT /buckets/games/{name}"), "", object).unwrap();
+        assert_eq!(status, 201);
     }
 
     fn count(&self, folder: &str) -> usize {

@@ -9,10 +9,11 @@ use std::{
 use paintwar_client::{Event, Mirror};
 use paintwar_game::Replay;
 use paintwar_match::{Attach, Core, Effect, Frames, Now, Playback, Request, Role, Subscription};
-use paintwar_protocol::{Feed, Format, Rect, ServerMessage};
+use paintwar_protocol::{End, Feed, Format, Rect, ServerMessage};
 use serde_json::Value;
+use tempfile::TempDir;
 
-use crate::support::*;
+use crate::{archive::Seaweed, support::*};
 
 const KEEP_ALL: [&str; 2] = ["result_retention_hours=1000000", "replay_retention_hours=1000000"];
 
@@ -20,6 +21,24 @@ fn releases() -> Vec<PathBuf> {
     let releases: Vec<_> = std::fs::read_dir("tests/fixtures").unwrap().map(|entry| entry.unwrap().path()).collect();
     assert!(!releases.is_empty());
     releases
+}
+
+fn is_before_0_2(release: &Path) -> bool {
+    release.ends_with("0.1") || release.ends_with("0.1.1")
+}
+
+/// Those that had an archive, and ran on Valkey Cluster.
+fn releases_since_0_2() -> Vec<PathBuf> {
+    let releases: Vec<_> = releases().into_iter().filter(|release| !is_before_0_2(release)).collect();
+    assert!(!releases.is_empty());
+    releases
+}
+
+fn copy_of_data(folder: &Path) -> TempDir {
+    let directory = TempDir::new().unwrap();
+    std::fs::create_dir(directory.path().join("data")).unwrap();
+    std::fs::copy(folder.join("data/paintwar.db"), directory.path().join("data/paintwar.db")).unwrap();
+    directory
 }
 
 fn files_in(folder: &Path, ending: &str) -> Vec<String> {
@@ -56,28 +75,60 @@ fn replays_configs_and_presets_still_read() {
 #[tokio::test]
 async fn data_directories_still_open_and_transcripts_still_hold() {
     for release in releases() {
-        let directory = tempfile::tempdir().unwrap();
-        std::fs::create_dir(directory.path().join("data")).unwrap();
-        std::fs::copy(release.join("data/paintwar.db"), directory.path().join("data/paintwar.db")).unwrap();
-        let server = Server::start_in(directory, &KEEP_ALL);
+        let server = Server::start_in(copy_of_data(&release), &KEEP_ALL);
         follow(&release.join("transcript.jsonl"), &server).await;
     }
 }
 
-/// The dump is from a cluster whose nodes were killed. Redis 7.0 wrote it, so Valkey and Redis both read it.
 #[tokio::test]
 #[ignore = "needs Valkey"]
 async fn cluster_stores_still_open() {
     for release in releases() {
-        let directory = tempfile::tempdir().unwrap();
-        std::fs::copy(release.join("cluster/dump.rdb"), directory.path().join("dump.rdb")).unwrap();
-        let valkey = Valkey::start(free_port(), &["--dir", directory.path().to_str().unwrap()]);
-        let store = format!("cluster=redis://127.0.0.1:{}", valkey.port);
-        let server = Server::start(&[&[&store, "public_url=ws://127.0.0.1:{port}"], &KEEP_ALL[..]].concat());
-        let live = server.ok("GET /v1/matches", Value::Null)["matches"].as_array().unwrap().len() as u64;
-        eventually("it has taken the matches over", || (server.metric("matches") == live).then_some(())).await;
-        follow(&release.join("cluster/transcript.jsonl"), &server).await;
+        take_over_dump(&release.join("cluster"), &[]).await;
     }
+}
+
+/// It has one primary, which serves every slot.
+#[tokio::test]
+#[ignore = "needs Valkey"]
+async fn valkey_cluster_stores_still_open() {
+    for release in releases_since_0_2() {
+        let flags = ["--cluster-enabled", "yes", "--cluster-port", &free_port().to_string()];
+        take_over_dump(&release.join("valkey-cluster"), &flags).await;
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs SeaweedFS"]
+async fn archives_still_open() {
+    let bucket = Seaweed::start().await;
+    for (number, release) in releases_since_0_2().into_iter().enumerate() {
+        let archive = release.join("archive");
+        for kind in ["results", "replays"] {
+            let folder = archive.join("bucket").join(kind);
+            for name in files_in(&folder, "") {
+                bucket.put(&format!("{number}/{kind}/{name}"), &std::fs::read(folder.join(&name)).unwrap());
+            }
+        }
+        let own = bucket.settings(&number.to_string());
+        let settings: Vec<_> = own.iter().map(String::as_str).chain(KEEP_ALL).collect();
+        follow(&archive.join("transcript.jsonl"), &Server::start_in(copy_of_data(&archive), &settings)).await;
+    }
+}
+
+/// The dump is from a cluster whose nodes were killed. Redis 7.0 wrote it, so Valkey and Redis both read it.
+async fn take_over_dump(folder: &Path, flags: &[&str]) {
+    let directory = TempDir::new().unwrap();
+    for name in files_in(folder, "") {
+        std::fs::copy(folder.join(&name), directory.path().join(name)).unwrap();
+    }
+    let valkey = Valkey::start(free_port(), &[&["--dir", directory.path().to_str().unwrap()], flags].concat());
+    eventually("Valkey serves its keys", || valkey.try_command::<bool>("EXISTS any").ok()).await;
+    let store = format!("cluster={}", valkey.url());
+    let server = Server::start(&[&[&store, "public_url=ws://127.0.0.1:{port}"], &KEEP_ALL[..]].concat());
+    let live = server.ok("GET /v1/matches", Value::Null)["matches"].as_array().unwrap().len() as u64;
+    eventually("it has taken the matches over", || (server.metric("matches") == live).then_some(())).await;
+    follow(&folder.join("transcript.jsonl"), &server).await;
 }
 
 /// Sends what a transcript sends, and expects what it expects. Then every finished match must have a sound replay.
@@ -95,7 +146,10 @@ async fn follow(transcript: &Path, server: &Server) {
             if !entry["send"].is_null() {
                 socket = socket.sending(entry["send"].clone()).await;
             }
-            let found = socket.next_of(entry["expect"]["type"].as_str().unwrap()).await;
+            let found = match entry["expect"]["type"].as_str() {
+                Some(kind) => socket.next_of(kind).await,
+                None => Value::Null,
+            };
             sockets.insert(name, socket);
             found
         };
@@ -115,8 +169,8 @@ fn frames_are_sent_and_read_as_each_release_sent_them() {
     let files = |release: PathBuf| {
         files_in(&release.join("frames"), ".json.gz").into_iter().map(move |it| (release.clone(), it))
     };
-    for (release, file) in releases().into_iter().flat_map(files) {
-        let name = file.trim_end_matches(".json.gz");
+    for (release, file_name) in releases().into_iter().flat_map(files) {
+        let name = file_name.trim_end_matches(".json.gz");
         let (mode, wanted) = name.split_once('-').unwrap_or(("teams", name));
         let (_, feed, rate, view) = feeds.into_iter().find(|feed| feed.0 == wanted).unwrap();
         let replay = Replay::decode(&std::fs::read(release.join(format!("{mode}.replay"))).unwrap()).unwrap();
@@ -150,31 +204,22 @@ fn frames_are_sent_and_read_as_each_release_sent_them() {
                 .filter_map(|effect| if let Effect::Send(_, frames, _) = effect { Some(frames) } else { None });
             let sent: Vec<_> = sent.flat_map(Frames::parts).collect();
             assert_eq!(sent.len(), frozen.len(), "{name}.{kind}");
+            if !is_before_0_2(&release) {
+                assert!(sent.iter().zip(&frozen).all(|(sent, frozen)| sent == &frozen), "{name}.{kind}");
+                continue;
+            }
             // The result has gained a field, so it may be split in other places. It is compared as a whole.
             let mut mirror = Mirror::default();
             let last = sent.iter().filter_map(|frame| mirror.apply(format.decode(frame).unwrap())).last();
-            let (Some(Event::End(mut end)), Some(Event::End(frozen_end))) = (last, heard.last()) else {
-                panic!("no end")
-            };
-            // The first release left out the credits, and both counted damage to one's own team as a cut.
-            end.credits.retain(|_| !frozen_end.credits.is_empty());
-            for credit in &mut end.credits {
-                credit.cut += std::mem::take(&mut credit.team_damage);
-            }
-            // They also ranked a host's winner by its score, where it is now first.
-            let mut frozen_end = frozen_end.clone();
-            if frozen_end.winner.is_some_and(|winner| winner != frozen_end.standings[0].team) {
-                frozen_end.standings.sort_by_key(|standing| Some(standing.team) != frozen_end.winner);
-                (1..).zip(&mut frozen_end.standings).for_each(|(rank, standing)| standing.rank = rank);
-            }
-            assert_eq!(end, frozen_end, "{name}.{kind}");
+            let (Some(Event::End(end)), Some(Event::End(frozen_end))) = (last, heard.last()) else { panic!("no end") };
+            assert_same_end_as_0_1(end, frozen_end.clone(), &file_name);
             for (sent, frozen) in sent.into_iter().zip(&frozen).filter(|(sent, frozen)| sent != frozen) {
                 // The first release left out the cooldowns of a player who walks into view.
                 let (mut message, frozen) = (format.decode(sent).unwrap(), format.decode(frozen).unwrap());
                 if let (ServerMessage::End(_), ServerMessage::End(_)) = (&message, &frozen) {
                     continue;
                 } else if let ServerMessage::Welcome(welcome) = &mut message {
-                    // No release that is frozen here named them.
+                    // Neither named them.
                     welcome.hazards.clear();
                 } else if let (ServerMessage::Tick(tick), Some(_)) = (&mut message, view) {
                     tick.cooldowns.clear();
@@ -183,4 +228,18 @@ fn frames_are_sent_and_read_as_each_release_sent_them() {
             }
         }
     }
+}
+
+fn assert_same_end_as_0_1(mut end: End, mut frozen_end: End, file_name: &str) {
+    // The first release left out the credits, and both counted damage to one's own team as a cut.
+    end.credits.retain(|_| !frozen_end.credits.is_empty());
+    for credit in &mut end.credits {
+        credit.cut += std::mem::take(&mut credit.team_damage);
+    }
+    // They also ranked a host's winner by its score, where it is now first.
+    if frozen_end.winner.is_some_and(|winner| winner != frozen_end.standings[0].team) {
+        frozen_end.standings.sort_by_key(|standing| Some(standing.team) != frozen_end.winner);
+        (1..).zip(&mut frozen_end.standings).for_each(|(rank, standing)| standing.rank = rank);
+    }
+    assert_eq!(end, frozen_end, "{file_name}");
 }

@@ -240,11 +240,11 @@ pub fn bearer(token: &str) -> String {
 }
 
 /// The status, the headers and the body.
-pub fn http(port: u16, route: &str, headers: &str, body: &str) -> std::io::Result<(u16, String, Vec<u8>)> {
+pub fn http(port: u16, route: &str, headers: &str, body: impl AsRef<[u8]>) -> std::io::Result<(u16, String, Vec<u8>)> {
     let (mut stream, mut answer) = (TcpStream::connect(("127.0.0.1", port))?, Vec::new());
     stream.set_read_timeout(Some(PATIENCE))?;
-    stream
-        .write_all(format!("{route} HTTP/1.0\r\n{headers}Content-Length: {}\r\n\r\n{body}", body.len()).as_bytes())?;
+    let head = format!("{route} HTTP/1.0\r\n{headers}Content-Length: {}\r\n\r\n", body.as_ref().len());
+    stream.write_all(&[head.as_bytes(), body.as_ref()].concat())?;
     stream.read_to_end(&mut answer)?;
     let end = answer.windows(4).position(|four| four == b"\r\n\r\n").ok_or(std::io::ErrorKind::UnexpectedEof)?;
     let head = String::from_utf8_lossy(&answer[..end]).to_lowercase();
