@@ -8,7 +8,7 @@ use super::{Valkey, calls::late, listings::teams_text, lock, scripts::APPENDS};
 use crate::{Error, PIECE_BYTES, Write};
 
 /// How long a write that nobody is waiting for waits for others.
-const BATCH_WINDOW: Duration = Duration::from_millis(200);
+const BATCH_WINDOW: Duration = Duration::from_millis(100);
 /// These keep one script from holding Valkey for more than a millisecond or two.
 const MAX_BATCH: usize = 128;
 const MAX_APPEND_BYTES: usize = PIECE_BYTES / 8;
