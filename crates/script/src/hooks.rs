@@ -99,11 +99,16 @@ impl News {
     /// Whether any hook would be called, or the VM has a player to forget.
     pub fn concerns(&self, hooks: &Hooks) -> bool {
         let has = |hook: &str| hooks.0.contains_key(hook);
-        let is_quiet = [self.joined.len(), self.left.len(), self.commands.len(), self.casts.len()] == [0; 4]
-            && [self.painted.len(), self.touches.len(), self.timers.len()] == [0; 3]
-            && (self.hits.is_empty() || !has("hit"))
-            && (self.cuts.is_empty() || !has("cut"));
-        self.is_start || has("tick") || !is_quiet
+        if self.is_start || has("tick") {
+            return true;
+        }
+        let has_roster_changed = !self.joined.is_empty() || !self.left.is_empty();
+        let has_input = !self.commands.is_empty() || !self.casts.is_empty();
+        let has_board_news = !self.painted.is_empty() || !self.touches.is_empty();
+        let has_due_timers = !self.timers.is_empty();
+        let calls_hit = !self.hits.is_empty() && has("hit");
+        let calls_cut = !self.cuts.is_empty() && has("cut");
+        has_roster_changed || has_input || has_board_news || has_due_timers || calls_hit || calls_cut
     }
 }
 

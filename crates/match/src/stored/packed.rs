@@ -37,8 +37,9 @@ const fn column_of(length: usize, position: usize) -> usize {
 
 /// One segment that stands for a whole journal.
 ///
-/// A checksum, which does not compress, stands between every few commands, and spoils their compression too. Records
-/// of one length are mostly of one kind, so a column holds one field, and compressing each alone saves a quarter more.
+/// A journal mixes commands, which compress well, with checksums, which do not compress at all. So the bytes are first
+/// sorted into columns, by their record's length and their position in it. Records of one length are mostly of one
+/// kind, so a column mostly holds one field. Compressing each column alone is a quarter smaller than plain gzip.
 pub fn pack_records(records: &[u8]) -> Vec<u8> {
     let lengths = record_lengths(records);
     let (mut columns, mut rest) = (vec![Vec::new(); COLUMNS], records);
