@@ -14,6 +14,8 @@ pub struct Arrival {
 pub enum Waiter {
     Done(RequestId),
     Joining(PlayerId, Arrival),
+    /// A join by someone who has that seat already.
+    Returning(PlayerId, Arrival),
     Denied(RequestId, Refusal),
     Result(RequestId),
 }

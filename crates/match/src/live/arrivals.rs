@@ -30,16 +30,18 @@ impl Match {
         let arrival = Arrival { request, connection, reader };
         match role {
             Role::Newcomer(newcomer) => match self.own_seat(&newcomer) {
-                Some(player) => self.give_back(player, arrival, context),
+                Some(player) => self.give_back(player, arrival),
                 None => {
                     let player = self.join(newcomer)?;
                     self.waiters.await_next_write(Waiter::Joining(player, arrival));
                 }
             },
             Role::Holder(holder) => match self.seats.of_holder(&holder) {
-                Some(player) if self.stage.ending().is_none() => self.give_back(player, arrival, context),
+                Some(player) if self.stage.ending().is_none() => self.give_back(player, arrival),
                 Some(_) | None => self.deny_seat(request, Code::NotFound.because("the seat is gone")),
             },
+            // A resume does not wait, so that it works while the store is down. If this node has lost the match, its
+            // next write shows that, and the client resumes again at the new owner.
             Role::Player(player) => match self.seats.get(player) {
                 Some(Seat::Taken(_) | Seat::Held { .. }) => self.welcome(arrival, Some(player), context),
                 None if self.seats.removed().any(|person| person.id == player) => {
@@ -106,13 +108,10 @@ impl Match {
         self.seats.seated().find(is_same).map(|person| person.id)
     }
 
-    /// No token goes out before the store has its seat.
-    fn give_back(&mut self, player: PlayerId, arrival: Arrival, context: &mut Context) {
-        if self.seats.get(player) == Some(Seat::Joining) {
-            self.waiters.await_next_write(Waiter::Joining(player, arrival));
-        } else {
-            self.welcome(arrival, Some(player), context);
-        }
+    /// Another node may have taken the match, and the person may have left it or finished it there. Only a write shows
+    /// that none has. It also keeps a token from going out before the store has its seat.
+    fn give_back(&mut self, player: PlayerId, arrival: Arrival) {
+        self.waiters.await_next_write(Waiter::Returning(player, arrival));
     }
 
     /// Another node may have taken the match and given out that seat. Only a write shows that none has.
@@ -186,13 +185,28 @@ impl Match {
         match stored.and_then(|()| self.seats.get(player).ok_or_else(Refusal::removed)) {
             Ok(_) => self.welcome(arrival, Some(player), context),
             Err(refusal) => {
-                // Another connection of the same person may have been welcomed to it meanwhile.
-                if self.seats.get(player).is_none_or(|seat| seat == Seat::Joining) {
-                    self.seats.forget(player);
-                    self.vacate(player, Departure::Dropped, context);
-                }
+                self.seats.forget(player);
+                self.vacate(player, Departure::Dropped, context);
                 context.reply(arrival.request, Err(refusal));
             }
+        }
+    }
+
+    /// Welcomes a person back, now that the store has answered. A refusal leaves the seat as it is.
+    pub(super) fn finish_return(
+        &mut self,
+        player: PlayerId,
+        arrival: Arrival,
+        stored: Result<(), Refusal>,
+        context: &mut Context,
+    ) {
+        if let Err(refusal) = stored {
+            context.reply(arrival.request, Err(refusal));
+        } else if self.seats.get(player).is_none() || self.stage.ending().is_some() {
+            // The seat has gone meanwhile, so the join must be placed afresh.
+            context.reply(arrival.request, Err(Refusal::moving()));
+        } else {
+            self.welcome(arrival, Some(player), context);
         }
     }
 

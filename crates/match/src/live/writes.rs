@@ -166,7 +166,8 @@ impl Match {
 
     /// Nothing was written, and the write that heals the journal starts at once.
     fn wait_again(&mut self, flight: Flight) {
-        self.waiters.next.extend(flight.waiters);
+        // They came first, so they are answered first: of two connections to a seat, the newer must keep it.
+        self.waiters.next.splice(..0, flight.waiters);
         if let (Some(step), Some(manual)) = (flight.step, self.clock.manual()) {
             manual.queued.push_front((step.request, step.asked));
         }
@@ -197,6 +198,7 @@ impl Match {
             match waiter {
                 Waiter::Done(request) => context.reply(request, stored.clone().map(|()| Answer::Done)),
                 Waiter::Joining(player, arrival) => self.finish_join(player, arrival, stored.clone(), context),
+                Waiter::Returning(player, arrival) => self.finish_return(player, arrival, stored.clone(), context),
                 Waiter::Denied(request, refusal) => context.reply(request, stored.clone().and(Err(refusal))),
                 Waiter::Result(request) => {
                     let result = match self.stage.ending() {

@@ -1,6 +1,6 @@
 use paintwar_client::Event as Heard;
 use paintwar_game::{Game, Replay};
-use paintwar_match::{Code, Limits, Origin, Request, Role, WriteError, stored::join_segments};
+use paintwar_match::{Answer, Code, Limits, Newcomer, Origin, Request, Role, WriteError, stored::join_segments};
 use paintwar_protocol::Rect;
 use paintwar_territory::Engine;
 use serde_json::{Value, json};
@@ -51,6 +51,58 @@ fn a_seat_is_denied_only_by_the_match_s_owner() {
             assert_eq!(game.load().game().players().len(), 1);
         }
     }
+}
+
+/// A join that carries the same key each time.
+fn ada() -> Role {
+    let mut ada = Newcomer::new("Ada".into(), None, None);
+    ada.holder = Some("ada".into());
+    Role::Newcomer(ada)
+}
+
+#[test]
+fn a_join_gets_its_seat_back_only_from_the_match_s_owner() {
+    for role in [ada(), Role::Holder("ada".into())] {
+        for outcome in [Ok(()), Err(WriteError::Unavailable), Err(WriteError::Fenced)] {
+            let mut game = Harness::ordinary(DUEL, Origin::Backend);
+            let first = game.attach(ada(), None);
+            game.store_waits = true;
+            let second = game.attach(role.clone(), None);
+            assert!(game.clients[&second].heard.is_empty());
+            game.answer_write(outcome);
+            assert_eq!(game.clients[&second].heard.contains(&Heard::Welcome), outcome.is_ok());
+            assert_eq!(game.clients[&first].closed.is_some(), outcome.is_ok());
+        }
+    }
+}
+
+#[test]
+fn a_join_whose_seat_goes_while_it_waits_is_placed_afresh() {
+    let mut game = Harness::ordinary(DUEL, Origin::Backend);
+    let first = game.attach(ada(), None);
+    game.join();
+    game.wait(1000);
+    game.store_waits = true;
+    let second = game.attach(ada(), None);
+    game.send(first, json!({"type": "leave"}));
+    game.store_waits = false;
+    game.answer_write(Ok(()));
+    assert_eq!(game.replies[&second].as_ref().unwrap_err().code, Code::Moving);
+    let end = game.ask(Request::End);
+    let Ok(Answer::Info(result)) = &game.replies[&end] else { panic!("there is no result") };
+    assert!(result.players.iter().any(|player| player.id == 1 && player.left), "{result:?}");
+}
+
+#[test]
+fn the_newer_of_two_joins_keeps_the_seat_when_a_write_is_made_again() {
+    let mut game = Harness::ordinary(DUEL, Origin::Backend);
+    game.store_waits = true;
+    let (first, second) = (game.attach(ada(), None), game.attach(ada(), None));
+    game.store_waits = false;
+    game.answer_write(Err(WriteError::Behind(1)));
+    assert!(game.clients[&first].closed.is_some());
+    assert!(game.clients[&second].closed.is_none());
+    assert_eq!(game.mirror(second).welcome().player, Some(1));
 }
 
 #[test]
