@@ -54,6 +54,8 @@ struct Record {
     /// What the admin has done or is doing, which users must allow for.
     suspect: Option<u8>,
     has_uploaded: bool,
+    /// The ban may land on a party that is being seated, and take one member away. It can do so only once.
+    may_lose_a_friend: bool,
     redirects: u64,
     parties: u64,
     rematches: u64,
@@ -90,6 +92,7 @@ fn simulate(seed: u64) -> Seen {
     let mut banned_steps = 0;
     let mut users: Vec<_> = (0..3 + dice.below(6) as u8).map(|number| User::new(number, dice)).collect();
     let (mut host, mut hoarder, mut record) = (Host::new(dice), Hoarder::new(dice), Record::default());
+    record.may_lose_a_friend = admin.suspect.is_some_and(user::has_friends);
     let troubled_steps = dice.below(1600);
     // With the faults over, every match must run to its end, every client must see that, and nothing may be left.
     for step in 0.. {

@@ -56,6 +56,11 @@ fn random_view(dice: &mut Dice) -> Rect {
     Rect { x: dice.below(70), y: dice.below(40), w: 1 + dice.below(40), h: 1 + dice.below(20) }
 }
 
+/// Whether the user with this number ever comes in a party.
+pub fn has_friends(number: u8) -> bool {
+    number % 4 < 2
+}
+
 impl User {
     pub fn new(number: u8, dice: &mut Dice) -> Self {
         Self {
@@ -185,7 +190,7 @@ impl User {
 
     fn choose_join(&mut self, dice: &mut Dice, record: &Record, view: Option<Rect>) -> Join {
         self.is_in_rematch = self.old_token.is_some() && dice.below(2) == 0;
-        self.is_in_party = !self.is_in_rematch && self.number % 4 < 2 && dice.below(4) > 0;
+        self.is_in_party = !self.is_in_rematch && has_friends(self.number) && dice.below(4) > 0;
         if self.is_in_rematch {
             return Join::rematch(self.old_token.clone().unwrap());
         }
@@ -298,6 +303,18 @@ impl User {
         }
     }
 
+    /// A member's first snapshot must show its friend on its team.
+    fn check_party(&self, record: &mut Record) {
+        let team = self.mirror.roster().values().filter(|it| Some(it.team) == self.mirror.welcome().team);
+        let members = team.filter(|it| it.name == "friend").count();
+        if members == 1 && record.may_lose_a_friend {
+            record.may_lose_a_friend = false;
+            return;
+        }
+        assert_eq!(members, 2, "a party was split");
+        record.parties += 1;
+    }
+
     fn read_all(&mut self, cluster: &Cluster, record: &mut Record) {
         while let State::Open(link) = &self.state
             && let Some(next) = link.read()
@@ -311,10 +328,7 @@ impl User {
                 Ok(Some(Event::Desync(cause))) => panic!("user {}: {cause}", self.number),
                 Ok(Some(Event::Snapshot { .. })) => {
                     if std::mem::take(&mut self.is_in_party) {
-                        let team =
-                            self.mirror.roster().values().filter(|it| Some(it.team) == self.mirror.welcome().team);
-                        assert_eq!(team.filter(|it| it.name == "friend").count(), 2, "a party was split");
-                        record.parties += 1;
+                        self.check_party(record);
                     }
                     let (tick, seat) = (self.mirror.tick(), self.seat());
                     let lost = std::mem::take(&mut self.seen_tick).saturating_sub(tick);
