@@ -1,6 +1,6 @@
 //! Reading a finished match's journal, which may be packed or deleted at any moment.
 
-use paintwar_match::{Refusal, stored::join_segments};
+use paintwar_match::{Code, Refusal, stored::join_segments};
 use paintwar_store::{Store, all_segments};
 
 use crate::{driver::refusal_for, off_the_runtime};
@@ -16,6 +16,14 @@ pub async fn read_records(store: &dyn Store, id: &str) -> Result<Vec<u8>, Refusa
         }
         let records = off_the_runtime(move || join_segments(&segments)).await.ok_or_else(unreadable)?;
         return records.map_err(|error| Refusal::unplayable(&error));
+    }
+}
+
+/// The same, for a chore. A journal that is damaged gives `None`, and is to be left as it is: no later try would mend it.
+pub async fn read_sound_records(store: &dyn Store, id: &str) -> Result<Option<Vec<u8>>, Refusal> {
+    match read_records(store, id).await {
+        Err(Refusal { code: Code::Damaged, .. }) => Ok(None),
+        outcome => outcome.map(Some),
     }
 }
 

@@ -3,12 +3,12 @@
 use std::{sync::Arc, time::Duration};
 
 use futures_util::{StreamExt, stream};
-use paintwar_match::{Code, Refusal, stored::pack_records};
+use paintwar_match::{Refusal, stored::pack_records};
 use paintwar_store::{Chore, Store};
 use tokio::time::{Instant, sleep};
 
 use crate::{
-    Settings, archive::Archive, clock::unix_seconds, driver::refusal_for, journals::read_records, off_the_runtime,
+    Settings, archive::Archive, clock::unix_seconds, driver::refusal_for, journals::read_sound_records, off_the_runtime,
 };
 
 const EXPIRY_INTERVAL: Duration = Duration::from_secs(60);
@@ -83,10 +83,7 @@ async fn pack(store: Arc<dyn Store>, id: String) -> Result<(), Refusal> {
     if !(1..=MAX_PACKED_BYTES).contains(&store.journal_size(&id).await.map_err(refusal_for)?) {
         return Ok(());
     }
-    let records = match read_records(&*store, &id).await {
-        Err(Refusal { code: Code::Damaged, .. }) => return Ok(()),
-        outcome => outcome?,
-    };
+    let Some(records) = read_sound_records(&*store, &id).await? else { return Ok(()) };
     let packed = off_the_runtime(move || pack_records(&records)).await.ok_or_else(Refusal::stopping)?;
     store.pack_journal(&id, packed).await.map_err(refusal_for)
 }

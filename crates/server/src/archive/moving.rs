@@ -3,11 +3,11 @@
 use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use paintwar_game::Replay;
-use paintwar_match::{Code, Refusal, is_id, stored::bundle};
+use paintwar_match::{Refusal, is_id, stored::bundle};
 use paintwar_store::{Found, Redaction, subjects_in};
 
 use super::{Archive, REPLAYS, REQUESTS_AT_ONCE, RESULTS, Stub, id_in, name_of, time_in};
-use crate::{clock::unix_seconds, driver::refusal_for, journals::read_records, off_the_runtime};
+use crate::{clock::unix_seconds, driver::refusal_for, journals::read_sound_records, off_the_runtime};
 
 const EXPIRY_BATCH: usize = 256;
 /// A result's object outlasts its stub by this long, so that no stub is left to point at nothing.
@@ -32,10 +32,7 @@ impl Archive {
         let (bucket, failed) = (self.bucket()?, |cause| self.refusal_for(cause));
         // This goes first, so that no journal is read while the bucket is down.
         bucket.put(&stub.result_object(), object).await.map_err(failed)?;
-        let records = match read_records(&*self.store, id).await {
-            Err(Refusal { code: Code::Damaged, .. }) => return Ok(()),
-            outcome => outcome?,
-        };
+        let Some(records) = read_sound_records(&*self.store, id).await? else { return Ok(()) };
         if !records.is_empty() && time_in(&stub.name).is_some_and(|time| !self.has_replay_expired(time)) {
             stub.size = records.len() as u64;
             let file = off_the_runtime(move || Replay::encode(&records)).await.ok_or_else(Refusal::stopping)?;
