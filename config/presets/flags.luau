@@ -40,6 +40,8 @@ local function stop(player: Player)
   if player.data.flag then
     drop_flag(player)
     player:knock_out(settings.seconds_out)
+    -- It counts as alive until the next tick, and must not pick the flag up again meanwhile.
+    player.data.stopped_at = game.tick
     game.announce(`{player.name} has lost the flag`)
   end
 end
@@ -53,7 +55,6 @@ function rules.start()
 end
 
 function rules.left(player: Player)
-  game.goal(`bot {player.id}`)
   if player.data.flag then
     drop_flag(player)
   end
@@ -93,7 +94,8 @@ function rules.tick()
       game.announce(`{player.name} scores`)
     end
     for _, team in game.teams() do
-      if team ~= player.team and not player.data.flag and not state.carriers[team] and is_at(player, team) then
+      local has_free_hands = not player.data.flag and player.data.stopped_at ~= game.tick
+      if team ~= player.team and has_free_hands and not state.carriers[team] and is_at(player, team) then
         take_flag(player, team)
       end
     end
