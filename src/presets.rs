@@ -1,5 +1,8 @@
 //! Finding presets: those in the binary, and users' own files, which may extend either.
 
+#[cfg(test)]
+mod scripted_modes;
+
 use std::{
     collections::BTreeSet,
     path::{Path, PathBuf},

@@ -2,6 +2,9 @@
 -- Infection. In each round one team is contagious, and anyone whom it touches joins it for the rest of that round.
 -- Each second, every team earns a point for each of its members. Then all go back to their own teams.
 
+-- The last seconds of a round are spent at home, so the match ends with everyone on their own team.
+local BREAK_SECONDS = 1
+
 local rules = {}
 
 local function mark(player: Player)
@@ -9,25 +12,16 @@ local function mark(player: Player)
   game.show(`mark {player.id}`, { kind = "marker", icon = "skull", player = player.id })
 end
 
-local function send_home(player: Player)
-  local base = game.bases(player.data.own_team)[1]
-  player:set_team(player.data.own_team)
-  player:teleport(base.x + base.w // 2, base.y + base.h // 2)
-  player:cure("contagious")
-  game.hide(`mark {player.id}`)
-end
-
 -- The teams take turns, from one that the seed picks.
 function rules.begin_round()
   local teams = game.teams()
   state.turn = (state.turn or game.random(1, #teams)) % #teams + 1
-  state.contagious, state.began_at = teams[state.turn], game.tick
+  state.contagious = teams[state.turn]
   for _, player in game.players() do
     -- At the start, `joined` has yet to be called.
     player.data.own_team = player.data.own_team or player.team
     -- It breaks ties between players who are equally near, which would otherwise go against the lowest id.
     player.data.luck = game.random(0, 99) / 100
-    send_home(player)
     player.data.is_infected = player.data.own_team == state.contagious
     if player.data.is_infected then
       mark(player)
@@ -35,7 +29,21 @@ function rules.begin_round()
     game.announce(if player.data.is_infected then "You are contagious: touch them!" else "Run!", { player = player.id })
   end
   game.show("help", { kind = "text", text = "This team is contagious", team = state.contagious })
-  game.after(settings.round_seconds, "begin_round")
+  game.after(settings.round_seconds - BREAK_SECONDS, "end_round")
+end
+
+function rules.end_round()
+  state.contagious = nil
+  for _, player in game.players() do
+    local base = game.bases(player.data.own_team)[1]
+    player.data.is_infected = false
+    player:set_team(player.data.own_team)
+    player:teleport(base.x + base.w // 2, base.y + base.h // 2)
+    player:cure("contagious")
+    game.hide(`mark {player.id}`)
+  end
+  game.show("help", { kind = "text", text = "Back to your own teams" })
+  game.after(BREAK_SECONDS, "begin_round")
 end
 
 function rules.start()
@@ -48,11 +56,6 @@ function rules.joined(player: Player)
     player.data.is_infected = true
     mark(player)
   end
-end
-
-function rules.left(player: Player)
-  game.hide(`mark {player.id}`)
-  game.goal(`bot {player.id}`)
 end
 
 local function infect(player: Player, by: Player)

@@ -1,0 +1,40 @@
+//! Bots play the built-in scripts, and the modes' own rules must hold.
+
+use paintwar_bots::Bots;
+use paintwar_game::{Command, DisplayKind, EndReason, Game, Phase};
+use paintwar_match::Runner;
+
+/// Plays a whole match, and shows the game to `watch` after every tick.
+fn play(name: &str, seed: u64, mut watch: impl FnMut(&Game)) {
+    let preset = super::one(name).unwrap();
+    let (mut runner, mut bots) = (Runner::of_preset(&preset, seed, None).unwrap(), Bots::new(preset.bot_level));
+    runner.seat_bots(preset.rules().players_per_team);
+    runner.apply(&Command::Start).unwrap();
+    while runner.game().phase() != Phase::Finished {
+        runner.tick(Some(&mut bots)).unwrap();
+        watch(runner.game());
+    }
+    assert_ne!(runner.game().end_reason(), Some(EndReason::Failed), "{:?}", runner.script_failure());
+}
+
+#[test]
+fn in_flags_a_player_who_is_knocked_out_has_no_flag() {
+    let mut ticks_out = 0;
+    play("flags", 1, |game| {
+        ticks_out += game.players().iter().filter(|player| player.is_out).count();
+        for display in game.rulings().displays.values() {
+            if let DisplayKind::CarriedMarker { player, .. } = display.kind {
+                assert!(!game.player(player).unwrap().is_out, "in tick {}", game.tick());
+            }
+        }
+    });
+    assert!(ticks_out > 0);
+}
+
+#[test]
+fn infection_ends_with_everyone_on_their_own_team() {
+    let mut line_ups: Vec<Vec<_>> = Vec::new();
+    play("infection", 1, |game| line_ups.push(game.players().iter().map(|player| player.team).collect()));
+    assert!(line_ups.iter().any(|line_up| *line_up != line_ups[0]), "nobody was infected");
+    assert_eq!(line_ups.last(), line_ups.first());
+}
