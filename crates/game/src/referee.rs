@@ -117,25 +117,26 @@ impl Game {
 
     /// The player goes on holding its direction, since its client will not send that again.
     fn teleport(&mut self, position: usize, wanted: Tile) {
-        let tile = self.floor_nearest(wanted);
+        // With no floor near, it stays where it is, since it could never walk out.
+        let Some(tile) = self.floor_nearest(wanted) else { return };
         let player = &self.players()[position];
         let (id, facing, controls) = (player.id, player.facing, player.controls);
         self.place(position, Avatar { controls, ..Avatar::at(tile, facing) });
         self.note_appearance(id, tile);
     }
 
-    fn floor_nearest(&self, (x, y): Tile) -> Tile {
+    fn floor_nearest(&self, (x, y): Tile) -> Option<Tile> {
         for distance in 0..=LANDING_RADIUS {
             for down in -distance..=distance {
                 for across in [down.abs() - distance, distance - down.abs()] {
                     let tile = (x.wrapping_add_signed(across), y.wrapping_add_signed(down));
                     if self.core.floor_at(tile).is_some() {
-                        return tile;
+                        return Some(tile);
                     }
                 }
             }
         }
-        (x, y)
+        None
     }
 
     fn move_to_team(&mut self, position: usize, team: Team) {
@@ -168,7 +169,8 @@ impl Game {
         }
         // A player whose team has lost its last base gets up where it fell.
         let has_base = self.territory().bases().iter().any(|base| base.team == team);
-        let fallen = Avatar::at(self.floor_nearest(self.players()[position].tile()), self.players()[position].facing);
+        let (tile, facing) = (self.players()[position].tile(), self.players()[position].facing);
+        let fallen = Avatar::at(self.floor_nearest(tile).unwrap_or(tile), facing);
         let avatar = if has_base { seats::start_on_base(team, id as usize, &self.core) } else { fallen };
         self.core.progress.players[position].is_out = false;
         self.place(position, avatar);
