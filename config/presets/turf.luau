@@ -38,11 +38,6 @@ function rules.joined(player: Player)
   show_ink(player)
 end
 
-function rules.left(player: Player)
-  game.hide(`ink {player.id}`)
-  game.goal(`refill {player.id}`)
-end
-
 function rules.painted(player: Player, tiles: number)
   player.data.ink = math.max(0, player.data.ink - tiles)
   player.data.painted_at = game.tick

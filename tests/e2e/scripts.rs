@@ -42,6 +42,32 @@ fn a_match_keeps_its_script_state_and_timers_through_a_kill_and_a_new_upload() {
 }
 
 #[tokio::test]
+async fn the_left_hook_knows_where_a_player_stood_whenever_the_server_is_killed() {
+    let mut server = Server::start(&[]);
+    let hooks = "function rules.start() game.player(1):teleport(25, 24) end
+        function rules.left(player) game.add_points(1, 100 * player.x + player.y) end";
+    assert!(upload(&server, "leavers", hooks).0 < 300);
+    let mut scores = Vec::new();
+    for (kills_before, kills_after) in [(false, false), (true, false), (false, true)] {
+        let id = server.create(json!({"preset": "leavers", "clock": "manual", "seed": "1"}));
+        let _players = (server.connect(join_match(&id)).await, server.connect(join_match(&id)).await);
+        for _ in 0..3 {
+            server.step(&id, json!([]));
+        }
+        if kills_before {
+            server.restart();
+        }
+        assert!(server.call(&format!("DELETE /v1/matches/{id}/players/1"), Value::Null).0 < 300);
+        if kills_after {
+            server.restart();
+        }
+        server.step(&id, json!([]));
+        scores.push(score_of(&server, &id));
+    }
+    assert_eq!(scores, [2524; 3]);
+}
+
+#[tokio::test]
 async fn a_runaway_script_ends_only_its_own_match_and_only_the_admin_learns_why() {
     let server = Server::start(&[]);
     upload(&server, "runaway", "function rules.command() while true do end end");

@@ -113,6 +113,11 @@ pub enum Command {
 }
 
 impl Command {
+    /// Whether it can take a player out of a match in play. A join may take a bot's seat.
+    pub fn may_unseat(&self) -> bool {
+        matches!(self, Self::Join { .. } | Self::Leave { .. })
+    }
+
     /// Whether it changes nothing that can be seen until the next tick has run.
     pub fn waits_for_the_tick(&self) -> bool {
         match self {

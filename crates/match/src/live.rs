@@ -84,7 +84,7 @@ pub struct Match {
     roster_news: Vec<PlayerId>,
     /// What its script or its host has stored with it.
     referee: RefereeMemory,
-    /// Whether the script has run, or been sent a command, since `referee` was brought up to date.
+    /// Whether the script has run, been sent a command or lost a player, since `referee` was brought up to date.
     has_unsaved_script: bool,
     /// In a ranked match, whether a seat has been given up since the teams were last looked at.
     may_have_deserted_team: bool,
@@ -379,6 +379,7 @@ impl Match {
     fn apply(&mut self, command: &Command) -> Result<(), Refusal> {
         debug_assert!(!self.waiters.is_mid_step(), "nothing comes between a manual step and its tick");
         self.runner.apply(command)?;
+        self.has_unsaved_script |= command.may_unseat() && self.game().phase().is_in_play();
         if !command.waits_for_the_tick() {
             self.feeds.forget_snapshots();
         }

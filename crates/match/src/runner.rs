@@ -72,6 +72,11 @@ impl Runner {
 
     /// Takes a command, and records it if the game does.
     pub fn apply(&mut self, command: &Command) -> Result<(), Refusal> {
+        if command.may_unseat()
+            && let Some(script) = &mut self.script
+        {
+            script.note_places(&self.game);
+        }
         self.game.apply(command).map(|()| self.recorder.command(command))
     }
 
@@ -128,7 +133,9 @@ impl Runner {
         if self.game.phase() == Phase::Finished {
             return None;
         }
-        let saved = self.script.as_mut()?.save().cloned();
+        let script = self.script.as_mut()?;
+        script.note_places(&self.game);
+        let saved = script.save().cloned();
         saved.map_err(|failure| self.fail(failure)).ok()
     }
 

@@ -1,7 +1,7 @@
 //! The calls that change the game. Each is read as the same data that a host would send.
 
 use mlua::{Lua, MultiValue, Table, Value};
-use paintwar_game::{Action, Command, Game, PlayerId};
+use paintwar_game::{Action, Command, DisplayKind, Game, PlayerId, Recipient};
 use paintwar_protocol::read_strictly;
 use serde_json::{Map, Value as Json};
 
@@ -9,8 +9,8 @@ use crate::{
     actions::{convert, ticks_of},
     memory::Timer,
     names::suggestion,
+    saving::{MAX_STORED_BYTES, Saver},
     session::{Session, kind_of, number, with_game},
-    values::{MAX_STORED_BYTES, Stored},
 };
 
 /// The functions of `game`, each with the names of its arguments.
@@ -79,7 +79,7 @@ fn id_of(value: &Value) -> Option<PlayerId> {
     Some(value.as_userdata()?.borrow::<PlayerObject>().ok()?.0)
 }
 
-/// An empty table counts as nothing, and under the key `player` a player stands for its id.
+/// Under the key `player`, a player stands for its id.
 fn to_json(value: &Value, depth: usize, values_left: &mut usize) -> Result<Json, String> {
     *values_left = values_left.checked_sub(1).ok_or("holds too many values")?;
     if let Some(table) = value.as_table() {
@@ -94,7 +94,8 @@ fn to_json(value: &Value, depth: usize, values_left: &mut usize) -> Result<Json,
                 _ => to_json(&entry, depth + 1, values_left)?,
             };
             match to_json(&key, depth + 1, values_left)? {
-                Json::String(_) if entry.is_null() => {}
+                // Luau cannot tell an empty list from an empty table, and this is the one key that holds a list.
+                Json::String(key) if key == "ranks" && entry.as_object().is_some_and(Map::is_empty) => {}
                 Json::String(key) => _ = object.insert(key, entry),
                 position @ (Json::Null | Json::Bool(_) | Json::Number(_) | Json::Array(_) | Json::Object(_)) => {
                     *values_left += 1;
@@ -104,8 +105,7 @@ fn to_json(value: &Value, depth: usize, values_left: &mut usize) -> Result<Json,
         }
         list.sort_by_key(|(position, _)| *position);
         return match (list.is_empty(), object.is_empty()) {
-            (true, true) => Ok(Json::Null),
-            (true, false) => Ok(object.into()),
+            (true, _) => Ok(object.into()),
             (false, true) => Ok(list.into_iter().map(|(_, entry)| entry).collect()),
             (false, false) => Err("mixes named keys with a list".into()),
         };
@@ -151,11 +151,37 @@ pub fn act(op: &str, mut fields: Map<String, Json>, game: &mut Game, session: &m
         return Ok(());
     }
     session.budget.charge(steps_for(&action, game))?;
+    // Players can bring this about, by pressing a button that announces something, and must not end the match by it.
+    if matches!(action, Action::Announce { .. }) && game.announcements_left() == 0 {
+        session.print("(this tick has too many announcements: one is left out)", game);
+        return Ok(());
+    }
     let command = Command::Act(action);
     game.apply(&command).map_err(|refusal| refusal.to_string().replace("edit 0: ", ""))?;
     session.commands.push(command);
     session.has_finished = game.has_verdict();
     Ok(())
+}
+
+/// Removes the displays and goals of a player who has left. In a long match they would otherwise add up to the limit.
+pub fn clear_away(player: PlayerId, game: &mut Game, session: &mut Session) {
+    let mut removals = Vec::new();
+    for (id, display) in &game.rulings().displays {
+        let is_carried = matches!(display.kind, DisplayKind::CarriedMarker { player: by, .. } if by == player);
+        if is_carried || display.to == Recipient::Player(player) {
+            removals.push(Action::Hide { id: id.clone() });
+        }
+    }
+    for (id, goal) in &game.rulings().goals {
+        if goal.to == Recipient::Player(player) {
+            removals.push(Action::Goal { id: id.clone(), goal: None });
+        }
+    }
+    for command in removals.into_iter().map(Command::Act) {
+        if game.apply(&command).is_ok() {
+            session.commands.push(command);
+        }
+    }
 }
 
 /// A script may say the same thing after every tick, and the journal need not hear it.
@@ -194,9 +220,9 @@ fn after(lua: &Lua, (seconds, hook, data): (Value, Value, Value)) -> mlua::Resul
         session.budget.charge(ACTION_STEPS + timers.len() as u64 / 16)?;
 
         let room_before = MAX_STORED_BYTES.saturating_sub(session.memory.timer_bytes());
-        let mut room = room_before.saturating_sub(4 + hook.len());
-        let data = Stored::copy(&data, &mut room).map_err(|fault| fault.describe("data"))?;
-        let size = room_before - room;
+        let mut saver = Saver::new(room_before.saturating_sub(4 + hook.len()));
+        let data = saver.copy(&data).map_err(|fault| fault.describe("data"))?;
+        let size = room_before - saver.room;
         session.budget.charge(size as u64)?;
         let position = timers.partition_point(|timer| timer.due <= due);
         session.memory.timers.insert(position, Timer { due, hook, data, size });

@@ -84,8 +84,12 @@ fn status(name: &str, game: &Game) -> Result<u8, String> {
 }
 
 fn recipient(to: Option<wire::Recipient>) -> Result<Recipient, String> {
-    match to.unwrap_or_default() {
-        wire::Recipient { team: 0, player: 0 } => Ok(Recipient::Everyone),
+    let Some(to) = to else { return Ok(Recipient::Everyone) };
+    match to {
+        // It comes from a variable that was nil or 0. Taken for everyone, it would give a secret away.
+        wire::Recipient { team: 0, player: 0 } => {
+            Err("`to` names no `team` and no `player`: for everyone, leave `to` out".into())
+        }
         wire::Recipient { team, player: 0 } => Ok(Recipient::Team(team)),
         wire::Recipient { team: 0, player } => Ok(Recipient::Player(player)),
         wire::Recipient { .. } => Err("`to` names a `team` or a `player`, and not both".into()),

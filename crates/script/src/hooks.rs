@@ -7,9 +7,11 @@ use paintwar_game::{Game, PlayerId};
 
 use crate::{
     Failure,
+    acting::clear_away,
     memory::KnownPlayer,
     names::HOOKS,
     players::object_of,
+    saving::{Aliases, Restorer},
     session::{Session, kind_of, with_game},
     touches,
 };
@@ -127,7 +129,8 @@ impl Round<'_> {
         for id in news.left {
             let player = self.in_session(|_, session| object_of(self.lua, id, session))?;
             self.call("left", player)?;
-            self.in_session(|_, session| {
+            self.in_session(|game, session| {
+                clear_away(id, game, session);
                 session.memory.players.remove(&id);
                 session.objects.remove(&id);
                 Ok(())
@@ -159,7 +162,8 @@ impl Round<'_> {
             let Ok(hook) = self.rules.raw_get::<Function>(timer.hook.as_str()) else {
                 return Err(Failure::new(self.file, None, &format!("the timer's hook `{}` is gone", timer.hook)));
             };
-            self.call_function(&hook, timer.data.to_lua(self.lua).map_err(|error| self.failure(&error))?)?;
+            let data = Restorer::new(self.lua, &Aliases::new()).restore(&timer.data);
+            self.call_function(&hook, data.map_err(|error| self.failure(&error))?)?;
         }
         self.call("tick", ())
     }
@@ -168,7 +172,7 @@ impl Round<'_> {
         Failure::from_lua(self.file, error, None)
     }
 
-    fn in_session<R>(&self, work: impl FnOnce(&Game, &mut Session) -> mlua::Result<R>) -> Result<R, Failure> {
+    fn in_session<R>(&self, work: impl FnOnce(&mut Game, &mut Session) -> mlua::Result<R>) -> Result<R, Failure> {
         let outcome = with_game(self.lua, "a hook", |game, session| Ok(work(game, session)));
         outcome.flatten().map_err(|error| self.failure(&error))
     }

@@ -30,6 +30,7 @@ mod names;
 mod players;
 mod reading;
 mod sandbox;
+mod saving;
 mod script;
 mod session;
 mod touches;

@@ -6,7 +6,7 @@ use paintwar_game::PlayerId;
 use paintwar_territory::{Team, Tick};
 use serde::{Deserialize, Serialize};
 
-use crate::values::Stored;
+use crate::{saving::Aliases, values::Stored};
 
 /// A script's `state`, its players' `data`, its timers and the commands that it has yet to hear of.
 // A match's metadata holds it by the names of its fields.
@@ -19,6 +19,9 @@ pub struct Memory {
     pub(crate) state: Stored,
     /// Those whom it has been told of, and has yet to be told have left.
     pub(crate) players: BTreeMap<PlayerId, KnownPlayer>,
+    /// Which tables in `state` and the players' `data` are one and the same.
+    #[serde(skip_serializing_if = "Aliases::is_empty")]
+    pub(crate) aliases: Aliases,
     /// In the order in which they are due, and then in which they were set.
     pub(crate) timers: Vec<Timer>,
     /// In order of arrival.
@@ -34,6 +37,9 @@ pub struct KnownPlayer {
     /// Where it stood after the last tick. Storing that would mean a write after every step that anyone takes.
     #[serde(skip)]
     pub tile: (u32, u32),
+    /// Where it stood when it left. That is stored, since a restart may come before the `left` hook.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub left_from: Option<(u32, u32)>,
     pub data: Stored,
 }
 
@@ -74,7 +80,9 @@ impl Memory {
 
     /// Where two memories differ, in the script's own words, if they do.
     pub fn difference(&self, other: &Self) -> Option<String> {
-        if self.to_bytes() == other.to_bytes() {
+        // A constant that is kept in two places is one table until a restart, and may be two after it. That does no harm.
+        let values_of = |memory: &Self| Self { aliases: Aliases::new(), ..memory.clone() }.to_bytes();
+        if values_of(self) == values_of(other) {
             return None;
         }
         if let (Stored::Table(own), Stored::Table(others)) = (&self.state, &other.state) {

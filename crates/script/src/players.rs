@@ -6,7 +6,7 @@ use paintwar_game::{Game, PlayerId};
 use crate::{
     acting::{METHODS, PlayerObject, act, fields_of},
     names::{PLAYER_FIELDS, suggestion},
-    session::{Session, with_game},
+    session::{Objects, Session, with_game},
 };
 
 pub fn register(lua: &Lua) -> mlua::Result<()> {
@@ -36,24 +36,25 @@ pub fn object_of(lua: &Lua, id: PlayerId, session: &mut Session) -> mlua::Result
     if let Some((object, _)) = session.objects.get(&id) {
         return Ok(object.clone());
     }
-    let data = match session.memory.players.get(&id) {
-        Some(known) if known.data != Default::default() => known.data.to_lua(lua)?,
-        Some(_) | None => Value::Table(lua.create_table()?),
-    };
+    add_object(lua, id, Value::Table(lua.create_table()?), &mut session.objects)
+}
+
+pub fn add_object(lua: &Lua, id: PlayerId, data: Value, objects: &mut Objects) -> mlua::Result<AnyUserData> {
     let object = lua.create_any_userdata(PlayerObject(id))?;
-    session.objects.insert(id, (object.clone(), data));
+    objects.insert(id, (object.clone(), data));
     Ok(object)
 }
 
 fn field(lua: &Lua, id: PlayerId, key: &str, game: &Game, session: &Session) -> Result<Value, String> {
     let (seated, known) = (game.player(id), session.memory.players.get(&id));
+    let tile = seated.map(|player| player.tile()).or(known.map(|player| player.left_from.unwrap_or(player.tile)));
     let value = match key {
         "id" => id.into_lua(lua),
         "team" => seated.map(|player| player.team).or(known.map(|player| player.team)).into_lua(lua),
         "name" => seated.map(|player| &*player.name).or(known.map(|player| &*player.name)).into_lua(lua),
         "bot" => seated.map(|player| player.bot).or(known.map(|player| player.bot)).into_lua(lua),
-        "x" => seated.map(|player| player.x).or(known.map(|player| player.tile.0)).into_lua(lua),
-        "y" => seated.map(|player| player.y).or(known.map(|player| player.tile.1)).into_lua(lua),
+        "x" => tile.map(|(x, _)| x).into_lua(lua),
+        "y" => tile.map(|(_, y)| y).into_lua(lua),
         "alive" => seated.is_some_and(|player| !player.is_out).into_lua(lua),
         "data" => Ok(session.objects.get(&id).map(|(_, data)| data.clone()).unwrap_or_default()),
         _ => {

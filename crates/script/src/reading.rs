@@ -119,8 +119,12 @@ fn area_on_board(value: &Value, game: &Game) -> Result<Rect, String> {
     let Some(table) = value.as_table() else {
         return Err(format!("`area` must be a table with `x` and `y`, and not {}", kind_of(value)));
     };
+    let get = |key: &str| table.raw_get::<Value>(key).unwrap_or_default();
+    // Other keys may be the script's own, but with these it would count one tile and never know.
+    if get("w").is_nil() && !get("width").is_nil() || get("h").is_nil() && !get("height").is_nil() {
+        return Err("an area has `w` and `h`, and no `width` or `height`".into());
+    }
     let span = |start_key: &str, length_key: &str, side: u32| {
-        let get = |key: &str| table.raw_get::<Value>(key).unwrap_or_default();
         let start = number(&get(start_key), start_key)?.floor();
         let length = if get(length_key).is_nil() { 1.0 } else { number(&get(length_key), length_key)?.floor() };
         let [first, end] = [start, start + length.max(0.0)].map(|at| at.clamp(0.0, side.into()) as u32);

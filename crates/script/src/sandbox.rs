@@ -20,7 +20,6 @@ use crate::{
 /// They read files, load code, or tell of memory and addresses, which differ from run to run.
 const REMOVED: [&str; 7] = ["require", "loadstring", "collectgarbage", "gcinfo", "getfenv", "setfenv", "newproxy"];
 const GC_GOAL_PERCENT: i32 = 120;
-const MAX_LINES_A_SECOND: u32 = 20;
 const MAX_LINE_BYTES: usize = 1000;
 
 /// The steps that a built-in is charged for these arguments, before it runs.
@@ -133,16 +132,7 @@ fn print(lua: &Lua, arguments: MultiValue) -> mlua::Result<()> {
         line.extend(text.as_bytes().iter().chain(b" ").take(MAX_LINE_BYTES - line.len()));
     }
     with_game(lua, "print", |game, session| {
-        let second = game.tick() / game.rules().tick_rate;
-        let count = if session.print_count.0 == second { session.print_count.1.saturating_add(1) } else { 1 };
-        session.print_count = (second, count);
-        if count <= MAX_LINES_A_SECOND {
-            session.printed.push(String::from_utf8_lossy(&line).trim_end().into());
-        } else if count == MAX_LINES_A_SECOND + 1 {
-            session
-                .printed
-                .push(format!("(more than {MAX_LINES_A_SECOND} lines in this second: the rest are left out)"));
-        }
+        session.print(String::from_utf8_lossy(&line).trim_end(), game);
         Ok(())
     })
 }

@@ -12,9 +12,11 @@ use crate::{
     hooks::{Hooks, News, Round},
     memory::PlayerCommand,
     names::{HOOKS, nearest, words},
+    players::add_object,
     sandbox,
+    saving::{MAX_STORED_BYTES, Restorer, Saver},
     session::{Session, kind_of},
-    values::{MAX_STORED_BYTES, Stored},
+    values::Stored,
 };
 
 /// The most commands of one player that wait for a tick.
@@ -93,6 +95,17 @@ impl Script {
         true
     }
 
+    /// Notes where the players stand, and where those who have left stood, so that `left` can tell after a restart too.
+    /// Call it before a command that may unseat a player, and before [`Script::save`].
+    pub fn note_places(&mut self, game: &Game) {
+        for (&id, known) in &mut self.session.memory.players {
+            match game.player(id) {
+                Some(player) => known.tile = player.tile(),
+                None => _ = known.left_from.get_or_insert(known.tile),
+            }
+        }
+    }
+
     /// Calls the hooks for the tick that has just run, and then has the match judged. `record` is given each command
     /// that the game took, even if the script then fails. After a failure, the match should be ended.
     pub fn run(&mut self, game: &mut Game, mut record: impl FnMut(&Command)) -> Result<(), Failure> {
@@ -129,7 +142,7 @@ impl Script {
             .map_err(|error| Failure::from_lua(file, &error, None))?
     }
 
-    /// Runs the top level, and then puts back the `state` of a script that has started.
+    /// Runs the top level, and then puts back the memory of a script that has started.
     fn load(&mut self, game: &mut Game) -> Result<Vm, Failure> {
         let file = &self.source.name;
         let failure = |error: mlua::Error| Failure::from_lua(file, &error, None);
@@ -148,9 +161,7 @@ impl Script {
         };
         let hooks = Hooks::of(&rules).map_err(|fault| Failure::new(file, last_line, &fault))?;
         if self.session.memory.has_started {
-            // The same table is filled, since the top level may have kept it in a local.
-            let state: Table = lua.globals().raw_get("state").map_err(failure)?;
-            state.clear().and_then(|()| self.session.memory.state.fill(&state, &lua)).map_err(failure)?;
+            restore(&lua, &mut self.session).map_err(failure)?;
         }
         self.session.rules = Some(rules.clone());
         Ok(Vm { hooks, rules, game_table, tick_key: lua.create_string("tick").map_err(failure)?, lua })
@@ -162,21 +173,17 @@ impl Script {
         let Session { memory, objects, .. } = &mut self.session;
         let Some(vm) = &self.vm else { return Ok(memory) };
         let failure = |message: String| Failure::new(&self.source.name, None, &message);
-        let mut room = MAX_STORED_BYTES.saturating_sub(memory.timer_bytes());
+        let mut saver = Saver::new(MAX_STORED_BYTES.saturating_sub(memory.timer_bytes()));
         let state: Value = vm.lua.globals().raw_get("state").unwrap_or_default();
         if !state.is_table() {
             return Err(failure(format!("`state` must stay a table, and not become {}", kind_of(&state))));
         }
-        memory.state = Stored::copy(&state, &mut room).map_err(|fault| failure(fault.describe("state")))?;
+        memory.state = saver.copy(&state).map_err(|fault| failure(fault.describe("state")))?;
         for (id, known) in &mut memory.players {
             let Some((_, data)) = objects.get(id) else { continue };
-            known.data = match data.as_table() {
-                Some(table) if table.is_empty() => Stored::Nil,
-                Some(_) | None => {
-                    Stored::copy(data, &mut room).map_err(|fault| failure(fault.describe("player.data")))?
-                }
-            };
+            known.data = saver.copy(data).map_err(|fault| failure(fault.describe("player.data")))?;
         }
+        memory.aliases = saver.aliases;
         Ok(memory)
     }
 
@@ -194,6 +201,21 @@ impl Script {
     pub fn used_memory(&self) -> usize {
         self.vm.as_ref().map_or(0, |vm| vm.lua.used_memory())
     }
+}
+
+/// Puts `state` and the players' `data` into a new VM, in the order in which [`Script::save`] copied them.
+fn restore(lua: &Lua, Session { memory, objects, .. }: &mut Session) -> mlua::Result<()> {
+    let mut restorer = Restorer::new(lua, &memory.aliases);
+    // The same table is filled, since the top level may have kept it in a local.
+    let state: Table = lua.globals().raw_get("state")?;
+    state.clear()?;
+    restorer.fill(&state, &memory.state)?;
+    for (&id, known) in &memory.players {
+        if known.data != Stored::Nil {
+            add_object(lua, id, restorer.restore(&known.data)?, objects)?;
+        }
+    }
+    Ok(())
 }
 
 /// Lends the game and the session to the API while `work` runs.

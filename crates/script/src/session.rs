@@ -10,6 +10,10 @@ use crate::{Memory, budget::Budget};
 
 /// What any call into the game costs, in steps, before its own work.
 const CALL_STEPS: u64 = 4;
+const MAX_LINES_A_SECOND: u32 = 20;
+
+/// Each player's object and its `data`. A player has one object, so that `==` works.
+pub type Objects = BTreeMap<PlayerId, (AnyUserData, Value)>;
 
 #[derive(Default)]
 pub struct Session {
@@ -19,8 +23,7 @@ pub struct Session {
     pub game: Option<AnyUserData>,
     /// The table that the script returned. It is `None` while the script's top level runs.
     pub rules: Option<mlua::Table>,
-    /// Each player's object and its `data`. A player has one object, so that `==` works.
-    pub objects: BTreeMap<PlayerId, (AnyUserData, Value)>,
+    pub objects: Objects,
     /// The commands that the game has taken in this run.
     pub commands: Vec<Command>,
     /// Whether the script has called `game.finish`.
@@ -37,6 +40,18 @@ impl Session {
         match self.rules {
             Some(_) => Ok(()),
             None => Err("it can be called only from a hook, since the top level runs again after a restart".into()),
+        }
+    }
+
+    /// Keeps a line for the log, unless this second of the match has had its share.
+    pub fn print(&mut self, line: &str, game: &Game) {
+        let second = game.tick() / game.rules().tick_rate;
+        let count = if self.print_count.0 == second { self.print_count.1.saturating_add(1) } else { 1 };
+        self.print_count = (second, count);
+        if count <= MAX_LINES_A_SECOND {
+            self.printed.push(line.into());
+        } else if count == MAX_LINES_A_SECOND + 1 {
+            self.printed.push(format!("(more than {MAX_LINES_A_SECOND} lines in this second: the rest are left out)"));
         }
     }
 }

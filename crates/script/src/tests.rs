@@ -1,7 +1,7 @@
 use paintwar_game::{Attachments, Command, Direction, Game, Phase, Preset};
 
 use crate::{
-    Script,
+    Memory, Script,
     acting::{CALLS, METHODS},
     names::{HOOKS, PLAYER_FIELDS},
 };
@@ -27,8 +27,12 @@ struct Run {
 impl Run {
     /// `hooks` adds to a table named `rules`, from line 2 on.
     fn new(hooks: &str) -> Self {
+        Self::on_map(MAP, hooks)
+    }
+
+    fn on_map(map: &str, hooks: &str) -> Self {
         let text = format!("local rules = {{}}\n{hooks}\nreturn rules");
-        let attachments = Attachments { script: Some(&text), map: Some(MAP), ..Attachments::default() };
+        let attachments = Attachments { script: Some(&text), map: Some(map), ..Attachments::default() };
         let preset = Preset::uploaded("mode", PRESET, attachments, &[]).unwrap();
         let mut game = preset.new_game(7, Default::default()).unwrap();
         for team in [1, 2] {
@@ -48,8 +52,9 @@ impl Run {
             self.game.step();
             self.script.run(&mut self.game, |_| {}).map_err(|failure| failure.to_string())?;
             self.printed.extend(self.script.take_printed());
-            let memory = self.script.save().map_err(|failure| failure.to_string())?.clone();
+            let memory = self.script.save().map_err(|failure| failure.to_string())?.to_bytes();
             if self.reloads {
+                let memory = Memory::from_bytes(&memory).unwrap();
                 self.script = Script::resume(self.preset.script().unwrap().clone(), memory, None);
             }
         }
@@ -88,6 +93,69 @@ fn state_data_timers_and_chance_are_the_same_after_a_reload_at_every_tick() {
     let (mut steady, mut reloaded) = (Run::new(hooks), Run { reloads: true, ..Run::new(hooks) });
     assert_eq!(steady.ticks(21).unwrap().printed, reloaded.ticks(21).unwrap().printed);
     assert_eq!((reloaded.game.score(1), reloaded.game.checksum()), (15, steady.game.checksum()));
+}
+
+#[test]
+fn a_table_that_is_kept_in_several_places_is_still_one_table_after_a_reload() {
+    let hooks = "
+        function rules.start()
+            state.flags = { { taken = { n = 0 } }, { taken = { n = 0 } } }
+            state.best = state.flags[2]
+            game.player(1).data.flag = state.flags[1]
+            game.player(1).data.rival = game.player(2).data
+        end
+        function rules.tick()
+            state.best.taken.n += 10
+            game.player(1).data.flag.taken.n += 1
+            game.player(1).data.rival.seen = game.tick
+            print(state.flags[1].taken.n, state.flags[2].taken.n, game.player(2).data.seen == game.tick)
+        end";
+    let mut run = Run { reloads: true, ..Run::new(hooks) };
+    assert_eq!(run.ticks(3).unwrap().printed, ["1 10 true", "2 20 true", "3 30 true"]);
+}
+
+#[test]
+fn a_constant_that_is_kept_twice_is_no_difference_after_a_reload() {
+    let hooks = "local HILL = { x = 1, y = 1 } function rules.tick() state[game.tick] = HILL end";
+    let (mut steady, mut reloaded) = (Run::new(hooks), Run { reloads: true, ..Run::new(hooks) });
+    let steady = steady.ticks(3).unwrap().script.save().unwrap();
+    assert_eq!(steady.difference(reloaded.ticks(3).unwrap().script.save().unwrap()), None);
+}
+
+#[test]
+fn a_leaver_s_own_displays_and_goals_go_with_it() {
+    let mut run = Run::new(
+        "function rules.joined(player)
+            game.show(`ink {player.id}`, { kind = 'text', to = { player = player } })
+            game.show(`mark {player.id}`, { kind = 'marker', player = player })
+            game.goal(`home {player.id}`, { x = 0, y = 0 }, { player = player })
+        end",
+    );
+    run.ticks(1).unwrap().game.apply(&Command::Leave { player: 1 }).unwrap();
+    let rulings = run.ticks(1).unwrap().game.rulings();
+    assert_eq!(rulings.displays.keys().chain(rulings.goals.keys()).collect::<Vec<_>>(), ["ink 2", "mark 2", "home 2"]);
+}
+
+#[test]
+fn announcements_past_the_limit_are_left_out_and_the_match_goes_on() {
+    let mut run = Run::new("function rules.start() for _ = 1, 37 do game.announce('hello') end end");
+    run.ticks(1).unwrap();
+    assert_eq!((run.game.outcome().rulings.announcements.len(), run.printed.len()), (36, 1));
+}
+
+#[test]
+fn a_teleport_with_no_floor_near_leaves_the_player_where_it_is() {
+    let hooks = "function rules.start() game.player(1):teleport(10, 0) game.player(2):teleport(12, 0) end";
+    let mut run = Run::on_map("1.2####################\n", hooks);
+    let tiles: Vec<_> = run.ticks(2).unwrap().game.players().iter().map(|player| player.tile()).collect();
+    assert_eq!(tiles, [(2, 0), (2, 0)]);
+}
+
+#[test]
+fn an_empty_list_of_ranks_lets_the_scores_decide() {
+    let mut run = Run::new("function rules.start() game.add_points(2, 1) game.finish({ ranks = {} }) end");
+    let game = &run.ticks(1).unwrap().game;
+    assert_eq!((game.phase(), game.standings()[0].team), (Phase::Finished, 2));
 }
 
 #[test]
@@ -147,6 +215,13 @@ fn a_fault_names_its_cause_and_no_script_escapes_its_limits() {
         ("game.finish({ winner = 1 })", "`ranks`"),
         ("state.hook = print", "function"),
         ("state.loop = state", "state"),
+        ("state.list = table.create(500000, 1)", "`state.list` takes what the script stores past"),
+        ("state.tank = setmetatable({}, {})", "`state.tank` has a metatable"),
+        ("game.announce('secret', { player = state.spy })", "`to` names no"),
+        ("game.announce('secret', { team = 0 })", "`to` names no"),
+        ("game.show('role', { kind = 'text', to = { player = state.spy } })", "`to` names no"),
+        ("game.goal('hill', { x = state.x, y = state.y })", "`x`"),
+        ("game.count({ x = 0, y = 0, width = 5, height = 2 }, 1)", "`w` and `h`"),
     ] {
         let failure = Run::new(&format!("function rules.start() {body} end")).ticks(1).err().unwrap_or_default();
         assert!(failure.contains(cause), "{body}: {failure}");

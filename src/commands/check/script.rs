@@ -12,6 +12,10 @@ const MAX_WORK: u32 = 60_000;
 /// The most lines of a script's own that are shown.
 const MAX_PRINTED: usize = 40;
 
+const USUAL_CAUSES: &str = "Keep each value that changes in `state` or in a player's `data`, and not in a local or a \
+    global. Do not rely on the order in which a loop visits a table that is no list, and do not compare a stored table \
+    with a constant by `==`";
+
 #[derive(Clone, Copy, PartialEq)]
 enum Cast {
     /// Bots have every seat that they would have, and one on each team at least.
@@ -156,14 +160,14 @@ fn difference(game: &Game, other: &Game) -> Option<String> {
 }
 
 fn lost_state(source: &ScriptSource, symptom: &str) -> String {
-    let (place, suspect) = match changed_local(&source.text) {
-        Some((line, name)) => (format!("{}:{line}", source.name), format!(", such as `{name}`,")),
-        None => (source.name.clone(), String::new()),
+    let (place, advice) = match changed_local(&source.text) {
+        Some((line, name)) => (
+            format!("{}:{line}", source.name),
+            format!("A value that changes, such as `{name}`, must be kept in `state` or in a player's `data`"),
+        ),
+        None => (source.name.clone(), USUAL_CAUSES.into()),
     };
-    format!(
-        "{place}: the script would not survive a restart. When it is reloaded at every tick, {symptom}. A value that \
-         changes{suspect} must be kept in `state` or in a player's `data`, and not in a local or a global"
-    )
+    format!("{place}: the script would not survive a restart. When it is reloaded at every tick, {symptom}. {advice}")
 }
 
 /// The first line on which a function seems to change a variable of the top level, and that variable. It goes by

@@ -186,7 +186,16 @@ impl Game {
         }
         check_count("displays", rulings.displays.len() + displays.len(), MAX_SHARED_DISPLAYS + 8 * seats)?;
         check_count("goals", rulings.goals.len() + goals.len(), 64 + 2 * seats)?;
-        check_count("announcements in one tick", announcements, 32 + 2 * seats)
+        check_count("announcements in one tick", announcements, self.max_announcements())
+    }
+
+    fn max_announcements(&self) -> usize {
+        32 + 2 * self.capacity() as usize
+    }
+
+    /// How many more announcements a script may make before the next tick.
+    pub fn announcements_left(&self) -> usize {
+        self.max_announcements().saturating_sub(self.outcome().rulings.announcements.len())
     }
 
     /// A team whose first base is among `edits`, or among those that wait, exists by the time that the match ends.
