@@ -9,6 +9,7 @@ mod cluster;
 mod hoarder;
 mod host;
 mod network;
+mod queue_cases;
 mod store;
 mod user;
 

@@ -26,6 +26,9 @@ impl Matchmaker {
             return Err(Code::Unauthorized.because(format!("ranked play needs a `jwt` that has a `sub`{advice}")));
         }
         let visit = &if wants_queue { visit.held_by_subject() } else { visit.clone() };
+        if wants_queue && let Some(subject) = visit.subject() {
+            retry_while_moving(|| async { self.queue.make_way(subject) }).await?;
+        }
         let names_no_match = !matches!(visit.destination, Destination::Match { .. } | Destination::Rematch(_));
         if names_no_match
             && let Some(holder) = visit.holder()

@@ -24,6 +24,9 @@ const PLACE_KEPT: Duration = Duration::from_secs(30);
 /// How long a group is posted, for the nodes of its players to find.
 const GROUP_KEPT: Duration = Duration::from_secs(3);
 
+/// How long a ticket looks out for the seat that an older connection of its subject may be about to take.
+const LOOK_OUT: Duration = Duration::from_secs(10);
+
 /// The group that a ticket is in, and its place among the group's tickets.
 pub type Called = Result<(Arc<Group>, usize), Refusal>;
 
@@ -33,7 +36,12 @@ struct Entry {
     counted_at: Instant,
     /// When it connected, or if it has no members, when it lost them.
     changed_at: Instant,
+    /// In the order of the ticket's subjects.
     members: Vec<oneshot::Sender<Called>>,
+    /// Whether its members have been called to a group, and are on their way to its match.
+    is_being_seated: bool,
+    /// When it was last found that one of its subjects is in a group by an older ticket.
+    overtaken_at: Option<Instant>,
 }
 
 impl Entry {
@@ -43,6 +51,7 @@ impl Entry {
 
     /// Tells every member the same. The ticket then only keeps their place.
     fn call(&mut self, called: &Called) {
+        self.is_being_seated |= called.is_ok() && !self.members.is_empty();
         for member in self.members.drain(..) {
             // A member who has just gone no longer listens.
             let _ = member.send(called.clone());
@@ -55,6 +64,8 @@ impl Entry {
 struct State {
     /// Each has or lately had a connection, which bounds them.
     entries: BTreeMap<u64, Entry>,
+    /// By subject, its newest entry.
+    newest: BTreeMap<String, u64>,
     /// The groups that this node has formed lately, oldest first.
     groups: VecDeque<(Instant, Group)>,
     /// By preset, how many people waited in the last round.
@@ -87,8 +98,31 @@ impl Queue {
     pub fn add(self: &Arc<Self>, ticket: Ticket) -> Vec<Waiter> {
         let (id, now) = (ticket.id, Instant::now());
         let (members, listeners): (Vec<_>, Vec<_>) = ticket.subjects.iter().map(|_| oneshot::channel()).unzip();
-        lock(&self.state).entries.insert(id, Entry { ticket, counted_at: now, changed_at: now, members });
+        let mut state = lock(&self.state);
+        state.newest.extend(ticket.subjects.iter().map(|subject| (subject.clone(), id)));
+        let entry =
+            Entry { ticket, counted_at: now, changed_at: now, members, is_being_seated: false, overtaken_at: None };
+        state.entries.insert(id, entry);
         listeners.into_iter().map(|called| Waiter { queue: self.clone(), ticket: id, called }).collect()
+    }
+
+    /// Sends away a subject's older connection, which may be dead, so that it is not given a seat that the newer one
+    /// never hears of. If it is too late for that, the caller must wait, and then return to that seat.
+    pub fn make_way(&self, subject: &str) -> Result<(), Refusal> {
+        let mut state = lock(&self.state);
+        let Some(&id) = state.newest.get(subject) else { return Ok(()) };
+        let Some(entry) = state.entries.get_mut(&id) else { return Ok(()) };
+        if entry.is_being_seated {
+            return Err(Code::Moving.because("this player is being seated; join again"));
+        }
+        if entry.members.is_empty() {
+            return Ok(());
+        }
+        if let Some(position) = entry.ticket.subjects.iter().position(|own| own == subject) {
+            let _ = entry.members.remove(position).send(Err(replaced()));
+        }
+        entry.call(&Err(member_lost()));
+        Ok(())
     }
 
     /// `shapes` has the ranked presets. A node on which nobody waits does nothing.
@@ -137,6 +171,8 @@ impl Queue {
         let mut state = lock(&self.state);
         state.groups.retain(|(formed_at, _)| formed_at.elapsed() < GROUP_KEPT);
         state.entries.retain(|_, entry| !entry.members.is_empty() || entry.changed_at.elapsed() < PLACE_KEPT);
+        let State { entries, newest, .. } = &mut *state;
+        newest.retain(|_, id| entries.contains_key(id));
         let mut bulletin =
             Bulletin { tickets: Vec::new(), groups: state.groups.iter().map(|(_, it)| it.clone()).collect() };
         for entry in state.entries.values() {
@@ -164,7 +200,12 @@ impl Queue {
         }
         for id in findings.replaced {
             if let Some(entry) = state.entries.get_mut(&id) {
-                entry.call(&Err(Code::Replaced.because("a newer connection waits in its place")));
+                entry.call(&Err(replaced()));
+            }
+        }
+        for id in findings.overtaken {
+            if let Some(entry) = state.entries.get_mut(&id) {
+                entry.overtaken_at = Some(Instant::now());
             }
         }
         state.sizes.clear();
@@ -181,7 +222,21 @@ impl Queue {
     }
 }
 
+fn replaced() -> Refusal {
+    Code::Replaced.because("a newer connection waits in its place")
+}
+
+/// The others connect again by themselves, and the party gathers afresh.
+fn member_lost() -> Refusal {
+    Code::Moving.because("a member of the party has lost its connection; join again")
+}
+
 impl Waiter {
+    /// Whether an older connection of its subject, on another node, may have taken a seat since it began to wait.
+    pub fn may_have_seat(&self) -> bool {
+        let overtaken_at = lock(&self.queue.state).entries.get(&self.ticket).and_then(|entry| entry.overtaken_at);
+        overtaken_at.is_some_and(|time| time.elapsed() < LOOK_OUT)
+    }
     pub fn status(&self) -> Waiting {
         let state = lock(&self.queue.state);
         let Some(entry) = state.entries.get(&self.ticket) else { return Waiting::default() };
@@ -201,8 +256,8 @@ impl Waiter {
 impl Drop for Waiter {
     fn drop(&mut self) {
         if let Some(entry) = lock(&self.queue.state).entries.get_mut(&self.ticket) {
-            // The others connect again by themselves, and the party gathers afresh.
-            entry.call(&Err(Code::Moving.because("a member of the party has lost its connection; join again")));
+            entry.call(&Err(member_lost()));
+            entry.is_being_seated = false;
         }
     }
 }

@@ -10,7 +10,7 @@ use tokio::time::{Instant, sleep};
 use super::{
     Destination, Location, MatchOptions, Matchmaker, Placement, Visit,
     matching::Shape,
-    queue::ROUND,
+    queue::{ROUND, Waiter},
     tickets::{Group, Ticket},
 };
 use crate::driver::{Kind, Load, refusal_for};
@@ -84,12 +84,27 @@ impl Matchmaker {
         })
     }
 
+    /// The way to a seat that an older connection of the same subject has taken since this one began to wait.
+    pub async fn seat_taken_meanwhile(&self, waiter: &Waiter, visit: &Visit) -> Option<Placement> {
+        let subject = visit.subject().filter(|_| waiter.may_have_seat())?;
+        // If the store cannot say, the visit waits on, and asks again.
+        self.return_to_seat(subject, visit).await.ok().flatten()
+    }
+
     /// Takes a visit to its group's match. The match's id follows from the group, so every node finds the same one.
-    pub async fn enter_group(&self, group: &Group, position: usize, visit: &Visit) -> Result<Placement, Refusal> {
+    /// Once it has a seat, leaving is a loss. So `has_gone` is asked at the last moment whether it has cancelled.
+    pub async fn enter_group(
+        &self,
+        group: &Group,
+        position: usize,
+        visit: &Visit,
+        mut has_gone: impl FnMut() -> bool,
+    ) -> Result<Placement, Refusal> {
         let source = Key::of(&self.admin_token).derive(&format!("queue {:?}", group.tickets));
         let (id, began) = (source.id_and_code(false).0, Instant::now());
         while began.elapsed() < PATIENCE {
             let outcome = match self.locate(&id).await {
+                Ok(_) if has_gone() => break,
                 Ok(Location::Here(handle)) => self.enter(visit, handle, None).await,
                 Ok(Location::Elsewhere(url)) => return Ok(Placement::on_node(&url, Some(id))),
                 Ok(Location::Finished(..)) => break,

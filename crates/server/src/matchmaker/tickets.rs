@@ -16,6 +16,10 @@ use super::matching::{Entrant, Shape, make_matches};
 /// A node whose post is older than this has stalled or died, so its players cannot be counted on.
 const STALE_AFTER: Duration = Duration::from_millis(1500);
 
+/// How long a ticket is held back whose subject has just been put in a group by an older ticket. By then it has looked
+/// for that seat.
+const HELD_BACK_MS: u64 = 1500;
+
 /// A player or a party in a queue. Its times are relative, since the nodes' clocks may differ.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Ticket {
@@ -53,6 +57,8 @@ pub struct Findings {
     pub waiting: BTreeMap<u64, Ticket>,
     /// The tickets of which a subject has a newer connection.
     pub replaced: BTreeSet<u64>,
+    /// The tickets that came too late to replace an older one of the same subject, which is in a group.
+    pub overtaken: BTreeSet<u64>,
     pub groups: Vec<Group>,
     pub is_leader: bool,
 }
@@ -82,6 +88,7 @@ pub fn read(posts: Vec<Post>) -> Findings {
     let mut newest_first: Vec<&Ticket> =
         tickets.iter().filter(|it| it.connected_ms.is_some() && !grouped.contains(&it.id)).collect();
     newest_first.sort_by_key(|ticket| (ticket.connected_ms, ticket.id));
+    let called: BTreeSet<&String> = findings.groups.iter().flat_map(|group| group.teams.iter().flatten()).collect();
     let mut seen = BTreeSet::new();
     for ticket in newest_first {
         if ticket.subjects.iter().any(|subject| seen.contains(subject)) {
@@ -89,6 +96,12 @@ pub fn read(posts: Vec<Post>) -> Findings {
             continue;
         }
         seen.extend(&ticket.subjects);
+        if ticket.subjects.iter().any(|subject| called.contains(subject)) {
+            findings.overtaken.insert(ticket.id);
+            if ticket.connected_ms < Some(HELD_BACK_MS) {
+                continue;
+            }
+        }
         let waits = ticket.subjects.iter().map(|subject| longest_waits[&(&*ticket.preset, &**subject)]);
         findings.waiting.insert(ticket.id, Ticket { waited_ms: waits.max().unwrap_or(0), ..ticket.clone() });
     }
@@ -130,4 +143,16 @@ fn a_subject_waits_once_and_keeps_its_place_when_its_node_dies() {
     assert_eq!((Vec::from_iter(both_alive.replaced), both_alive.is_leader), (vec![1], false));
     let one_dead = read(vec![post(false, 4000, (1, 9000)), post(true, 0, (2, 50))]);
     assert_eq!((one_dead.waiting.len(), one_dead.waiting[&2].waited_ms, one_dead.is_leader), (1, 13_000, true));
+}
+
+#[test]
+fn a_ticket_is_held_back_for_a_moment_if_its_subject_is_in_a_group() {
+    for (connected_ms, is_matched) in [(100, false), (2000, true)] {
+        let (preset, subjects) = (String::from("duel"), vec![String::from("ada")]);
+        let group = Group { preset: preset.clone(), tickets: vec![1], teams: vec![subjects.clone()] };
+        let ticket = Ticket { id: 2, preset, subjects, mu: 25.0, waited_ms: 0, connected_ms: Some(connected_ms) };
+        let text = serde_json::to_string(&Bulletin { tickets: vec![ticket], groups: vec![group] }).unwrap();
+        let findings = read(vec![Post { is_own: true, age: Duration::ZERO, text }]);
+        assert_eq!((findings.overtaken.contains(&2), findings.waiting.contains_key(&2)), (true, is_matched));
+    }
 }

@@ -43,7 +43,9 @@ static PRESETS: LazyLock<Vec<Preset>> = LazyLock::new(|| {
     let scripted = Preset::uploaded("scripted", scripted, audit, std::slice::from_ref(&tiny)).unwrap();
     let ranked = "extends = 'tiny'\nmatch.players_per_team = 1\nranked.enabled = true";
     let ranked = Preset::uploaded("ranked", ranked, Attachments::default(), std::slice::from_ref(&tiny)).unwrap();
-    vec![(*tiny).clone(), scripted, ranked, Preset::parse("large", large).unwrap()]
+    let pairs = "extends = 'tiny'\nranked.enabled = true";
+    let pairs = Preset::uploaded("pairs", pairs, Attachments::default(), std::slice::from_ref(&tiny)).unwrap();
+    vec![(*tiny).clone(), scripted, ranked, pairs, Preset::parse("large", large).unwrap()]
 });
 
 const JWT_SECRET: &str = "the simulation's secret for its users' JWTs";
