@@ -1,13 +1,10 @@
 --!strict
 -- Infection. In each round one team is contagious, and anyone whom it touches joins it for the rest of that round.
 -- Each second, every team earns a point for each of its members. Then all go back to their own teams.
-
--- The last seconds of a round are spent at home, so the match ends with everyone on their own team.
-local BREAK_SECONDS = 1
-
 local rules = {}
 
 local function mark(player: Player)
+  player.data.is_infected = true
   player:inflict("contagious", settings.round_seconds)
   game.show(`mark {player.id}`, { kind = "marker", icon = "skull", player = player.id })
 end
@@ -18,49 +15,57 @@ function rules.begin_round()
   state.turn = (state.turn or game.random(1, #teams)) % #teams + 1
   state.contagious = teams[state.turn]
   for _, player in game.players() do
-    -- At the start, `joined` has yet to be called.
-    player.data.own_team = player.data.own_team or player.team
+    player.data.own_team = player.data.own_team or player.team -- At the start, `joined` has yet to be called.
     -- It breaks ties between players who are equally near, which would otherwise go against the lowest id.
     player.data.luck = game.random(0, 99) / 100
-    player.data.is_infected = player.data.own_team == state.contagious
-    if player.data.is_infected then
+    if player.data.own_team == state.contagious then
       mark(player)
     end
     game.announce(if player.data.is_infected then "You are contagious: touch them!" else "Run!", { player = player.id })
   end
   game.show("help", { kind = "text", text = "This team is contagious", team = state.contagious })
-  game.after(settings.round_seconds - BREAK_SECONDS, "end_round")
+  game.after(settings.round_seconds - settings.break_seconds, "end_round")
 end
 
 function rules.end_round()
   state.contagious = nil
   for _, player in game.players() do
     local base = game.bases(player.data.own_team)[1]
-    player.data.is_infected = false
+    player.data.is_infected = nil
     player:set_team(player.data.own_team)
     player:teleport(base.x + base.w // 2, base.y + base.h // 2)
     player:cure("contagious")
     game.hide(`mark {player.id}`)
   end
   game.show("help", { kind = "text", text = "Back to your own teams" })
-  game.after(BREAK_SECONDS, "begin_round")
+  game.after(settings.break_seconds, "begin_round")
 end
 
-function rules.start()
-  rules.begin_round()
+rules.start = rules.begin_round
+
+-- In mid-round the game may seat a newcomer on a team that only seems short, because its members are infected.
+local function shortest_team(): number
+  local sizes, shortest = {}, game.teams()[1]
+  for _, player in game.players() do
+    local team = player.data.own_team or 0
+    sizes[team] = (sizes[team] or 0) + 1
+  end
+  for _, team in game.teams() do
+    shortest = if (sizes[team] or 0) < (sizes[shortest] or 0) then team else shortest
+  end
+  return shortest
 end
 
 function rules.joined(player: Player)
-  player.data.own_team = player.data.own_team or player.team
-  if player.team == state.contagious then
-    player.data.is_infected = true
+  player.data.own_team = player.data.own_team or shortest_team()
+  player:set_team(player.data.own_team)
+  if player.data.own_team == state.contagious then
     mark(player)
   end
 end
 
 local function infect(player: Player, by: Player)
   if by.team == state.contagious and not player.data.is_infected then
-    player.data.is_infected = true
     player:set_team(state.contagious)
     mark(player)
     game.announce(`{by.name} infected {player.name}`)

@@ -32,6 +32,25 @@ fn in_flags_a_player_who_is_knocked_out_has_no_flag() {
 }
 
 #[test]
+fn in_infection_a_newcomer_takes_the_team_of_the_player_who_left() {
+    let preset = super::one("infection").unwrap();
+    let (mut runner, mut bots) = (Runner::of_preset(&preset, 1, None).unwrap(), Bots::new(preset.bot_level));
+    let size_of = |game: &Game, team| game.players().iter().filter(|player| player.team == team).count();
+    runner.seat_bots(2);
+    runner.apply(&Command::Start).unwrap();
+    let leaver = runner.game().players().iter().find(|player| player.team == 4).unwrap().id;
+    while (1..=3).all(|team| size_of(runner.game(), team) >= 2) {
+        runner.tick(Some(&mut bots)).unwrap();
+    }
+    runner.apply(&Command::Leave { player: leaver }).unwrap();
+    runner.seat_bots(2);
+    while runner.game().phase() != Phase::Finished {
+        runner.tick(Some(&mut bots)).unwrap();
+    }
+    assert_eq!([1, 2, 3, 4].map(|team| size_of(runner.game(), team)), [2; 4]);
+}
+
+#[test]
 fn infection_ends_with_everyone_on_their_own_team() {
     let mut line_ups: Vec<Vec<_>> = Vec::new();
     play("infection", 1, |game| line_ups.push(game.players().iter().map(|player| player.team).collect()));
