@@ -37,6 +37,9 @@ pub const METHODS: [(&str, &[&str]); 5] = [
 const ACTION_STEPS: u64 = 50;
 /// What is shown goes to every client and into the journal, so it costs by the byte.
 const STEPS_A_BYTE_SHOWN: u64 = 20;
+/// What may be announced in one tick.
+const ANNOUNCED_BYTES: usize = 4096;
+const ANNOUNCED_BYTES_A_PLAYER: usize = 64;
 const EDITED_TILES_A_STEP: u64 = 64;
 const MAX_ARGUMENT_DEPTH: usize = 3;
 /// Enough to rank every team.
@@ -150,17 +153,29 @@ pub fn act(op: &str, mut fields: Map<String, Json>, game: &mut Game, session: &m
     if changes_nothing(&action, game) {
         return Ok(());
     }
-    session.budget.charge(steps_for(&action, game))?;
-    // Players can bring this about, by pressing a button that announces something, and must not end the match by it.
-    if matches!(action, Action::Announce { .. }) && game.announcements_left() == 0 {
+    if let Action::Announce { text, .. } = &action
+        && !take_room_to_announce(text, game, session)
+    {
         session.print("(this tick has too many announcements: one is left out)", game);
         return Ok(());
     }
+    session.budget.charge(steps_for(&action, game))?;
     let command = Command::Act(action);
     game.apply(&command).map_err(|refusal| refusal.to_string().replace("edit 0: ", ""))?;
     session.commands.push(command);
     session.has_finished = game.has_verdict();
     Ok(())
+}
+
+/// Players can bring about a flood of announcements, by pressing a button that makes one. They must not end the match
+/// by that, so the flood is cut off well before it has spent the script's steps.
+fn take_room_to_announce(text: &str, game: &Game, session: &mut Session) -> bool {
+    let most_bytes = ANNOUNCED_BYTES + ANNOUNCED_BYTES_A_PLAYER * game.players().len();
+    if game.announcements_left() == 0 || session.announced_bytes >= most_bytes {
+        return false;
+    }
+    session.announced_bytes += text.len();
+    true
 }
 
 /// Removes the displays and goals of a player who has left. In a long match they would otherwise add up to the limit.

@@ -22,6 +22,9 @@ pub fn register(lua: &Lua) -> mlua::Result<()> {
                 if key.as_string().is_none_or(|key| *key != "data") {
                     return Err("its fields cannot be set: use its methods, and keep your own values in `data`".into());
                 }
+                if value.is_nil() {
+                    return Err("its `data` cannot be nil: to empty it, set it to `{}`".into());
+                }
                 session.objects.entry(player.0).and_modify(|(_, data)| *data = value);
                 Ok(())
             })

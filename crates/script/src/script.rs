@@ -128,6 +128,7 @@ impl Script {
         }
         let (vm, file) = (self.vm.as_ref().expect("it has just been loaded"), &self.source.name);
         self.session.budget.refill(game.players().len(), !self.session.memory.has_started);
+        self.session.announced_bytes = 0;
         let news = News::gather(&vm.hooks, game, &mut self.session);
         // On a full server a VM is never in the cache, so merely entering it costs a quarter of a tick.
         if !news.concerns(&vm.hooks) {

@@ -26,6 +26,8 @@ pub struct Session {
     pub objects: Objects,
     /// The commands that the game has taken in this run.
     pub commands: Vec<Command>,
+    /// The bytes that it has announced in this run.
+    pub announced_bytes: usize,
     /// Whether the script has called `game.finish`.
     pub has_finished: bool,
     /// Lines for the log, which the caller has yet to take.

@@ -138,9 +138,12 @@ fn a_leaver_s_own_displays_and_goals_go_with_it() {
 
 #[test]
 fn announcements_past_the_limit_are_left_out_and_the_match_goes_on() {
-    let mut run = Run::new("function rules.start() for _ = 1, 37 do game.announce('hello') end end");
-    run.ticks(1).unwrap();
-    assert_eq!((run.game.outcome().rulings.announcements.len(), run.printed.len()), (36, 1));
+    for (bytes, expected) in [(5, 36), (400, 11)] {
+        let hook = format!("function rules.tick() for _ = 1, 100 do game.announce(string.rep('x', {bytes})) end end");
+        let mut run = Run::new(&hook);
+        assert_eq!(run.ticks(2).unwrap().game.outcome().rulings.announcements.len(), expected);
+        assert!(run.printed[0].contains("left out"));
+    }
 }
 
 #[test]
@@ -215,6 +218,7 @@ fn a_fault_names_its_cause_and_no_script_escapes_its_limits() {
         ("game.finish({ winner = 1 })", "`ranks`"),
         ("state.hook = print", "function"),
         ("state.loop = state", "state"),
+        ("game.player(1).data = nil", "cannot be nil"),
         ("state.list = table.create(500000, 1)", "`state.list` takes what the script stores past"),
         ("state.tank = setmetatable({}, {})", "`state.tank` has a metatable"),
         ("game.announce('secret', { player = state.spy })", "`to` names no"),
