@@ -38,8 +38,10 @@ struct Entry {
     changed_at: Instant,
     /// In the order of the ticket's subjects.
     members: Vec<oneshot::Sender<Called>>,
-    /// Whether its members have been called to a group, and are on their way to its match.
-    is_being_seated: bool,
+    /// How many of its members have been called to a group, and are still on their way to its match.
+    being_seated: usize,
+    /// Whether it is to be removed as soon as none of them is.
+    is_given_up: bool,
     /// When it was last found that one of its subjects is in a group by an older ticket.
     overtaken_at: Option<Instant>,
 }
@@ -51,7 +53,9 @@ impl Entry {
 
     /// Tells every member the same. The ticket then only keeps their place.
     fn call(&mut self, called: &Called) {
-        self.is_being_seated |= called.is_ok() && !self.members.is_empty();
+        if called.is_ok() {
+            self.being_seated += self.members.len();
+        }
         for member in self.members.drain(..) {
             // A member who has just gone no longer listens.
             let _ = member.send(called.clone());
@@ -100,8 +104,15 @@ impl Queue {
         let (members, listeners): (Vec<_>, Vec<_>) = ticket.subjects.iter().map(|_| oneshot::channel()).unzip();
         let mut state = lock(&self.state);
         state.newest.extend(ticket.subjects.iter().map(|subject| (subject.clone(), id)));
-        let entry =
-            Entry { ticket, counted_at: now, changed_at: now, members, is_being_seated: false, overtaken_at: None };
+        let entry = Entry {
+            ticket,
+            counted_at: now,
+            changed_at: now,
+            members,
+            being_seated: 0,
+            is_given_up: false,
+            overtaken_at: None,
+        };
         state.entries.insert(id, entry);
         listeners.into_iter().map(|called| Waiter { queue: self.clone(), ticket: id, called }).collect()
     }
@@ -112,7 +123,7 @@ impl Queue {
         let mut state = lock(&self.state);
         let Some(&id) = state.newest.get(subject) else { return Ok(()) };
         let Some(entry) = state.entries.get_mut(&id) else { return Ok(()) };
-        if entry.is_being_seated {
+        if entry.being_seated > 0 {
             return Err(Code::Moving.because("this player is being seated; join again"));
         }
         if entry.members.is_empty() {
@@ -247,7 +258,8 @@ impl Waiter {
 
     /// Leaves the queue for good, having cancelled or been seated.
     pub fn give_up_place(&self) {
-        if let Some(mut entry) = lock(&self.queue.state).entries.remove(&self.ticket) {
+        if let Some(entry) = lock(&self.queue.state).entries.get_mut(&self.ticket) {
+            entry.is_given_up = true;
             entry.call(&Err(Code::PartyIncomplete.because("a member of the party has left the queue")));
         }
     }
@@ -255,9 +267,12 @@ impl Waiter {
 
 impl Drop for Waiter {
     fn drop(&mut self) {
-        if let Some(entry) = lock(&self.queue.state).entries.get_mut(&self.ticket) {
-            entry.call(&Err(member_lost()));
-            entry.is_being_seated = false;
+        let mut state = lock(&self.queue.state);
+        let Some(entry) = state.entries.get_mut(&self.ticket) else { return };
+        entry.call(&Err(member_lost()));
+        entry.being_seated = entry.being_seated.saturating_sub(1);
+        if entry.is_given_up && entry.being_seated == 0 {
+            state.entries.remove(&self.ticket);
         }
     }
 }
