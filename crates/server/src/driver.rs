@@ -228,6 +228,10 @@ impl Driver {
         self.tell_all(|| Event::Banned(subjects.clone())).await;
     }
 
+    pub fn is_banned(&self, subject: &str) -> bool {
+        lock(&self.banned).contains(subject)
+    }
+
     pub fn lift_ban(&self, subject: &str) {
         Arc::make_mut(&mut lock(&self.banned)).remove(subject);
     }

@@ -112,6 +112,10 @@ impl Matchmaker {
             }
             newcomer.subject = caller.subject.clone();
         }
+        // A guest need not send its JWT for a rematch, so admission has not seen this subject.
+        if newcomer.subject.as_deref().is_some_and(|subject| self.driver.is_banned(subject)) {
+            return Err(Refusal::banned());
+        }
         newcomer.holder = caller.holder.clone();
         Ok(visit.in_role(Role::Newcomer(newcomer)))
     }
