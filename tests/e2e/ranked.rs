@@ -181,3 +181,38 @@ async fn a_party_that_no_longer_fits_is_told() {
     upload(&server, "pairs", "extends = 'duel'");
     assert_eq!(first.closing().await.1, "moving");
 }
+
+#[tokio::test]
+async fn erasure_finds_someone_who_was_only_in_a_lobby_and_the_admin_s_record_of_them() {
+    let server = with_jwts(&[]);
+    for (subject, is_removed) in [("ada", false), ("bob", true)] {
+        let id = server.create(json!({"preset": "classic", "lobby_seconds": 600}));
+        let player = server.connect(by(subject, join_match(&id))).await;
+        if is_removed {
+            server.ok(&format!("DELETE /v1/matches/{id}/players/1"), Value::Null);
+        } else {
+            player.leave().await;
+        }
+        eventually("the seat is free", || (server.info(&id)["people"] == 0).then_some(())).await;
+        assert!(!server.end(&id).to_string().contains(subject));
+        assert_eq!(server.ok(&format!("GET /v1/results?subject={subject}"), Value::Null)["results"], json!([]));
+
+        assert_eq!(server.ok(&format!("DELETE /v1/subjects/{subject}"), Value::Null)["results"], 1);
+        assert_eq!(server.call(&format!("GET /v1/matches/{id}/replay"), Value::Null).0, 404);
+        assert_eq!(server.ok(&format!("DELETE /v1/subjects/{subject}"), Value::Null)["results"], 0);
+    }
+    let actions = server.ok("GET /v1/actions", Value::Null).to_string();
+    assert!(actions.contains("remove") && !actions.contains("\"bob\""), "{actions}");
+}
+
+#[tokio::test]
+async fn a_banned_guest_gets_no_rematch_by_leaving_its_jwt_out() {
+    let server = Server::start(&[]);
+    let (jwt, subject) = guest(&server);
+    let mut player = server.connect(queue_for("instant", &jwt, "Ada")).await;
+    until_playing(&mut player).await;
+    server.end(&id_of(&player));
+    server.ok("POST /v1/bans", json!({"subject": subject, "seconds": 600}));
+    let rematch = json!({"type": "join", "rematch": player.mirror().welcome().token});
+    assert_eq!(server.refusal(rematch).await.1, "banned");
+}

@@ -202,8 +202,13 @@ impl Seats {
 
     /// Leaves someone out of the result, who never played.
     pub fn forget(&mut self, player: PlayerId) {
-        let forgotten = self.people.listed.extract_if(.., |person| person.id == player);
-        self.people.turned_away.extend(forgotten.filter(Person::was_removed));
+        let People { listed, turned_away } = &mut self.people;
+        for person in listed.extract_if(.., |person| person.id == player) {
+            let is_new_subject = person.subject.is_some() && turned_away.iter().all(|it| it.subject != person.subject);
+            if person.was_removed() || is_new_subject {
+                turned_away.push(person);
+            }
+        }
     }
 
     pub fn mark_left(&mut self, player: PlayerId, departure: Departure) {

@@ -55,6 +55,21 @@ impl AdminRecord {
         }
     }
 
+    /// Takes a subject out of the actions that name it, with any detail that could point back to the person.
+    pub async fn erase(&self, subject: &str) -> Result<(), Refusal> {
+        self.flush().await;
+        let notes = self.store.notes(NoteKind::AdminAction, 0).await.map_err(refusal_for)?.unwrap_or_default();
+        for (key, text) in notes.entries {
+            let Ok(action) = serde_json::from_str::<AdminAction>(&text) else { continue };
+            if action.subject.as_deref() == Some(subject) {
+                let erased = AdminAction { subject: None, detail: String::new(), ..action };
+                let text = serde_json::to_string(&erased).expect("plain data is written to memory");
+                self.store.set_note(NoteKind::AdminAction, &key, Some(&text)).await.map_err(refusal_for)?;
+            }
+        }
+        Ok(())
+    }
+
     pub async fn list(&self) -> Result<AdminActions, Refusal> {
         let mut notes =
             self.store.notes(NoteKind::AdminAction, 0).await.map_err(refusal_for)?.unwrap_or_default().entries;

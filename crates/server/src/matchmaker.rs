@@ -29,7 +29,7 @@ use paintwar_match::{
     Code, Expected, Key, Origin, Refusal, Setup, Stakes, is_id,
     stored::{decode_result, decode_summary},
 };
-use paintwar_protocol::http::{Clock, MatchPage, MatchSummary, ResultPage};
+use paintwar_protocol::http::{Clock, MatchInfo, MatchPage, MatchSummary, ResultPage};
 use paintwar_store::{Directory, Found, Store};
 use placement::Parties;
 pub use placement::{Member, Placement};
@@ -300,7 +300,13 @@ impl Matchmaker {
             let stored = self.archive.open_page(stored.await.map_err(refusal_for)?).await?;
             let is_last = stored.len() < wanted;
             for (cursor, text) in stored {
-                page.results.extend(decode_result(&text).inspect_err(|_| self.note_damage(&cursor)));
+                match decode_result(&text) {
+                    Ok(result) if subject.is_none_or(|subject| has_part_in(&result, subject)) => {
+                        page.results.push(result)
+                    }
+                    Ok(_) => {}
+                    Err(_) => self.note_damage(&cursor),
+                }
                 page.next = cursor;
             }
             if is_last || page.results.len() == limit {
@@ -317,6 +323,12 @@ enum Lookup {
         meta: Vec<u8>,
         result: String,
     },
+}
+
+/// The store's index also has the matches that a subject left in the lobby, but those are no part of its history.
+fn has_part_in(result: &MatchInfo, subject: &str) -> bool {
+    result.players.iter().any(|player| player.subject.as_deref() == Some(subject))
+        || result.absent.iter().any(|absent| absent == subject)
 }
 
 fn damaged(cause: &dyn std::fmt::Display) -> Refusal {

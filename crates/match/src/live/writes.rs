@@ -95,7 +95,9 @@ impl Match {
         let contents = Contents {
             is_urgent: is_awaited || is_ending || is_stopping,
             step: step.as_ref().map(|step| &step.commands[..]),
-            result: result.map(|result| (encode_result(result.clone()), result.finished_at.unwrap_or_default())),
+            result: result.map(|result| {
+                (encode_result(result.clone(), self.seats.everyone()), result.finished_at.unwrap_or_default())
+            }),
             ratings: self
                 .setup
                 .stakes

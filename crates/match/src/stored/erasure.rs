@@ -40,5 +40,5 @@ pub fn without_subject(meta: &[u8], result: &str, subject: &str) -> Result<(Vec<
             record.name = NO_NAME.into();
         }
     }
-    Ok((encode_meta(&meta.setup, &meta.people, None, 0), encode_result(result)))
+    Ok((encode_meta(&meta.setup, &meta.people, None, 0), encode_result(result, &meta.people)))
 }

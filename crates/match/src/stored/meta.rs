@@ -13,7 +13,7 @@ use crate::{Code, Company, Expected, Guest, Key, Newcomer, Origin, Refusal, Setu
 struct Meta<P: Default> {
     setup: StoredSetup,
     people: P,
-    /// Those who were removed from the lobby. The result does not list them, but they must stay out.
+    /// Those who were only in the lobby. The result does not list them, but any who were removed must stay out.
     #[serde(default)]
     turned_away: P,
     #[serde(default)]
@@ -95,7 +95,8 @@ impl Person {
 pub struct People {
     /// Those who are seated or have been in play, in order of id.
     pub listed: Vec<Person>,
-    /// Those who were removed from the lobby.
+    /// Those who never played, because they were removed from the lobby or left it. Of those who left, it has only the
+    /// ones with a subject, so that an erasure can find their names in the replay.
     pub turned_away: Vec<Person>,
 }
 
@@ -305,7 +306,7 @@ pub fn decode_setup(meta: &[u8]) -> Result<Setup, Error> {
 /// Someone who had a seat in a finished match, as a newcomer to its rematch.
 pub fn returning_player(meta: &[u8], player: u32) -> Result<Newcomer, Refusal> {
     let people = decode_meta(meta).map_err(|error| Code::Damaged.because(error))?.people;
-    let mut everyone = people.listed.into_iter().chain(people.turned_away);
+    let mut everyone = people.listed.into_iter().chain(people.turned_away.into_iter().filter(Person::was_removed));
     let person = everyone.find(|person| person.id == player).ok_or_else(Refusal::bad_token)?;
     if person.was_removed() {
         return Err(Refusal::removed());

@@ -7,7 +7,7 @@ use paintwar_protocol::{
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use super::{Person, meta::StoredClock};
+use super::{People, Person, meta::StoredClock};
 use crate::wire;
 
 #[derive(Serialize, Deserialize)]
@@ -62,6 +62,9 @@ struct StoredResult {
     records: Vec<StoredTally>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     absent: Vec<String>,
+    /// The subjects of those who were only in its lobby. The store indexes them for erasure, and nobody is shown them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    subjects: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     script_error: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -219,7 +222,7 @@ pub fn decode_summary(text: &str) -> Result<MatchSummary, Error> {
     from_json::<StoredSummary>(text, "summary").map(Into::into)
 }
 
-pub fn encode_result(result: MatchInfo) -> String {
+pub fn encode_result(result: MatchInfo, people: &People) -> String {
     to_json(&StoredResult {
         summary: result.summary.into(),
         tick: result.tick,
@@ -234,6 +237,7 @@ pub fn encode_result(result: MatchInfo) -> String {
         team_damage: result.credits.iter().map(|it| it.team_damage).collect(),
         data: result.data,
         absent: result.absent,
+        subjects: people.turned_away.iter().filter_map(|person| person.subject.clone()).collect(),
         records: each(result.records),
         script_error: result.script_error,
         origin: result.origin,

@@ -130,6 +130,7 @@ pub async fn erase(Path(SubjectPath { subject }): Path<SubjectPath>, call: Call)
     let erasure = matchmaker.leaderboards.erase(&subject).await?;
     matchmaker.results.clear();
     // The record must not keep what has just been erased.
+    call.app.admin_record.erase(&subject).await?;
     call.record("erase", None, None, &format!("a subject in {} results", erasure.results));
     Ok(Reply::json(&erasure))
 }
