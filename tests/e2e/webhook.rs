@@ -92,3 +92,27 @@ async fn gone_stops_the_posts_until_the_admin_sends_them_again() {
     server.ok(&format!("POST /v1/matches/{first}/deliver"), Value::Null);
     eventually("it comes once more", || (posts_of(&backend, &first) == 2).then_some(())).await;
 }
+
+#[tokio::test]
+async fn the_admin_ends_a_pause_and_the_wait_of_each_result() {
+    let (server, backend) = start();
+    backend.lock().unwrap().refusals.push(("POST".into(), "429 Busy\r\nretry-after: 3600"));
+    finish_a_match(&server);
+    let attempts = || server.ok("GET /v1/deliveries/waiting", Value::Null)["deliveries"][0]["attempts"].clone();
+    eventually("it has been refused", || (attempts() == 1).then_some(())).await;
+    finish_a_match(&server);
+    until_metric(&server, "webhook_pending", 2).await;
+
+    *backend.lock().unwrap() = Backend { answer: Some(String::new()), ..Backend::default() };
+    server.ok("POST /v1/deliveries", Value::Null);
+    until_metric(&server, "webhook_deliveries_total", 2).await;
+}
+
+#[tokio::test]
+async fn a_backend_that_cannot_be_reached_is_listed_with_the_cause() {
+    let url = format!("results_webhook_url=http://127.0.0.1:{}/", free_port());
+    let server = Server::start(&[&url, &format!("results_webhook_secret=whsec_{}", BASE64_STANDARD.encode(SECRET))]);
+    finish_a_match(&server);
+    let cause = || server.ok("GET /v1/deliveries/waiting", Value::Null)["deliveries"][0]["cause"].to_string();
+    eventually("the cause is named", || cause().contains("refused").then_some(())).await;
+}

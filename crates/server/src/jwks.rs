@@ -119,7 +119,7 @@ impl Fetcher {
     async fn fetch(&mut self) -> Result<String, String> {
         let request = Request::get(&self.url).header(header::USER_AGENT, "paintwar").body(Body::empty());
         let response = self.backend.send(request.map_err(|_| "it is not a URL")?).await;
-        let response = response.map_err(|_| "it cannot be reached, or its certificate is not trusted")?;
+        let response = response.map_err(|undelivered| undelivered.to_string())?;
         if !response.status().is_success() {
             return Err(format!("it answered {}", response.status()));
         }

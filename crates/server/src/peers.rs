@@ -1,17 +1,40 @@
 //! Calls to other servers: the nodes of a cluster, and the game's backend. No redirect is followed.
 
-use std::{sync::OnceLock, time::Duration};
+use std::{
+    error::Error,
+    fmt::{Display, Formatter},
+    sync::OnceLock,
+    time::Duration,
+};
 
 use crate::Settings;
 use axum::{body::Body, extract::Request, response::Response};
 use futures_util::future::BoxFuture;
 use paintwar_http::{Client, Timeouts};
 
+/// Each has its cause.
 pub enum Undelivered {
     /// It never got there.
-    NotSent,
+    NotSent(String),
     /// It may have been acted on.
-    Unanswered,
+    Unanswered(String),
+}
+
+impl Display for Undelivered {
+    fn fmt(&self, formatter: &mut Formatter) -> std::fmt::Result {
+        match self {
+            Self::NotSent(cause) => write!(formatter, "it cannot be reached: {cause}"),
+            Self::Unanswered(cause) => write!(formatter, "it gave no answer: {cause}"),
+        }
+    }
+}
+
+/// The outer errors only name the layer that failed.
+fn root_cause(mut error: &dyn Error) -> String {
+    while let Some(source) = error.source() {
+        error = source;
+    }
+    error.to_string()
 }
 
 pub trait Peers: Send + Sync {
@@ -43,8 +66,8 @@ impl Peers for HttpPeers {
         Box::pin(async {
             match client.request(request).await {
                 Ok(response) => Ok(response.map(Body::new)),
-                Err(error) if error.is_connect() => Err(Undelivered::NotSent),
-                Err(_) => Err(Undelivered::Unanswered),
+                Err(error) if error.is_connect() => Err(Undelivered::NotSent(root_cause(&error))),
+                Err(error) => Err(Undelivered::Unanswered(root_cause(&error))),
             }
         })
     }

@@ -18,7 +18,7 @@ use tokio::sync::watch;
 
 use crate::{Settings, archive::Archive, driver::refusal_for, metrics::Metrics, peers::Peers};
 
-/// How many set-aside results are put back in the queue at a time.
+/// How many results are made due at a time.
 const RESEND_BATCH: usize = 200;
 
 /// The admin's way to the queue.
@@ -64,21 +64,25 @@ impl Deliveries {
             return Err(Code::NotFound.because("there is no result of that id"));
         };
         self.make_due(id.into()).await.map_err(refusal_for)?;
-        sender::forget_gone(&*self.store).await.map_err(refusal_for)
+        sender::go_on(&*self.store).await.map_err(refusal_for)
     }
 
-    /// Has every result that was set aside posted now.
+    /// Has every result posted now that is waiting or was set aside.
     pub async fn resend_all(&self) -> Result<(), Refusal> {
+        for list in [DeliveryList::Waiting, DeliveryList::SetAside] {
+            self.make_all_due(list).await.map_err(refusal_for)?;
+        }
+        sender::go_on(&*self.store).await.map_err(refusal_for)
+    }
+
+    async fn make_all_due(&self, list: DeliveryList) -> Result<(), Error> {
         let mut after = String::new();
         loop {
-            let page =
-                self.store.deliveries(DeliveryList::SetAside, &after, RESEND_BATCH).await.map_err(refusal_for)?;
-            let Some(last) = page.last() else { break };
+            let page = self.store.deliveries(list, &after, RESEND_BATCH).await?;
+            let Some(last) = page.last() else { return Ok(()) };
             after = last.id.clone();
-            let writes = page.into_iter().map(|delivery| self.make_due(delivery.id));
-            futures_util::future::try_join_all(writes).await.map_err(refusal_for)?;
+            futures_util::future::try_join_all(page.into_iter().map(|delivery| self.make_due(delivery.id))).await?;
         }
-        sender::forget_gone(&*self.store).await.map_err(refusal_for)
     }
 
     async fn make_due(&self, id: String) -> Result<(), Error> {

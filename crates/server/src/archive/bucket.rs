@@ -18,8 +18,9 @@ const BODY_PATIENCE: Duration = Duration::from_secs(120);
 /// Why the bucket did not do what was asked.
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
-    #[error("the bucket cannot be reached")]
-    Unreachable,
+    /// With the cause.
+    #[error("the bucket failed: {0}")]
+    Unreachable(String),
     /// With S3's own code, such as `NoSuchBucket`.
     #[error("the bucket answered {0} {1}")]
     Refused(u16, String),
@@ -46,11 +47,14 @@ impl Bucket {
     async fn send(&self, method: Method, url: &str, body: Bytes) -> Result<Bytes, Failure> {
         let patience = PATIENCE + TIME_A_BYTE.saturating_mul(body.len() as u32);
         let request = Request::builder().method(method).uri(url).body(Body::from(body));
-        let answer = timeout(patience, self.web.send(request.map_err(|_| Failure::Unreachable)?)).await;
-        let Ok(Ok(answer)) = answer else { return Err(Failure::Unreachable) };
+        let request = request.map_err(|_| Failure::Unreachable("its address is not a URL".into()))?;
+        let answer = timeout(patience, self.web.send(request))
+            .await
+            .map_err(|_| Failure::Unreachable("it did not answer in time".into()))?
+            .map_err(|undelivered| Failure::Unreachable(undelivered.to_string()))?;
         let status = answer.status();
         let Ok(Ok(body)) = timeout(BODY_PATIENCE, axum::body::to_bytes(answer.into_body(), usize::MAX)).await else {
-            return Err(Failure::Unreachable);
+            return Err(Failure::Unreachable("its answer was cut short".into()));
         };
         if status.is_success() {
             return Ok(body);

@@ -81,7 +81,10 @@ impl Network {
 impl Peers for Network {
     fn send(&self, request: Request) -> BoxFuture<'_, Result<Response, Undelivered>> {
         let call = self.call(request, [127, 0, 0, 1].into());
-        Box::pin(async { call.ok_or(Undelivered::NotSent)?.await.map_err(|_| Undelivered::Unanswered) })
+        Box::pin(async {
+            let answer = call.ok_or_else(|| Undelivered::NotSent("the node is down".into()))?;
+            answer.await.map_err(|_| Undelivered::Unanswered("the node has died".into()))
+        })
     }
 }
 

@@ -215,7 +215,7 @@ fn api() -> ApiRouter<Arc<App>> {
             "/v1/deliveries",
             post_with(
                 deliveries::resend_all,
-                about("resendAll", "Posts every result that was set aside", Token::Needed),
+                about("resendAll", "Posts every result that is waiting or was set aside", Token::Needed),
             ),
         )
         .api_route(

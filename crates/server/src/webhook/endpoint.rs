@@ -82,7 +82,7 @@ impl Endpoint {
         let answer = timeout(TIMEOUT, self.backend.send(request))
             .await
             .map_err(|_| Failure::because("it did not answer in time"))?
-            .map_err(|_| Failure::because("it cannot be reached"))?;
+            .map_err(|undelivered| Failure::because(&undelivered.to_string()))?;
         if answer.status().is_success() {
             return Ok(());
         }

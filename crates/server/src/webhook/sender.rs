@@ -30,8 +30,9 @@ pub async fn is_gone(store: &dyn Store) -> Result<bool, Error> {
     Ok(store.notes(NoteKind::Webhook, 0).await?.is_some_and(|notes| !notes.entries.is_empty()))
 }
 
-pub async fn forget_gone(store: &dyn Store) -> Result<(), Error> {
-    if is_gone(store).await? { store.set_note(NoteKind::Webhook, GONE, None).await } else { Ok(()) }
+/// Ends a stop or a pause. Even with no note to delete, the notes' version changes, which the posting node sees.
+pub async fn go_on(store: &dyn Store) -> Result<(), Error> {
+    store.set_note(NoteKind::Webhook, GONE, None).await
 }
 
 /// What every post needs.
@@ -51,6 +52,8 @@ pub struct Sender {
     /// How many posts may be in flight. It is halved at each sign of overload, and grows by one with each success.
     window: usize,
     paused_until: Instant,
+    /// The version of the webhook's notes when they were last read.
+    notes_version: u64,
     counted_at: Instant,
 }
 
@@ -64,7 +67,9 @@ impl Sender {
     ) -> Result<Self, Error> {
         store.take_delivery_turn(DeliveryTurn { skips_history: true, lease, limit: 0 }).await?;
         // A start is the operator's doing, and the backend may have been mended.
-        forget_gone(&*store).await?;
+        if is_gone(&*store).await? {
+            go_on(&*store).await?;
+        }
         Ok(Self {
             poster: Arc::new(Poster { endpoint, store, archive, metrics }),
             lease,
@@ -72,6 +77,7 @@ impl Sender {
             in_flight: BTreeSet::new(),
             window: MAX_IN_FLIGHT,
             paused_until: Instant::now(),
+            notes_version: 0,
             counted_at: Instant::now(),
         })
     }
@@ -100,6 +106,9 @@ impl Sender {
             None => self.window = (self.window + 1).min(MAX_IN_FLIGHT),
             Some(failure) if failure.is_overload() => {
                 let pause = failure.retry_after.unwrap_or(OVERLOAD_PAUSE).min(LONGEST_RETRY_AFTER);
+                if pause > OVERLOAD_PAUSE && self.paused_until <= Instant::now() {
+                    warn!(seconds = pause.as_secs(), "the webhook has asked for a pause, so all results wait");
+                }
                 self.paused_until = self.paused_until.max(Instant::now() + pause);
                 self.window = (self.window / 2).max(1);
             }
@@ -124,7 +133,16 @@ impl Sender {
             metrics.webhook_set_aside.set(store.count_deliveries(DeliveryList::SetAside).await? as i64);
             metrics.webhook_stopped.set(is_gone(&**store).await?.into());
         }
-        if due.is_empty() || Instant::now() < self.paused_until || is_gone(&**store).await? {
+        if due.is_empty() {
+            return Ok(false);
+        }
+        let notes = store.notes(NoteKind::Webhook, 0).await?.unwrap_or_default();
+        if notes.version != self.notes_version {
+            // The admin has asked for results to be sent now.
+            (self.notes_version, self.paused_until) = (notes.version, Instant::now());
+        }
+        let is_stopped = !notes.entries.is_empty();
+        if is_stopped || Instant::now() < self.paused_until {
             return Ok(false);
         }
         for delivery in due {

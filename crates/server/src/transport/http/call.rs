@@ -214,8 +214,8 @@ impl<B> Call<B> {
         match timeout(FORWARD_TIMEOUT, self.app.peers.send(request)).await {
             Ok(Ok(response)) => Ok(Reply::of(response)),
             // It is safe to look for the match again.
-            Ok(Err(Undelivered::NotSent)) => Err(Refusal::moving()),
-            Ok(Err(Undelivered::Unanswered)) | Err(_) => Err(unanswered()),
+            Ok(Err(Undelivered::NotSent(_))) => Err(Refusal::moving()),
+            Ok(Err(Undelivered::Unanswered(_))) | Err(_) => Err(unanswered()),
         }
     }
 }

@@ -45,6 +45,6 @@ pub async fn resend(Path(MatchPath { id }): Path<MatchPath>, call: Call) -> Answ
 
 pub async fn resend_all(call: Call) -> Answer<(), 204> {
     deliveries(&call)?.resend_all().await?;
-    call.record("resend", None, None, "all that were set aside");
+    call.record("resend", None, None, "all that were waiting or set aside");
     Ok(Reply::of(StatusCode::NO_CONTENT))
 }
