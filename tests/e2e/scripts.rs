@@ -162,7 +162,13 @@ fn one_bad_action_refuses_a_whole_step() {
 #[test]
 fn an_outside_bot_that_crashes_hangs_or_talks_nonsense_loses_and_the_tournament_goes_on() {
     let hangs = r#"/bin/sh -c 'echo []; while read line; do :; done'"#;
-    for (program, cause) in [("/bin/sh -c 'exit 3'", "ended"), ("/bin/cat", "JSON array"), (hangs, "no answer")] {
+    let answers_twice = r#"/bin/sh -c 'while read line; do printf "[]\n[]\n"; done'"#;
+    for (program, cause) in [
+        ("/bin/sh -c 'exit 3'", "ended"),
+        ("/bin/cat", "JSON array"),
+        (hangs, "no answer"),
+        (answers_twice, "more than one line"),
+    ] {
         let bots = format!("exec:{program},easy,easy,easy");
         let (status, output, errors) =
             run(&["tournament", "--bots", &bots, "--matches", "2", "--bot-timeout", "100ms", "--json"]);

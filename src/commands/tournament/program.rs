@@ -23,7 +23,8 @@ pub struct Program {
     /// Lines to write, and whether to read an answer after them. A thread does both, so that a program that neither
     /// reads nor writes can be given up on.
     questions: Option<Sender<(Vec<u8>, bool)>>,
-    answers: Receiver<Vec<u8>>,
+    /// Each line, and whether the program had already written more.
+    answers: Receiver<(Vec<u8>, bool)>,
     has_answered: bool,
 }
 
@@ -47,7 +48,7 @@ impl Program {
                 if wants_answer {
                     let mut line = Vec::new();
                     let size = output.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line).unwrap_or(0);
-                    if size == 0 || answer.send(line).is_err() {
+                    if size == 0 || answer.send((line, !output.buffer().is_empty())).is_err() {
                         return;
                     }
                 }
@@ -67,8 +68,8 @@ impl Program {
     /// The messages of its next line. An error says what the program did wrong.
     pub fn answer(&mut self, patience: Duration) -> Result<Vec<ClientMessage>, String> {
         let patience = if self.has_answered { patience } else { patience + START_TIME };
-        let line = match self.answers.recv_timeout(patience) {
-            Ok(line) => line,
+        let (line, has_written_more) = match self.answers.recv_timeout(patience) {
+            Ok(answer) => answer,
             Err(RecvTimeoutError::Timeout) => {
                 self.child.kill().ok();
                 return Err(format!("gave no answer within {patience:?}; does it flush its output?"));
@@ -81,8 +82,13 @@ impl Program {
             }
         };
         self.has_answered = true;
-        read_messages(&line)
-            .map_err(|fault| format!("wrote {:?}: {fault}", format!("{:.80}", String::from_utf8_lossy(&line).trim())))
+        let quoted = || format!("{:.80}", String::from_utf8_lossy(&line).trim());
+        let messages = read_messages(&line).map_err(|fault| format!("wrote {:?}: {fault}", quoted()))?;
+        // The spare lines would pass for the next answers, and the program would play further and further behind.
+        if has_written_more {
+            return Err("wrote more than one line for a tick; answer only the last part of each `tick`".into());
+        }
+        Ok(messages)
     }
 
     fn wait_for_exit(&mut self) -> Option<std::process::ExitStatus> {
