@@ -95,6 +95,10 @@ for (const [runtime, program] of [["mono", `${OUT}/tests.exe`], ["dotnet", `${OU
     assert.equal(execFileSync(runtime, [program, "Silence"], { encoding: "utf8" }), "first\nping\nping\nlost 1006\n");
   });
 
+  test(`${runtime}: a player who has cancelled the queue does not follow a redirect to its seat`, () => {
+    assert.equal(execFileSync(runtime, [program, "Cancelling"], { encoding: "utf8" }), "join\nleave\nclosed 1000\n");
+  });
+
   test(`${runtime}: movement is predicted as the game's vectors have it`, () => {
     const lines = VECTORS.map(({ path, welcome, snapshot, inputs }) => [path.length / 2, welcome, snapshot, inputs].map((it) => JSON.stringify(it)).join("\t"));
     const printed = execFileSync(runtime, [program, "Vectors"], { encoding: "utf8", input: lines.join("\n") });

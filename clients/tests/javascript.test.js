@@ -52,6 +52,25 @@ test("a player follows a redirect, and resumes through its first address when th
   await assert.rejects(Client.connect(door.url, { type: "resume", token: "wrong" }), { code: "unauthorized", closeCode: 4501 });
 });
 
+test("a player who has cancelled the queue does not follow a redirect to its seat", () => {
+  const [sockets, sent] = [[], []];
+  class WebSocket {
+    readyState = 1;
+    constructor() {
+      sockets.push(this);
+    }
+    send = (text) => sent.push(JSON.parse(text).type);
+    close = () => (this.readyState = 3);
+  }
+  const client = new Client("ws://door", { type: "join", preset: "duel" }, { WebSocket });
+  sockets[0].onopen();
+  sockets[0].onmessage({ data: '{"type":"waiting","queued":2}' });
+  client.leave();
+  sockets[0].onmessage({ data: '{"type":"redirect","url":"ws://owner","match":"m"}' });
+  sockets[1].onopen();
+  assert.deepEqual([sent, sockets[1].readyState], [["join", "leave"], 3]);
+});
+
 test("the packed module installs, with its types", (t) => {
   const cwd = scratch(t);
   const tarball = execFileSync("npm", ["pack", "--silent", join(ROOT, "clients/js")], { cwd, encoding: "utf8" }).trim();

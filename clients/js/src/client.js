@@ -94,6 +94,8 @@ export class Client {
   #direction;
   /** Whether the client has closed, but has yet to hear that its seat is given up. */
   #isLeaving = false;
+  /** Whether it waits in a ranked queue, or is on its way from there to its match. */
+  #isQueued = false;
   #isAdmitted = false;
   #isSynced = false;
   #isNewSocket = false;
@@ -361,6 +363,8 @@ export class Client {
     const socket = this.#socket;
     socket.onopen = () => {
       this.#hasReachedANode = true;
+      // To take the seat only to leave it would be a rated loss.
+      if (this.#isLeaving && this.#isQueued) return this.#drop();
       this.#write(first);
       if (this.#isLeaving) return this.#write({ type: "leave" });
       if (first.type !== "join" || !first.party) return;
@@ -484,6 +488,7 @@ export class Client {
       case "waiting":
         // A wait in a queue may outlast `reconnectForMs` many times over.
         this.#failures = 0;
+        this.#isQueued = Boolean(message.queued);
         return this.#emit("waiting", message);
       case "lobby":
         this.mirror.welcome.bot_level = message.bot_level;
@@ -508,6 +513,7 @@ export class Client {
     this.#mirror.welcome = { player: before?.player, team: before?.team, ...welcome };
     [this.#isAdmitted, this.#failures, this.#predictor] = [true, 0, undefined];
     this.#isNewSocket = true;
+    this.#isQueued = false;
     if (welcome.token) this.#first = { type: "resume", token: welcome.token, view: this.#first.view };
     // A watcher that comes back to a finished match wants its end, or the place where it was.
     if (welcome.playback && before) this.send({ type: "playback", tick: before.playback ? this.mirror.tick : welcome.last_tick });

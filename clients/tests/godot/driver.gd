@@ -23,6 +23,8 @@ func _on_received(message):
 		printerr("> %s %d %d" % [message.type, client.scores[1], client.cell(150, 0)])
 	if message.type == "snapshot" and message.has("view") and message.view.x == 0:
 		client.set_view(140, 0, 20, 20)
+	if message.type == "waiting":
+		printerr("> waiting %d" % message.present)
 	if message.type == "view":
 		printerr("> view %d %d" % [client.cell(0, 0), client.cell(150, 0)])
 	if message.type == "tick" and (message.has("displays") or message.has("hidden")):

@@ -25,6 +25,8 @@ namespace PaintWar
         /// <summary>The last move or steer that was asked for.</summary>
         PlayerInput direction;
         bool isLeaving, isNewSocket;
+        /// <summary>Whether it waits in a ranked queue, or is on its way from there to its match.</summary>
+        bool isQueued;
         TimeSpan quietSince, retryAt, failingSince, askPartyAt;
         bool isAdmitted, isSynced, isPaused, wantsOverview, hasProbed, hasReachedANode;
         int failures, redirects;
@@ -107,6 +109,12 @@ namespace PaintWar
         {
             if (transport == null && !IsClosed && clock.Elapsed >= retryAt) Open(url, first, 0);
             if (transport == null) return;
+            if (unsent != null && isLeaving && isQueued)
+            {
+                // To take the seat only to leave it would be a rated loss.
+                Lose(1000);
+                return;
+            }
             // Read first, so that every message from before the close is taken before it is acted on.
             ITransport polled = transport;
             int closeCode = polled.CloseCode;
@@ -382,7 +390,8 @@ namespace PaintWar
                 case "waiting":
                     // A wait in a queue may outlast the time for reconnecting many times over.
                     failures = 0;
-                    if (message.queued > 0) Queued?.Invoke(message.queued, message.waited_seconds);
+                    isQueued = message.queued > 0;
+                    if (isQueued) Queued?.Invoke(message.queued, message.waited_seconds);
                     else Waiting?.Invoke(message.present, message.party_size);
                     break;
                 case "lobby":
@@ -423,6 +432,7 @@ namespace PaintWar
             Mirror.Welcome = welcome;
             Predictor = null;
             isAdmitted = isNewSocket = true;
+            isQueued = false;
             failures = 0;
             if (!string.IsNullOrEmpty(welcome.token)) first = new FirstMessage { type = "resume", token = welcome.token, view = first.view };
             // A watcher that comes back to a finished match wants its end, or the place where it was.

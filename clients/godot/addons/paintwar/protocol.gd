@@ -12,12 +12,15 @@ const MAX_REDIRECTS: int = 4
 const RECONNECT_FOR_MS: int = 60000
 # A server that is quiet for this long is pinged, and after as long again it counts as lost.
 const QUIET_MS: int = 5000
+# A member of a party asks this often how the party stands, which also shows that the server is there.
+const PARTY_MS: int = 1000
 # Godot drops the connection when more comes between two polls than its buffer holds.
 const BUFFER_KB: int = 1024
 const MAX_PACKETS: int = 4096
 
 var _url: String = ""
 var _first: Dictionary = {}
+var _jwt: String = ""
 var _unsent: Dictionary = {}
 var _partial: Dictionary = {}
 var _refusal: Dictionary = {}
@@ -30,11 +33,14 @@ var _is_admitted: bool = false
 var _is_synced: bool = false
 var _is_over: bool = false
 var _is_leaving: bool = false
+# Whether it waits in a ranked queue, or is on its way from there to its match.
+var _is_queued: bool = false
 var _has_reached_a_node: bool = false
 var _has_pinged: bool = false
 var _now: int = 0
 var _heard_at: int = 0
 var _retry_at: int = 0
+var _ask_party_at: int = 0
 var _lost_at: int = -1
 
 
@@ -93,6 +99,8 @@ func _socket_close() -> void:
 func _start(url: String, first: Dictionary) -> void:
 	_url = url.trim_suffix("/").trim_suffix("/v1/ws") + "/v1/ws"
 	_first = first.duplicate()
+	if first.get("jwt") is String:
+		_jwt = first["jwt"]
 	# With a key, a join can be sent again without taking a second seat.
 	if first["type"] == "join" and not first.has("key"):
 		_first["key"] = Marshalls.raw_to_base64(Crypto.new().generate_random_bytes(18))
@@ -111,11 +119,18 @@ func _on_time(milliseconds: int) -> void:
 			_has_pinged = true
 			_heard_at = _now
 			send({"type": "ping", "id": 0})
+	elif _first.has("party") and _unsent.size() == 0 and _now >= _ask_party_at:
+		_ask_party_at = _now + PARTY_MS
+		_socket_send({"type": "ping", "id": 0})
 
 
 # In each poll that finds the socket open.
 func _on_open() -> void:
 	if _unsent.size() == 0:
+		return
+	# To take the seat only to leave it would be a rated loss.
+	if _is_leaving and _is_queued:
+		_stop(1000)
 		return
 	_socket_send(_unsent)
 	_unsent = {}
@@ -143,11 +158,22 @@ func _on_close(code: int, reason: String) -> void:
 		_refusal = {"code": reason, "message": reason}
 	if _lost_at < 0:
 		_lost_at = _now
-	if code == 1000 or code >= 4500 or not _has_reached_a_node or _now - _lost_at > RECONNECT_FOR_MS:
+	if _refusal.get("code") == "wrong_phase" and _first["type"] == "resume" and welcome.size() > 0 and not _is_leaving:
+		_watch_the_end()
+	elif code == 1000 or code >= 4500 or not _has_reached_a_node or _now - _lost_at > RECONNECT_FOR_MS:
 		_stop(code if code > 0 else BROKEN)
 	else:
 		_drop()
 		_retry_at = _now + 250 + randi() % 500
+
+
+# A player whose match ended while it was away fetches the result as a watcher.
+func _watch_the_end() -> void:
+	var watch: Dictionary = {"type": "watch", "match": welcome["match"], "code": welcome.get("code", ""), "jwt": _jwt}
+	if _first.has("view"):
+		watch["view"] = _first["view"]
+	_first = watch
+	_open(_url, _first, 0)
 
 
 func _open(url: String, first: Dictionary, redirects: int) -> void:
@@ -183,6 +209,7 @@ func _take(message: Dictionary) -> void:
 			return
 		"waiting":
 			_lost_at = -1
+			_is_queued = message.has("queued")
 		"welcome":
 			_take_welcome(message)
 		"snapshot", "tick", "view":
@@ -197,9 +224,17 @@ func _take(message: Dictionary) -> void:
 
 
 func _take_welcome(message: Dictionary) -> void:
+	var before: Dictionary = welcome
 	welcome = message
 	_is_admitted = true
+	_is_queued = false
 	_lost_at = -1
+	# The match has ended meanwhile, so it skips to the result.
+	if message.get("playback", false) and before.size() > 0 and not before.get("playback", false):
+		send({"type": "playback", "tick": message.get("last_tick", 0)})
+		for key in ["player", "team"]:
+			if before.has(key):
+				welcome[key] = before[key]
 	if message.has("token"):
 		var resume: Dictionary = {"type": "resume", "token": message["token"]}
 		if _first.has("view"):
