@@ -128,7 +128,9 @@ async fn the_clock_stops_until_a_new_host_takes_over_with_the_old_state() {
     while old.next_of("tick").await["edit_seq"] != 5 {}
     drop(old);
     until(&mut player, |mirror| mirror.waits_for_host()).await;
-    assert_eq!(server.ok("GET /v1/matches?needs_host=true", Value::Null)["matches"][0]["id"], id);
+    // The players are told a moment before the list is.
+    let is_listed = || server.ok("GET /v1/matches?needs_host=true", Value::Null)["matches"][0]["id"] == id;
+    eventually("it is listed as needing a host", || is_listed().then_some(())).await;
     assert_eq!(server.info(id)["tick"], player.mirror().tick());
 
     let first =
