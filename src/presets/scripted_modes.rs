@@ -4,12 +4,18 @@ use paintwar_bots::Bots;
 use paintwar_game::{Command, DisplayKind, EndReason, Game, Phase};
 use paintwar_match::Runner;
 
-/// Plays a whole match, and shows the game to `watch` after every tick.
-fn play(name: &str, seed: u64, mut watch: impl FnMut(&Game)) {
+/// A match that has just begun, with a bot in every seat.
+fn start(name: &str, seed: u64) -> (Runner, Bots) {
     let preset = super::one(name).unwrap();
-    let (mut runner, mut bots) = (Runner::of_preset(&preset, seed, None).unwrap(), Bots::new(preset.bot_level));
+    let mut runner = Runner::of_preset(&preset, seed, None).unwrap();
     runner.seat_bots(preset.rules().players_per_team);
     runner.apply(&Command::Start).unwrap();
+    (runner, Bots::new(preset.bot_level))
+}
+
+/// Plays a whole match, and shows the game to `watch` after every tick.
+fn play(name: &str, seed: u64, mut watch: impl FnMut(&Game)) {
+    let (mut runner, mut bots) = start(name, seed);
     while runner.game().phase() != Phase::Finished {
         runner.tick(Some(&mut bots)).unwrap();
         watch(runner.game());
@@ -33,11 +39,8 @@ fn in_flags_a_player_who_is_knocked_out_has_no_flag() {
 
 #[test]
 fn in_infection_a_newcomer_takes_the_team_of_the_player_who_left() {
-    let preset = super::one("infection").unwrap();
-    let (mut runner, mut bots) = (Runner::of_preset(&preset, 1, None).unwrap(), Bots::new(preset.bot_level));
+    let (mut runner, mut bots) = start("infection", 1);
     let size_of = |game: &Game, team| game.players().iter().filter(|player| player.team == team).count();
-    runner.seat_bots(2);
-    runner.apply(&Command::Start).unwrap();
     let leaver = runner.game().players().iter().find(|player| player.team == 4).unwrap().id;
     while (1..=3).all(|team| size_of(runner.game(), team) >= 2) {
         runner.tick(Some(&mut bots)).unwrap();

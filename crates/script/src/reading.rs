@@ -120,7 +120,7 @@ fn area_on_board(value: &Value, game: &Game) -> Result<Rect, String> {
         return Err(format!("`area` must be a table with `x` and `y`, and not {}", kind_of(value)));
     };
     let get = |key: &str| table.raw_get::<Value>(key).unwrap_or_default();
-    // Other keys may be the script's own, but with these it would count one tile and never know.
+    // An area may have keys of the script's own. But `width` in place of `w` would quietly count a single column.
     if get("w").is_nil() && !get("width").is_nil() || get("h").is_nil() && !get("height").is_nil() {
         return Err("an area has `w` and `h`, and no `width` or `height`".into());
     }

@@ -12,7 +12,7 @@ use axum::{body::Body, extract::Request, response::Response};
 use futures_util::future::BoxFuture;
 use paintwar_http::{Client, Timeouts};
 
-/// Each has its cause.
+/// Why a call got no answer. The text is the root cause, such as a refused connection.
 pub enum Undelivered {
     /// It never got there.
     NotSent(String),

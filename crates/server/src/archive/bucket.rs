@@ -18,7 +18,7 @@ const BODY_PATIENCE: Duration = Duration::from_secs(120);
 /// Why the bucket did not do what was asked.
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
-    /// With the cause.
+    /// No whole answer came, and the text says why.
     #[error("the bucket failed: {0}")]
     Unreachable(String),
     /// With S3's own code, such as `NoSuchBucket`.

@@ -9,7 +9,10 @@ use paintwar_match::{Closing, Code, ConnectionId, Refusal};
 use paintwar_protocol::{Redirect, Waiting};
 use tokio::sync::oneshot;
 
-use super::{Party, Visit, queue::Waiter};
+use super::{
+    Party, Visit,
+    queue::{self, Waiter},
+};
 use crate::{
     driver::{Handle, Reservation},
     lock,
@@ -70,7 +73,7 @@ impl Parties {
         }
         let is_same = |(other, _): &mut (Visit, _)| visit.holder().is_some() && other.holder() == visit.holder();
         for (replaced, _) in members.extract_if(.., is_same) {
-            replaced.outbox.close(Closing::Refused(Code::Replaced.because("a newer connection waits in its place")));
+            replaced.outbox.close(Closing::Refused(queue::replaced()));
         }
         members.push((visit.clone(), sender));
         let all = (members.len() == party.size as usize).then(|| waiting.remove(&party.key)).flatten();

@@ -24,7 +24,7 @@ const PLACE_KEPT: Duration = Duration::from_secs(30);
 /// How long a group is posted, for the nodes of its players to find.
 const GROUP_KEPT: Duration = Duration::from_secs(3);
 
-/// How long a ticket looks out for the seat that an older connection of its subject may be about to take.
+/// An older connection of a waiting player may be about to take a seat. This is how long the newer one checks for that.
 const LOOK_OUT: Duration = Duration::from_secs(10);
 
 /// The group that a ticket is in, and its place among the group's tickets.
@@ -40,7 +40,7 @@ struct Entry {
     members: Vec<oneshot::Sender<Called>>,
     /// How many of its members have been called to a group, and are still on their way to its match.
     being_seated: usize,
-    /// Whether it is to be removed as soon as none of them is.
+    /// Whether it has left the queue for good. It is removed once `being_seated` is 0.
     is_given_up: bool,
     /// When it was last found that one of its subjects is in a group by an older ticket.
     overtaken_at: Option<Instant>,
@@ -233,7 +233,8 @@ impl Queue {
     }
 }
 
-fn replaced() -> Refusal {
+/// For a connection that waits, in a queue or for its party, when its player connects again.
+pub(super) fn replaced() -> Refusal {
     Code::Replaced.because("a newer connection waits in its place")
 }
 
@@ -248,6 +249,7 @@ impl Waiter {
         let overtaken_at = lock(&self.queue.state).entries.get(&self.ticket).and_then(|entry| entry.overtaken_at);
         overtaken_at.is_some_and(|time| time.elapsed() < LOOK_OUT)
     }
+
     pub fn status(&self) -> Waiting {
         let state = lock(&self.queue.state);
         let Some(entry) = state.entries.get(&self.ticket) else { return Waiting::default() };

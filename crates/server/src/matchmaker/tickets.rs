@@ -16,8 +16,8 @@ use super::matching::{Entrant, Shape, make_matches};
 /// A node whose post is older than this has stalled or died, so its players cannot be counted on.
 const STALE_AFTER: Duration = Duration::from_millis(1500);
 
-/// How long a ticket is held back whose subject has just been put in a group by an older ticket. By then it has looked
-/// for that seat.
+/// A player may connect again just after its older ticket was put in a group. The new ticket is not matched for this
+/// long, which gives it time to find the seat that the older connection takes.
 const HELD_BACK_MS: u64 = 1500;
 
 /// A player or a party in a queue. Its times are relative, since the nodes' clocks may differ.
